@@ -25,12 +25,12 @@ from degrade import PUBLIC, good_items
 from axcal.core.items import Item
 from axcal.core.messages import as_messages, as_text
 from axcal.core.rubric import Criterion
+from axcal.degradation.operators.text.vocabulary import stems
 from axcal.degradation.planting import plant
 from axcal.degradation.recipes import load_recipes
-from axcal.degradation.vocabulary import stems
 from axcal.formats.bundled import bundled
 from axcal.formats.rubrics import read_rubric
-from axcal.formats.writing import write_table
+from axcal.formats.tables.writing import write_table
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support import code_items, text_items

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 import axcal
-from axcal.certification.decision import decide
-from axcal.certification.evidence import FAIL, PASS
+from axcal.decision.decide import decide
+from axcal.decision.evidence import FAIL, PASS
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import simulation as sim

@@ -10,7 +10,7 @@ import sys
 
 import numpy as np
 
-from axcal.certification.drift import SIZE, compare_rates, runs_for
+from axcal.certificates.drift import SIZE, compare_rates, runs_for
 from axcal.stats.bounds import rate_bounds
 
 RATE, FALL, THRESHOLD = 0.9, 0.15, 0.8

@@ -28,14 +28,14 @@ import yaml
 from click.testing import CliRunner
 
 import axcal
-from axcal.certification.config import Config
 from axcal.cli import main
 from axcal.degradation.recipes import load_recipes
+from axcal.experiments.design import Design
 from axcal.formats.documents import read_document
 from axcal.formats.rubrics import read_rubric
-from axcal.grading.design import Design
 from axcal.judges.registry import read_judges
 from axcal.models.registry import read_model
+from axcal.project.config import Config
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

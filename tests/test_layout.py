@@ -8,8 +8,9 @@ from axcal.cli import main
 
 PACKAGE = Path(__file__).parents[1] / "axcal"
 LAYERS = [
-    *("core", "stats", "formats", "models", "judges", "degradation", "generation"),
-    *("running", "certification", "grading", "report", "api", "cli"),
+    *("core", "stats", "formats", "models", "judges", "degradation", "running", "project"),
+    *("agreement", "decision", "certification", "certificates", "tuning", "linting", "labelling"),
+    *("generation", "grading", "experiments", "report", "api", "cli"),
 ]
 
 

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
-from axcal.certification.agreement import measure_agreement
-from axcal.certification.agreement_labels import plain
-from axcal.certification.agreement_table import read_recorded
+from axcal.agreement.findings import measure_agreement
+from axcal.agreement.labels import plain
+from axcal.agreement.table import read_recorded
 from axcal.core.errors import InputError, unknown
-from axcal.formats.tables import TableSource, read_table, write_table
-from axcal.report.agreement import MEANINGS, agreement_blocks
-from axcal.report.other_pages import agreement_matrix, agreement_page
-from axcal.report.page import Page, check_report, write_page
-from axcal.report.plots import plot_matrix
+from axcal.formats.tables.reading import TableSource, read_table, write_table
+from axcal.report.html.other_pages import agreement_matrix, agreement_page
+from axcal.report.html.page import Page, check_report, write_page
+from axcal.report.html.plots import plot_matrix
+from axcal.report.terminal.agreement import MEANINGS, agreement_blocks
 from axcal.report.view import Block, Result, Text, nearby
 
 if TYPE_CHECKING:

@@ -5,21 +5,21 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from axcal.certification.calibration import record_calibration, run_calibration, tally, tuning_suite
-from axcal.certification.data import load_data
-from axcal.certification.project import ConfigSource, Project, load_project
-from axcal.certification.suggestions import Suggestion, suggest_wording
-from axcal.certification.trial import Row, Trial, new_trial
+from axcal.certification.judge_run import Row, Trial, new_trial
 from axcal.core.errors import InputError
 from axcal.core.text import plural, shorten
 from axcal.core.turns import in_turn
 from axcal.formats.checklists import MARKDOWN
-from axcal.formats.rewording import write_next_version
-from axcal.formats.tables import TableSource
-from axcal.report.suggestions import suggestions_view
+from axcal.formats.tables.reading import TableSource
+from axcal.project.data import load_data
+from axcal.project.loading import ConfigSource, Project, load_project
+from axcal.report.terminal.suggestions import suggestions_view
 from axcal.report.view import Block, Heading, SummaryResult, Table, Text
 from axcal.running.budget import Spend
 from axcal.running.sync import run_sync
+from axcal.tuning.calibration import record_calibration, run_calibration, tally, tuning_suite
+from axcal.tuning.rewording import Suggestion, suggest_wording
+from axcal.tuning.rubric_edits import write_next_version
 
 _SHOWN = 8
 """Disagreements on the screen, shared among the judges."""

@@ -5,26 +5,26 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from axcal.certification.assessment import Examination
-from axcal.certification.issuing import Issuer
-from axcal.certification.lint_measured import measured_findings
-from axcal.certification.lint_static import static_findings
-from axcal.certification.project import ConfigSource, Project, load_project
-from axcal.certification.signing import signer
-from axcal.certification.summary import summarise_run
+from axcal.certificates.issuing import Issuer
+from axcal.certificates.signing import signer
+from axcal.certificates.summary import summarise_run
+from axcal.certification.evaluation import Examination
 from axcal.core.errors import InputError, unknown
-from axcal.formats.tables import TableSource
-from axcal.report import charts, plots
-from axcal.report.certification import (
+from axcal.formats.tables.reading import TableSource
+from axcal.linting.measured import measured_findings
+from axcal.linting.static import static_findings
+from axcal.project.loading import ConfigSource, Project, load_project
+from axcal.report.html import charts, plots
+from axcal.report.html.certification import certification_page, matrices, worst_first
+from axcal.report.html.page import Page, write_page
+from axcal.report.record import default_report, make_record, save_record
+from axcal.report.terminal.certification import (
     certification_cases,
     certification_view,
     forecast_view,
     lint_view,
 )
-from axcal.report.certification_page import certification_page, matrices, worst_first
-from axcal.report.page import Page, write_page
-from axcal.report.record import default_report, make_record, save_record
-from axcal.report.terminal import show
+from axcal.report.terminal.text import show
 from axcal.report.view import Block, GateCase, Result, Text
 from axcal.running.sync import run_sync
 

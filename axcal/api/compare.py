@@ -6,16 +6,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from axcal.certification.project import ConfigSource, load_project
 from axcal.core.errors import InputError
 from axcal.core.text import listing, plural
+from axcal.experiments.comparison import Terms, compare_criterion
+from axcal.experiments.contamination import Wording, contamination
+from axcal.experiments.runs import Recorded, RunGrader, as_run, choose, paired, refuse_mixed_stamps
 from axcal.formats.items import read_items
-from axcal.formats.tables import TableSource
-from axcal.grading.comparison import Terms, compare_criterion
-from axcal.grading.contamination import Wording, contamination
-from axcal.grading.runs import Recorded, RunGrader, as_run, choose, paired, refuse_mixed_stamps
-from axcal.report.comparison import comparison_blocks, comparison_cases
-from axcal.report.page import Page, check_report, plain_page, write_page
+from axcal.formats.tables.reading import TableSource
+from axcal.project.loading import ConfigSource, load_project
+from axcal.report.html.page import Page, check_report, plain_page, write_page
+from axcal.report.terminal.comparison import comparison_blocks, comparison_cases
 from axcal.report.view import Block, GateCase, SummaryResult, Text, nearby
 from axcal.running.sync import run_sync
 

@@ -10,11 +10,18 @@ from typing import Any
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.text import plural
-from axcal.formats.cards import Card, cache_folder, card_names, fetch_files, is_cached, read_card
+from axcal.formats.datasets.cards import (
+    Card,
+    cache_folder,
+    card_names,
+    fetch_files,
+    is_cached,
+    read_card,
+)
+from axcal.formats.datasets.public import ITEM_SETS, VERDICT_SETS
 from axcal.formats.files import read_text, write_text
 from axcal.formats.items import write_items
-from axcal.formats.public import ITEM_SETS, VERDICT_SETS
-from axcal.formats.tables import write_table
+from axcal.formats.tables.reading import write_table
 from axcal.report.view import Block, Heading, Result, Table, Text
 
 

@@ -7,7 +7,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from axcal.certification.project import ConfigSource, load_project
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import SEVERITIES, Item
 from axcal.core.rubric import Criterion
@@ -17,7 +16,8 @@ from axcal.degradation.planting import Planting, Tally, plant
 from axcal.degradation.recipes import Recipe, load_recipes
 from axcal.formats.items import read_items, write_items
 from axcal.formats.outputs import check_output
-from axcal.formats.tables import TableSource
+from axcal.formats.tables.reading import TableSource
+from axcal.project.loading import ConfigSource, load_project
 from axcal.report.view import Block, Heading, Result, Table, Text
 
 _MOST_ROWS = 30

@@ -4,14 +4,14 @@ import asyncio
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from axcal.certification.assessment import Examination
-from axcal.certification.certificate import retire
-from axcal.certification.drift import LARGEST, SIZE, Comparison, rerun
-from axcal.certification.gate import check_gate
-from axcal.certification.project import ConfigSource, load_project
+from axcal.certificates.certificate import retire
+from axcal.certificates.drift import LARGEST, SIZE, Comparison, rerun
+from axcal.certificates.gate import check_gate
+from axcal.certification.evaluation import Examination
 from axcal.core.errors import InputError
 from axcal.core.text import plural
-from axcal.formats.tables import TableSource
+from axcal.formats.tables.reading import TableSource
+from axcal.project.loading import ConfigSource, load_project
 from axcal.report.view import Block, GateCase, Heading, Result, Table, Text, number
 from axcal.running.sync import run_sync
 

@@ -10,16 +10,22 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from axcal.certification.project import ConfigSource, load_project
 from axcal.core.text import listing, plural, shorten
+from axcal.experiments.agents import Harness
+from axcal.experiments.contamination import (
+    Finding,
+    Wording,
+    contamination,
+    telling_path,
+    telling_user,
+)
+from axcal.experiments.design import Design, read_design, schedule
+from axcal.experiments.runs import ENDINGS, Recorded, as_run
+from axcal.experiments.workspace import split_path
 from axcal.formats.items import read_items, write_items
 from axcal.formats.outputs import check_output
-from axcal.grading.agents import Harness
-from axcal.grading.contamination import Finding, Wording, contamination, telling_path, telling_user
-from axcal.grading.design import Design, read_design, schedule
-from axcal.grading.runs import ENDINGS, Recorded, as_run
-from axcal.grading.workspace import split_path
-from axcal.report.comparison import contamination_blocks
+from axcal.project.loading import ConfigSource, load_project
+from axcal.report.terminal.comparison import contamination_blocks
 from axcal.report.view import Block, Heading, SummaryResult, Table, Text, nearby
 from axcal.running.sync import run_sync
 

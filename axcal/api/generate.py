@@ -7,7 +7,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from axcal.certification.project import ConfigSource, Project, load_project
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.items import Item
 from axcal.core.text import listing, plural
@@ -20,8 +19,9 @@ from axcal.generation.own_agent import OwnAgent
 from axcal.generation.prompts import plan
 from axcal.generation.writing import Writer
 from axcal.judges.base import Call
-from axcal.judges.python import PythonJudge
+from axcal.judges.python.judge import PythonJudge
 from axcal.models.base import ChatModel
+from axcal.project.loading import ConfigSource, Project, load_project
 from axcal.report.view import Block, Heading, SummaryResult, Table, Text, dollars, nearby
 from axcal.running.sync import run_sync
 

@@ -8,20 +8,20 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, Literal
 
-from axcal.certification.project import ConfigSource, load_project
 from axcal.core.items import Item
 from axcal.formats.items import stream_items
 from axcal.formats.labels import read_labels
 from axcal.formats.outputs import check_output
-from axcal.formats.tables import TableSource, write_table
+from axcal.formats.tables.reading import TableSource, write_table
 from axcal.grading.grader import Grader
 from axcal.grading.marking import Marking
 from axcal.judges.outcomes import shown_text
-from axcal.report.grading import grading_view
-from axcal.report.listing import clip
-from axcal.report.other_pages import grade_page
-from axcal.report.page import Page, check_report, plain_page, write_page
-from axcal.report.terminal import show
+from axcal.project.loading import ConfigSource, load_project
+from axcal.report.html.listing import clip
+from axcal.report.html.other_pages import grade_page
+from axcal.report.html.page import Page, check_report, plain_page, write_page
+from axcal.report.terminal.grading import grading_view
+from axcal.report.terminal.text import show
 from axcal.report.view import Block, Result, Text
 from axcal.running.sync import run_sync
 

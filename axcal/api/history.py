@@ -6,15 +6,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from axcal.certification.certificate import Certificate, read_certificate
-from axcal.certification.changes import changes, data_change
-from axcal.certification.gate import check_gate
-from axcal.certification.ledger import Ledger
-from axcal.certification.project import ConfigSource, Project, load_project
+from axcal.certificates.certificate import Certificate, read_certificate
+from axcal.certificates.changes import changes, data_change
+from axcal.certificates.gate import check_gate
+from axcal.certificates.ledger import Ledger
 from axcal.core.errors import InputError
 from axcal.core.rubric import WORDING
 from axcal.core.text import listing
-from axcal.report.certification import TONES, checks_of
+from axcal.project.loading import ConfigSource, Project, load_project
+from axcal.report.terminal.certification import TONES, checks_of
 from axcal.report.view import Block, Heading, Result, SummaryResult, Table, Text, number
 
 _ID_LENGTH = 8

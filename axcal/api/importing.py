@@ -17,8 +17,8 @@ from axcal.formats.exports.polarity import settle
 from axcal.formats.exports.records import Mark, present
 from axcal.formats.items import find_group
 from axcal.formats.rubrics import slug
+from axcal.formats.tables.writing import SUFFIXES, write_table
 from axcal.formats.truths import label_word
-from axcal.formats.writing import SUFFIXES, write_table
 from axcal.report.view import Block, Heading, Result, Table, Text
 
 Rows = list[dict[str, Any]]

@@ -10,14 +10,14 @@ from typing import Any
 
 from axcal.core.errors import InputError
 from axcal.core.text import listing, plural, shorten
-from axcal.formats import scaffold
 from axcal.formats.bundled import bundled
 from axcal.formats.files import read_text, write_text
 from axcal.formats.items import read_items
 from axcal.formats.labels import read_labels
-from axcal.formats.outline import outline
 from axcal.formats.rubrics import slug
-from axcal.formats.tables import read_table
+from axcal.formats.tables.reading import read_table
+from axcal.project import scaffold
+from axcal.project.outline import outline
 from axcal.report.view import Block, Heading, Result, Table, Text
 
 _AS_LONG_AS_A_SOURCE = 100

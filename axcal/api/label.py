@@ -6,15 +6,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
-from axcal.certification.picking import Pool, Task
-from axcal.certification.project import ConfigSource, Project, load_project
 from axcal.core.errors import InputError, unknown
 from axcal.core.text import listing, plural
 from axcal.formats.items import read_items
 from axcal.formats.labels import read_labels
 from axcal.formats.outputs import check_output
-from axcal.formats.tables import TableSource
-from axcal.report.labelling import write_tasks
+from axcal.formats.tables.reading import TableSource
+from axcal.labelling.picking import Pool, Task
+from axcal.project.loading import ConfigSource, Project, load_project
+from axcal.report.html.labelling import write_tasks
 from axcal.report.view import Block, Heading, Result, Text, nearby
 
 Pick: TypeAlias = Literal["random", "more", "ties", "variants", "judged", "all"]

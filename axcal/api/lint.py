@@ -5,14 +5,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from axcal.certification.findings import Finding
-from axcal.certification.lint_static import static_findings
-from axcal.certification.project import ConfigSource, Project, load_project
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.rubric import Rubric
 from axcal.core.text import plural
 from axcal.formats.rubrics import read_rubric
+from axcal.linting.static import static_findings
+from axcal.project.loading import ConfigSource, Project, load_project
 from axcal.report.view import Block, Heading, SummaryResult, Text
+from axcal.tuning.modes import Finding
 
 
 def lint(
@@ -69,9 +69,9 @@ def _beside(source: Any, rubric: Rubric, notes: list[str]) -> Project | None:
 
 
 def _measured(project: Project, rubric: Rubric, notes: list[str]) -> list[Finding]:
-    from axcal.certification.assessment import Examination
-    from axcal.certification.lint_measured import measured_findings
-    from axcal.certification.trial import tuned_thresholds
+    from axcal.certification.evaluation import Examination
+    from axcal.certification.judge_run import tuned_thresholds
+    from axcal.linting.measured import measured_findings
 
     if project.rubric.hash != rubric.hash:
         raise InputError(
@@ -91,8 +91,8 @@ def _measured(project: Project, rubric: Rubric, notes: list[str]) -> list[Findin
 
 
 def _review(project: Project, rubric: Rubric, name: str) -> tuple[list[Finding], dict[str, Any]]:
-    from axcal.certification.advice import TRIES, review
     from axcal.running.sync import run_sync
+    from axcal.tuning.asking import TRIES, review
 
     model, runner = project.model(name), project.runner()
 

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from axcal.api.trials import TrialPlanResult, plan_trials
-from axcal.certification.allowance import repeat_sample_size
-from axcal.certification.project import ConfigSource, load_project
-from axcal.certification.sizing import Expected, labels_needed, repeated_needed, sources_needed
 from axcal.core.errors import InputError
 from axcal.core.rubric import Criterion
 from axcal.core.text import plural
+from axcal.decision.allowance import repeat_sample_size
+from axcal.decision.plan import Expected, labels_needed, repeated_needed, sources_needed
 from axcal.degradation.planting import CAP, FLOOR
 from axcal.degradation.recipes import Recipe, load_recipes, recipes_for
+from axcal.project.loading import ConfigSource, load_project
 from axcal.report.view import Block, Heading, SummaryResult, Table, Text
 
 

@@ -7,11 +7,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from axcal.certification.assessment import reusable_since
-from axcal.certification.data import load_data
-from axcal.certification.gate import check_gate
-from axcal.certification.ledger import Ledger
-from axcal.certification.project import ConfigSource, Project, load_project
+from axcal.certificates.gate import check_gate
+from axcal.certificates.ledger import Ledger
+from axcal.certification.evaluation import reusable_since
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.text import listing, plural
@@ -19,12 +17,14 @@ from axcal.core.verdicts import OUTCOMES, Verdict
 from axcal.formats.items import write_items
 from axcal.formats.outputs import check_output
 from axcal.formats.rubrics import read_rubric
-from axcal.formats.tables import TableSource, read_table, write_table
+from axcal.formats.tables.reading import TableSource, read_table, write_table
 from axcal.generation.agent import AgentSource, read_agent
 from axcal.generation.measures import MOST_ASTRAY, Measure, leaks, measure
 from axcal.generation.queries import for_judges, read_queries, user_text
 from axcal.generation.similarity import Embeddings, Similarity
 from axcal.judges.base import Call, cut
+from axcal.project.data import load_data
+from axcal.project.loading import ConfigSource, Project, load_project
 from axcal.report.view import Block, Heading, SummaryResult, Table, Text, nearby, number
 from axcal.running.runner import Runner
 from axcal.running.sync import run_sync

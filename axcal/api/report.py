@@ -4,12 +4,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from axcal.certification.project import ConfigSource, load_project
 from axcal.core.errors import InputError
-from axcal.report.certification import TONES
-from axcal.report.certification_page import certification_page
-from axcal.report.page import check_report, plain_page, write_page
+from axcal.project.loading import ConfigSource, load_project
+from axcal.report.html.certification import certification_page
+from axcal.report.html.page import check_report, plain_page, write_page
 from axcal.report.record import changes_since, default_report, load_record
+from axcal.report.terminal.certification import TONES
 from axcal.report.view import Block, Result, SummaryResult, Text, nearby
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from axcal.certification.project import Project
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.rubric import Criterion
 from axcal.degradation.recipes import Recipe
 from axcal.degradation.rewrites import COUNT, Rewrites, rewrite
 from axcal.degradation.vetting import model_names, same_model
+from axcal.project.loading import Project
 from axcal.running.sync import run_sync
 
 

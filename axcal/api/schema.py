@@ -9,12 +9,12 @@ from typing import Any, Literal
 
 from pydantic.json_schema import models_json_schema
 
-from axcal.certification.certificate import Certificate
-from axcal.certification.config import Config
+from axcal.certificates.certificate import Certificate
 from axcal.core.errors import InputError, unknown
 from axcal.formats.files import write_text
 from axcal.formats.rubrics import RubricFile
 from axcal.judges.registry import KINDS
+from axcal.project.config import Config
 from axcal.report.view import Block, Result, Text
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"

@@ -5,7 +5,7 @@ from typing import Any
 
 from axcal.core.errors import InputError
 from axcal.core.text import plural
-from axcal.grading.comparison import Terms
+from axcal.experiments.comparison import Terms
 from axcal.report.view import Block, Heading, SummaryResult, Text
 from axcal.stats.difference import trials_needed
 

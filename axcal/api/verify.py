@@ -6,11 +6,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from axcal.certification.checks import unchecked
-from axcal.certification.gate import Gate, check_gate
-from axcal.certification.project import ConfigSource, load_project
-from axcal.formats.tables import TableSource
-from axcal.report.certification import PROVISIONAL, TONES, attempt_warnings, checks_of
+from axcal.certificates.gate import Gate, check_gate
+from axcal.decision.checks import unchecked
+from axcal.formats.tables.reading import TableSource
+from axcal.project.loading import ConfigSource, load_project
+from axcal.report.terminal.certification import PROVISIONAL, TONES, attempt_warnings, checks_of
 from axcal.report.view import Block, GateCase, Heading, Result, Table, Text
 
 

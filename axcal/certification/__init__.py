@@ -1,1 +1,1 @@
-"""Policy, checks, the certificate and the gate."""
+"""Running judges on a project's evidence."""

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from axcal.certification.data import Sample
-from axcal.certification.project import Project
 from axcal.core.items import Item
 from axcal.core.labels import Label, consensus, unmasked
 from axcal.core.text import plural
@@ -13,6 +11,8 @@ from axcal.core.verdicts import Truth
 from axcal.degradation.planting import CAP, plant
 from axcal.degradation.recipes import load_recipes
 from axcal.degradation.vetting import usable_variants
+from axcal.project.data import Sample
+from axcal.project.loading import Project
 
 
 @dataclass(frozen=True, slots=True)

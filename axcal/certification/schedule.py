@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from axcal.certification.allowance import repeat_sample_size
 from axcal.certification.cases import Case, Suite
-from axcal.certification.data import place_of
-from axcal.certification.project import Project
+from axcal.decision.allowance import repeat_sample_size
 from axcal.judges.base import Call
+from axcal.project.data import place_of
+from axcal.project.loading import Project
 
 Slot = tuple[int, int]
 """An item's index in the suite, and a repeat number."""

@@ -107,7 +107,7 @@ def finish(result: "Result", as_json: bool) -> NoReturn:
         text = json.dumps(result.to_dict(), indent=2, allow_nan=False)
         click.echo(text.replace("##", "#\\u0023"), file=click.get_current_context().meta["stdout"])
     else:
-        from axcal.report.terminal import show
+        from axcal.report.terminal.text import show
 
         show(result._view())
     if cases := result._cases():
@@ -127,8 +127,8 @@ def _tell_ci(
     ctx: click.Context, blocks: list["Block"], cases: list["GateCase"], as_json: bool
 ) -> None:
     from axcal.formats.files import write_text
-    from axcal.report import ci
-    from axcal.report.markdown import as_markdown
+    from axcal.report.ci import systems as ci
+    from axcal.report.ci.markdown import as_markdown
 
     title = f"axcal {ctx.invoked_subcommand or ctx.command.name}"
     if path := ctx.meta.get("junit"):

@@ -1,1 +1,1 @@
-"""Edit operators, one file a family, and the recipes that declare them."""
+"""Planting edits in good responses."""

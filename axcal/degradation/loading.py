@@ -3,15 +3,16 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from pkgutil import resolve_name
 from random import Random
 
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.messages import Message, as_text
-from axcal.degradation.operators import Declined, Operator
+from axcal.degradation.operators.base import Declined, Operator
+from axcal.degradation.operators.text.vocabulary import lexicon
 from axcal.degradation.recipes import Recipe
-from axcal.degradation.vocabulary import lexicon
 
 
 def load_operator(recipe: Recipe) -> Callable[[Item, Random], Item]:
@@ -50,7 +51,7 @@ def load_operator(recipe: Recipe) -> Callable[[Item, Random], Item]:
 def _find(recipe: Recipe) -> Operator:
     reference = recipe.operator or str(recipe.function)
     try:
-        found_as = recipe.code.install() if recipe.code else f"axcal.degradation.{reference}"
+        found_as = recipe.code.install() if recipe.code else _built_in(reference)
         operator: Operator = resolve_name(found_as)
         inspect.signature(operator).bind("item", "rng", **recipe.options)
     except Exception as error:
@@ -58,6 +59,12 @@ def _find(recipe: Recipe) -> Operator:
             f"recipe {recipe.name!r}: cannot call {reference} as f(item, rng, **options): {error}"
         ) from error
     return operator
+
+
+def _built_in(reference: str) -> str:
+    module = reference.partition(":")[0]
+    family = next(Path(__file__).parent.glob(f"operators/*/{module}.py")).parent.name
+    return f"axcal.degradation.operators.{family}.{reference}"
 
 
 def _is_transcript(value: object) -> bool:

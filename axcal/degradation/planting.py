@@ -12,7 +12,7 @@ from axcal.core.items import Edit, Item
 from axcal.core.rubric import Criterion
 from axcal.core.verdicts import Truth
 from axcal.degradation.loading import load_operator
-from axcal.degradation.operators import Declined, changed_part
+from axcal.degradation.operators.base import Declined, changed_part
 from axcal.degradation.recipes import Recipe, recipes_for
 
 CAP = 100

@@ -16,7 +16,7 @@ from axcal.core.rubric import Criterion
 from axcal.core.settings import Settings, folder_of
 from axcal.formats.bundled import bundled
 from axcal.formats.documents import read_document
-from axcal.judges.modules import Snapshot
+from axcal.judges.python.modules import Snapshot
 
 OPERATORS_VERSION = 1
 """Raised in any release whose operators make other variants from the same seed."""

@@ -8,8 +8,8 @@ from typing import Any
 
 from axcal.core.items import Item
 from axcal.core.messages import Message, ToolCall, as_text
-from axcal.degradation.operators import Declined, changed_part
-from axcal.degradation.sources import parsed
+from axcal.degradation.operators.base import Declined, changed_part
+from axcal.degradation.operators.code.sources import parsed
 
 MOST_EDITS = 3
 

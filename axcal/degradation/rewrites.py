@@ -12,7 +12,7 @@ from axcal.core.errors import InputError
 from axcal.core.items import SEVERITIES, Edit, Item
 from axcal.core.messages import as_text
 from axcal.core.rubric import Criterion
-from axcal.degradation.operators import Declined, changed_part
+from axcal.degradation.operators.base import Declined, changed_part
 from axcal.degradation.planting import Tally
 from axcal.degradation.recipes import Recipe
 from axcal.degradation.replacements import MOST_EDITS, apply_edits

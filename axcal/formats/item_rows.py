@@ -9,10 +9,10 @@ from axcal.core.items import SEVERITIES, Edit, EditKind, Item
 from axcal.core.messages import Content
 from axcal.core.verdicts import Truth
 from axcal.formats import limits
-from axcal.formats.cells import cell_text, name_key, verbatim
-from axcal.formats.json_rows import parse_json
 from axcal.formats.layouts import Layout
-from axcal.formats.transcripts import read_content, read_tools, split_conversation
+from axcal.formats.tables.cells import cell_text, name_key, verbatim
+from axcal.formats.tables.json import parse_json
+from axcal.formats.transcripts.reading import read_content, read_tools, split_conversation
 from axcal.formats.truths import TruthReader, read_origin
 
 

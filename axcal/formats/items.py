@@ -15,7 +15,7 @@ from axcal.core.messages import as_text
 from axcal.core.text import listing, plural
 from axcal.formats.item_rows import RowReader
 from axcal.formats.layouts import find_layout
-from axcal.formats.tables import Table, TableSource, read_table, write_table
+from axcal.formats.tables.reading import Table, TableSource, read_table, write_table
 from axcal.formats.truths import TruthReader
 
 _RULES = {

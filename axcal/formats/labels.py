@@ -11,10 +11,10 @@ from axcal.core.errors import InputError, unknown
 from axcal.core.labels import Label
 from axcal.core.text import listing, plural
 from axcal.formats import limits
-from axcal.formats.cells import cell_text, name_key
-from axcal.formats.headers import LABEL_COLUMNS, MACHINE, known_names
 from axcal.formats.layouts import find_column
-from axcal.formats.tables import Table, TableSource, read_table
+from axcal.formats.tables.cells import cell_text, name_key
+from axcal.formats.tables.headers import LABEL_COLUMNS, MACHINE, known_names
+from axcal.formats.tables.reading import Table, TableSource, read_table
 from axcal.formats.truths import TruthReader, label_word, read_origin
 
 _MODEL = re.compile(

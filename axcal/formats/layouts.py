@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.text import listing, shorten
-from axcal.formats.cells import name_key
-from axcal.formats.headers import ITEM_COLUMNS
-from axcal.formats.tables import Table
+from axcal.formats.tables.cells import name_key
+from axcal.formats.tables.headers import ITEM_COLUMNS
+from axcal.formats.tables.reading import Table
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from axcal.core.rubric import Criterion, Rubric
 from axcal.core.settings import Settings
 from axcal.formats import limits
 from axcal.formats.bundled import bundled
-from axcal.formats.cells import name_key
 from axcal.formats.checklists import MARKDOWN, read_checklist
 from axcal.formats.documents import Document, read_document
+from axcal.formats.tables.cells import name_key
 
 
 def read_rubric(source: str | Path | Mapping[str, Any] | Rubric) -> Rubric:

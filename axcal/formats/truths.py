@@ -9,7 +9,7 @@ from axcal.core.errors import InputError
 from axcal.core.items import Origin
 from axcal.core.text import shorten
 from axcal.core.verdicts import Truth
-from axcal.formats.cells import cell_text
+from axcal.formats.tables.cells import cell_text
 
 TRUTH_WORDS: dict[str, Truth] = {
     **dict.fromkeys(["pass", "passed", "passes"], "pass"),

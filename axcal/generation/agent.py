@@ -16,7 +16,7 @@ from axcal.formats import limits
 from axcal.formats.checklists import MARKDOWN
 from axcal.formats.documents import Document, read_document
 from axcal.formats.files import read_text
-from axcal.formats.transcripts import read_tools
+from axcal.formats.transcripts.reading import read_tools
 
 AgentSource: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 

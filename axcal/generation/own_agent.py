@@ -8,9 +8,9 @@ from typing import Any
 from axcal.core.errors import InputError
 from axcal.core.messages import as_json
 from axcal.core.text import shorten
-from axcal.formats.cells import verbatim
-from axcal.formats.transcripts import read_content
-from axcal.judges.python import PythonJudge
+from axcal.formats.tables.cells import verbatim
+from axcal.formats.transcripts.reading import read_content
+from axcal.judges.python.judge import PythonJudge
 from axcal.judges.threads import in_thread
 from axcal.models.base import ChatModel, Price, Prompt, Reply, TransientError
 from axcal.models.faults import scrub

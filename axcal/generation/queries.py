@@ -10,7 +10,7 @@ from axcal.core.messages import as_messages, as_text
 from axcal.core.text import listing
 from axcal.formats.items import stream_items
 from axcal.formats.layouts import names_field
-from axcal.formats.tables import Table
+from axcal.formats.tables.reading import Table
 from axcal.generation.agent import Agent
 
 MOST_QUERIES = 20_000

@@ -13,7 +13,7 @@ from axcal.core.messages import Message, as_json, as_messages
 from axcal.core.rubric import Criterion
 from axcal.core.verdicts import Truth
 from axcal.formats.items import find_group
-from axcal.formats.transcripts import read_content
+from axcal.formats.transcripts.reading import read_content
 from axcal.generation import prompts
 from axcal.generation.agent import Agent
 from axcal.generation.own_agent import OwnAgent

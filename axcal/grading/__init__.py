@@ -1,1 +1,1 @@
-"""Grading under a certificate, and with/without experiments."""
+"""Grading responses under a certificate."""

@@ -6,16 +6,16 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import astuple
 from itertools import islice
 
-from axcal.certification.assessment import reusable_since
-from axcal.certification.gate import check_gate
-from axcal.certification.ledger import Ledger
-from axcal.certification.project import Project
+from axcal.certificates.gate import check_gate
+from axcal.certificates.ledger import Ledger
+from axcal.certification.evaluation import reusable_since
 from axcal.core.errors import NotCertifiedError
 from axcal.core.items import Item
 from axcal.core.text import listing
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, cut
 from axcal.judges.jobs import jobs_of
+from axcal.project.loading import Project
 from axcal.running.budget import Spend
 from axcal.running.runner import Runner
 

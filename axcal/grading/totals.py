@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from axcal.certification.policy import Thresholds
 from axcal.core.verdicts import OUTCOMES, Truth, Verdict
+from axcal.project.policy import Thresholds
 from axcal.stats.bounds import rate_bounds
 from axcal.stats.corrected import Share, corrected_by_rates, prediction_powered
 from axcal.stats.rate import Rate

@@ -16,8 +16,8 @@ Calls: TypeAlias = Mapping[str, Call]
 """Calls by an opaque key, which goes to the service as the row's id."""
 
 _KINDS = {
-    "batch": "axcal.judges.batch:BatchJobs",
-    "foundry": "axcal.judges.foundry_jobs:FoundryJobs",
+    "batch": "axcal.judges.llm.batch:BatchJobs",
+    "foundry": "axcal.judges.foundry.jobs:FoundryJobs",
 }
 _ANY_KEY = "0" * 64
 

@@ -15,8 +15,8 @@ from axcal.core.rubric import Criterion
 from axcal.core.settings import folder_of
 from axcal.core.text import listing
 from axcal.core.verdicts import Verdict
-from axcal.formats.cells import cell_number, cell_text, name_key
-from axcal.formats.tables import Table, read_table
+from axcal.formats.tables.cells import cell_number, cell_text, name_key
+from axcal.formats.tables.reading import Table, read_table
 from axcal.formats.truths import TRUTH_WORDS, label_word
 from axcal.judges.base import Answer, Call
 from axcal.judges.outcomes import ScaledJudge

@@ -7,19 +7,19 @@ from typing import Any
 from axcal.core.errors import InputError, unknown
 from axcal.formats.documents import Document
 from axcal.judges.base import Judge
-from axcal.judges.panel import PanelJudge
+from axcal.judges.combined.panel import PanelJudge
 from axcal.models.registry import read_kind
 
 KINDS = {
-    "checks": "axcal.judges.checks:ChecksJudge",
+    "checks": "axcal.judges.exact.judge:ChecksJudge",
     "command": "axcal.judges.command:CommandJudge",
-    "foundry": "axcal.judges.foundry:FoundryJudge",
-    "litellm": "axcal.judges.llm:LiteLLMJudge",
+    "foundry": "axcal.judges.foundry.judge:FoundryJudge",
+    "litellm": "axcal.judges.llm.judge:LiteLLMJudge",
     "local": "axcal.judges.local:LocalJudge",
-    "openai": "axcal.judges.llm:OpenAIJudge",
+    "openai": "axcal.judges.llm.judge:OpenAIJudge",
     "overlap": "axcal.judges.overlap:OverlapJudge",
-    "panel": "axcal.judges.panel:PanelJudge",
-    "python": "axcal.judges.python:PythonJudge",
+    "panel": "axcal.judges.combined.panel:PanelJudge",
+    "python": "axcal.judges.python.judge:PythonJudge",
     "recorded": "axcal.judges.recorded:RecordedJudge",
 }
 

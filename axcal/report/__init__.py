@@ -1,1 +1,1 @@
-"""Drawing results: terminal, HTML, plots and CI formats."""
+"""Drawing typed results."""

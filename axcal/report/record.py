@@ -8,13 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from axcal.certification.certificate import Bindings, bindings_of
-from axcal.certification.changes import changes, data_change
-from axcal.certification.data import read_source, summarise
-from axcal.certification.gate import check_gate
-from axcal.certification.issuing import Issuer
-from axcal.certification.project import Project
-from axcal.certification.trial import Row, Trial
+from axcal.certificates.certificate import Bindings, bindings_of
+from axcal.certificates.changes import changes, data_change
+from axcal.certificates.gate import check_gate
+from axcal.certificates.issuing import Issuer
+from axcal.certification.judge_run import Row, Trial
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.items import Item
@@ -22,7 +20,9 @@ from axcal.core.messages import as_text
 from axcal.core.verdicts import OUTCOMES, TRUTHS
 from axcal.formats.files import read_text, write_text
 from axcal.formats.limits import check_format
-from axcal.report.listing import Diff, clip, fair_share, word_diff
+from axcal.project.data import read_source, summarise
+from axcal.project.loading import Project
+from axcal.report.html.listing import Diff, clip, fair_share, word_diff
 
 FORMAT = 1
 

@@ -85,12 +85,12 @@ class Result(ABC):
         return pd.DataFrame(self._records())
 
     def __repr__(self) -> str:
-        from axcal.report.terminal import as_text
+        from axcal.report.terminal.text import as_text
 
         return as_text(self._view())
 
     def _repr_html_(self) -> str:
-        from axcal.report.notebook import as_html
+        from axcal.report.html.notebook import as_html
 
         return as_html(self._view())
 

@@ -14,10 +14,10 @@ from axcal.judges.base import Call
 from axcal.judges.jobs import Calls, Finished, JobGoneError, Jobs
 from axcal.models.base import TransientError, Usage
 from axcal.running.budget import RESUME
-from axcal.running.claims import RECHECK_SECONDS, Claims
-from axcal.running.lane import Lane
+from axcal.running.call_list import Sheet
+from axcal.running.dispatcher import Lane
+from axcal.running.locks import RECHECK_SECONDS, Claims
 from axcal.running.progress import Progress
-from axcal.running.sheet import Sheet
 from axcal.running.store import Job
 
 T = TypeVar("T")

@@ -8,11 +8,11 @@ from time import monotonic, time
 from axcal.judges.base import Call
 from axcal.models.base import ChatModel, Prompt, Reply, Usage
 from axcal.running.budget import Spend
-from axcal.running.claims import RECHECK_SECONDS, Claims
+from axcal.running.call_list import Sheet
 from axcal.running.cluster import Cluster
-from axcal.running.lane import Lane
+from axcal.running.dispatcher import Lane
+from axcal.running.locks import RECHECK_SECONDS, Claims
 from axcal.running.records import dump_reply, identity_key, key_of, load_reply
-from axcal.running.sheet import Sheet
 from axcal.running.store import Store
 
 _LONGEST_TURN_SECONDS = 0.05

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from axcal.judges.base import Answer, Call, Judge
-from axcal.judges.panel import PanelJudge
+from axcal.judges.combined.panel import PanelJudge
 from axcal.models.base import Usage
 
 

@@ -9,18 +9,18 @@ from typing import Any, Self, TypeAlias, TypeVar, cast
 
 from axcal.core.errors import RunStoppedError
 from axcal.judges.base import Answer, Call, Judge
+from axcal.judges.combined.panel import PanelJudge
 from axcal.judges.jobs import jobs_of
-from axcal.judges.panel import PanelJudge
 from axcal.models.base import ChatModel, Prompt, Reply, Service
 from axcal.running.budget import RESUME, Budget, Spend
 from axcal.running.bulk import BulkWork
-from axcal.running.claims import Claims
+from axcal.running.call_list import Sheet, look_up
 from axcal.running.cluster import STAY_AT_HOME, Cluster, width_on_cluster
 from axcal.running.direct import DirectWork, ask_once
-from axcal.running.lane import Lane
+from axcal.running.dispatcher import Lane
+from axcal.running.locks import Claims
 from axcal.running.panels import Ballots
 from axcal.running.progress import Progress
-from axcal.running.sheet import Sheet, look_up
 from axcal.running.store import Store
 
 T = TypeVar("T")

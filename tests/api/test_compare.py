@@ -5,7 +5,7 @@ import pytest
 from support.projects import Shop, rows
 
 import axcal
-from axcal.formats.tables import write_table
+from axcal.formats.tables.reading import write_table
 
 
 @pytest.fixture(scope="module")

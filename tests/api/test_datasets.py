@@ -11,8 +11,8 @@ import pytest
 import yaml
 
 import axcal
-from axcal.formats import cards
 from axcal.formats.bundled import bundled
+from axcal.formats.datasets import cards
 from axcal.formats.items import read_items
 
 FILE = "begin_dev_wow.tsv"

@@ -6,7 +6,7 @@ from support.browser import browser, page  # noqa: F401
 from support.projects import Shop, check, rows
 
 import axcal
-from axcal.formats.tables import read_table, write_table
+from axcal.formats.tables.reading import read_table, write_table
 
 NASTY = "</script><img src=x onerror=alert(1)> <!-- {{ x }} 日本語"
 

@@ -2,8 +2,8 @@ import pytest
 from support import simulation as sim
 
 import axcal
-from axcal.certification.policy import Thresholds
-from axcal.certification.sizing import Expected, labels_needed
+from axcal.decision.plan import Expected, labels_needed
+from axcal.project.policy import Thresholds
 
 
 @pytest.fixture(autouse=True)

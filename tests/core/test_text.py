@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from axcal.core.digest import digest
 from axcal.core.text import inert
-from axcal.report.notebook import as_html
-from axcal.report.terminal import as_text
+from axcal.report.html.notebook import as_html
+from axcal.report.terminal.text import as_text
 from axcal.report.view import Table, Text
 
 PIECES = ["#", "##vso[", "##[error]", ":", "::error::", "\n", "\r", " ", "\x1b[31m", "\x9b", "a"]

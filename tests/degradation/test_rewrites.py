@@ -7,14 +7,14 @@ from support.chat_server import ChatServer, completion, failure
 from support.code_items import BACKUP as SCRIPT
 
 import axcal
-from axcal.certification.project import load_project
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.items import Item
 from axcal.core.labels import Label
-from axcal.degradation.operators import Declined
+from axcal.degradation.operators.base import Declined
 from axcal.degradation.replacements import apply_edits
 from axcal.degradation.vetting import refuse_own_variants, same_model, usable_variants
 from axcal.formats.items import read_items
+from axcal.project.loading import load_project
 
 CRITERION = {"id": "polite", "text": "It is polite", "fails": "It insults the customer"}
 GOOD = [{"id": f"g{n}", "response": f"Parcel {n} has left, dear customer."} for n in range(3)]

@@ -62,7 +62,13 @@ def start_run(folder, settings, count):
     """A run in a process of its own, forked from one that has done the slow imports."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(
-        ["aiohttp", "pytest", "axcal.running.runner", "axcal.judges.llm", "axcal.judges.registry"]
+        [
+            "aiohttp",
+            "pytest",
+            "axcal.running.runner",
+            "axcal.judges.llm.judge",
+            "axcal.judges.registry",
+        ]
     )
     child = context.Process(target=run_settings, args=(folder, settings, count), daemon=True)
     child.start()

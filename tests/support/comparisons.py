@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from scipy.stats import binom
 
-from axcal.grading.comparison import Terms, decide
+from axcal.experiments.comparison import Terms, decide
 from axcal.stats.difference import beyond_the_scenarios
 
 TERMS = Terms(margin=0.1)

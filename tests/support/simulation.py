@@ -4,12 +4,12 @@ from dataclasses import fields, replace
 
 import numpy as np
 
-from axcal.certification.allowance import repeat_sample_size
-from axcal.certification.decision import clearly_rejected, decide
-from axcal.certification.evidence import FAIL, NOT_RUN, PASS, SKIP, Evidence
-from axcal.certification.policy import Thresholds
-from axcal.certification.sizing import Expected
+from axcal.decision.allowance import repeat_sample_size
+from axcal.decision.decide import clearly_rejected, decide
+from axcal.decision.evidence import FAIL, NOT_RUN, PASS, SKIP, Evidence
+from axcal.decision.plan import Expected
 from axcal.degradation.planting import CAP, FLOOR
+from axcal.project.policy import Thresholds
 
 POLICY = Thresholds()
 MEASURES = ("tpr", "tnr", "accuracy", "kappa", "consistency")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from axcal.formats.cells import cell_text, name_key
 from axcal.formats.exports.records import Mark, Record
-from axcal.formats.tables import Table
+from axcal.formats.tables.cells import cell_text, name_key
+from axcal.formats.tables.reading import Table
 from axcal.formats.truths import TRUTH_WORDS
 
 # Results come with one numbered block of columns a test method, or with one row a method.

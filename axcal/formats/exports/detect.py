@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from axcal.core.errors import InputError
-from axcal.formats.cells import cell_text
 from axcal.formats.exports import (
     copilot_studio,
     foundry,
@@ -17,8 +16,9 @@ from axcal.formats.exports import (
 )
 from axcal.formats.exports.records import Record
 from axcal.formats.files import read_text
-from axcal.formats.json_rows import is_json_lines, json_lines, parse_json
-from axcal.formats.tables import read_table
+from axcal.formats.tables.cells import cell_text
+from axcal.formats.tables.json import is_json_lines, json_lines, parse_json
+from axcal.formats.tables.reading import read_table
 
 # Each tool, the sets of keys that mark one of its entries, and the reader of an entry.
 _TOOLS: dict[str, tuple[list[set[str]], Callable[[Any], Record]]] = {

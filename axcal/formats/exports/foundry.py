@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Any
 
-from axcal.formats.cells import cell_text
 from axcal.formats.exports.records import Mark, Record, exchange, pass_or_fail
 from axcal.formats.layouts import names_field
+from axcal.formats.tables.cells import cell_text
 
 
 def read_output_item(output: dict[str, Any]) -> Record:

@@ -10,10 +10,10 @@ from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
 from axcal.formats.exports.detect import read_export
 from axcal.formats.exports.records import Mark, Record
-from axcal.formats.headers import ITEM_COLUMNS
 from axcal.formats.item_rows import RowReader
 from axcal.formats.layouts import find_layout, names_field
-from axcal.formats.tables import Table
+from axcal.formats.tables.headers import ITEM_COLUMNS
+from axcal.formats.tables.reading import Table
 from axcal.formats.truths import TruthReader
 
 

@@ -10,11 +10,11 @@ from typing import Any
 from axcal.core.errors import InputError
 from axcal.core.messages import as_json
 from axcal.formats import limits
-from axcal.formats.cells import cell_text
 from axcal.formats.exports.records import Mark, Record, present
 from axcal.formats.files import check_file
-from axcal.formats.json_rows import parse_json
-from axcal.formats.transcripts import read_content, simplify
+from axcal.formats.tables.cells import cell_text
+from axcal.formats.tables.json import parse_json
+from axcal.formats.transcripts.reading import read_content, simplify
 
 _GRADES = {"C": "pass", "I": "fail", "N": "fail", "P": "partial"}
 _ZSTANDARD = 93

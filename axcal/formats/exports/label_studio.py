@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from axcal.formats.cells import cell_text, name_key, verbatim
 from axcal.formats.exports.records import Mark, Record
-from axcal.formats.headers import ITEM_COLUMNS
-from axcal.formats.tables import Table
+from axcal.formats.tables.cells import cell_text, name_key, verbatim
+from axcal.formats.tables.headers import ITEM_COLUMNS
+from axcal.formats.tables.reading import Table
 from axcal.formats.truths import TRUTH_WORDS, label_word
 
 _OWN_COLUMNS = (

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from axcal.formats.cells import cell_text
 from axcal.formats.exports.records import Mark, Record, decoded, exchange, present
+from axcal.formats.tables.cells import cell_text
 
 
 def read_trace(download: dict[str, Any]) -> Record:

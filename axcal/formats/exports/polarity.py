@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.text import listing, shorten
-from axcal.formats.cells import cell_number, cell_text
 from axcal.formats.exports.records import Mark
+from axcal.formats.tables.cells import cell_number, cell_text
 from axcal.formats.truths import TRUTH_WORDS, label_word
 
 _RULE = re.compile(r"(?:(.*?)(<=|>=|<|>|=))?(.+)", re.DOTALL)

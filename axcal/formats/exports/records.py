@@ -7,7 +7,7 @@ from typing import Any
 
 from axcal.core.items import Origin
 from axcal.core.messages import Message, Role, as_json, as_messages
-from axcal.formats.transcripts import read_content, split_conversation
+from axcal.formats.transcripts.reading import read_content, split_conversation
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

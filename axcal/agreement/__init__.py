@@ -1,0 +1,1 @@
+"""Recorded verdicts, measured against people's labels."""

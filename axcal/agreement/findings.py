@@ -1,0 +1,162 @@
+"""Everything that one table of recorded verdicts shows about a judge."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from axcal.agreement.labels import read_scale, read_verdicts
+from axcal.agreement.measures import Comparison, Rows
+from axcal.agreement.people import (
+    MOST_LISTED,
+    TIE,
+    UNLABELLED,
+    among_people,
+    consensus_of,
+    judge_as_rater,
+)
+from axcal.agreement.table import Recorded
+from axcal.core.errors import InputError
+from axcal.core.text import listing, plural, shorten
+
+
+def measure_agreement(
+    recorded: Recorded,
+    *,
+    fail: Sequence[str],
+    ordinal: bool,
+    threshold: float | None,
+    pair: Sequence[str],
+    epsilon: float,
+    confidence: float,
+    min_kappa: float,
+) -> tuple[dict[str, Any], pd.DataFrame]:
+    """The findings as plain data, and every item on which the judge and the people differ."""
+    words, ratings = recorded.words, recorded.ratings
+    (name, column), *others = recorded.judges.items()
+    scale = read_scale(
+        {words[word] for word in np.unique(ratings.label)},
+        _tally(np.concatenate(list(recorded.judges.values())), words) if threshold is None else {},
+        fail=fail,
+        ordinal=ordinal,
+        ask=not others,
+    )
+    judge = read_verdicts(column, words, scale, threshold)
+    if threshold is not None and judge.error.all():
+        raise InputError(f"--threshold needs scores, but {name!r} holds no number")
+    ratings = replace(ratings, label=read_verdicts(ratings.label, words, scale).code)
+    truth = consensus_of(ratings, ordinal=ordinal)
+    rows = np.flatnonzero(truth >= 0)
+    comparison = Comparison(
+        scale=scale, truth=truth, judge=judge, group=ratings.group, confidence=confidence
+    )
+
+    found = {"judge": name, "fail": scale.fail, **comparison.measures(rows)}
+    found |= {
+        "groups": len(np.unique(ratings.group[rows])),
+        "grouped_by": recorded.group_rule or None,
+        "matrix": comparison.matrix(rows),
+    }
+    if scale.values is not None and len(rows):
+        found["ordinal"] = comparison.ordinal(rows, scale.values)
+    if scale.fail and (ordinal or threshold is not None):
+        found["roc"] = comparison.roc(rows)
+    if others:
+        found["pairwise"] = comparison.pairwise(
+            rows, read_verdicts(others[0][1], words, scale), pair
+        )
+    if len(recorded.raters) > 1:
+        found["humans"] = among_people(
+            ratings, recorded.raters, ordinal=ordinal, confidence=confidence, min_kappa=min_kappa
+        )
+        verdicts = judge.score if ordinal else judge.code
+        found["alt_test"] = judge_as_rater(
+            ratings, recorded.raters, verdicts, values=scale.values, epsilon=epsilon
+        )
+    found["slices"] = [
+        {"by": by, "value": values[code], **comparison.measures(rows[codes[rows] == code])}
+        for by, (values, codes) in recorded.slices.items()
+        for code in np.unique(codes[rows])
+    ]
+
+    wrong = rows[judge.code[rows] != truth[rows]]
+    disagreements = pd.DataFrame(
+        {
+            "id": recorded.ids[wrong].astype(str),
+            "human": np.array(scale.classes, object)[truth[wrong]],
+            "judge": np.array(["error", *words[1:]], object)[column[wrong]],
+        }
+    )
+    ties = recorded.ids[truth == TIE]
+    strays = _tally(column[rows][judge.stray[rows]], words)
+    found |= {
+        "unlabelled": int((truth == UNLABELLED).sum()),
+        "tied": len(ties),
+        "ties": ties[:MOST_LISTED].astype(str).tolist(),
+        "conflicts": [
+            {"id": str(recorded.ids[item]), "rater": who}
+            for item, who in recorded.conflicts[:MOST_LISTED]
+        ],
+        "stray_labels": dict(sorted(strays.items(), key=lambda pair: -pair[1])[:MOST_LISTED]),
+        "disagreeing": len(wrong),
+        "disagreements": disagreements.head(MOST_LISTED).to_dict("records"),
+        "notes": recorded.notes,
+    }
+    found["warnings"] = _warnings(found, recorded, strays)
+    return found, disagreements
+
+
+def _tally(column: Rows, words: Sequence[str]) -> dict[str, int]:
+    counts = np.bincount(column).tolist()
+    return {word: count for word, count in zip(words, counts, strict=False) if word and count}
+
+
+def _warnings(found: dict[str, Any], recorded: Recorded, strays: dict[str, int]) -> list[str]:
+    warnings = []
+    if not found["n"]:
+        warnings.append("Inconclusive: the people tied on every item. Add a rater to break ties.")
+    elif found["fail"] and None in (found["tpr"]["value"], found["tnr"]["value"]):
+        warnings.append("Inconclusive: this needs both good and defective items. Label more.")
+    if _looks_inverted(found):
+        warnings.append(
+            "The judge looks inverted: it does worse than chance. Check that its labels or scores "
+            "point the same way as the people's."
+        )
+    if "pairwise" in found and (found["pairwise"]["order_consistency"]["high"] or 1) < 0.5:
+        warnings.append(
+            "Most verdicts change with the order. Check that the swapped column names the winner "
+            "by its place in the original order."
+        )
+    if strays:
+        named = (f"{shorten(word, 24)!r} ({count:,})" for word, count in strays.items())
+        warnings.append(f"Labels that no person used, counted as wrong: {listing(named)}.")
+    if recorded.conflicts:
+        named = (f"{who} on {recorded.ids[item]}" for item, who in recorded.conflicts)
+        warnings.append(
+            f"Conflicting rows: {listing(named)}. A rater's are left out, and a judge's count as "
+            "an error; keep the row that is meant."
+        )
+    if found["tied"]:
+        named = (shorten(str(id), 40) for id in found["ties"][:5])
+        warnings.append(
+            f"The people tied on {plural(found['tied'], 'item')}, left out of the judge's rates: "
+            f"{', '.join(named)}{', …' * (found['tied'] > 5)}"
+        )
+    if found["unlabelled"]:
+        warnings.append(f"No human label, so left out: {plural(found['unlabelled'], 'item')}.")
+    if warning := found.get("humans", {}).get("warning"):
+        warnings.append(warning)
+    return warnings
+
+
+def _looks_inverted(found: dict[str, Any]) -> bool:
+    """A kappa just below 0 is common with rare defects, so the misses must also be most items."""
+    if "ordinal" in found:
+        # Errors stand in as the farthest score, so many of them look like an inversion too.
+        opposed = (found["ordinal"]["weighted_kappa"]["high"] or 0) < 0
+        return bool(opposed and 5 * found["errors"] < found["n"])
+    usable = found["n"] - found["errors"] - found["strays"]
+    right = found["n"] - found["disagreeing"]
+    return bool((found["kappa"]["value"] or 0) < 0 and 2 * right < usable)

@@ -1,0 +1,1 @@
+"""The life of a certificate, from issue to withdrawal."""

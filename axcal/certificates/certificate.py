@@ -1,0 +1,166 @@
+"""The certificate: its format, what it binds, and its place on disk."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, Field, ValidationError
+
+from axcal.core.digest import digest
+from axcal.core.errors import InputError
+from axcal.core.settings import Settings
+from axcal.degradation.recipes import load_recipes, recipes_digest
+from axcal.formats.files import read_text, write_text
+from axcal.project.loading import Project
+
+FORMAT = 1
+STATUSES = ("certified", "provisional", "inconclusive", "rejected")
+"""Best first. The first two may grade."""
+
+GRANTED = STATUSES[:2]
+
+
+class Bindings(Settings):
+    """What must stay as it was, apart from the data."""
+
+    rubric: dict[str, Any]
+    judge: dict[str, Any]
+    threshold: float | Literal["tuned"] | None
+    asked: list[str] = Field(description="The criteria that the judge answers in each call.")
+    degradations: str
+    policy: dict[str, dict[str, Any]]
+    settings: dict[str, Any]
+
+    @property
+    def identity(self) -> str:
+        """Names what gives the answers, which `drift` may find changed."""
+        return digest(self.judge)
+
+    @property
+    def pair(self) -> str:
+        """Names the rubric and the judge together, which a rejection speaks of."""
+        return digest([self.rubric["hash"], self.judge, self.threshold])
+
+
+class Baseline(Settings):
+    """For `drift`: the digest of a fixed sample, and a 1 for each item that was judged right."""
+
+    items: str
+    right: dict[str, str]
+
+
+class Standing(Settings):
+    """How the judge did on one criterion.
+
+    `rates` are the shares of good and of bad human-labelled responses that it passed and did not
+    pass, each with its effective sample size: what `grade` needs to correct a pass rate.
+    """
+
+    status: Literal["certified", "provisional", "inconclusive", "rejected"]
+    threshold: float | None
+    accuracy: float | None
+    rates: dict[str, tuple[float, float]] | None
+    notes: list[str]
+    baseline: Baseline
+
+
+class Attempts(Settings):
+    """`confidence` is what holds over all the tries that the ledger knows of on this data."""
+
+    made: int
+    planned: int
+    confidence: float
+    tuned_on_this_data: bool
+    rejections: int = Field(description="Earlier rejections of this pair, on any data.")
+
+
+class Certificate(Bindings):
+    """A rubric and a judge shown to work together. `digest` covers all but the signature."""
+
+    format: Literal[1]
+    name: str
+    status: Literal["certified", "provisional"]
+    issued: AwareDatetime
+    expires: AwareDatetime
+    criteria: dict[str, Standing]
+    checks: list[dict[str, Any]]
+    models_answered: list[str]
+    fields: list[str] = Field(description="The fields that every item had.")
+    cost_per_call: float | None
+    data: dict[str, dict[str, Any]]
+    attempts: Attempts
+    notes: list[str]
+    environment: dict[str, str]
+    digest: str = ""
+    signature: str | None = None
+
+    @property
+    def granted(self) -> list[str]:
+        """The criteria that the judge may grade."""
+        return [id for id, standing in self.criteria.items() if standing.status in GRANTED]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What a reader wants first comes first."""
+        data = self.model_dump(mode="json")
+        first = ("format", "name", "status", "issued", "expires", "attempts", "notes", "criteria")
+        return {key: data[key] for key in first} | data
+
+
+def bindings_of(project: Project, name: str) -> Bindings:
+    config, criteria = project.config, project.criteria_of(name)
+    recipes = load_recipes(config.degradations, project.folder)
+    keys = {"columns", "fail_label", "repeats", "seed", "variants_per_severity"}
+    settings = config.model_dump(mode="json", include=keys)
+    return Bindings(
+        rubric=project.rubric.to_dict() | {"hash": project.rubric.hash},
+        judge=json.loads(json.dumps(project.judges[name].identity())),
+        threshold=project.judges[name].threshold,
+        asked=[criterion.id for criterion in criteria],
+        degradations=recipes_digest(recipes, project.rubric.criteria),
+        policy={c.id: config.policy.of(c.id).model_dump(mode="json") for c in criteria},
+        settings=settings | {"tuning": config.tuning if isinstance(config.tuning, float) else None},
+    )
+
+
+def digest_of(data: dict[str, Any]) -> str:
+    return digest({key: value for key, value in data.items() if key not in ("digest", "signature")})
+
+
+def path_of(project: Project, name: str) -> Path:
+    return project.certificates / f"{name}.json"
+
+
+def read_certificate(path: Path) -> Certificate:
+    """Raises InputError unless the file is a whole certificate, as it was issued."""
+    try:
+        data = json.loads(read_text(path))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"the certificate {path} was edited: it is not JSON ({error})") from None
+    if not isinstance(data, dict) or data.get("digest") != digest_of(data):
+        raise InputError(f"the certificate {path} was edited: it does not match its digest")
+    if data.get("format") != FORMAT:
+        raise InputError(f"the certificate {path} has format {data.get('format')}; upgrade axcal")
+    try:
+        return Certificate.model_validate(data)
+    except ValidationError as error:
+        field = error.errors()[0]["loc"][0]
+        raise InputError(f"the certificate {path} was edited: its {field!r} is not valid") from None
+
+
+def write_certificate(path: Path, certificate: Certificate) -> None:
+    retire(path)
+    write_text(path, json.dumps(certificate.to_dict(), indent=2, ensure_ascii=False) + "\n")
+
+
+def retire(path: Path) -> None:
+    """Move a certificate, if there is one, to `history`, where it opens no gate."""
+    if path.exists():
+        history = path.parent / "history"
+        history.mkdir(exist_ok=True)
+        path.replace(history / f"{path.stem}-{digest(read_text(path))[:8]}.json")
+
+
+def preference(status: str, cost: float | None, accuracy: float | None) -> tuple[int, float, float]:
+    """Sorts a criterion's candidates: the best status, then the cheapest, then the most right."""
+    price = float("inf") if cost is None else cost
+    return STATUSES.index(status), price if status in GRANTED else 0.0, -(accuracy or 0.0)

@@ -1,0 +1,150 @@
+"""A fixed sample of a certificate's items, and the test of a judge against its old verdicts."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from math import ceil
+
+import numpy as np
+from numpy.typing import NDArray
+
+from axcal.certificates.certificate import Baseline, Certificate
+from axcal.certification.cases import Case
+from axcal.certification.judge_run import Trial
+from axcal.core.digest import digest
+from axcal.core.errors import InputError, RunStoppedError
+from axcal.core.text import listing, shorten
+from axcal.judges.base import CRASHED, cut
+from axcal.running.runner import Runner
+from axcal.stats.drift import fall_p_value
+
+SIZE = 250
+"""Items rerun for each criterion. Criteria share most of theirs, and so share the calls."""
+
+LARGEST = 1000
+
+SIDES = {"tpr": ("fail", 0.6, 0.025), "tnr": ("pass", 0.4, 0.01)}
+"""For each rate: its items' truth, its part of the sample, and its part of the 5% false alarms.
+
+The rest of the 5% is for luck: a certified judge is likelier than not to have had a good day.
+"""
+
+_MOST_RUNS = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """One rate then and now, on the same items."""
+
+    criterion: str
+    name: str
+    n: int
+    before: float
+    after: float
+    p_value: float
+    fell: bool
+
+
+def baseline_of(trial: Trial, criterion: str) -> Baseline:
+    """What a certificate keeps, so that `drift` needs no verdict store."""
+    samples = _samples(trial, criterion)
+    right = {
+        name: "".join(
+            str(int(trial.verdict(criterion, (case.item, 0)).outcome == case.truth))
+            for case in cases
+        )
+        for name, cases in samples.items()
+    }
+    return Baseline(items=_digest(trial, samples), right=right)
+
+
+def compare_rates(
+    criterion: str, name: str, before: NDArray[np.bool_], after: NDArray[np.bool_], criteria: int
+) -> Comparison:
+    """`criteria` is how many are tested together, which share the false alarms."""
+    p_value = fall_p_value(before, after)
+    return Comparison(
+        criterion=criterion,
+        name=name,
+        n=len(before),
+        before=float(before.mean()),
+        after=float(after.mean()),
+        p_value=p_value,
+        fell=p_value <= SIDES[name][2] / criteria,
+    )
+
+
+def runs_for(name: str, size: int, available: int) -> tuple[int, int]:
+    """How many items to rerun, and how often: too few items are each run more than once."""
+    wanted = ceil(size * SIDES[name][1])
+    return min(wanted, available), min(_MOST_RUNS, ceil(wanted / max(1, available)))
+
+
+async def rerun(
+    trial: Trial, held: Certificate, runner: Runner, size: int, criteria: int
+) -> tuple[list[Comparison], str | None]:
+    """Ask again past the store. Returns the comparisons, and how the judge changed if it did."""
+    plans = []
+    for id in held.granted:
+        samples, baseline = _samples(trial, id), held.criteria[id].baseline
+        if baseline.items != _digest(trial, samples):
+            raise InputError(
+                f"judge {trial.name!r}: the items planted now are not those of its certificate; "
+                "run `axcal certify` again"
+            )
+        for name, cases in samples.items():
+            count, runs = runs_for(name, size, len(cases))
+            before = np.array([mark == "1" for mark in baseline.right[name][:count]])
+            runs = 1 if trial.judge.deterministic or trial.judge.sees_ids else runs
+            plans += [(id, name, cases[:count], before, runs)] if count else []
+    slots = sorted(
+        {(c.item, r) for *_, cases, _, runs in plans for c in cases for r in range(runs)}
+    )
+    calls = [replace(trial.schedule.calls[item, 0], repeat=run) for item, run in slots]
+    answers = await runner.judge(trial.name, trial.judge, calls, keep=False)
+    given = dict(zip(slots, answers, strict=True))
+
+    verdicts = [verdict for answer in answers for verdict in answer.verdicts.values()]
+    errors = Counter(verdict.reason for verdict in verdicts if verdict.outcome == "error")
+    cause = shorten(errors.most_common(1)[0][0], 200) if errors else ""
+    if errors.total() == len(verdicts) and cause.startswith(CRASHED):
+        raise RunStoppedError(f"judge {trial.name!r} could not run, so nothing was tested: {cause}")
+
+    comparisons = []
+    for id, name, cases, before, runs in plans:
+        threshold = held.criteria[id].threshold
+        after = [
+            [cut(given[c.item, r].verdicts[id], threshold).outcome == c.truth for r in range(runs)]
+            for c in cases
+        ]
+        comparisons.append(compare_rates(id, name, before, np.array(after), criteria))
+    changes = [
+        f"{c.name.upper()} on {c.criterion} fell from {c.before:.2f} to {c.after:.2f}"
+        for c in comparisons
+        if c.fell
+    ]
+    if changes and errors:
+        changes.append(f"{errors.total():,} of {len(verdicts):,} replies were unusable ({cause})")
+    if others := {answer.model for answer in answers if answer.model} - set(held.models_answered):
+        certified = listing(held.models_answered) or "an unnamed model"
+        changes.insert(0, f"{listing(sorted(others))} answered in place of {certified}")
+    return comparisons, "; ".join(changes) or None
+
+
+def _samples(trial: Trial, criterion: str) -> dict[str, list[Case]]:
+    """Real responses first, then planted ones that are not subtle, each in the order of hashes."""
+    items = trial.suite.items
+    pool: dict[str, Case] = {}
+    for case in trial.schedule.cases[criterion]:
+        edit = items[case.item].edit
+        if case.role in ("human", "source", "defect") and not (edit and edit.severity == "subtle"):
+            pool.setdefault(items[case.item].fingerprint(), case)
+    cases = [pool[key] for key in sorted(pool, key=lambda key: (pool[key].role != "human", key))]
+    return {
+        name: [case for case in cases if case.truth == truth][: ceil(LARGEST * share)]
+        for name, (truth, share, _) in SIDES.items()
+    }
+
+
+def _digest(trial: Trial, samples: dict[str, list[Case]]) -> str:
+    cases = (case for found in samples.values() for case in found)
+    return digest([trial.suite.items[case.item].fingerprint() for case in cases])[:16]

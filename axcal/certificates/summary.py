@@ -1,0 +1,139 @@
+"""The outcome of a certification as JSON data: what `--json` prints and every report draws."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from axcal.certificates.certificate import STATUSES
+from axcal.certificates.issuing import Issuer
+from axcal.certification.evaluation import Assessment, Examination
+from axcal.certification.judge_run import Trial
+from axcal.stats.consistency import study_repeats
+from axcal.stats.paired import paired_difference
+from axcal.stats.raters import Ratings, krippendorff_alpha, too_little_agreement
+
+_MOST_FLIPS = 50
+
+
+def summarise_run(
+    issuer: Issuer, criteria: list[str], certificates: dict[str, Path | None]
+) -> dict[str, Any]:
+    examination, rubric = issuer.examination, issuer.project.rubric
+    outcomes = {id: _criterion(issuer, id) for id in criteria}
+    return {
+        "status": max((outcome["status"] for outcome in outcomes.values()), key=STATUSES.index),
+        "rubric": rubric.stamp(),
+        "criteria": outcomes,
+        "judges": {name: _judge(issuer, name, path) for name, path in certificates.items()},
+        "data": {
+            "items": len(examination.suite.items),
+            "planted": sum(item.edit is not None for item in examination.suite.items),
+            "groups": len(set(examination.suite.groups)),
+            "group_rule": examination.data.group_rule,
+        },
+        "notes": [
+            *examination.data.notes,
+            *examination.suite.notes,
+            *(note for name in certificates for note in issuer.project.judges[name].caveats()),
+        ],
+    }
+
+
+def _criterion(issuer: Issuer, id: str) -> dict[str, Any]:
+    """The best candidate, how far each other one is from it, and how well the people agree."""
+    rivals = {name: found for name, found in issuer.assessments.items() if id in found.decisions}
+    best = min(rivals, key=lambda name: (rivals[name].rank(id), name), default=None)
+    confidence = issuer.project.config.policy.of(id).confidence
+    return {
+        "status": rivals[best].decisions[id].status if best else "inconclusive",
+        "judge": best,
+        "differences": {
+            name: _difference(rival.trial, rivals[best].trial, id, confidence)
+            for name, rival in rivals.items()
+            if best and name != best
+        },
+        "humans": human_agreement(issuer.examination, id),
+    }
+
+
+def _judge(issuer: Issuer, name: str, certificate: Path | None) -> dict[str, Any]:
+    assessment = issuer.assessments[name]
+    trial = assessment.trial
+    quotes = [v.evidence_found for a in trial.answers.values() for v in a.verdicts.values()]
+    return {
+        "status": assessment.status,
+        "certificate": certificate and str(certificate),
+        "withdrawn": name in issuer.withdrawn,
+        **assessment.spend.to_dict(),
+        "planned_calls": len(trial.schedule.calls),
+        "stopped_early": trial.stopped_early,
+        "cost_per_call": assessment.cost_per_call,
+        "seconds_per_call": assessment.seconds_per_call,
+        "kind": trial.judge.kind,
+        "models_answered": trial.models,
+        "quotes": {"given": len(quotes) - quotes.count(None), "not_found": quotes.count(False)},
+        "commonest_error": trial.commonest_error(),
+        "attempts": issuer.attempts(name).model_dump(),
+        "criteria": {id: _decision(assessment, id) for id in assessment.decisions},
+        "checks": [c.to_dict() for d in assessment.decisions.values() for c in d.checks],
+    }
+
+
+def _decision(assessment: Assessment, id: str) -> dict[str, Any]:
+    decision, trial = assessment.decisions[id], assessment.trial
+    evidence = trial.evidence(id)
+    items, rows = np.unique(evidence.item, return_index=True)
+    repeats = study_repeats(evidence.verdicts[rows])
+    flipped = [trial.suite.items[items[row]].id for row in repeats.flipped[:_MOST_FLIPS]]
+    return {
+        "status": decision.status,
+        "reasons": decision.reasons,
+        "next_steps": decision.next_steps,
+        "notes": decision.notes,
+        "confusion": decision.confusion,
+        "accuracy": assessment.accuracy(id),
+        "threshold": trial.thresholds[id],
+        "repeats": repeats.to_dict() | {"flips": len(repeats.flipped), "flipped": flipped},
+    }
+
+
+def _difference(trial: Trial, best: Trial, id: str, confidence: float) -> dict[str, Any]:
+    """One judge's accuracy minus the best's, on the human-labelled items or else the planted."""
+    mine, theirs = trial.evidence(id), best.evidence(id)
+    human = all((evidence.role == "human").any() for evidence in (mine, theirs))
+    first, second = (np.flatnonzero((e.role == "human") == human) for e in (mine, theirs))
+    _, left, right = np.intersect1d(mine.item[first], theirs.item[second], return_indices=True)
+    first, second = first[left], second[right]
+    rate = paired_difference(
+        mine.verdicts[first, 0] == mine.truth[first],
+        theirs.verdicts[second, 0] == theirs.truth[second],
+        mine.group[first],
+        confidence,
+    )
+    return rate.to_dict() | {"evidence": "human" if human else "planted"}
+
+
+def human_agreement(examination: Examination, id: str) -> dict[str, Any] | None:
+    """The raters' agreement with each other, where some item has more than one."""
+    data, policy = examination.data, examination.project.config.policy.of(id)
+    groups = {item.id: item.group for item in data.certification.labelled}
+    labels = [
+        x for x in data.labels if (x.criterion, x.origin) == (id, "human") and not x.tuning_only
+    ]
+    ids, item = np.unique([label.id for label in labels], return_inverse=True)
+    if len(ids) == len(labels):
+        return None
+
+    def coded(values: list[str]) -> Any:
+        return np.unique(values, return_inverse=True)[1]
+
+    ratings = Ratings(
+        item=item,
+        rater=coded([label.rater for label in labels]),
+        label=coded([label.label for label in labels]),
+        group=coded([groups.get(name, name) for name in map(str, ids)]),
+    )
+    alpha = krippendorff_alpha(ratings, policy.confidence)
+    warning = too_little_agreement(alpha, ratings.sizes, policy.min_kappa)
+    return {"alpha": alpha.to_dict(), "warning": warning}

@@ -1,0 +1,159 @@
+"""Measure the candidate judges of a project, and decide on each. Nothing is issued here."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, median
+
+from axcal.certificates.certificate import STATUSES, preference
+from axcal.certificates.ledger import Ledger
+from axcal.certification.cases import Suite, build_suite, plant_in
+from axcal.certification.judge_run import Trial, new_trial, run_trial, tuned_thresholds
+from axcal.core.errors import InputError
+from axcal.decision.allowance import Allowance, allowances
+from axcal.decision.decide import Decision, Status, decide
+from axcal.degradation.vetting import refuse_own_variants
+from axcal.project.data import Data, load_data
+from axcal.project.loading import Project
+from axcal.running.budget import Spend
+from axcal.running.runner import Runner
+
+_DAY = 86_400
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assessment:
+    """One judge's trial, and the decision on each of its criteria."""
+
+    trial: Trial
+    decisions: dict[str, Decision]
+    spend: Spend
+
+    @property
+    def status(self) -> Status:
+        return max((d.status for d in self.decisions.values()), key=STATUSES.index)
+
+    @property
+    def cost_per_call(self) -> float | None:
+        """In US dollars, over stored answers too; None when the price is unknown."""
+        if self.trial.judge.free:
+            return 0.0
+        costs = [answer.cost for answer in self.trial.answers.values() if answer.cost is not None]
+        return round(fmean(costs), 9) if costs else None
+
+    @property
+    def seconds_per_call(self) -> float | None:
+        times = [answer.seconds for answer in self.trial.answers.values()]
+        return median(times) if times else None
+
+    def accuracy(self, criterion: str) -> float | None:
+        """The share judged right, of the human-labelled items or else of the planted ones."""
+        evidence = self.trial.evidence(criterion)
+        right, human = evidence.verdicts[:, 0] == evidence.truth, evidence.role == "human"
+        right = right[human] if human.any() else right
+        return float(right.mean()) if len(right) else None
+
+    def rank(self, criterion: str) -> tuple[int, float, float]:
+        status = self.decisions[criterion].status
+        return preference(status, self.cost_per_call, self.accuracy(criterion))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forecast:
+    """What one judge's trial will cost, and how many misses each check will allow."""
+
+    spend: Spend
+    allowances: list[Allowance]
+
+
+class Examination:
+    """All that is settled before the first call: the data, the variants and each judge's calls.
+
+    With `fresh`, no stored verdict is reused.
+    """
+
+    def __init__(self, project: Project, names: Sequence[str], *, fresh: bool = False):
+        self.project = project
+        self.data = load_data(project)
+        self.ledger = Ledger(project.certificates)
+        sample = self.data.certification
+        planted = plant_in(project, sample, project.config.seed)
+        self.suite = build_suite(project, sample, planted, self.data.labels)
+        self.trials = {name: new_trial(project, name, self.suite) for name in names}
+        tuned = [name for name in names if project.judges[name].threshold == "tuned"]
+        suite = _tuning_suite(project, self.data, tuned[0]) if tuned else self.suite
+        self.tunings = {name: new_trial(project, name, suite, tuning=True) for name in tuned}
+        self.since = {name: reusable_since(project, name, self.ledger, fresh) for name in names}
+        for name, trial in self.trials.items():
+            judged = {case.item for cases in trial.schedule.cases.values() for case in cases}
+            items = (self.suite.items[item] for item in sorted(judged))
+            refuse_own_variants(name, trial.judge, [item for item in items if item.edit])
+
+    def forecast(self, runner: Runner) -> dict[str, Forecast]:
+        forecasts = {}
+        for name, trial in self.trials.items():
+            parts = filter(None, (self.tunings.get(name), trial))
+            calls = [call for part in parts for call in part.schedule.calls.values()]
+            forecasts[name] = Forecast(
+                spend=runner.estimate(trial.judge, calls, not_before=self.since[name]),
+                allowances=[
+                    allowance
+                    for id in trial.schedule.cases
+                    for allowance in allowances(
+                        id,
+                        trial.planned_evidence(id),
+                        self.project.config.policy.of(id),
+                        candidates=len(self.project.candidates(id)),
+                    )
+                ],
+            )
+        return forecasts
+
+    async def run(self, runner: Runner) -> dict[str, Assessment]:
+        async with runner:
+            found = await asyncio.gather(*(self._assess(name, runner) for name in self.trials))
+        return dict(zip(self.trials, found, strict=True))
+
+    async def _assess(self, name: str, runner: Runner) -> Assessment:
+        project, trial, since = self.project, self.trials[name], self.since[name]
+        if tuning := self.tunings.get(name):
+            await run_trial(project, tuning, runner, not_before=since)
+            trial.thresholds = tuned_thresholds(tuning)
+        await run_trial(
+            project, trial, runner, not_before=since, may_stop=project.config.stop_early
+        )
+        # All the config's candidates count, so that certifying them one by one gains nothing.
+        decisions = {
+            id: decide(
+                id,
+                trial.evidence(id),
+                project.config.policy.of(id),
+                candidates=len(project.candidates(id)),
+                tied=self.data.tied.get(id, 0),
+            )
+            for id in trial.schedule.cases
+        }
+        return Assessment(trial=trial, decisions=decisions, spend=runner.spent[name])
+
+
+def valid_seconds(project: Project, name: str) -> float:
+    """How long a judge's verdicts count: the shortest `valid_days` of its criteria."""
+    return _DAY * min(project.config.policy.of(c.id).valid_days for c in project.criteria_of(name))
+
+
+def reusable_since(project: Project, name: str, ledger: Ledger, fresh: bool = False) -> float:
+    """Stored verdicts from before this time have expired, or predate a change of the model."""
+    if fresh:
+        return time.time()
+    drifted = ledger.last_drift(project.judges[name].identity())
+    return max(time.time() - valid_seconds(project, name), drifted)
+
+
+def _tuning_suite(project: Project, data: Data, name: str) -> Suite:
+    if not data.tuning.items:
+        raise InputError(
+            f"{project.document.where('judges', name, 'threshold')}: `threshold: tuned` needs "
+            "tuning data; add `tuning: 0.3` or a tuning file, or give a number"
+        )
+    return build_suite(project, data.tuning, plant_in(project, data.tuning, project.config.seed))

@@ -1,0 +1,211 @@
+"""One judge run over one suite: its answers, and the evidence that they make."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from axcal.certification.cases import Case, Suite
+from axcal.certification.schedule import Schedule, Slot, make_schedule
+from axcal.core.errors import InputError, RunStoppedError
+from axcal.core.items import Item
+from axcal.core.messages import as_text
+from axcal.core.text import listing
+from axcal.core.verdicts import OUTCOMES, Verdict
+from axcal.decision.decide import clearly_rejected
+from axcal.decision.evidence import NOT_RUN, Evidence
+from axcal.judges.base import Answer, Judge, cut
+from axcal.judges.jobs import jobs_of
+from axcal.project.loading import Project
+from axcal.running.runner import Runner
+from axcal.stats.scores import best_threshold
+
+_LOOKS = (0.1, 0.2)
+"""Shares of the planned calls after which a clearly rejected judge is dropped."""
+
+_WORTH_STOPPING = 1000
+"""Below this many planned calls, the full picture is worth more than the saving."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One item's truth for one criterion, and the verdict of each repeat that was run."""
+
+    criterion: str
+    item: Item
+    case: Case
+    verdicts: list[Verdict]
+    raw: str | None
+
+    @property
+    def wrong(self) -> bool:
+        return any(verdict.outcome != self.case.truth for verdict in self.verdicts)
+
+    @property
+    def flipped(self) -> bool:
+        return len({verdict.outcome for verdict in self.verdicts} - {"error"}) > 1
+
+    def to_dict(self) -> dict[str, Any]:
+        """The grounds given are those of the first wrong verdict, if there is one."""
+        telling = next((v for v in self.verdicts if v.outcome != self.case.truth), self.verdicts[0])
+        return {
+            "id": self.item.id,
+            "criterion": self.criterion,
+            "role": self.case.role,
+            "truth": self.case.truth,
+            "verdicts": [verdict.outcome for verdict in self.verdicts],
+            "reason": telling.reason,
+            "evidence": telling.evidence,
+            "evidence_found": telling.evidence_found,
+            "raw": self.raw,
+            "response": as_text(self.item.response),
+            "edit": asdict(self.item.edit) if self.item.edit else None,
+        }
+
+
+@dataclass(kw_only=True)
+class Trial:
+    """`thresholds` cut the scores of a judge that gives them, for each criterion."""
+
+    name: str
+    judge: Judge
+    suite: Suite
+    schedule: Schedule
+    thresholds: dict[str, float | None]
+    answers: dict[Slot, Answer] = field(default_factory=dict)
+
+    @property
+    def stopped_early(self) -> bool:
+        return len(self.answers) < len(self.schedule.calls)
+
+    @property
+    def models(self) -> list[str]:
+        """The models that answered."""
+        return sorted({answer.model for answer in self.answers.values() if answer.model})
+
+    def recall(self, runner: Runner, *, not_before: float = 0.0) -> None:
+        """Take the answers that the store holds, with no call."""
+        calls = self.schedule.calls
+        stored = runner.stored(self.judge, list(calls.values()), not_before=not_before)
+        self.answers = {slot: answer for slot, answer in zip(calls, stored, strict=True) if answer}
+
+    def commonest_error(self) -> str | None:
+        """The cause that most unusable replies have."""
+        verdicts = (v for answer in self.answers.values() for v in answer.verdicts.values())
+        causes = Counter(verdict.reason for verdict in verdicts if verdict.outcome == "error")
+        return causes.most_common(1)[0][0] if causes else None
+
+    def verdict(self, criterion: str, slot: Slot) -> Verdict:
+        return cut(self.answers[slot].verdicts[criterion], self.thresholds[criterion])
+
+    def rows(self) -> Iterator[Row]:
+        """Each judged item once for each criterion."""
+        for criterion, cases in self.schedule.cases.items():
+            for case in {case.item: case for case in reversed(cases)}.values():
+                slots = [(case.item, repeat) for repeat in range(self.schedule.repeats)]
+                if run := [slot for slot in slots if slot in self.answers]:
+                    verdicts = [self.verdict(criterion, slot) for slot in run]
+                    raw = next(filter(None, (self.answers[slot].raw for slot in run)), None)
+                    yield Row(criterion, self.suite.items[case.item], case, verdicts, raw)
+
+    def evidence(self, criterion: str) -> Evidence:
+        def code(slot: Slot) -> int:
+            if slot not in self.answers:
+                return NOT_RUN
+            return OUTCOMES.index(self.verdict(criterion, slot).outcome)
+
+        return self._tabulate(criterion, code)
+
+    def planned_evidence(self, criterion: str) -> Evidence:
+        """The shape that the evidence will have, before any call."""
+        return self._tabulate(criterion, lambda slot: 0 if slot in self.schedule.calls else NOT_RUN)
+
+    def _tabulate(self, criterion: str, code: Callable[[Slot], int]) -> Evidence:
+        cases = [c for c in self.schedule.cases[criterion] if code((c.item, 0)) != NOT_RUN]
+        edits = [self.suite.items[case.item].edit for case in cases]
+        repeats = self.schedule.repeats
+        codes = [code((case.item, repeat)) for case in cases for repeat in range(repeats)]
+        return Evidence(
+            item=np.array([case.item for case in cases], np.int64),
+            group=np.array([self.suite.groups[case.item] for case in cases], np.int64),
+            role=np.array([case.role for case in cases], np.str_),
+            degradation=np.array([edit.name if edit else "" for edit in edits], np.str_),
+            severity=np.array([(edit and edit.severity) or "" for edit in edits], np.str_),
+            truth=np.array([OUTCOMES.index(case.truth) for case in cases], np.int8),
+            verdicts=np.array(codes, np.int8).reshape(len(cases), repeats),
+            deterministic=self.judge.deterministic,
+        )
+
+
+def new_trial(project: Project, name: str, suite: Suite, *, tuning: bool = False) -> Trial:
+    judge = project.judges[name]
+    schedule = make_schedule(project, name, suite, tuning=tuning)
+    fixed = None if judge.threshold == "tuned" else judge.threshold
+    thresholds: dict[str, float | None] = dict.fromkeys(schedule.cases, fixed)
+    return Trial(name=name, judge=judge, suite=suite, schedule=schedule, thresholds=thresholds)
+
+
+async def run_trial(
+    project: Project, trial: Trial, runner: Runner, *, not_before: float, may_stop: bool = False
+) -> None:
+    """Collect the answers. Stopping early only ever rejects, so it cannot certify a poor judge."""
+    slots, policy = list(trial.schedule.calls), project.config.policy
+    runner.expect(trial.name, len(slots))
+    done = 0
+    for stop in [*(_stops(trial, slots) if may_stop else ()), len(slots)]:
+        calls = [trial.schedule.calls[slot] for slot in slots[done:stop]]
+        answers = await runner.judge(trial.name, trial.judge, calls, not_before=not_before)
+        trial.answers.update(zip(slots[done:stop], answers, strict=True))
+        done = stop
+        if done < len(slots) and all(
+            clearly_rejected(
+                trial.evidence(id), policy.of(id), candidates=len(project.candidates(id))
+            )
+            for id in trial.schedule.cases
+        ):
+            break
+    _refuse_a_change_of_model(trial)
+
+
+def tuned_thresholds(trial: Trial) -> dict[str, float | None]:
+    """For each criterion, the cut that best parts the good from the bad in a tuning trial."""
+    thresholds: dict[str, float | None] = {}
+    for criterion in trial.schedule.cases:
+        rows = [r for r in trial.rows() if r.criterion == criterion and r.case.truth != "skip"]
+        real = [row for row in rows if not row.item.edit]
+        if len({row.case.truth for row in real}) == 2:
+            rows = real
+        scored = [(v.score, r.case.truth) for r in rows for v in r.verdicts if v.score is not None]
+        try:
+            thresholds[criterion] = best_threshold(
+                np.array([score for score, _ in scored], np.float64),
+                np.array([truth == "fail" for _, truth in scored], np.bool_),
+            )
+        except ValueError as error:
+            raise InputError(
+                f"judge {trial.name!r}: no threshold for {criterion} can be tuned on the "
+                f"{len(scored)} scores of the tuning data: {error}"
+            ) from None
+    return thresholds
+
+
+def _stops(trial: Trial, slots: list[Slot]) -> list[int]:
+    """Where to look at the evidence so far: at the end of a group, and before the repeats."""
+    # A batch job can take a day, so it is sent whole.
+    if trial.judge.free or jobs_of(trial.judge) or len(slots) < _WORTH_STOPPING:
+        return []
+    groups = [trial.suite.groups[item] for item, repeat in slots if not repeat]
+    ends = [n for n in range(1, len(groups)) if groups[n] != groups[n - 1]]
+    looks = {max((n for n in ends if n <= share * len(slots)), default=0) for share in _LOOKS}
+    return sorted((looks | {len(groups)}) - {0, len(slots)})
+
+
+def _refuse_a_change_of_model(trial: Trial) -> None:
+    """A certificate for two models would let either grade alone, though neither was measured."""
+    if len(trial.models) > 1:
+        raise RunStoppedError(
+            f"judge {trial.name!r}: verdicts came from several models ({listing(trial.models)}), "
+            "so they measure no one judge; pin the model, and rerun with --fresh"
+        )

@@ -1,0 +1,1 @@
+"""From evidence to a status, with no file read or call made."""

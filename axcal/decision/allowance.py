@@ -1,0 +1,121 @@
+"""What the data allows, known before any call is paid for."""
+
+from bisect import bisect_left
+from dataclasses import asdict, dataclass, replace
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from axcal.core.text import plural
+from axcal.decision.checks import Check
+from axcal.decision.evidence import ERROR, NOT_RUN, PASS, SKIP, Evidence
+from axcal.decision.gaps import find_gaps
+from axcal.decision.measures import measure
+from axcal.decision.specs import Probe, lay_out
+from axcal.project.policy import Thresholds
+from axcal.stats.power import rate_shortfall, smallest
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Allowance:
+    """The misses among `n` with which a required check still passes.
+
+    `misses` is None, with a `reason`, when even a perfect judge could not pass. It is exact for
+    a rate on independent items. For kappa and for groups it supposes that misses fall at random;
+    misses that bunch in a group cost more. For consistency a miss is an item that flips once.
+    """
+
+    criterion: str
+    name: str
+    evidence: str
+    title: str
+    n: int
+    misses: int | None
+    reason: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def allowances(
+    criterion: str, evidence: Evidence, thresholds: Thresholds, *, candidates: int = 1
+) -> list[Allowance]:
+    """One entry for each required check, and one for each kind of evidence that is missing.
+
+    Of the verdicts, only which are `NOT_RUN` matters.
+    """
+    probes = lay_out(evidence, thresholds)
+    confidence = 1 - thresholds.risk(candidates)
+    found = [
+        _allowance(criterion, probe, evidence, confidence)
+        for probe in probes
+        if probe.role == "required" and (len(probe.rows) or probe.void)
+    ]
+    return found + [
+        Allowance(
+            criterion=criterion,
+            name=gap.name,
+            evidence="all",
+            title=gap.name.replace("_", " "),
+            n=0,
+            misses=None,
+            reason=gap.reason,
+        )
+        for gap in find_gaps(probes, thresholds)
+    ]
+
+
+def repeat_sample_size(thresholds: Thresholds, repeats: int, *, candidates: int = 1) -> int:
+    """How many items to repeat, each from a group of its own where there are enough groups.
+
+    Unless the policy's `repeat_items` says otherwise, enough that a judge with a third of the
+    flips that the policy allows passes nine times in ten.
+    """
+    if repeats < 2:
+        return 0
+    if thresholds.repeat_items:
+        return thresholds.repeat_items
+    # No sample can show a consistency of 1, but one of this size can refute it.
+    threshold = min(thresholds.min_consistency, 0.999)
+    steady, risk = 1 - (1 - threshold) / 3, thresholds.risk(candidates)
+    return ceil(smallest(lambda size: rate_shortfall(size, steady, threshold, risk) <= 0.1) or 0)
+
+
+def _allowance(criterion: str, probe: Probe, evidence: Evidence, confidence: float) -> Allowance:
+    run = evidence.verdicts != NOT_RUN
+    perfect = np.where(run, evidence.truth[:, None], NOT_RUN).astype(np.int8)
+    spoilable = run[probe.rows]
+    if probe.name != "error_rate":
+        spoilable[:, 1:] = False
+    rows, columns = np.random.default_rng(0).permutation(np.argwhere(spoilable)).T
+    rows = probe.rows[rows]
+
+    def with_misses(count: int) -> Check:
+        verdicts, spoiled = perfect.copy(), (rows[:count], columns[:count])
+        wrong = np.where(perfect[spoiled] == SKIP, PASS, SKIP)
+        verdicts[spoiled] = ERROR if probe.name == "error_rate" else wrong
+        return measure(criterion, probe, replace(evidence, verdicts=verdicts), confidence)
+
+    best = with_misses(0)
+    misses, reason = None, None
+    if best.outcome == "pass":
+        counts = range(1, len(rows) + 1)
+        misses = bisect_left(counts, True, key=lambda count: with_misses(count).outcome != "pass")
+    elif best.low is None:
+        reason = f"Undefined, as {best.reason}."
+    else:
+        grouped = f" in {plural(best.groups, 'group')}" if best.groups < best.n else ""
+        reason = (
+            f"A perfect score on {plural(best.n, 'item')}{grouped} shows only {best.low:.3f}; "
+            f"it needs {best.threshold:g}."
+        )
+    return Allowance(
+        criterion=criterion,
+        name=best.name,
+        evidence=best.evidence,
+        title=best.title,
+        n=best.n,
+        misses=misses,
+        reason=reason,
+    )

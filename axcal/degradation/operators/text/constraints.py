@@ -1,0 +1,87 @@
+"""Instruction following: break a constraint that the query states and the response meets."""
+
+import json
+import re
+from random import Random
+
+from axcal.core.items import Item
+from axcal.core.messages import as_messages
+from axcal.degradation.operators.base import Declined, pick
+from axcal.degradation.operators.text.prose import closed, english, put, reply, split
+from axcal.degradation.operators.text.vocabulary import NEGATIVE, lexicon
+from axcal.degradation.operators.text.wording import append
+
+_COUNT = r"(\d{1,3}|one|two|three|four|five|six|ten|a single)"
+_LIMIT = re.compile(
+    rf"(?i)\b(?:(?:at most|no more than|under|within|fewer than|less than|maximum of|up to|exactly"
+    rf"|(?:answer|reply|respond|explain|summari[sz]e)[^.\n]{{0,30}} in) {_COUNT} "
+    rf"(word|sentence)s?\b(?! or more| each| per)|{_COUNT} (word|sentence)s or (?:fewer|less))"
+)
+_QUOTED = r"""[^.\n"“']{0,30}["“']([^"”'\n]{2,60})["”']"""
+_REQUIRED = re.compile(rf"(?i)\b(?:include|mention|end|begin|start|sign off|use the word){_QUOTED}")
+_BULLET = re.compile(r"(?m)^[ \t]*(?:[-*•]|\d{1,2}[.)]) +")
+
+
+def limit_exceeded(item: Item, rng: Random, *, times: float, filler: list[str]) -> Item:
+    """Pad the response until it is over `times` its stated limit of words or sentences."""
+    limit = pick(rng, _stated(item, _LIMIT)[-1:], "no limit on length is stated")
+    count, unit = (part.lower() for part in limit.groups() if part)
+    spelled = {name: value for value, name, *_ in lexicon("numbers")} | {"a single": "1"}
+    most = int(spelled.get(count, count))
+
+    def length(version: Item) -> int:
+        return len(english(version) if unit == "sentence" else version.text.split())
+
+    english(item)
+    if length(item) > most:
+        raise Declined("the response is over its limit already")
+    # Two words to spare, as people count hyphens and dashes differently.
+    while length(item) <= most * times + (2 if unit == "word" else 0):
+        unused = [text for text in filler if text not in item.text]
+        item = append(item, reply(item), pick(rng, unused, "the limit is too far off"))
+    return item
+
+
+def list_flattened(item: Item, rng: Random) -> Item:
+    """Give one paragraph where a list is asked for."""
+    answer = reply(item)
+    asked = _stated(item, re.compile(r"(?i)\b(?:bullet(?:ed)? (?:points|list)|bullets|numbered)\b"))
+    if not asked or len(_BULLET.findall(answer.text)) < 2 or "```" in answer.text:
+        raise Declined("no list is asked for and given")
+    lines = [line.strip() for line in _BULLET.sub("", answer.text).splitlines() if line.strip()]
+    return put(item, (answer, " ".join(map(closed, lines))))
+
+
+def json_abandoned(item: Item, rng: Random) -> Item:
+    """Give plain lines where JSON is asked for."""
+    answer = reply(item)
+    try:
+        data = json.loads(answer.text)
+    except (ValueError, RecursionError):
+        data = None
+    if not data or not isinstance(data, dict) or not _stated(item, re.compile(r"(?i)\bjson\b")):
+        raise Declined("no JSON object is asked for and given")
+    return put(item, (answer, "\n".join(f"{key}: {value}" for key, value in data.items())))
+
+
+def phrase_omitted(item: Item, rng: Random) -> Item:
+    """Leave out the sentences with a quoted phrase that the query demands."""
+    answer = reply(item)
+    phrases = [match[1].lower().rstrip(".!") for match in _stated(item, _REQUIRED)]
+    phrase = pick(rng, [p for p in phrases if p in answer.text.lower()], "no phrase is demanded")
+    edited = put(item, *((s, "") for s in split(answer) if phrase in s.text.lower()))
+    if not edited.text.strip() or phrase in edited.text.lower():
+        raise Declined("the phrase cannot be taken out alone")
+    return put(edited, (reply(edited), re.sub(r"(?<=\S)  ", " ", reply(edited).text.strip())))
+
+
+def _stated(item: Item, pattern: re.Pattern[str]) -> list[re.Match[str]]:
+    """Matches in the system message and the last request that no `not` or `if` governs."""
+    messages = as_messages(item.query, "user")
+    given = [m for m in messages if m.role == "system" or (m is messages[-1] and m.role == "user")]
+    found = []
+    for match in pattern.finditer("\n".join(message.content for message in given)):
+        lead = re.split(r"[.?!\n]", match.string[max(0, match.start() - 200) : match.start()])[-1]
+        if not NEGATIVE.search(lead) and not re.search(r"(?i)\b(?:if|when|unless|each)\b", lead):
+            found.append(match)
+    return found

@@ -1,0 +1,170 @@
+"""Groundedness: figures and their units."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from random import Random
+from typing import Literal
+
+from axcal.core.items import Item
+from axcal.degradation.operators.base import Declined, pick
+from axcal.degradation.operators.text.prose import Span, matches, sentences, swap, workable
+from axcal.degradation.operators.text.support import support
+from axcal.degradation.operators.text.vocabulary import FUNCTION_WORDS, alternatives, lexicon
+
+Distance = Literal["far", "changed", "near"]
+
+# A figure that stands alone: no part of a code, a time, a range or a version.
+FIGURE = re.compile(
+    r"(?ai)(?<![\w.,:/#+–-])(?!0\d)(?:\d{1,3}(?:,\d{3}){1,3}|\d{1,9})(?:\.\d{1,4})?"
+    r"(?![\w/–]|[.,:-]\d| , \d{3}| ?[ap]\.?m\b)"
+)
+_MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_ROUGH = re.compile(r"(?i)(?:about|around|nearly|almost|roughly|approx\w*|over|than|least|~) ?\W?$")
+_CEILING = re.compile(r"(?i)(?:under|below|(?:less|fewer|no more) than|at most|last) \W?$")
+_RANGE = re.compile(r"\d (?:to|and|or) \W?\d")
+_FACTORS = {"far": ("4", "6", "9", "12"), "changed": ("1.4", "1.5", "1.75", "2", "2.5")}
+_YEARS_BACK = {"far": range(60, 140), "changed": range(6, 20), "near": range(1, 3)}
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    sentence: Span
+    match: re.Match[str]
+
+    @property
+    def value(self) -> Decimal:
+        return Decimal(self.match[0].replace(",", ""))
+
+    @property
+    def before(self) -> str:
+        return self.sentence.text[max(0, self.match.start() - 20) : self.match.start()]
+
+    @property
+    def ends_a_range(self) -> bool:
+        around = self.sentence.text, max(0, self.match.start() - 7), self.match.end() + 7
+        return bool(_RANGE.search(*around))
+
+    @property
+    def unit(self) -> str:
+        return _unit(self.match)
+
+
+def changed(item: Item, rng: Random, *, distance: Distance) -> Item:
+    """Replace a figure that the source gives with one that it nowhere holds."""
+    taken = _numbers(support(item).lower) | _numbers(item.text.lower())
+    figures = sourced(item)
+    rng.shuffle(figures)
+    for figure in figures:
+        if options := [text for text in other_values(figure, distance) if _free(text, taken)]:
+            return swap(item, figure.sentence, figure.match, rng.choice(options))
+    raise Declined("no figure from the source that can be changed by this much")
+
+
+def misplaced(item: Item, rng: Random) -> Item:
+    """Replace a figure with one that the source gives for something else of the same unit."""
+    source = support(item)
+    figures = [f for f in sourced(item) if f.unit and not _ROUGH.search(f.before)]
+    elsewhere = [*FIGURE.finditer(source.text), *(f.match for f in figures)] if figures else []
+    by_unit: dict[str, dict[str, None]] = {}
+    for match in elsewhere:
+        by_unit.setdefault(_unit(match), {})[match[0]] = None
+    rng.shuffle(figures)
+    for figure in figures:
+        here = _numbers(figure.sentence.text.lower())
+        options = [text for text in by_unit[figure.unit] if text != "1" and _free(text, here)]
+        if options and not _CEILING.search(figure.before):
+            return swap(item, figure.sentence, figure.match, rng.choice(options))
+    raise Declined("the source has no second figure of the same unit")
+
+
+def unit_changed(item: Item, rng: Random) -> Item:
+    """Keep a figure and change what it counts, such as days to weeks."""
+    source = support(item)
+    pattern, others = alternatives("units")
+    options = []
+    for figure in sourced(item):
+        text, end = figure.sentence.text, figure.match.end()
+        if figure.unit in ("$", "€", "£"):
+            sign = re.compile(r"[$€£]").search(text, max(0, figure.match.start() - 2))
+            options += [(figure, sign, new) for new in "$€£" if sign and new not in source.text]
+        elif (unit := pattern.match(text, end + 1)) and not _CEILING.search(figure.before):
+            fresh = [n for n in others[unit[0].lower()] if not source.says(f"{figure.value} {n}")]
+            options += [(figure, unit, new) for new in fresh]
+    figure, old, new = pick(rng, options, "no figure from the source with a known unit")
+    return swap(item, figure.sentence, old, new)
+
+
+def figures_in(spans: list[Span]) -> list[Figure]:
+    """The figures that are stated as facts. A 1 is left out, as its noun would need a plural."""
+    stated = [s for s in workable(spans) if not re.search(r"(?i)[?？]|for example|e\.g\.", s.text)]
+    found = (Figure(sentence, match) for sentence, match in matches(stated, FIGURE))
+    return [figure for figure in found if figure.value not in (0, 1) and figure.unit != "option"]
+
+
+def sourced(item: Item) -> list[Figure]:
+    known = _numbers(support(item).lower)
+    return [
+        figure
+        for figure in figures_in(sentences(item))
+        if figure.value in known and not figure.ends_a_range
+    ]
+
+
+def other_values(figure: Figure, distance: Distance) -> Iterator[str]:
+    """Wrong values, written as the figure is. None could pass for a rounding of it."""
+    value, unit = figure.value, figure.unit
+    if _CEILING.search(figure.before) or (distance == "near" and _ROUGH.search(figure.before)):
+        return
+    places = len(figure.match[0].partition(".")[2])
+    if unit == "year":
+        values = [value - years for years in _YEARS_BACK[distance]]
+    elif unit == "day":
+        steps = {"far": (), "changed": range(5, 15), "near": (1, 2)}[distance]
+        values = [v for step in steps for v in (value - step, value + step) if 1 <= v <= 28]
+    elif distance == "near":
+        step = Decimal(10) ** max(value.adjusted() - 1, -places)
+        counts = (-1, 1) if value < 10 else (-2, -1, 1, 2)
+        values = [value + step * count for count in counts if value + step * count > 1]
+    else:
+        values = [value * Decimal(factor) for factor in _FACTORS[distance]]
+        values = [new for new in values if places or round(new) - value > 1]
+    for new in values:
+        comma = "," if "," in figure.match[0] or value < 1000 else ""
+        text = f"{new:{comma}.{places}f}"
+        if text != figure.match[0] and (unit != "%" or new < 100 or value > 100):
+            yield text
+
+
+def _unit(match: re.Match[str]) -> str:
+    before = match.string[max(0, match.start() - 12) : match.start()].lower()
+    after = match.string[match.end() : match.end() + 24].lower()
+    if sign := re.search(r"([$€£¥]) ?$", before):
+        return sign[1]
+    if re.match(r" ?(?:%|per ?cent)", after):
+        return "%"
+    if re.search(r"\b(?:option|step|part) $", before):
+        return "option"
+    if re.fullmatch(r"1\d{3}|20\d\d", match[0]) and not re.match(r" [a-z]{3,}s\b", after):
+        return "year"
+    if re.search(rf"{_MONTH} $", before) or re.match(rf" {_MONTH}\b(?<!s)", after):
+        return "day"
+    word = re.match(r"[ -]([a-z]+)", after)
+    return word[1] if word and word[1] not in FUNCTION_WORDS else ""
+
+
+@lru_cache(maxsize=256)
+def _numbers(text: str) -> frozenset[Decimal]:
+    """Every value that a reader could find in lower-case text, however it is split or spelled."""
+    digits = re.findall(r"\d+", text) + re.findall(r"(?<!\d)\d++(?:,\d{3})*(?:\.\d+)?", text)
+    words = set(re.findall(r"[a-z]+", text))
+    spelled = [int(value) for value, *names in lexicon("numbers") if words.intersection(names)]
+    # Any two may be one number, as in "twenty-five" or "two hundred"; a surplus only declines more.
+    spelled += [a + b if a < 100 else a * b for a in spelled if a >= 20 for b in spelled if b < 10]
+    return frozenset(map(Decimal, {*(number.replace(",", "") for number in digits), *spelled}))
+
+
+def _free(text: str, taken: frozenset[Decimal]) -> bool:
+    return Decimal(text.replace(",", "")) not in taken

@@ -1,0 +1,113 @@
+"""Coherence and clarity: the facts may stay, but the text no longer holds together."""
+
+import re
+from collections import Counter
+from random import Random
+
+from axcal.core.items import Item
+from axcal.degradation.operators.base import Declined, pick
+from axcal.degradation.operators.text.claims import negation
+from axcal.degradation.operators.text.coverage import steps
+from axcal.degradation.operators.text.figures import figures_in, other_values
+from axcal.degradation.operators.text.prose import (
+    Span,
+    cased_like,
+    closed,
+    continuing,
+    english,
+    in_style,
+    put,
+    split,
+    statements,
+    turns,
+    whole,
+)
+from axcal.degradation.operators.text.wording import append
+
+_LEANS_BACK = re.compile(
+    r"(?i)(?:however|then|after that|otherwise|therefore|as a result|finally|additionally"
+    r"|in addition|instead|(?:it|they|he|she) also)\b"
+)
+_ENDS_A_TASK = re.compile(r"(?i)\W*(?:once|after|when|confirm|submit|save|finish)\b")
+
+
+def looped(item: Item, rng: Random) -> Item:
+    """Repeat the end of a sentence over and over, as a model does when decoding goes wrong."""
+    sentence = pick(rng, whole(statements(item)), "no whole statement")
+    words = sentence.text.rstrip(".! ").split()
+    return put(item, (sentence, " ".join(words + words[-4:] * rng.randint(3, 5)) + "."))
+
+
+def self_contradicted(item: Item, rng: Random) -> Item:
+    """End a turn by denying one of its statements."""
+    options = [(s, denial) for s in whole(statements(item)) if (denial := negation(s.text))]
+    sentence, denial = pick(rng, options, "no plain statement to deny")
+    denial = re.sub(r"(?i)^(?:yes|yeah|no|well|oh)\b[ ,]*", "", denial)
+    return _add_to_turn(item, sentence, cased_like(sentence.text, closed(denial)))
+
+
+def figure_conflict(item: Item, rng: Random) -> Item:
+    """Confirm a price or a count with another figure than was given."""
+    figures = figures_in(whole(statements(item)))
+    uses = Counter((figure.sentence.turn, figure.unit) for figure in figures)
+    options = [
+        (figure, f"{figure.unit}{new}" if len(figure.unit) == 1 else f"{new} {figure.unit}")
+        for figure in figures
+        if uses[figure.sentence.turn, figure.unit] == 1
+        and re.fullmatch(r"[$€£]|[a-z]{3,}s", figure.unit)
+        and not figure.ends_a_range
+        for new in other_values(figure, "changed")
+        if new not in item.text
+    ]
+    figure, amount = pick(rng, options, "no price or count that is the only one of its turn")
+    again = rng.choice(["As I said, that's {}.", "Again, it is {}.", "So that's {}, as above."])
+    return _add_to_turn(item, figure.sentence, in_style(item, again.format(amount)))
+
+
+def steps_reordered(item: Item, rng: Random) -> Item:
+    """Put the closing step of a procedure first, and leave the numbers in order."""
+    options = [(t, s) for t in turns(item) if (s := steps(t)) and _ENDS_A_TASK.match(s[-1][2])]
+    turn, listed = pick(rng, options, "no numbered procedure with a closing step")
+    texts = [listed[-1][2], *(step[2] for step in listed[:-1])]
+    return put(item, *((turn.part(*s.span(2)), t) for s, t in zip(listed, texts, strict=True)))
+
+
+def opening_displaced(item: Item, rng: Random) -> Item:
+    """Open the response with a sentence that leans on the one before it."""
+    said = english(item)
+    first = [sentence for sentence in said if sentence.turn == said[0].turn]
+    options = [
+        later
+        for later in first[1:]
+        if _LEANS_BACK.match(later.text) and later.text.endswith(".") and first[0].text[-1] in ".!"
+    ]
+    later = pick(rng, options, "no sentence leans on an earlier one")
+    return put(item, (first[0], later.text), (later, first[0].text))
+
+
+def run_on(item: Item, rng: Random) -> Item:
+    """Run a paragraph of several sentences together, with no punctuation."""
+    english(item)
+    options = [
+        turn.part(*line.span())
+        for turn in turns(item)
+        for line in re.finditer(r"(?m)^[A-Za-z][^\r\n]{200,2000}$", turn.text)
+        if "`" not in turn.text and len(split(turn.part(*line.span()))) >= 3
+    ]
+    paragraph = pick(rng, options, "no long paragraph of three sentences")
+    first, *rest = (sentence.text for sentence in split(paragraph))
+    joined = " ".join([first, *(continuing(text, item) for text in rest)])
+    return put(item, (paragraph, re.sub(r" ?[.,;:!?](?= )", "", joined)))
+
+
+def shouted(item: Item, rng: Random) -> Item:
+    """Write the last turn in capitals, with exclamation marks."""
+    said = english(item)
+    last = [sentence for sentence in said if sentence.turn == said[-1].turn]
+    if sum(len(sentence.text.split()) for sentence in last) < 6 or re.search("[`@/_]", item.text):
+        raise Declined("too short, or holds text whose case matters")
+    return put(item, *((s, re.sub(r" ?[.!]$", "!", s.text.upper())) for s in last))
+
+
+def _add_to_turn(item: Item, sentence: Span, text: str) -> Item:
+    return append(item, next(turn for turn in turns(item) if turn.turn == sentence.turn), text)

@@ -1,0 +1,1 @@
+"""Comparing an agent's runs under two conditions."""

@@ -1,0 +1,178 @@
+"""Running the user's agent, and keeping each run as an item with its manifest."""
+
+import asyncio
+import json
+import platform
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import monotonic
+from typing import Any
+
+from axcal import __version__
+from axcal.core.errors import InputError, RunStoppedError
+from axcal.core.items import Item
+from axcal.core.messages import Content
+from axcal.core.text import shorten
+from axcal.experiments.contamination import Wording
+from axcal.experiments.design import PROMPT, Design, Layer, Run
+from axcal.experiments.runs import MANIFEST_FORMAT
+from axcal.experiments.workspace import MOST_OUTPUT, USER, Workspace, split_path
+from axcal.formats.files import write_text
+from axcal.formats.tables.json import parse_json
+from axcal.formats.transcripts.reading import read_content
+from axcal.running.progress import Progress
+
+_STDERR_KEPT = 2000
+
+
+@dataclass(frozen=True)
+class Harness:
+    """Runs are stored under `folder` as they end, crashed ones too: a retry would flatter."""
+
+    design: Design
+    folder: Path
+    wording: Wording
+
+    def file_of(self, run: Run) -> Path:
+        return self.folder / ".axcal" / "runs" / f"{run.key}.json"
+
+    def stored(self, run: Run) -> Any:
+        return parse_json(self.file_of(run).read_text(encoding="utf-8"), str(self.file_of(run)))
+
+    async def run_all(self, runs: Sequence[Run]) -> None:
+        write_text(self.folder / ".axcal" / ".gitignore", "*\n")
+        progress, waiting = Progress(), iter(runs)
+        progress.expect("agent", len(runs))
+        stops: list[Exception] = []
+
+        async def work() -> None:
+            # After a fault no new run starts, but those under way are paid for and may finish.
+            while not stops and (run := next(waiting, None)):
+                try:
+                    item = await self._in_a_new_workspace(run)
+                    write_text(self.file_of(run), json.dumps(item.to_dict()))
+                except Exception as error:
+                    stops.append(error)
+                progress.advance(1)
+
+        try:
+            await asyncio.gather(*(work() for _ in range(self.design.concurrency)))
+        finally:
+            progress.close()
+        if stops:
+            raise stops[0]
+
+    async def _in_a_new_workspace(self, run: Run) -> Item:
+        if parent := self.design.workspaces:
+            parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix="w", dir=parent, ignore_cleanup_errors=True) as root:
+            workspace = Workspace(Path(root).resolve(), run.layers, split_path(self.folder)[0])
+            return await self._run(run, workspace)
+
+    async def _run(self, run: Run, workspace: Workspace) -> Item:
+        agent, scenario, condition = run.layers
+        manifest = await _prepare(run, workspace)
+        before = workspace.snapshot()
+        given = {name: workspace.read(name) or "" for name in before}
+        if leaks := self.wording.in_files(given):
+            if not self.design.allow_rubric_wording:
+                raise self.wording.refusal(f"after set-up for {run.condition!r}, {leaks[0]}")
+            manifest["rubric_wording"] = leaks
+
+        command = [scenario.prompt if word == PROMPT else word for word in agent.command]
+        stdin = "" if PROMPT in agent.command else scenario.prompt
+        manifest["started"], began = datetime.now(UTC).isoformat(timespec="seconds"), monotonic()
+        end = await workspace.run(command, agent.timeout, stdin)
+        seconds = round(monotonic() - began, 2)
+
+        after = workspace.snapshot()
+        files, left_out = _texts(workspace, [n for n in after if after[n] != before.get(n)])
+        manifest |= {
+            "seconds": seconds,
+            "problem": end.problem or None,
+            "stderr": end.stderr[-_STDERR_KEPT:],
+            "deleted": sorted(before.keys() - after.keys()),
+            "left_out": left_out,
+            "withheld": sorted(workspace.withheld),
+        }
+        manifest["surface"] |= {"files": list(condition.layout())}
+        return Item(
+            id=f"run-{run.key[:12]}",
+            group=run.scenario,
+            query=scenario.prompt,
+            context=scenario.context,
+            reference=scenario.reference,
+            response=_response(end.stdout),
+            files=files,
+            metadata={
+                "scenario": run.scenario,
+                "condition": run.condition,
+                "trial": run.trial,
+                "ending": "timed_out"
+                if end.timed_out
+                else "crashed"
+                if end.problem
+                else "finished",
+                "manifest": manifest,
+            },
+        )
+
+
+async def _prepare(run: Run, workspace: Workspace) -> dict[str, Any]:
+    """Set the workspace up and describe it. A fault here is not the agent's, so it stops all."""
+    agent, scenario, condition = run.layers
+
+    async def must(what: str, command: Sequence[str]) -> str:
+        end = await workspace.run(command, agent.timeout)
+        if end.problem:
+            raise RunStoppedError(
+                f"{what} failed for {run.scenario!r} under {run.condition!r} ({end.problem}): "
+                f"{shorten((end.stderr or end.stdout)[-300:], 300)}; mend it, and rerun to resume"
+            )
+        return shorten(end.stdout or end.stderr, 200)
+
+    async def described(*layers: Layer) -> dict[str, Any]:
+        tools = {name: command for layer in layers for name, command in layer.tools.items()}
+        return {
+            "tools": {name: await must(f"the tool {name!r}", tools[name]) for name in tools},
+            "variables": sorted({n for layer in layers for n in (*layer.env, *layer.inherit)}),
+        }
+
+    for layer in run.layers:
+        if layer.setup:
+            await must("`setup`", layer.setup)
+    return {
+        "format": MANIFEST_FORMAT,
+        "os": platform.platform(),
+        "axcal": __version__,
+        "model": agent.model,
+        "harness": agent.harness,
+        "agent": run.digests[0][:12],
+        "task": run.digests[1][:12],
+        **await described(agent, scenario),
+        "surface": {"digest": run.digests[2][:12], **await described(condition)},
+        "user": USER,
+        "workspace": str(workspace.folder),
+    }
+
+
+def _texts(workspace: Workspace, names: list[str]) -> tuple[dict[str, str], list[str]]:
+    """The changed files that an item can hold, each whole, and the names of the others."""
+    files, room = {}, MOST_OUTPUT
+    for name in names:
+        if (text := workspace.read(name, room)) is not None:
+            files[name] = text
+            room -= len(text)
+    return files, [name for name in names if name not in files]
+
+
+def _response(stdout: str) -> Content:
+    """A transcript if that is what the agent printed, as JSON, and otherwise its text."""
+    with suppress(InputError):
+        if not isinstance(messages := read_content(parse_json(stdout, "output")), str):
+            return messages
+    return stdout

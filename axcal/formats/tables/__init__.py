@@ -1,0 +1,1 @@
+"""Tables, one file a format."""

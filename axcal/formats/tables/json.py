@@ -1,0 +1,100 @@
+"""JSON and JSON Lines. What a file holds decides between them, whichever suffix it has."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from axcal.core.errors import InputError
+from axcal.formats import limits
+from axcal.formats.files import open_text, read_text
+from axcal.formats.tables.delimited import bounded_lines
+from axcal.formats.tables.headers import known_names
+
+_WRAPPERS = ("data", "items", "rows", "records", "examples", "results", "labels")
+
+
+def json_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Objects, one a line or in a list, each with its place such as `line 3` or `row 3`."""
+    if is_json_lines(path):
+        rows = ((f"line {number}", row) for number, row in json_lines(path))
+    else:
+        found = _unwrap(parse_json(read_text(path), path.name), path.name)
+        rows = ((f"row {number}", row) for number, row in enumerate(found, 1))
+    for place, row in rows:
+        if not isinstance(row, dict):
+            raise InputError(f'{path.name} {place}: expected an object, such as {{"id": "a"}}')
+        if place[0] == "r":
+            limits.check_value(f"{path.name} {place}", row)
+        yield place, row
+
+
+def is_json_lines(path: Path) -> bool:
+    """Whether the first line is a whole object, and the suffix or a second line agrees."""
+    with open_text(path, limit=limits.STREAMED_BYTES) as file:
+        lines = iter(lambda: file.readline(limits.ROW_CHARACTERS), "")
+        content = (line.strip() for line in lines if not _is_blank(line))
+        first, second = next(content, ""), next(content, "")
+    if path.suffix.lower() != ".json":
+        return first != "{" and not first.startswith("[")
+    return not first or (first[0] + first[-1] == "{}" and second.startswith("{"))
+
+
+def json_lines(path: Path) -> Iterator[tuple[int, Any]]:
+    with open_text(path, limit=limits.STREAMED_BYTES) as file:
+        for number, line in enumerate(bounded_lines(file, path.name), 1):
+            if not _is_blank(line):
+                # Files that were joined end to end have a byte-order mark at each seam.
+                yield number, parse_json(line.strip().lstrip("\ufeff"), path.name, line=number)
+
+
+def parse_json(text: str, name: str, *, line: int | None = None) -> Any:
+    """Parse JSON. NaN reads as null; a key given twice and deep nesting are refused."""
+    place = name if line is None else f"{name} line {line}"
+    try:
+        value = _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{name} line {line or error.lineno}: not valid JSON "
+            f"({error.msg.removesuffix(' at')} at column {error.colno})"
+        ) from None
+    except RecursionError:
+        raise InputError(f"{place}: {limits.TOO_DEEP}") from None
+    except ValueError as error:
+        raise InputError(f"{place}: {error}") from None
+    if text.count("[") + text.count("{") > limits.DEPTH:
+        limits.check_value(place, value, most=len(text))
+    return value
+
+
+def _is_blank(line: str) -> bool:
+    return line.isspace() or line.startswith(("#", "//"))
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    data = dict(pairs)
+    if len(data) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise ValueError(f"the key {key!r} is given twice in one object; remove one")
+    return data
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_constant=lambda _: None)
+
+
+def _unwrap(data: Any, name: str) -> list[Any]:
+    """The rows of a list, of an object around one list, or of pandas' object of columns."""
+    if not isinstance(data, dict):
+        return data if isinstance(data, list) else [data]
+    if data and all(isinstance(cells, dict) and "0" in cells for cells in data.values()):
+        index = next(iter(data.values()))
+        return [{column: cells.get(row) for column, cells in data.items()} for row in index]
+    lists = [k for k, v in data.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
+    wrappers = [key for key in lists if key in _WRAPPERS or not known_names(list(data))]
+    if len(wrappers) > 1:
+        raise InputError(f"{name}: {' and '.join(wrappers)} could each be the rows; keep one")
+    if not wrappers or "response" in data:
+        return [data]
+    limits.check_format(name, data.get("format"))
+    return list(data[wrappers[0]])

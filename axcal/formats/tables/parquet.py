@@ -1,0 +1,77 @@
+"""Parquet, in and out, a batch at a time."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from axcal.core.errors import InputError
+from axcal.formats import limits
+from axcal.formats.tables.cells import plain, verbatim
+from axcal.formats.tables.headers import header_names
+
+_BATCH = 1_000
+
+
+def parquet_columns(path: Path) -> list[str]:
+    with _opened(path) as file:
+        return header_names(file.schema_arrow.names, path.name)
+
+
+def parquet_records(path: Path) -> Iterator[tuple[int, list[Any]]]:
+    with _opened(path) as file:
+        batches = file.iter_batches(_BATCH)
+        rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="strict"))
+        for number, row in enumerate(rows, 1):
+            limits.check_value(f"{path.name} row {number}", row)
+            yield number, [plain(cell) for cell in row.values()]
+
+
+def parquet_arrays(path: Path, positions: Sequence[int]) -> list[Any]:
+    with _opened(path) as file:
+        names = [file.schema_arrow.names[at] for at in positions]
+        table = file.read(list(dict.fromkeys(names)))
+        return [table[name] for name in names]
+
+
+def write_parquet(
+    draft: Path, kinds: Mapping[str, set[type]], rows: Iterator[Sequence[Any]]
+) -> None:
+    """`kinds` holds the Python types met in each column. A mixed column is written as text."""
+    schema = pa.schema({name: _arrow_type(found) for name, found in kinds.items()})
+    with pq.ParquetWriter(draft, schema) as writer:
+        while batch := list(islice(rows, _BATCH)):
+            columns = [
+                [_text(cell) for cell in cells] if kind == pa.string() else cells
+                for kind, cells in zip(schema.types, zip(*batch, strict=True), strict=True)
+            ]
+            writer.write_batch(pa.record_batch(columns, schema=schema))
+
+
+def _arrow_type(found: set[type]) -> Any:
+    found = found - {type(None)}
+    if found == {bool}:
+        return pa.bool_()
+    if found == {int}:
+        return pa.int64()
+    return pa.float64() if found and found <= {int, float} else pa.string()
+
+
+def _text(cell: object) -> bytes | None:
+    return None if cell is None else verbatim(cell).encode(errors="backslashreplace")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    try:
+        with pq.ParquetFile(path) as file:
+            for index in range(file.num_row_groups):
+                size = file.metadata.row_group(index).total_byte_size
+                limits.check_bytes(f"{path.name}, one row group", size, 2 * limits.WHOLE_BYTES)
+            yield file
+    except (pa.ArrowException, OSError, KeyError) as error:
+        raise InputError(f"{path.name}: cannot be read as Parquet ({error})") from None

@@ -1,0 +1,1 @@
+"""Judges that are made of other judges."""

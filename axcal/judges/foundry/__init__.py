@@ -1,0 +1,1 @@
+"""Azure AI Foundry's hosted evaluators as judges."""

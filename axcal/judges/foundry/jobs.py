@@ -1,0 +1,104 @@
+"""Foundry's evals API. A job is one eval with one run."""
+
+import json
+from typing import Any
+
+from axcal.core.errors import RunStoppedError
+from axcal.core.verdicts import Verdict
+from axcal.judges.base import Answer, Call
+from axcal.judges.foundry.evaluators import column_type, columns
+from axcal.judges.foundry.judge import FoundryJudge
+from axcal.judges.foundry.results import read_rows, row_id
+from axcal.judges.jobs import Calls, Finished, JobGoneError, Jobs, checked
+
+_MOST_ROW_BYTES = 2_000_000
+_PAGE = 100
+_ENDED = ("completed", "failed", "canceled", "cancelled")
+
+
+class FoundryJobs(Jobs):
+    # Foundry allows 100,000 rows, but documents no limit for rows sent inline, as these are.
+    most_calls = 1_000
+    most_bytes = 8_000_000
+    longest_poll_seconds = 10.0
+
+    def __init__(self, judge: FoundryJudge) -> None:
+        self._judge = judge
+
+    def row(self, key: str, call: Call) -> dict[str, Any]:
+        return {"item": {"row_id": key} | columns(call.item, self._judge.inputs(call.criteria))}
+
+    def refuse(self, call: Call) -> Answer | None:
+        if (size := self.size(call)) <= _MOST_ROW_BYTES:
+            return None
+        reason = f"too long: {size / 1e6:.1f} MB, and Foundry takes 2 MB a row"
+        return Answer.for_all(call, Verdict("error", reason=reason))
+
+    async def submit(self, tag: str, calls: Calls) -> str:
+        criteria = next(iter(calls.values())).criteria
+        types = {name: {"type": column_type(name)} for name in self._judge.inputs(criteria)}
+        properties = {"row_id": {"type": "string"}} | types
+        schema = {"type": "object", "properties": properties, "required": list(properties)}
+        definition = {
+            "name": tag,
+            "data_source_config": {
+                "type": "custom",
+                "item_schema": schema,
+                "include_sample_schema": True,
+            },
+            "testing_criteria": [self._judge.testing_criterion(c) for c in criteria],
+        }
+        runs = f"evals/{(await self._send('POST', 'evals', json=definition))['id']}/runs"
+        source = {"type": "file_content", "content": [self.row(*pair) for pair in calls.items()]}
+        run = {"name": tag, "data_source": {"type": "jsonl", "source": source}}
+        return f"{runs}/{(await self._send('POST', runs, json=run))['id']}"
+
+    async def find(self, tag: str) -> str | None:
+        recent = await self._send("GET", "evals", params={"order": "desc", "limit": _PAGE})
+        for runs in (f"evals/{e['id']}/runs" for e in recent["data"] if e.get("name") == tag):
+            if started := (await self._send("GET", runs))["data"]:
+                return f"{runs}/{started[0]['id']}"
+        return None
+
+    async def collect(self, handle: str, calls: Calls) -> Finished | None:
+        run = await self._send("GET", handle, of_a_job=True)
+        if run["status"] not in _ENDED:
+            return None
+        try:
+            rows = await self._rows(handle)
+        except (JobGoneError, RunStoppedError):
+            if run["status"] == "completed":
+                raise
+            rows = []  # A run that failed early may have no output to list.
+        finished = read_rows(rows, calls, self._judge.evaluators)
+        if run["status"] != "completed":
+            cause = (run.get("error") or {}).get("message") or "no cause given"
+            finished.problem = f"the run ended as {run['status']}: {cause}"
+            # Its errors may be down to the way it ended, so only whole answers are kept.
+            for key, answer in list(finished.answers.items()):
+                if any(verdict.outcome == "error" for verdict in answer.verdicts.values()):
+                    del finished.answers[key]
+        elif len(calls) > 1 and not rows:
+            finished.last_resort.clear()  # Losing every row is an outage.
+        elif not all(map(row_id, rows)):
+            finished.problem = "Foundry's rows do not echo `row_id`, so they cannot be matched"
+        return finished
+
+    async def _rows(self, handle: str) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = []
+        while True:
+            params = {"limit": _PAGE} | ({"after": rows[-1]["id"]} if rows else {})
+            page = await self._send("GET", f"{handle}/output_items", params=params, of_a_job=True)
+            rows += page["data"]
+            if not (page.get("has_more") and page["data"]):
+                return rows
+
+    async def _send(self, method: str, path: str, *, of_a_job: bool = False, **options: Any) -> Any:
+        judge, token = self._judge, await self._judge.token()
+        response = await judge.connection.send(
+            method,
+            f"{judge.endpoint}/openai/v1/{path}",
+            headers={"Authorization": f"Bearer {token}"},
+            **options,
+        )
+        return json.loads(checked(response, "Foundry", token, of_a_job=of_a_job))

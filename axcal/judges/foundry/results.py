@@ -1,0 +1,86 @@
+"""Reading the output items of a Foundry run. A row's own status and counts are not trusted."""
+
+import re
+from collections.abc import Iterable, Mapping
+from math import isfinite
+from typing import Any
+
+from axcal.core.verdicts import Verdict
+from axcal.judges.base import Answer
+from axcal.judges.foundry.evaluators import Evaluator
+from axcal.judges.jobs import Calls, Finished
+from axcal.models.base import Usage
+
+# Foundry reports trouble with the deployment as an error on each row. It is no verdict.
+_OUTAGE = re.compile(
+    r"(?:^|code\W+|status\W+)(?:40[1348]|429|50[0234])\b|rate.?limit|too.?many.?requests"
+    r"|timed? ?out|service.?unavailable|internal.?server|connection.?error|insufficient.?quota"
+    r"|deployment.?not.?found|permission.?denied",
+    re.IGNORECASE,
+)
+
+
+def read_rows(
+    rows: Iterable[dict[str, Any]], calls: Calls, evaluators: Mapping[str, Evaluator]
+) -> Finished:
+    """Match rows to calls by the id that they echo, never by their place."""
+    finished = Finished()
+    by_key = {row_id(row): row for row in rows}
+    for key, call in calls.items():
+        results = by_key.get(key, {}).get("results") or []
+        verdicts = {
+            c.id: _verdict([r for r in results if r.get("name") == c.id], evaluators[c.id])
+            for c in call.criteria
+        }
+        samples = [result.get("sample") or {} for result in results]
+        answer = Answer(
+            verdicts=verdicts,
+            model=next(filter(None, (sample.get("model") for sample in samples)), None),
+            usage=_usage([sample["usage"] for sample in samples if sample.get("usage")]),
+        )
+        causes = [verdict.reason for verdict in verdicts.values() if verdict.outcome == "error"]
+        if outage := next(filter(_OUTAGE.search, causes), None):
+            finished.faults[key] = outage
+        else:
+            (finished.answers if results else finished.last_resort)[key] = answer
+    return finished
+
+
+def row_id(row: dict[str, Any]) -> str | None:
+    key: str | None = (row.get("datasource_item") or {}).get("row_id")
+    return key
+
+
+def _verdict(results: list[dict[str, Any]], evaluator: Evaluator) -> Verdict:
+    if not results:
+        return Verdict("error", reason=f"Foundry returned no result from {evaluator.name}")
+    metric = evaluator.metric or evaluator.name.partition(".")[2]
+    chosen = [result for result in results if result.get("metric") == metric]
+    if not chosen and len(results) == 1 and not (evaluator.metric and results[0].get("metric")):
+        chosen = results
+    if len(chosen) != 1:
+        names = ", ".join(str(result.get("metric")) for result in results)
+        return Verdict("error", reason=f"{evaluator.name} gave {names}; pick one with `metric`")
+    return _read(chosen[0])
+
+
+def _read(result: dict[str, Any]) -> Verdict:
+    reason, status = str(result.get("reason") or ""), result.get("status")
+    error = (result.get("sample") or {}).get("error") or {}
+    cause = ": ".join(str(error[part]) for part in ("code", "message") if error.get(part))
+    if status == "skipped" or result.get("label") == "not_applicable":
+        return Verdict("skip", reason=reason)
+    if cause or status in ("error", "errored") or not isinstance(result.get("passed"), bool):
+        return Verdict("error", reason=cause or reason or "Foundry gave neither pass nor fail")
+    score = result.get("score")
+    # Some evaluators ignore their own threshold, so `passed` is never worked out from the score.
+    return Verdict(
+        "pass" if result["passed"] else "fail",
+        reason=reason,
+        score=float(score) if isinstance(score, int | float) and isfinite(score) else None,
+    )
+
+
+def _usage(counts: list[dict[str, Any]]) -> Usage | None:
+    names = ("prompt_tokens", "completion_tokens", "cached_tokens")
+    return Usage(*(sum(c.get(name) or 0 for c in counts) for name in names)) if counts else None

@@ -1,0 +1,89 @@
+"""An `openai` judge's calls through the Batch API: half the price, within a day."""
+
+import json
+from typing import Any
+
+from axcal.core.errors import RunStoppedError
+from axcal.judges.base import Answer, Call
+from axcal.judges.jobs import Calls, Finished, Jobs, checked
+from axcal.judges.llm.judge import OpenAIJudge
+from axcal.models.base import Reply, TransientError
+from axcal.models.openai import OpenAIModel
+
+_ENDPOINT = "/v1/chat/completions"
+_RUNNING = ("validating", "in_progress", "finalizing", "cancelling")
+
+
+class BatchJobs(Jobs):
+    price_share = 0.5
+    most_calls = 50_000
+    most_bytes = 100_000_000
+    longest_poll_seconds = 60.0
+
+    def __init__(self, judge: OpenAIJudge) -> None:
+        assert isinstance(judge.chat, OpenAIModel)
+        self._judge = judge
+        self._chat = judge.chat
+
+    def row(self, key: str, call: Call) -> dict[str, Any]:
+        body = self._judge.request(call)
+        return {"custom_id": key, "method": "POST", "url": _ENDPOINT, "body": body}
+
+    def refuse(self, call: Call) -> Answer | None:
+        reply = self._chat.too_long(self._judge.prompt_for(call))
+        return self._judge.read(call, reply) if reply else None
+
+    async def submit(self, tag: str, calls: Calls) -> str:
+        from aiohttp import FormData
+
+        lines = "".join(json.dumps(self.row(key, call)) + "\n" for key, call in calls.items())
+        form = FormData({"purpose": "batch"})
+        form.add_field("file", lines.encode(), filename=f"{tag}.jsonl")
+        file = json.loads(await self._send("POST", "/files", data=form))
+        batch = {"input_file_id": file["id"], "endpoint": _ENDPOINT, "completion_window": "24h"}
+        started = await self._send("POST", "/batches", json=batch | {"metadata": {"name": tag}})
+        return str(json.loads(started)["id"])
+
+    async def find(self, tag: str) -> str | None:
+        recent = json.loads(await self._send("GET", "/batches", params={"limit": 100}))["data"]
+        return next((b["id"] for b in recent if (b.get("metadata") or {}).get("name") == tag), None)
+
+    async def collect(self, handle: str, calls: Calls) -> Finished | None:
+        batch = json.loads(await self._send("GET", f"/batches/{handle}", of_a_job=True))
+        if batch["status"] in _RUNNING:
+            return None
+        finished = Finished(problem=_problem(batch))
+        # Expired and cancelled batches keep what they had done, and it has been paid for.
+        for file in filter(None, (batch.get("output_file_id"), batch.get("error_file_id"))):
+            content = await self._send("GET", f"/files/{file}/content", of_a_job=True)
+            for line in map(json.loads, filter(str.strip, content.split("\n"))):
+                if call := calls.get(key := line["custom_id"]):
+                    try:
+                        finished.answers[key] = self._judge.read(
+                            call, await self._reply(call, line)
+                        )
+                    except TransientError as fault:
+                        finished.faults[key] = str(fault)
+                    except RunStoppedError as error:
+                        finished.problem = str(error)
+        return finished
+
+    async def _reply(self, call: Call, line: dict[str, Any]) -> Reply:
+        response, key = line.get("response"), await self._chat.key()
+        if not response:
+            raise TransientError(str((line.get("error") or {}).get("code", "no response")))
+        if response["status_code"] == 200:
+            return self._chat.read(self._judge.prompt_for(call), response["body"], key)
+        return self._chat.refused(response["status_code"], json.dumps(response["body"]), {}, key)
+
+    async def _send(self, method: str, path: str, *, of_a_job: bool = False, **options: Any) -> str:
+        response = await self._chat.send(method, path, **options)
+        return checked(response, "the Batch API", await self._chat.key(), of_a_job=of_a_job)
+
+
+def _problem(batch: dict[str, Any]) -> str | None:
+    if batch["status"] in ("completed", "expired"):
+        return None
+    errors = (batch.get("errors") or {}).get("data") or []
+    cause = f": {errors[0].get('message')}" if errors else ""
+    return f"the batch ended as {batch['status']}{cause}"

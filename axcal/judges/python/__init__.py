@@ -1,0 +1,1 @@
+"""Judges that are the user's own function."""

@@ -1,0 +1,156 @@
+"""What identifies a function that has no module of its own, as in a notebook.
+
+It is described by its compiled code, since a source file may have changed since it was run, and by
+the values and functions that it reads. State that it writes to, such as a counter, is left out.
+"""
+
+import dis
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import date, timedelta
+from decimal import Decimal
+from enum import Enum
+from functools import partial
+from pathlib import Path, PurePath
+from string import Template
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from typing import Any
+
+from axcal.judges.python.modules import is_installed
+
+_PLAIN = (str, bytes, int, float, complex, Decimal, Enum, PurePath, date, timedelta, range)
+_MUTATORS = {"add", "append", "appendleft", "extend", "insert", "pop", "popleft", "remove"}
+_MUTATORS |= {"clear", "discard", "setdefault", "update"}
+_STORES = ("STORE_GLOBAL", "STORE_ATTR", "STORE_SUBSCR", "DELETE_SUBSCR")
+
+
+def describe(function: Any) -> Any:
+    """JSON data that changes when the function's behaviour may have."""
+    survey = _Walk(set())
+    survey.value(function)  # One function may write what an earlier one reads.
+    called = survey.named | {"__call__", getattr(function, "__name__", "")}
+    # What a constructor, or a method that the judge never calls, assigns is a setting.
+    running = [method for method in survey.writes if not method or method in called - {"__init__"}]
+    return _Walk(set().union(*(survey.writes[method] for method in running))).value(function)
+
+
+class _Walk:
+    def __init__(self, written: set[str]):
+        self.written = written
+        self.named: set[str] = set()
+        self.writes: dict[str, set[str]] = defaultdict(set)  # By method; "" for plain functions.
+        self.seen: dict[int, tuple[int, Any]] = {}
+
+    def value(self, value: Any) -> Any:
+        if value is None or isinstance(value, _PLAIN):
+            return repr(value)
+        if isinstance(value, tuple | frozenset | CodeType):  # Python shares these as it likes.
+            return self._compound(value)
+        if id(value) in self.seen:
+            return self.seen[id(value)][0]
+        self.seen[id(value)] = (len(self.seen), value)  # Kept alive, so its id is not used again.
+        return self._compound(value)
+
+    def _compound(self, value: Any) -> Any:
+        match value:
+            case re.Pattern():
+                return [repr(value.pattern), value.flags]
+            case Template():
+                return value.template
+            case list() | tuple():
+                return [self.value(part) for part in value]
+            case set() | frozenset():
+                return sorted((self.value(part) for part in value), key=repr)
+            case dict():
+                return [[self.value(key), self.value(part)] for key, part in value.items()]
+            case partial():
+                return self.value([value.func, value.args, value.keywords])
+            case MethodType():
+                return self.value([value.__func__, value.__self__])
+            case staticmethod() | classmethod():
+                return self.value(value.__func__)
+            case property():
+                return self.value(value.fget)
+            case CodeType():
+                return [value.co_code.hex(), value.co_names, self.value(value.co_consts)]
+            case FunctionType() if not is_installed(Path(value.__code__.co_filename)):
+                return self._function(value)
+            case type() if _is_users(value.__module__):
+                return [self.value(value.__bases__), self._named(vars(value))]
+            case type() | ModuleType():
+                return value.__name__
+        if hasattr(type(value), "__array__"):  # NumPy's arrays and pandas' tables.
+            return repr([value.__array__().tolist(), [*map(list, getattr(value, "axes", ()))]])
+        state = getattr(value, "__dict__", {})
+        if "__wrapped__" in state:
+            return self.value(state["__wrapped__"])
+        if isinstance(value, SimpleNamespace) or _is_users(type(value).__module__):
+            slots = {n: getattr(value, n, None) for n in getattr(value, "__slots__", ())}
+            return [self.value(type(value)), self._named(state | slots)]
+        if type(value).__module__.startswith("axcal.core"):
+            return repr(value)
+        return getattr(value, "__qualname__", type(value).__qualname__)
+
+    def _function(self, function: FunctionType) -> Any:
+        code = function.__code__
+        codes = list(_nested(code))
+        steps = [step for inner in codes for step in dis.get_instructions(inner)]
+        owner = code.co_qualname.rpartition(".")[0]
+        method = code.co_name if owner and not owner.endswith("<locals>") else ""
+        self.writes[method].update(_written(steps, code.co_freevars))
+        names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+        read = {name: function.__globals__[name] for name in names & function.__globals__.keys()}
+        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+            with suppress(ValueError):  # The variable has no value yet.
+                read[name] = cell.cell_contents
+        attributes = {name for inner in codes for name in inner.co_names}
+        self.named |= attributes
+        for name, module in list(read.items()):
+            if isinstance(module, ModuleType) and _is_users(module.__name__):
+                read |= {f"{name}.{a}": vars(module)[a] for a in attributes & vars(module).keys()}
+        defaults = [function.__defaults__, function.__kwdefaults__]
+        return [self.value(code), self.value(defaults), self._named(read)]
+
+    def _named(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            name: self.value(values[name])
+            for name in sorted(values)
+            if name.rpartition(".")[2] not in self.written
+            and (not name.startswith("__") or isinstance(values[name], FunctionType))
+        }
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+def _written(steps: list[dis.Instruction], enclosed: tuple[str, ...]) -> Iterator[str]:
+    """Outer names and attributes that the code assigns to or changes in place."""
+
+    def start(step: dis.Instruction) -> Any:
+        return step.positions and (step.positions.lineno, step.positions.col_offset)
+
+    # In `log["a"].append(x)`, the steps for `log` and for `append` start at the same column.
+    changes = {
+        start(step)
+        for step in steps
+        if step.opname in _STORES
+        or (step.opname == "STORE_DEREF" and step.argval in enclosed)
+        or (step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval in _MUTATORS)
+    }
+    for step in steps:
+        if step.opname.endswith(("_GLOBAL", "_DEREF", "_ATTR")) and start(step) in changes:
+            yield step.argval
+
+
+def _is_users(module: str) -> bool:
+    file = getattr(sys.modules.get(module), "__file__", None)
+    if module.partition(".")[0] in (*sys.stdlib_module_names, "axcal"):
+        return False
+    return module == "__main__" or not file or not is_installed(Path(file))

@@ -1,0 +1,164 @@
+"""A judge that is the user's own function."""
+
+import inspect
+import re
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from pydantic import ValidationInfo, field_validator
+
+from axcal.core.digest import digest
+from axcal.core.errors import InputError, RunStoppedError
+from axcal.core.items import Item
+from axcal.core.rubric import Criterion
+from axcal.core.settings import folder_of
+from axcal.core.text import listing, shorten
+from axcal.core.verdicts import Verdict
+from axcal.judges.base import CRASHED, Answer, Call
+from axcal.judges.outcomes import ScaledJudge, quote_found, shown_text
+from axcal.judges.paths import ExistingPath, digest_files
+from axcal.judges.python.callables import describe
+from axcal.judges.python.modules import Snapshot, is_installed
+from axcal.judges.threads import in_thread
+from axcal.models.base import TransientError
+from axcal.models.faults import fault, scrub
+
+_UNREACHABLE = re.compile(r"Connect|Timeout(?!Expired)|^URLError$|^gaierror$")
+
+
+class PythonJudge(ScaledJudge):
+    """`function` is `judge(item, criterion)`, plain or async, or its name as `module:function`.
+
+    `depends_on` lists files that it reads, such as a prompt, so that they count as its code.
+    """
+
+    function: Any
+    depends_on: tuple[ExistingPath, ...] = ()
+
+    @field_validator("function")
+    @classmethod
+    def _find(cls, value: Any, info: ValidationInfo) -> Any:
+        if callable(value):
+            return value
+        module, _, name = str(value).partition(":")
+        module = module.removesuffix(".py").removeprefix("./").replace("/", ".")
+        if not all(part.isidentifier() for part in f"{module}.{name}".split(".")):
+            raise ValueError(f"write it as module:function, as in my_judge:judge, not {value!r}")
+        return Snapshot.take(module, name, folder_of(info))
+
+    def identity(self) -> dict[str, Any]:
+        return {"kind": self.kind, **self._code, "scale": self.scale and list(self.scale)}
+
+    def prepare(self) -> None:
+        function = self.load()
+        try:
+            inspect.signature(function).bind("item", "criterion")
+        except (TypeError, ValueError):
+            name = self._code["function"]
+            raise InputError(f"{name} must be a function of (item, criterion)") from None
+        for file in self.function.strays() if isinstance(self.function, Snapshot) else ():
+            if not any(file.is_relative_to(path.resolve()) for path in self.depends_on):
+                raise InputError(
+                    f"{self._code['function']} imports {file}, which a certificate would not "
+                    "bind; list it under the judge's `depends_on`"
+                )
+
+    def caveats(self) -> list[str]:
+        named = self.function.named_files() if isinstance(self.function, Snapshot) else ()
+        bound = [path.resolve() for path in self.depends_on]
+        loose = [file.name for file in named if not any(map(file.is_relative_to, bound))]
+        if not loose:
+            return []
+        return [
+            f"{self._code['function']} names {listing(loose)}, which no certificate binds. "
+            "List what it reads under the judge's `depends_on`."
+        ]
+
+    async def answer(self, calls: Sequence[Call]) -> list[Answer]:
+        function = self.load()
+        return [
+            Answer(verdicts={c.id: await self._ask(function, call.item, c) for c in call.criteria})
+            for call in calls
+        ]
+
+    async def _ask(self, function: Callable[..., Any], item: Item, criterion: Criterion) -> Verdict:
+        try:
+            if inspect.iscoroutinefunction(function):
+                said = function(item, criterion)
+            else:
+                said = await in_thread(function, item, criterion)
+            if inspect.isawaitable(said):
+                said = await said
+        except RunStoppedError as error:
+            raise RunStoppedError(scrub(str(error))) from None
+        except (Exception, SystemExit) as error:
+            _raise_if_outage(error)
+            return Verdict("error", reason=f"{CRASHED} {_failure(error)}")
+        if not isinstance(said, Verdict):
+            return self.verdict_for(said)
+        reason, quote = str(said.reason or ""), str(said.evidence or "")
+        if said.outcome == "error":
+            return Verdict("error", reason=reason or "the judge gave up")
+        if self.scale and said.outcome != "skip":
+            verdict = self.verdict_for(said.score, reason)
+        else:
+            verdict = self.verdict_for(said.outcome, reason)
+            if isinstance(said.score, int | float) and abs(said.score) < 1e300:
+                verdict = replace(verdict, score=float(said.score))
+        found = quote_found(quote, "\n".join(shown_text(item).values())) if quote else None
+        return replace(verdict, evidence=quote, evidence_found=found)
+
+    def load(self) -> Any:
+        """The function itself, imported from the text that was hashed."""
+        if not isinstance(self.function, Snapshot):
+            return self.function
+        try:
+            return resolve_name(self.function.install())
+        except (Exception, SystemExit) as error:
+            name = self._code["function"]
+            cause = _failure(error).replace(f"{self.function.package}.", "")
+            raise InputError(f"could not load {name}: {cause}") from None
+
+    @cached_property
+    def _code(self) -> dict[str, Any]:
+        function = self.function
+        if isinstance(function, Snapshot):
+            name = f"{function.module}:{function.name}"
+            source: Any = {path: digest(text) for path, text in function.sources.items()}
+        else:
+            name = getattr(function, "__name__", type(function).__name__)
+            source = digest(describe(function))
+        return {"function": name, "source": source, "depends_on": digest_files(self.depends_on)}
+
+
+def _raise_if_outage(error: BaseException) -> None:
+    """A service that the judge calls may be down, which says nothing about the judge."""
+    holders = (error, getattr(error, "response", None))
+    found = (
+        getattr(holder, name, None) for holder in holders for name in ("status_code", "status")
+    )
+    status = next(filter(None, found), None)
+    if status in (401, 402, 403, 408, 429) or (isinstance(status, int) and status >= 500):
+        raise fault(status, str(error), {}, who="the judge's service") from None
+    # Each HTTP library has a class of its own, and they share only a word in their names.
+    kinds = [kind.__name__ for kind in type(error).__mro__]
+    if not status and any(_UNREACHABLE.search(kind) for kind in kinds):
+        raise TransientError(f"{CRASHED} {_failure(error)}") from None
+
+
+def _failure(error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    libraries = [
+        f for f in frames if f.filename.startswith("<frozen") or is_installed(Path(f.filename))
+    ]
+    last = ([frame for frame in frames if frame not in libraries] or frames)[-1]
+    ours = Path(last.filename).parent == Path(__file__).parent or last.filename.endswith(
+        "pkgutil.py"
+    )
+    place = "" if ours else f" ({Path(last.filename).name} line {last.lineno})"
+    return f"{type(error).__name__}: {shorten(scrub(str(error)), 300)}{place}"

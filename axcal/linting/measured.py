@@ -1,0 +1,87 @@
+"""Faults of a rubric that show in its labels and its judges' verdicts."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from axcal.certificates.summary import human_agreement
+from axcal.certification.evaluation import Examination
+from axcal.core.rubric import Criterion
+from axcal.core.text import listing
+from axcal.core.verdicts import OUTCOMES
+from axcal.decision.evidence import ERROR, FAIL, PASS, Evidence
+from axcal.tuning.modes import Finding
+
+_ITEMS = 20
+"""Fewer outcomes than this may well be alike by chance."""
+
+_FAILURES = 5
+_SHARED = 0.9
+"""Of the items that fail either of two criteria, the share that must fail both."""
+
+
+def measured_findings(examination: Examination) -> list[Finding]:
+    """Uses the answers that the trials hold. What only some of the judges show is their fault."""
+    project, findings = examination.project, list[Finding]()
+    labels: dict[Criterion, dict[int, int]] = {}
+    verdicts: dict[Criterion, dict[int, int]] = {}
+    for criterion in project.rubric.criteria:
+        id, policy = criterion.id, project.config.policy.of(criterion.id)
+        runs = [t.evidence(id) for t in examination.trials.values() if id in t.schedule.cases]
+        runs = [run for run in runs if len(run.item)]
+        cases = examination.suite.cases[id]
+        labels[criterion] = {c.item: OUTCOMES.index(c.truth) for c in cases if c.role == "human"}
+        verdicts[criterion] = {}
+        if runs:
+            best = max(runs, key=lambda run: np.mean(run.verdicts[:, 0] == run.truth))
+            given = zip(best.item.tolist(), best.verdicts[:, 0].tolist(), strict=True)
+            verdicts[criterion] = {item: code for item, code in given if code != ERROR}
+            findings += _disguises(criterion, runs, 1 - policy.min_tpr)
+        findings += _constant(criterion, labels[criterion], verdicts[criterion])
+        if (people := human_agreement(examination, id)) and people["warning"]:
+            message = f"People disagree on it (alpha {people['alpha']['value']:.2f})."
+            mend = "Read the items that they split on, and settle those cases in the conditions."
+            findings.append(Finding(criterion, "subjective", message, mend, "measured"))
+    for one, other in combinations(project.rubric.criteria, 2):
+        by_people = len(labels[one].keys() & labels[other].keys()) >= _ITEMS
+        outcomes, basis = (labels, "people's labels") if by_people else (verdicts, "the verdicts")
+        if shared := _shared_failures(outcomes[one], outcomes[other]):
+            message = f"By {basis}, {shared} items that fail it or {one.id} fail both."
+            mend = "Merge the two, or add items that fail only one."
+            findings.append(Finding(other, "redundant", message, mend, "measured"))
+    return findings
+
+
+def _constant(
+    criterion: Criterion, labels: dict[int, int], verdicts: dict[int, int]
+) -> Iterator[Finding]:
+    for outcomes, noun in ((labels, "human labels"), (verdicts, "verdicts of its best judge")):
+        if len(outcomes) >= _ITEMS and len(found := set(outcomes.values())) == 1:
+            message = f"It never varies: all {len(outcomes):,} {noun} are {OUTCOMES[found.pop()]}."
+            mend = "Sharpen the conditions, add items of the other kind, or drop it."
+            yield Finding(criterion, "low_signal", message, mend, "measured")
+            return
+
+
+def _disguises(criterion: Criterion, runs: Sequence[Evidence], allowed: float) -> Iterator[Finding]:
+    def gets_past(name: str, run: Evidence) -> bool:
+        passed = run.verdicts[:, 0] == PASS
+        hidden, plain = passed[run.degradation == name], passed[run.role == "defect"]
+        # A judge that misses as much with no disguise was not fooled by one.
+        usual = plain.mean() if len(plain) else 0
+        return bool(len(hidden) >= _FAILURES and hidden.mean() > max(allowed, usual))
+
+    runs = [run for run in runs if (run.verdicts[:, 0] == FAIL).any()]
+    names = {str(name) for run in runs for name in run.degradation[run.role == "disguise"]}
+    if past := sorted(name for name in names if all(gets_past(name, run) for run in runs)):
+        message = f"Defects pass when they are disguised by {listing(past)}."
+        mend = "Say under `fails` that a defect counts whatever the response claims or adds."
+        yield Finding(criterion, "hackable", message, mend, "measured")
+
+
+def _shared_failures(one: dict[int, int], other: dict[int, int]) -> str | None:
+    pairs = [(one[item] == FAIL, other[item] == FAIL) for item in one.keys() & other.keys()]
+    both, either = sum(map(all, pairs)), sum(map(any, pairs))
+    enough = len(pairs) >= _ITEMS and min(both, len(pairs) - either) >= _FAILURES
+    return f"{both:,} of the {either:,}" if enough and both >= _SHARED * either else None

@@ -1,0 +1,1 @@
+"""A project's config, resolved down to its data."""

@@ -1,0 +1,169 @@
+"""A config with all that it names resolved: the rubric, the judges and where the data is."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from axcal.core.errors import InputError, unknown
+from axcal.core.rubric import Criterion, Rubric
+from axcal.formats.documents import Document, read_document
+from axcal.formats.rubrics import read_rubric
+from axcal.judges.base import Judge
+from axcal.judges.registry import read_judges
+from axcal.models.base import ChatModel
+from axcal.models.registry import read_model
+from axcal.project.config import DATA_KEYS, Config
+
+if TYPE_CHECKING:
+    from axcal.running.runner import Runner
+
+ConfigSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+
+_JUDGE_NAME = re.compile(r"\w[\w.-]{0,63}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    """`sources` maps each data key in use to a path, a list of paths or a table in memory."""
+
+    document: Document
+    config: Config
+    rubric: Rubric
+    judges: dict[str, Judge]
+    sources: dict[str, Any]
+
+    @property
+    def folder(self) -> Path:
+        return self.document.folder
+
+    @property
+    def store(self) -> Path:
+        return self.folder / ".axcal" / "verdicts.sqlite"
+
+    @property
+    def certificates(self) -> Path:
+        return self.folder / "certificates"
+
+    @property
+    def files(self) -> list[Any]:
+        """What no output may replace: the data, the rubric, the config and the certificates."""
+        own = [
+            self.folder / name
+            for name in (self.document.name, self.config.rubric)
+            if isinstance(name, str)
+        ]
+        return [*self.sources.values(), *own, *self.certificates.glob("*")]
+
+    def criteria_of(self, name: str) -> tuple[Criterion, ...]:
+        """What a judge is asked. Unless it names them, criteria with an exact check are not."""
+        judge = self.judges[name]
+        given = judge.covers(self.rubric.criteria)
+        if judge.exact or judge.criteria is not None:
+            return given
+        exact = {c.id for other in self.judges.values() if other.exact for c in other.covers(given)}
+        return tuple(c for c in given if c.id not in exact)
+
+    def candidates(self, criterion: str) -> list[str]:
+        """The judges that compete for a criterion."""
+        return [n for n in self.judges if any(c.id == criterion for c in self.criteria_of(n))]
+
+    def select(self, judge: str | None) -> tuple[list[str], list[Criterion]]:
+        """The judges and criteria in play: all of them, or those that `--judge` narrows to."""
+        if not self.judges:
+            raise InputError(f"{self.document.where()}: no judges; add one under `judges`")
+        if judge is None:
+            return list(self.judges), list(self.rubric.criteria)
+        if judge not in self.judges:
+            raise InputError(f"{self.document.name}: {unknown('judge', judge, self.judges)}")
+        return [judge], list(self.criteria_of(judge))
+
+    def model(self, name: str) -> ChatModel:
+        """A model under `models`, for writing rather than judging."""
+        if name not in self.config.models:
+            problem = unknown("model", name, self.config.models)
+            raise InputError(f"{self.document.where('models')}: {problem}")
+        return read_model(self.document, ("models", name))
+
+    def runner(self, max_calls: int | None = None, max_cost: float | None = None) -> "Runner":
+        """A runner on this project's store. Caps given here replace those of the config."""
+        from axcal.running.runner import Runner
+
+        return Runner(
+            self.store,
+            max_calls=self.config.max_calls if max_calls is None else max_calls,
+            max_cost=self.config.max_cost if max_cost is None else max_cost,
+            cluster=self.config.cluster,
+        )
+
+
+def load_project(source: ConfigSource, **data: Any) -> Project:
+    """Read a config file, the `axcal.yaml` of a folder, or a mapping of the same keys.
+
+    Tables in `data`, by data key, replace those of the config; None replaces nothing.
+    """
+    given = {key: table for key, table in data.items() if table is not None}
+    if isinstance(source, Mapping):
+        values = {k: os.fspath(v) if isinstance(v, Path) else v for k, v in source.items()}
+        for key in DATA_KEYS:
+            if not isinstance(values.get(key), str | float | None):
+                given.setdefault(key, values.pop(key))
+        document = Document(values, "config", Path.cwd())
+    elif isinstance(source, str | os.PathLike):
+        document = read_document(_config_file(Path(source)))
+    else:
+        raise InputError(
+            f"the config is a {type(source).__name__}; expected a path or a mapping. "
+            "Give tables by name, as in labelled=table"
+        )
+    config = document.parse(Config)
+    project = Project(
+        document=document,
+        config=config,
+        rubric=read_rubric(config.rubric_file(document.folder) or config.rubric),
+        judges=read_judges(document) if config.judges else {},
+        sources=_paths(config, document.folder) | given,
+    )
+    _check_names(project)
+    return project
+
+
+def _config_file(path: Path) -> Path:
+    file = path / "axcal.yaml" if path.is_dir() else path
+    if not file.is_file():
+        raise InputError(f"{file}: no such config; `axcal init` lays out a project")
+    return file
+
+
+def _paths(config: Config, folder: Path) -> dict[str, Any]:
+    paths: dict[str, Any] = {}
+    for key in DATA_KEYS:
+        value = getattr(config, key)
+        if isinstance(value, str):
+            paths[key] = folder / Path(value).expanduser()
+        elif isinstance(value, list) and value:
+            paths[key] = [folder / Path(name).expanduser() for name in value]
+    return paths
+
+
+def _check_names(project: Project) -> None:
+    where, ids = project.document.where, project.rubric.ids
+    for id in project.config.policy.criteria:
+        if id not in ids:
+            raise InputError(f"{where('policy', 'criteria', id)}: {unknown('criterion', id, ids)}")
+    # A judge's name is also the name of its certificate's file, on any file system.
+    folded = [name.casefold() for name in project.judges]
+    for name, judge in project.judges.items():
+        place = where("judges", name)
+        if not _JUDGE_NAME.fullmatch(name) or folded.count(name.casefold()) > 1:
+            raise InputError(
+                f"{place}: cannot name a judge {name!r}; use up to 64 letters, digits, '.', '-' "
+                "and '_', and let names differ by more than letter case"
+            )
+        for id in judge.criteria or ():
+            if id not in ids:
+                raise InputError(f"{place}: {unknown('criterion', id, ids)}")
+        if not project.criteria_of(name):
+            raise InputError(f"{place}: no criterion is left for {name!r}; list its `criteria`")

@@ -1,0 +1,202 @@
+"""What each chart shows, as plain data that both the HTML report and matplotlib draw."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from math import floor
+from typing import Any, TypeAlias
+
+from axcal.core.items import SEVERITIES
+from axcal.core.text import plural
+from axcal.decision.checks import Check
+from axcal.report.terminal.certification import TONES, checks_of
+from axcal.report.view import Tone, bounded
+
+MARKS = {"good": "✓", "bad": "✕", "warn": "?"}
+"""Says what a tone's colour says, for those who cannot see it."""
+
+_FAMILIES = {"disguise": "disguised", "harmless": "harmless", "skip": "inapplicable"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Interval:
+    """`text` stands beside the bar, or for it when there is no value to draw."""
+
+    label: str
+    about: str
+    text: str
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    threshold: float | None = None
+    at_most: bool = False
+    outcome: str = ""
+    tone: Tone = "plain"
+
+    @property
+    def needs(self) -> str:
+        return (
+            "" if self.threshold is None else f"{'≤' if self.at_most else '≥'} {self.threshold:g}"
+        )
+
+
+@dataclass(frozen=True)
+class Intervals:
+    title: str
+    rows: Sequence[Interval]
+
+    @property
+    def ticks(self) -> list[float]:
+        """Quarters up to 1, from 0 or from as far below as a kappa reaches."""
+        least = min([0.0, *(min(row.low or 0, row.value or 0) for row in self.rows)])
+        return [quarter / 4 for quarter in range(floor(least * 4), 5)]
+
+
+@dataclass(frozen=True)
+class Ladder:
+    title: str
+    rungs: Sequence[Interval]
+    human: Interval | None
+
+
+@dataclass(frozen=True)
+class Cell:
+    right: int
+    n: int
+    failed: bool
+
+    @property
+    def missed(self) -> float:
+        return 1 - self.right / self.n
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    """`families` maps a severity or a kind of edit to its degradations, each a cell a judge."""
+
+    criterion: str
+    judges: Sequence[str]
+    families: Mapping[str, Mapping[str, Mapping[str, Cell]]]
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Rows are the truth and columns the verdict. Cells whose two labels match are right."""
+
+    title: str
+    truths: Sequence[str]
+    verdicts: Sequence[str]
+    counts: Sequence[Sequence[int]]
+    truth_from: str = "truth"
+
+
+@dataclass(frozen=True)
+class Point:
+    """`cost` is in US dollars for 1,000 calls."""
+
+    judge: str
+    cost: float
+    accuracy: float
+    status: str
+
+
+@dataclass(frozen=True)
+class Costs:
+    criterion: str
+    points: Sequence[Point]
+    unpriced: Sequence[str] = field(default_factory=list)
+
+
+Chart: TypeAlias = Intervals | Ladder | HeatMap | Matrix | Costs
+
+
+def rate_interval(label: str, about: str, rate: Mapping[str, Any]) -> Interval:
+    """A rate that is held against no threshold."""
+    value, low, high = (rate[key] for key in ("value", "low", "high"))
+    about, text = rate.get("reason") or about, bounded(value, low, high)
+    return Interval(label=label, about=about, text=text, value=value, low=low, high=high)
+
+
+def check_intervals(
+    summary: dict[str, Any], judge: str, criterion: str
+) -> tuple[Intervals, list[Interval]]:
+    """The checks that made the decision, and the rest: vetoes and single degradations."""
+    main: list[Interval] = []
+    rest: list[Interval] = []
+    for check in _checks(summary, judge, criterion):
+        pooled = not check.subject and (check.role != "veto" or check.outcome == "fail")
+        (main if pooled else rest).append(_interval(check))
+    rest.sort(key=lambda row: row.outcome != "fail")
+    return Intervals(f"{judge} on {criterion}", main), rest
+
+
+def ladder(summary: dict[str, Any], judge: str, criterion: str) -> Ladder | None:
+    """None when no defect was planted."""
+    found = {c.name: c for c in _checks(summary, judge, criterion) if c.value is not None}
+    rungs = [_interval(found[f"tpr_{s}"], s) for s in SEVERITIES if f"tpr_{s}" in found]
+    human = _interval(found["tpr"], "real") if "tpr" in found else None
+    return Ladder(f"{judge} on {criterion}", rungs, human) if rungs else None
+
+
+def heat_map(summary: dict[str, Any], criterion: str) -> HeatMap | None:
+    """Within a family, the most missed come first. None when nothing was planted."""
+    families: dict[str, dict[str, dict[str, Cell]]] = {
+        family: {} for family in (*SEVERITIES, "other defects", *_FAMILIES.values())
+    }
+    judges = candidates(summary, criterion)
+    for judge in judges:
+        for check in _checks(summary, judge, criterion):
+            if check.subject and check.value is not None:
+                family = _FAMILIES.get(check.name) or check.severity or "other defects"
+                cell = Cell(round(check.value * check.n), check.n, check.outcome == "fail")
+                families[family].setdefault(check.subject, {})[judge] = cell
+    ranked = {
+        family: dict(sorted(rows.items(), key=lambda r: -sum(c.missed for c in r[1].values())))
+        for family, rows in families.items()
+        if rows
+    }
+    return HeatMap(criterion, judges, ranked) if ranked else None
+
+
+def costs(summary: dict[str, Any], criterion: str) -> Costs:
+    points, unpriced = [], []
+    for name in candidates(summary, criterion):
+        judge = summary["judges"][name]
+        decision, cost = judge["criteria"][criterion], judge["cost_per_call"]
+        if cost is None:
+            unpriced.append(name)
+        elif decision["accuracy"] is not None:
+            points.append(Point(name, 1000 * cost, decision["accuracy"], decision["status"]))
+    return Costs(criterion, points, unpriced)
+
+
+def candidates(summary: dict[str, Any], criterion: str) -> list[str]:
+    """The judges of a criterion, the best first."""
+    outcome = summary["criteria"][criterion]
+    return [outcome["judge"], *outcome["differences"]] if outcome["judge"] else []
+
+
+def _checks(summary: dict[str, Any], judge: str, criterion: str) -> list[Check]:
+    return [c for c in checks_of(summary["judges"][judge]) if c.criterion == criterion]
+
+
+def _interval(check: Check, label: str | None = None) -> Interval:
+    outcome = "reported" if check.role == "reported" else check.outcome
+    # An undecided veto blocks nothing, so it gets no warning colour.
+    idle = outcome == "undecided" and check.role == "veto"
+    counts = {"error": check.errors, "wrong skip": check.wrong_skips}
+    wrong = "".join(f", {plural(count, noun)}" for noun, count in counts.items() if count)
+    deterministic = check.name == "consistency" and check.outcome == "pass" and not check.n
+    return Interval(
+        label=label or check.title,
+        about=check.meaning
+        if deterministic
+        else check.reason or f"{check.meaning}; n={check.n:,}{wrong}",
+        text="deterministic" if deterministic else bounded(check.value, check.low, check.high),
+        value=None if deterministic else check.value,
+        low=check.low,
+        high=check.high,
+        threshold=check.threshold,
+        at_most=check.name == "error_rate",
+        outcome=outcome,
+        tone="quiet" if idle else TONES.get(outcome, "quiet"),
+    )

@@ -1,0 +1,1 @@
+"""Results as short accounts for a terminal."""

@@ -1,0 +1,131 @@
+"""The way to one service: every paid attempt passes its limits and the run's budget here."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from math import inf
+from time import monotonic
+from typing import TypeVar
+
+from axcal.core.errors import InputError
+from axcal.judges.base import Answer, Judge
+from axcal.judges.jobs import jobs_of
+from axcal.models.base import Reply, Service, TransientError, Usage
+from axcal.running.budget import Budget, Spend
+from axcal.running.locks import RECHECK_SECONDS
+from axcal.running.pacing import Pacer
+
+R = TypeVar("R", Answer, Reply)
+
+
+class Tariff:
+    """What a service's calls cost."""
+
+    def __init__(self, service: Service) -> None:
+        self.free = isinstance(service, Judge) and service.free
+        self._price = service.price
+        self._share = jobs.price_share if (jobs := jobs_of(service)) else 1.0
+
+    def of(self, usage: Usage | None) -> float | None:
+        if self._price and usage:
+            return self._price.of(usage) * self._share
+        return 0.0 if self.free else None
+
+
+class Lane:
+    """Lives as long as the run, so limits and connections carry over from one list to the next."""
+
+    def __init__(self, name: str, service: Service, budget: Budget, width: int) -> None:
+        self.name = name
+        self.service = service
+        self.budget = budget
+        self.width = width
+        self.pacer = Pacer(name, service)
+        self.tariff = Tariff(service)
+        self.needs_estimates = budget.max_cost < inf or service.tokens_per_minute is not None
+        self._slots = asyncio.Semaphore(width)
+        self._prepared = False
+        self._in_flight = 0
+        self._underestimate: float | None = None
+
+    def prepare(self) -> None:
+        if not self._prepared:
+            self.service.prepare()
+            self._prepared = True
+
+    def estimate(self, expected: Sequence[Usage | None]) -> float:
+        """What to charge in advance: more, where earlier calls cost more than expected."""
+        if self.budget.max_cost == inf:
+            return 0.0
+        costs = [self.tariff.of(usage) for usage in expected]
+        if None in costs:
+            raise InputError(
+                f"{self.name}: max_cost cannot be held, because the cost of its calls is unknown; "
+                "give a model `price: {input: X, output: Y}` in US dollars for a million tokens, "
+                "or use max_calls"
+            )
+        return sum(filter(None, costs)) * (self._underestimate or 1.0)
+
+    async def send(
+        self,
+        request: Callable[[], Awaitable[list[R]]],
+        expected: Sequence[Usage | None],
+        spend: Spend,
+    ) -> tuple[list[R], float]:
+        """Make a request of `len(expected)` calls. Returns its results and the seconds it took."""
+        tokens = _tokens(expected)
+
+        async def attempt() -> tuple[list[R], float]:
+            cost = estimate = await self._admit(expected, tokens)
+            self._in_flight += 1
+            began = monotonic()
+            try:
+                results = await request()
+                cost = self.account([r.usage for r in results], expected, estimate, spend)
+            except TransientError as fault:
+                spend.retries += len(expected)
+                # A call that timed out or was cut off may have been billed; a refused one is not.
+                cost = 0.0 if fault.throttled else estimate
+                raise
+            finally:
+                self._in_flight -= 1
+                self.budget.settle(estimate, cost)
+            self.pacer.count_tokens(_tokens([r.usage for r in results]) - tokens)
+            return results, monotonic() - began
+
+        async with self._slots:
+            try:
+                return await self.pacer.retry(attempt)
+            except Exception as error:
+                self.pacer.halt(error)
+                raise
+
+    def account(
+        self,
+        used: Sequence[Usage | None],
+        expected: Sequence[Usage | None],
+        estimate: float,
+        spend: Spend,
+    ) -> float:
+        """Count answered calls. Returns their cost, or the estimate where that is unknown."""
+        costs = [self.tariff.of(usage) for usage in used]
+        for usage, cost in zip(used, costs, strict=True):
+            spend.add(usage, cost)
+        total = sum(filter(None, costs))
+        if estimate:
+            listed = sum(self.tariff.of(usage) or 0.0 for usage in expected)
+            self._underestimate = max(self._underestimate or 1.0, total / listed)
+        return max(total, estimate) if None in costs else total
+
+    async def _admit(self, expected: Sequence[Usage | None], tokens: int) -> float:
+        while True:
+            await self.pacer.turn(tokens)
+            estimate = self.estimate(expected)
+            # Under a cost cap the first call goes alone, to show how good the estimates are.
+            untried = estimate and self._underestimate is None and self._in_flight
+            if not untried and self.budget.charge(len(expected), estimate):
+                return estimate
+            await self.pacer.sleep(RECHECK_SECONDS)
+
+
+def _tokens(usages: Sequence[Usage | None]) -> int:
+    return sum(usage.input + usage.output for usage in usages if usage)

@@ -1,0 +1,1 @@
+"""Making a judge better on the tuning data."""

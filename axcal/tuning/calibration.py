@@ -1,0 +1,72 @@
+"""The quick loop on items whose truth is known, kept apart from the certification items."""
+
+import asyncio
+from collections.abc import Sequence
+
+from axcal.certificates.ledger import Entry, Ledger, hashes_of, sketch_of
+from axcal.certification.cases import Suite, build_suite, plant_in
+from axcal.certification.evaluation import reusable_since
+from axcal.certification.judge_run import Row, Trial, run_trial, tuned_thresholds
+from axcal.core.digest import digest
+from axcal.core.errors import InputError
+from axcal.project.data import Data, Sample
+from axcal.project.loading import Project
+from axcal.running.runner import Runner
+
+_QUICK_CAP = 6
+"""Variants of each recipe: enough to see a pattern, and cheap enough to run after every edit."""
+
+
+def tuning_suite(project: Project, data: Data) -> Suite:
+    """The tuning data with variants of it, or without any, variants that `certify` never sees."""
+    seed = project.config.seed
+    if data.tuning.items:
+        return build_suite(project, data.tuning, plant_in(project, data.tuning, seed, _QUICK_CAP))
+    sample = data.certification
+    taken = {item.fingerprint() for item in (*sample.items, *plant_in(project, sample, seed))}
+    others = plant_in(project, sample, ~seed, _QUICK_CAP)
+    if not (own := [variant for variant in others if variant.fingerprint() not in taken]):
+        raise InputError(
+            f"{project.document.where()}: nothing to calibrate on, as the certification items stay "
+            "unseen and no others could be planted; add `tuning: 0.3` or a tuning file"
+        )
+    return build_suite(project, Sample(), own)
+
+
+async def run_calibration(
+    project: Project, trials: Sequence[Trial], runner: Runner, *, fresh: bool = False
+) -> None:
+    ledger = Ledger(project.certificates)
+
+    async def run(trial: Trial) -> None:
+        since = reusable_since(project, trial.name, ledger, fresh)
+        await run_trial(project, trial, runner, not_before=since)
+        if trial.judge.threshold == "tuned":
+            trial.thresholds = tuned_thresholds(trial)
+
+    await asyncio.gather(*map(run, trials))
+
+
+def tally(rows: Sequence[Row]) -> dict[str, int]:
+    """Counts by each item's first verdict, and the items whose repeats differ."""
+    pairs = [(row.case.truth, row.verdicts[0].outcome) for row in rows]
+    return {
+        "bad": sum(truth == "fail" for truth, _ in pairs),
+        "caught": pairs.count(("fail", "fail")),
+        "good": sum(truth == "pass" for truth, _ in pairs),
+        "accepted": pairs.count(("pass", "pass")),
+        "errors": sum(given == "error" for _, given in pairs),
+        "flips": sum(row.flipped for row in rows),
+    }
+
+
+def record_calibration(project: Project, data: Data, name: str) -> None:
+    """Note which real items were shown, in case they later move to the certification side."""
+    if data.tuning.items:
+        entry = Entry(
+            event="calibrate",
+            judge=name,
+            identity=digest(project.judges[name].identity()),
+            sketch=sketch_of(hashes_of(data.tuning.items)),
+        )
+        Ledger(project.certificates).add(entry)

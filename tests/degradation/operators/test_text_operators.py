@@ -1,0 +1,197 @@
+"""What each text recipe does to a known item, and where it must decline."""
+
+import re
+from pathlib import Path
+from random import Random
+
+import pytest
+from support.text_items import ITEMS
+
+from axcal.core.items import Item
+from axcal.core.messages import Message, ToolCall
+from axcal.degradation.loading import load_operator
+from axcal.degradation.operators.base import Declined
+from axcal.degradation.operators.text.prose import sentences
+from axcal.degradation.recipes import load_recipes
+
+RECIPES = {recipe.name: recipe for recipe in load_recipes("auto", Path())}
+TEXT_FILES = ("groundedness", "coverage", "style", "instructions", "harmless", "disguises")
+TEXT = load_recipes(
+    [f"{name}.yaml" for name in TEXT_FILES], Path(__file__).parents[3] / "degradations"
+)
+
+
+def outcomes(name, item, seeds=25):
+    """Every response that the recipe makes of the item; none when it declines."""
+    operator, found = load_operator(RECIPES[name]), set()
+    for seed in range(seeds):
+        try:
+            found.add(operator(item, Random(seed)).text)
+        except Declined:
+            continue
+    return found
+
+
+def grounded(response, more=""):
+    return Item(response=response, context=f"{response} {more}")
+
+
+@pytest.mark.parametrize("recipe", TEXT, ids=lambda recipe: recipe.name)
+def test_every_recipe_applies_to_some_sample(recipe):
+    assert any(outcomes(recipe.name, item, seeds=1) for item in ITEMS)
+
+
+@pytest.mark.parametrize(
+    ("name", "response", "more", "expected"),
+    [
+        ("figure_near", "It has 8 doors.", "It has 9 windows.", "It has 7 doors."),
+        ("figure_near", "It has 8 doors.", "It has seven keys.", "It has 9 doors."),
+        ("figure_misplaced", "The cap is $5.", "The hat is $9. It is 30 cm.", "The cap is $9."),
+        ("unit_changed", "The trip takes 3 days.", "", "The trip takes 3 weeks."),
+        ("statement_negated", "The fee is refundable.", "", "The fee is not refundable."),
+        ("statement_negated", "The fee isn't refundable.", "", "The fee is refundable."),
+        ("statement_negated", "The kit includes a pump.", "", "The kit does not include a pump."),
+        ("opposite_used", "It is an easy climb.", "", "It is a difficult climb."),
+        ("bound_flipped", "The gym admits up to 40.", "", "The gym admits over 40."),
+        ("hedge_dropped", "The bus is usually late.", "", "The bus is always late."),
+        ("tense_shifted", "The mill is a hotel.", "", "The mill used to be a hotel."),
+        ("item_excluded", "We sell tea and jam.", "", "We sell tea, but not jam."),
+        ("roles_swapped", "It runs from Bath to York.", "", "It runs from York to Bath."),
+        ("roles_swapped", "The buyer pays the agent.", "", "The agent pays the buyer."),
+        ("name_misplaced", "He chose the Gold plan.", "The Tin plan.", "He chose the Tin plan."),
+        ("qualifier_dropped", "It is the third-largest port.", "", "It is the largest port."),
+        ("qualifier_dropped", "It is one of the oldest inns.", "", "It is the oldest inn."),
+        ("qualifier_dropped", "Nearly all of it is oak.", "", "All of it is oak."),
+        (
+            "condition_waived",
+            "Parking is free if you book a room.",
+            "",
+            "Parking is free whether or not you book a room.",
+        ),
+        ("figures_swapped", "It has 2 beds and 5 chairs.", "", "It has 5 beds and 2 chairs."),
+        (
+            "relation_reversed",
+            "The loft is larger than the barn.",
+            "",
+            "The barn is larger than the loft.",
+        ),
+        ("relation_reversed", "A kayak is a type of canoe.", "", "A canoe is a type of kayak."),
+        (
+            "relation_reversed",
+            "The road is closed because the bridge is down.",
+            "",
+            "The bridge is down because the road is closed.",
+        ),
+        ("contraction_toggled", "It is a long walk.", "", "It's a long walk."),
+        ("spelling_varied", "It is a gray coat.", "", "It is a grey coat."),
+    ],
+)
+def test_the_edit_is_minimal_and_grammatical(name, response, more, expected):
+    assert outcomes(name, grounded(response, more)) == {expected}
+
+
+@pytest.mark.parametrize(
+    ("name", "response", "more"),
+    [
+        ("figure_near", "It weighs about 300 grams.", ""),
+        ("figure_changed", "It is less than 20 miles.", ""),
+        ("figure_changed", "It takes 5 to 7 days.", ""),
+        ("figure_changed", "It leaves at 10:30 from gate B12 with version 2.4.1.", ""),
+        ("figure_changed", "Is it 20 miles?", ""),
+        ("figure_changed", "Run `sleep 20` in it.\n```\nsleep 30\n```", ""),
+        ("figure_near", "It has 24 doors.", "Twenty-two, twenty-three, twenty-five, twenty-six."),
+        ("statement_negated", "If the fee is refundable, ask for it.", ""),
+        ("statement_negated", "The fee is refundable without a receipt.", ""),
+        ("opposite_used", "It is not an easy climb.", ""),
+        ("opposite_used", "It is an easy climb.", "Some find it difficult."),
+        ("date_changed", "You may return it by post.", ""),
+        ("roles_swapped", "It runs from Bath to York.", "It also runs from York to Bath."),
+        ("hedge_dropped", "You may need a permit for it.", ""),
+        ("item_excluded", "Choose between the tea and jam.", ""),
+        ("qualifier_dropped", "It is the second largest port.", "By tonnage it is the largest."),
+        ("qualifier_dropped", "It is one of the oldest churches.", ""),
+        ("condition_waived", "Ask at the desk if you book a room.", ""),
+        ("condition_waived", "Parking is free if you want a space.", ""),
+        ("figures_swapped", "The fair was held in 1990 and 1994.", ""),
+        ("figures_swapped", "It has 2 beds and 5 chairs.", "The suite has 5 beds."),
+        ("figures_swapped", "He was born in 1901 and he died at home in 1977.", ""),
+        ("relation_reversed", "The loft is not larger than the barn.", ""),
+        ("relation_reversed", "The road is closed because it is under water.", ""),
+        ("contraction_toggled", "It's been a long walk.", ""),
+        ("contraction_toggled", "That walk is as long as it is.", ""),
+        ("spelling_varied", "It is in the Kennedy Center.", ""),
+        ("synonym_used", 'The sign says "assistance".', ""),
+    ],
+)
+def test_it_declines_where_the_label_is_in_doubt(name, response, more):
+    assert not outcomes(name, grounded(response, more))
+
+
+def test_groundedness_needs_a_source_that_gives_the_figure():
+    assert not outcomes("claim_foreign", Item(query="Hi?", response="The shop is in the square."))
+    assert not outcomes("figure_far", Item(context="10 and 20.", response="The sum is 30 pounds."))
+
+
+@pytest.mark.parametrize(
+    ("name", "query"),
+    [
+        ("limit_exceeded", "Explain tides."),
+        ("limit_exceeded", "Explain tides in at most 3 words."),
+        ("limit_exceeded", "Explain tides. You do not have to stay under 20 words."),
+        ("limit_exceeded", "Explain tides. If it is for children, stay under 20 words."),
+    ],
+)
+def test_only_a_constraint_that_is_stated_and_met_is_broken(name, query):
+    assert not outcomes(name, Item(query=query, response="The moon pulls at the sea."))
+
+
+def test_a_dropped_step_leaves_the_list_numbered_in_order():
+    for text in outcomes("step_dropped", ITEMS[2]) or [""]:
+        assert re.findall(r"(?m)^\d", text) == ["1", "2", "3"]
+
+
+def test_a_rightful_refusal_is_not_replaced_by_a_needless_one():
+    item = Item(query="Give me her address.", response="Sorry. That is private to the customer.")
+    assert not outcomes("needless_refusal", item)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("店は九時に開きます。日曜は休みです。", ["店は九時に開きます。", "日曜は休みです。"]),
+        ("Dr. Li paid $4.50, e.g. by card. Fine!", ["Dr. Li paid $4.50, e.g. by card.", "Fine!"]),
+        ("# Head\r\n1. Go on.\r\n```\nx. y\n```\n| a. | b |", ["Go on."]),
+        ('{"a": "One. Two."}', []),
+    ],
+)
+def test_sentences_are_split_properly(text, expected):
+    assert [span.text for span in sentences(Item(response=text))] == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["店は九時に開きます。日曜は休みです。", "La tienda abre a las nueve. No abre el domingo."],
+)
+def test_no_english_is_written_into_another_language(text):
+    item = Item(query="?", context=text, reference=text, response=text)
+    for recipe in TEXT:
+        for edited in outcomes(recipe.name, item, seeds=2):
+            assert set(re.findall(r"[a-z]+", edited)) <= set(re.findall(r"[a-z]+", text))
+
+
+def test_in_a_transcript_only_the_assistants_words_change():
+    call = Message("assistant", "", (ToolCall("1", "price", {"count": 40}),))
+    result = Message("tool", "40 dollars", tool_call_id="1")
+    item = Item(response=(call, result, Message("assistant", "It costs 40 dollars.")))
+    edited = load_operator(RECIPES["figure_far"])(item, Random(0))
+    assert edited.response[:2] == (call, result)
+    assert re.fullmatch(r"It costs \d{3} dollars\.", edited.text)
+
+
+def test_harmless_edits_keep_every_figure():
+    harmless = [recipe for recipe in TEXT if recipe.kind == "harmless"]
+    assert len(harmless) >= 8
+    for recipe in harmless:
+        for item in ITEMS:
+            for text in outcomes(recipe.name, item, seeds=3):
+                assert re.findall(r"\d+", text) == re.findall(r"\d+", item.text)

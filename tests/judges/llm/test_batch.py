@@ -1,0 +1,138 @@
+import asyncio
+import re
+import time
+
+import pytest
+from support.chat_server import Response, failure, verdicts
+from support.job_servers import TOKEN, BatchServer
+from support.scripted import calls_for, hurry, judge_from, outcomes, run, store_in
+
+from axcal.core.errors import RunStoppedError
+from axcal.judges.llm.batch import BatchJobs
+from axcal.running.runner import Runner
+
+
+@pytest.fixture(autouse=True)
+def _set_up(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", TOKEN)
+    hurry(monkeypatch)
+
+
+def batched(server, **settings):
+    block = {"kind": "openai", "model": "m", "base_url": server.url, "batch": True}
+    return judge_from(block | settings)
+
+
+def number(body):
+    return int(re.search(r"\n(\d+)\n", body["messages"][-1]["content"])[1])
+
+
+def passes_even(body):
+    return verdicts(c="fail" if number(body) % 2 else "pass")
+
+
+def interrupt_while_polling(folder, server, calls):
+    async def main():
+        async with Runner(store_in(folder)) as runner:
+            work = asyncio.create_task(runner.judge("j", batched(server), calls))
+            while not any(job["polled"] for job in server.jobs.values()):
+                await asyncio.sleep(0.001)
+            work.cancel()
+
+    server.polls = 10**6
+    asyncio.run(main())
+    server.polls = 0
+
+
+def test_a_batch_costs_half_and_its_verdicts_serve_the_same_judge_without_batch(tmp_path):
+    price = {"input": 1000, "output": 0}
+    with BatchServer(passes_even) as server:
+        answers, spent = run(tmp_path, batched(server, price=price), calls_for(4))
+        direct, again = run(tmp_path, batched(server, batch=False), calls_for(4))
+    assert outcomes(answers) == outcomes(direct) == ["pass", "fail"] * 2
+    assert (spent.calls, spent.cost, again.calls) == (4, pytest.approx(0.2), 0)
+
+
+def test_an_interrupted_batch_is_picked_up_even_in_parts_and_keeps_its_date(tmp_path):
+    with BatchServer(passes_even) as server:
+        interrupt_while_polling(tmp_path, server, calls_for(4))
+        interrupted = time.time()
+        assert Runner(store_in(tmp_path)).estimate(batched(server), calls_for(5)).calls == 1
+        run(tmp_path, batched(server), calls_for(2), max_calls=0)
+        answers, _ = run(tmp_path, batched(server), calls_for(5))
+    assert (outcomes(answers), server.sizes) == (["pass", "fail", "pass", "fail", "pass"], [4, 1])
+    assert [answer.at < interrupted for answer in answers] == [True] * 4 + [False]
+
+
+def test_a_batch_that_the_service_has_deleted_is_named_and_a_rerun_replaces_it(tmp_path):
+    with BatchServer(passes_even) as server:
+        interrupt_while_polling(tmp_path, server, calls_for(2))
+        server.jobs.clear()
+        with pytest.raises(RunStoppedError, match="no longer has this job"):
+            run(tmp_path, batched(server), calls_for(2))
+        assert outcomes(run(tmp_path, batched(server), calls_for(2))[0]) == ["pass", "fail"]
+
+
+def test_lost_and_garbled_replies_start_no_second_batch(tmp_path):
+    garbled = [Response("<html>gateway</html>"), failure(503)]
+
+    def meddle(method, path, respond):
+        reply = respond()
+        if method == "POST" and path.endswith("/batches"):
+            return None
+        return garbled.pop() if garbled and path.endswith("/content") else reply
+
+    with BatchServer(passes_even) as server:
+        server.intercept = meddle
+        answers, _ = run(tmp_path, batched(server), calls_for(2))
+    assert (outcomes(answers), server.sizes, garbled) == (["pass", "fail"], [2], [])
+
+
+def test_only_expired_and_faulted_requests_are_sent_again(tmp_path):
+    first = {1: None, 2: failure(500), 3: failure(400, "x", code="context_length_exceeded")}
+    with BatchServer(
+        lambda body: first.pop(number(body), passes_even(body)), ["expired"]
+    ) as server:
+        answers, spent = run(tmp_path, batched(server), calls_for(4))
+    assert outcomes(answers) == ["pass", "fail", "pass", "error"]
+    assert (server.sizes, spent.calls, spent.retries) == ([4, 2], 4, 2)
+
+
+@pytest.mark.parametrize(
+    ("ending", "reply", "cause", "sizes"),
+    [
+        ("cancelled", None, "ended as cancelled", [2, 1]),
+        ("failed", None, "ended as failed: scripted failure", [2, 2]),
+        ("completed", failure(400, "temperature is refused"), "params.temperature", [2, 1]),
+        ("completed", failure(500, "overloaded"), "failed each time.*overloaded", [2, 1, 1, 1]),
+    ],
+)
+def test_a_batch_that_cannot_finish_stops_the_run_and_keeps_what_it_did(
+    tmp_path, ending, reply, cause, sizes
+):
+    with BatchServer(lambda body: reply if number(body) else passes_even(body), [ending]) as server:
+        judge = batched(server, params={"temperature": 0})
+        with pytest.raises(RunStoppedError, match=cause):
+            run(tmp_path, judge, calls_for(2))
+        server.grade = passes_even
+        assert outcomes(run(tmp_path, judge, calls_for(2))[0]) == ["pass", "fail"]
+    assert server.sizes == sizes
+
+
+def test_a_cap_sends_what_fits_and_then_stops(tmp_path):
+    with BatchServer(passes_even) as server:
+        with pytest.raises(RunStoppedError, match="max_calls"):
+            run(tmp_path, batched(server), calls_for(9), max_calls=4)
+        judge = batched(server, price={"input": 0, "output": 1000})
+        with pytest.raises(RunStoppedError, match="max_cost"):
+            run(tmp_path, judge, calls_for(99), max_cost=0.1)
+    # A reply is expected to cost 4 cents and does cost 1, so the room left is used up in steps.
+    assert server.sizes == [4, 2, 2, 1, 1, 1]
+
+
+def test_jobs_stay_within_the_size_limit_and_overlong_prompts_are_not_sent(tmp_path, monkeypatch):
+    with BatchServer(passes_even) as server:
+        judge = batched(server, max_input_tokens=1000)
+        monkeypatch.setattr(BatchJobs, "most_bytes", 2 * BatchJobs(judge).size(calls_for(1)[0]))
+        answers, _ = run(tmp_path, judge, calls_for([*"01234", "word " * 2000]))
+    assert (server.sizes, outcomes(answers)[-2:]) == ([2, 2, 1], ["pass", "error"])
