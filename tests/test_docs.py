@@ -38,7 +38,7 @@ from axcal.models.registry import read_model
 from axcal.project.config import Config
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 LINKING = [*PAGES, *sorted(ROOT.glob("datasets/*/README.md")), *sorted(ROOT.glob("notebooks/*.*"))]
 
 FENCE = re.compile(

@@ -18,8 +18,9 @@ from axcal.formats.tables.reading import TableSource, read_table, write_table
 from axcal.report.html.other_pages import agreement_matrix, agreement_page
 from axcal.report.html.page import Page, check_report, write_page
 from axcal.report.html.plots import plot_matrix
+from axcal.report.result import Result
 from axcal.report.terminal.agreement import MEANINGS, agreement_blocks
-from axcal.report.view import Block, Result, Text, nearby
+from axcal.report.view import Block, Text, nearby
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from axcal.certification.judge_run import Row, Trial, new_trial
+from axcal.certification.judge_run import JudgeRun, Row, new_judge_run
 from axcal.core.errors import InputError
 from axcal.core.text import plural, shorten
 from axcal.core.turns import in_turn
@@ -13,8 +13,9 @@ from axcal.formats.checklists import MARKDOWN
 from axcal.formats.tables.reading import TableSource
 from axcal.project.data import load_data
 from axcal.project.loading import ConfigSource, Project, load_project
+from axcal.report.result import SummaryResult
 from axcal.report.terminal.suggestions import suggestions_view
-from axcal.report.view import Block, Heading, SummaryResult, Table, Text
+from axcal.report.view import Block, Heading, Table, Text
 from axcal.running.budget import Spend
 from axcal.running.sync import run_sync
 from axcal.tuning.calibration import record_calibration, run_calibration, tally, tuning_suite
@@ -60,26 +61,26 @@ def calibrate(
         )
     adviser = project.model(_only_model(project) if model is None else model) if suggest else None
     suite = tuning_suite(project, data)
-    trials = [new_trial(project, name, suite, tuning=True) for name in names]
+    runs = [new_judge_run(project, name, suite, tuning=True) for name in names]
     runner = project.runner(max_calls, max_cost)
-    for trial in trials:
-        trial.judge.prepare()
+    for run in runs:
+        run.judge.prepare()
 
-    async def run() -> tuple[list[Suggestion], list[str]]:
+    async def work() -> tuple[list[Suggestion], list[str]]:
         async with runner:
             if adviser:
                 adviser.prepare()
-            await run_calibration(project, trials, runner, fresh=fresh)
+            await run_calibration(project, runs, runner, fresh=fresh)
             for name in names:
                 record_calibration(project, data, name)
             if not adviser:
                 return [], []
-            return await suggest_wording(project, data, trials, adviser, runner)
+            return await suggest_wording(project, data, runs, adviser, runner)
 
-    suggestions, notes = run_sync(run())
+    suggestions, notes = run_sync(work())
     summary: dict[str, Any] = {
         "data": "tuning" if data.tuning.items else "planted",
-        "judges": {trial.name: _summary(trial, runner.spent[trial.name]) for trial in trials},
+        "judges": {run.name: _summary(run, runner.spent[run.name]) for run in runs},
     }
     if suggest:
         summary |= {
@@ -126,16 +127,16 @@ def _check_acceptance(
         )
 
 
-def _summary(trial: Trial, spend: Spend) -> dict[str, Any]:
-    rows = sorted(trial.rows(), key=lambda row: row.item.edit is not None)
-    kinds: dict[str, dict[str, list[Row]]] = {id: {} for id in trial.schedule.cases}
+def _summary(run: JudgeRun, spend: Spend) -> dict[str, Any]:
+    rows = sorted(run.rows(), key=lambda row: row.item.edit is not None)
+    kinds: dict[str, dict[str, list[Row]]] = {id: {} for id in run.schedule.cases}
     for row in rows:
         evidence = "planted" if row.item.edit or row.case.role == "source" else row.case.role
         kinds[row.criterion].setdefault(evidence, []).append(row)
     return {
         **spend.to_dict(),
         "criteria": {id: {k: tally(own) for k, own in kinds[id].items()} for id in kinds},
-        "thresholds": trial.thresholds,
+        "thresholds": run.thresholds,
         "disagreements": [row.to_dict() for row in rows if row.wrong],
         "flips": [row.to_dict() for row in rows if row.flipped],
     }

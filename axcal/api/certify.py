@@ -5,10 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from axcal.certificates.freshness import evaluation_of
 from axcal.certificates.issuing import Issuer
 from axcal.certificates.signing import signer
 from axcal.certificates.summary import summarise_run
-from axcal.certification.evaluation import Examination
 from axcal.core.errors import InputError, unknown
 from axcal.formats.tables.reading import TableSource
 from axcal.linting.measured import measured_findings
@@ -18,6 +18,7 @@ from axcal.report.html import charts, plots
 from axcal.report.html.certification import certification_page, matrices, worst_first
 from axcal.report.html.page import Page, write_page
 from axcal.report.record import default_report, make_record, save_record
+from axcal.report.result import Result
 from axcal.report.terminal.certification import (
     certification_cases,
     certification_view,
@@ -25,7 +26,7 @@ from axcal.report.terminal.certification import (
     lint_view,
 )
 from axcal.report.terminal.text import show
-from axcal.report.view import Block, GateCase, Result, Text
+from axcal.report.view import Block, GateCase, Text
 from axcal.running.sync import run_sync
 
 if TYPE_CHECKING:
@@ -72,16 +73,16 @@ def certify(
             f"{project.document.where('lint')}: lint findings are fatal, so no call was made. "
             f"{static[0]['criterion']}: {static[0]['message']} `axcal lint` lists all, with mends"
         )
-    examination = Examination(project, names, fresh=fresh)
+    evaluation = evaluation_of(project, names, fresh=fresh)
     runner = project.runner(max_calls, max_cost)
 
     forecasts: dict[str, dict[str, Any]] = {
         name: {"status": None, "certificate": None, **forecast.spend.to_dict(), "checks": []}
         | {"allowances": [allowance.to_dict() for allowance in forecast.allowances]}
-        for name, forecast in examination.forecast(runner).items()
+        for name, forecast in evaluation.forecast(runner).items()
     }
     if dry_run:
-        forecast = {"status": None, "judges": forecasts, "notes": examination.data.notes}
+        forecast = {"status": None, "judges": forecasts, "notes": evaluation.data.notes}
         return CertifyResult({"summary": forecast | {"lint": lint}})
     to_call = {name: forecast for name, forecast in forecasts.items() if forecast["calls"]}
     for name in to_call:
@@ -89,10 +90,10 @@ def certify(
     if to_call and not quiet:
         show([*forecast_view({"judges": to_call}), *lint_view(lint), Text("")], stderr=True)
 
-    issuer = Issuer(examination, run_sync(examination.run(runner)))
+    issuer = Issuer(evaluation, run_sync(evaluation.run(runner)))
     certificates = {name: issuer.issue(name, signature) for name in names}
     summary = summarise_run(issuer, [criterion.id for criterion in criteria], certificates)
-    measured = [f.to_dict() for f in measured_findings(examination) if f.criterion in criteria]
+    measured = [f.to_dict() for f in measured_findings(evaluation) if f.criterion in criteria]
     summary["lint"] = lint | {"findings": measured + static}
     record = make_record(issuer, summary)
     summary["report"] = _publish(project, record)

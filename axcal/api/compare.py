@@ -15,8 +15,9 @@ from axcal.formats.items import read_items
 from axcal.formats.tables.reading import TableSource
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html.page import Page, check_report, plain_page, write_page
+from axcal.report.result import SummaryResult
 from axcal.report.terminal.comparison import comparison_blocks, comparison_cases
-from axcal.report.view import Block, GateCase, SummaryResult, Text, nearby
+from axcal.report.view import Block, GateCase, Text, nearby
 from axcal.running.sync import run_sync
 
 

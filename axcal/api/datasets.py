@@ -22,7 +22,8 @@ from axcal.formats.datasets.public import ITEM_SETS, VERDICT_SETS
 from axcal.formats.files import read_text, write_text
 from axcal.formats.items import write_items
 from axcal.formats.tables.reading import write_table
-from axcal.report.view import Block, Heading, Result, Table, Text
+from axcal.report.result import Result
+from axcal.report.view import Block, Heading, Table, Text
 
 
 def load_dataset(

@@ -18,7 +18,8 @@ from axcal.formats.items import read_items, write_items
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import TableSource
 from axcal.project.loading import ConfigSource, load_project
-from axcal.report.view import Block, Heading, Result, Table, Text
+from axcal.report.result import Result
+from axcal.report.view import Block, Heading, Table, Text
 
 _MOST_ROWS = 30
 

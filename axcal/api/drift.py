@@ -6,13 +6,15 @@ from typing import Any
 
 from axcal.certificates.certificate import retire
 from axcal.certificates.drift import LARGEST, SIZE, Comparison, rerun
+from axcal.certificates.freshness import evaluation_of
 from axcal.certificates.gate import check_gate
-from axcal.certification.evaluation import Examination
+from axcal.certificates.ledger import Ledger
 from axcal.core.errors import InputError
 from axcal.core.text import plural
 from axcal.formats.tables.reading import TableSource
 from axcal.project.loading import ConfigSource, load_project
-from axcal.report.view import Block, GateCase, Heading, Result, Table, Text, number
+from axcal.report.result import Result
+from axcal.report.view import Block, GateCase, Heading, Table, Text, number
 from axcal.running.sync import run_sync
 
 _SMALLEST = 20
@@ -44,27 +46,25 @@ def drift(
     gate.demand()
     # Every valid certificate is tested, since another judge grades once the first is withdrawn.
     held = {n: f.certificate for n, f in gate.findings.items() if f.certificate and not f.problems}
-    examination = Examination(project, list(held))
+    evaluation = evaluation_of(project, list(held))
     criteria = sum(len(certificate.granted) for certificate in held.values())
     runner = project.runner(max_calls, max_cost)
 
     async def check(name: str) -> tuple[list[Comparison], str | None]:
-        comparisons, change = await rerun(
-            examination.trials[name], held[name], runner, size, criteria
-        )
+        comparisons, change = await rerun(evaluation.runs[name], held[name], runner, size, criteria)
         if change:
-            examination.ledger.add_drift(held[name], change)
+            Ledger(project.certificates).add_drift(held[name], change)
             retire(gate.findings[name].path)
         return comparisons, change
 
-    async def run() -> list[tuple[list[Comparison], str | None]]:
+    async def work() -> list[tuple[list[Comparison], str | None]]:
         async with runner:
             return await asyncio.gather(*map(check, held))
 
     judges = {
         name: {"drifted": bool(change), "change": change, **runner.spent[name].to_dict()}
         | {"checks": [asdict(comparison) for comparison in comparisons]}
-        for name, (comparisons, change) in zip(held, run_sync(run()), strict=True)
+        for name, (comparisons, change) in zip(held, run_sync(work()), strict=True)
     }
     return DriftResult(judges)
 

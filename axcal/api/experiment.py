@@ -25,8 +25,9 @@ from axcal.experiments.workspace import split_path
 from axcal.formats.items import read_items, write_items
 from axcal.formats.outputs import check_output
 from axcal.project.loading import ConfigSource, load_project
+from axcal.report.result import SummaryResult
 from axcal.report.terminal.comparison import contamination_blocks
-from axcal.report.view import Block, Heading, SummaryResult, Table, Text, nearby
+from axcal.report.view import Block, Heading, Table, Text, nearby
 from axcal.running.sync import run_sync
 
 

@@ -22,7 +22,8 @@ from axcal.judges.base import Call
 from axcal.judges.python.judge import PythonJudge
 from axcal.models.base import ChatModel
 from axcal.project.loading import ConfigSource, Project, load_project
-from axcal.report.view import Block, Heading, SummaryResult, Table, Text, dollars, nearby
+from axcal.report.result import SummaryResult
+from axcal.report.view import Block, Heading, Table, Text, dollars, nearby
 from axcal.running.sync import run_sync
 
 _MOST = {"count": 5_000, "turns": 10, "attempts": 20}

@@ -20,9 +20,10 @@ from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html.listing import clip
 from axcal.report.html.other_pages import grade_page
 from axcal.report.html.page import Page, check_report, plain_page, write_page
+from axcal.report.result import Result
 from axcal.report.terminal.grading import grading_view
 from axcal.report.terminal.text import show
-from axcal.report.view import Block, Result, Text
+from axcal.report.view import Block, Text
 from axcal.running.sync import run_sync
 
 

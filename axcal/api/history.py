@@ -14,8 +14,9 @@ from axcal.core.errors import InputError
 from axcal.core.rubric import WORDING
 from axcal.core.text import listing
 from axcal.project.loading import ConfigSource, Project, load_project
-from axcal.report.terminal.certification import TONES, checks_of
-from axcal.report.view import Block, Heading, Result, SummaryResult, Table, Text, number
+from axcal.report.result import Result, SummaryResult
+from axcal.report.terminal.certification import checks_of
+from axcal.report.view import TONES, Block, Heading, Table, Text, number
 
 _ID_LENGTH = 8
 

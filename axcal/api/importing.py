@@ -19,7 +19,8 @@ from axcal.formats.items import find_group
 from axcal.formats.rubrics import slug
 from axcal.formats.tables.writing import SUFFIXES, write_table
 from axcal.formats.truths import label_word
-from axcal.report.view import Block, Heading, Result, Table, Text
+from axcal.report.result import Result
+from axcal.report.view import Block, Heading, Table, Text
 
 Rows = list[dict[str, Any]]
 

@@ -18,7 +18,8 @@ from axcal.formats.rubrics import slug
 from axcal.formats.tables.reading import read_table
 from axcal.project import scaffold
 from axcal.project.outline import outline
-from axcal.report.view import Block, Heading, Result, Table, Text
+from axcal.report.result import Result
+from axcal.report.view import Block, Heading, Table, Text
 
 _AS_LONG_AS_A_SOURCE = 100
 

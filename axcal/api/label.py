@@ -15,7 +15,8 @@ from axcal.formats.tables.reading import TableSource
 from axcal.labelling.picking import Pool, Task
 from axcal.project.loading import ConfigSource, Project, load_project
 from axcal.report.html.labelling import write_tasks
-from axcal.report.view import Block, Heading, Result, Text, nearby
+from axcal.report.result import Result
+from axcal.report.view import Block, Heading, Text, nearby
 
 Pick: TypeAlias = Literal["random", "more", "ties", "variants", "judged", "all"]
 

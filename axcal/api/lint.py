@@ -11,7 +11,8 @@ from axcal.core.text import plural
 from axcal.formats.rubrics import read_rubric
 from axcal.linting.static import static_findings
 from axcal.project.loading import ConfigSource, Project, load_project
-from axcal.report.view import Block, Heading, SummaryResult, Text
+from axcal.report.result import SummaryResult
+from axcal.report.view import Block, Heading, Text
 from axcal.tuning.modes import Finding
 
 
@@ -69,7 +70,7 @@ def _beside(source: Any, rubric: Rubric, notes: list[str]) -> Project | None:
 
 
 def _measured(project: Project, rubric: Rubric, notes: list[str]) -> list[Finding]:
-    from axcal.certification.evaluation import Examination
+    from axcal.certificates.freshness import evaluation_of
     from axcal.certification.judge_run import tuned_thresholds
     from axcal.linting.measured import measured_findings
 
@@ -78,16 +79,16 @@ def _measured(project: Project, rubric: Rubric, notes: list[str]) -> list[Findin
             f"{project.document.where('rubric')}: this is another rubric, so its results say "
             "nothing of the one to lint; point `rubric` at that one, or leave out --measured"
         )
-    examination, runner = Examination(project, list(project.judges)), project.runner()
-    for name, trial in examination.trials.items():
-        tuning = examination.tunings.get(name)
-        for part in filter(None, (tuning, trial)):
-            part.recall(runner, not_before=examination.since[name])
-        if not trial.answers:
+    evaluation, runner = evaluation_of(project, list(project.judges)), project.runner()
+    for name, run in evaluation.runs.items():
+        tuning = evaluation.tunings.get(name)
+        for part in filter(None, (tuning, run)):
+            part.recall(runner, not_before=evaluation.since[name])
+        if not run.answers:
             notes.append(f"No verdict of {name} is stored; `axcal certify` measures it.")
         elif tuning:
-            trial.thresholds = tuned_thresholds(tuning)
-    return measured_findings(examination)
+            run.thresholds = tuned_thresholds(tuning)
+    return measured_findings(evaluation)
 
 
 def _review(project: Project, rubric: Rubric, name: str) -> tuple[list[Finding], dict[str, Any]]:

@@ -16,7 +16,8 @@ from axcal.decision.plan import Expected, labels_needed, repeated_needed, source
 from axcal.degradation.planting import CAP, FLOOR
 from axcal.degradation.recipes import Recipe, load_recipes, recipes_for
 from axcal.project.loading import ConfigSource, load_project
-from axcal.report.view import Block, Heading, SummaryResult, Table, Text
+from axcal.report.result import SummaryResult
+from axcal.report.view import Block, Heading, Table, Text
 
 
 def plan(

@@ -7,9 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from axcal.certificates.freshness import reusable_since
 from axcal.certificates.gate import check_gate
-from axcal.certificates.ledger import Ledger
-from axcal.certification.evaluation import reusable_since
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.text import listing, plural
@@ -25,7 +24,8 @@ from axcal.generation.similarity import Embeddings, Similarity
 from axcal.judges.base import Call, cut
 from axcal.project.data import load_data
 from axcal.project.loading import ConfigSource, Project, load_project
-from axcal.report.view import Block, Heading, SummaryResult, Table, Text, nearby, number
+from axcal.report.result import SummaryResult
+from axcal.report.view import Block, Heading, Table, Text, nearby, number
 from axcal.running.runner import Runner
 from axcal.running.sync import run_sync
 
@@ -108,7 +108,7 @@ def quality(
 
 async def _judge(project: Project, runner: Runner, items: list[Item]) -> dict[str, Measure]:
     """Each criterion goes to its certified judge, or else to the first that is given it."""
-    gate, ledger = check_gate(project), Ledger(project.certificates)
+    gate = check_gate(project)
     plans = {}
     for id, certified in gate.graders.items():
         if name := certified or next(iter(project.candidates(id)), None):
@@ -121,7 +121,7 @@ async def _judge(project: Project, runner: Runner, items: list[Item]) -> dict[st
     async with runner:
         for name in dict.fromkeys(name for name, _, _ in plans.values()):
             calls = [Call(item, project.criteria_of(name)) for item in items]
-            since = reusable_since(project, name, ledger)
+            since = reusable_since(project, name)
             answers[name] = await runner.judge(name, project.judges[name], calls, not_before=since)
     judged = {}
     for id, (name, held, threshold) in plans.items():

@@ -9,8 +9,8 @@ from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html.certification import certification_page
 from axcal.report.html.page import check_report, plain_page, write_page
 from axcal.report.record import changes_since, default_report, load_record
-from axcal.report.terminal.certification import TONES
-from axcal.report.view import Block, Result, SummaryResult, Text, nearby
+from axcal.report.result import Result, SummaryResult
+from axcal.report.view import TONES, Block, Text, nearby
 
 
 def write_report(

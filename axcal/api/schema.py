@@ -15,7 +15,8 @@ from axcal.formats.files import write_text
 from axcal.formats.rubrics import RubricFile
 from axcal.judges.registry import KINDS
 from axcal.project.config import Config
-from axcal.report.view import Block, Result, Text
+from axcal.report.result import Result
+from axcal.report.view import Block, Text
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 

@@ -6,7 +6,8 @@ from typing import Any
 from axcal.core.errors import InputError
 from axcal.core.text import plural
 from axcal.experiments.comparison import Terms
-from axcal.report.view import Block, Heading, SummaryResult, Text
+from axcal.report.result import SummaryResult
+from axcal.report.view import Block, Heading, Text
 from axcal.stats.difference import trials_needed
 
 

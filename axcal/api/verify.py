@@ -10,8 +10,9 @@ from axcal.certificates.gate import Gate, check_gate
 from axcal.decision.checks import unchecked
 from axcal.formats.tables.reading import TableSource
 from axcal.project.loading import ConfigSource, load_project
-from axcal.report.terminal.certification import PROVISIONAL, TONES, attempt_warnings, checks_of
-from axcal.report.view import Block, GateCase, Heading, Result, Table, Text
+from axcal.report.result import Result
+from axcal.report.terminal.certification import attempt_warnings, checks_of
+from axcal.report.view import PROVISIONAL, TONES, Block, GateCase, Heading, Table, Text
 
 
 def verify(

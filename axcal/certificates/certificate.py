@@ -9,15 +9,12 @@ from pydantic import AwareDatetime, Field, ValidationError
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.settings import Settings
-from axcal.degradation.recipes import load_recipes, recipes_digest
+from axcal.decision.status import GRANTED
+from axcal.degradation.binding import planting_digest
 from axcal.formats.files import read_text, write_text
 from axcal.project.loading import Project
 
 FORMAT = 1
-STATUSES = ("certified", "provisional", "inconclusive", "rejected")
-"""Best first. The first two may grade."""
-
-GRANTED = STATUSES[:2]
 
 
 class Bindings(Settings):
@@ -108,7 +105,6 @@ class Certificate(Bindings):
 
 def bindings_of(project: Project, name: str) -> Bindings:
     config, criteria = project.config, project.criteria_of(name)
-    recipes = load_recipes(config.degradations, project.folder)
     keys = {"columns", "fail_label", "repeats", "seed", "variants_per_severity"}
     settings = config.model_dump(mode="json", include=keys)
     return Bindings(
@@ -116,7 +112,7 @@ def bindings_of(project: Project, name: str) -> Bindings:
         judge=json.loads(json.dumps(project.judges[name].identity())),
         threshold=project.judges[name].threshold,
         asked=[criterion.id for criterion in criteria],
-        degradations=recipes_digest(recipes, project.rubric.criteria),
+        degradations=planting_digest(config.degradations, project.folder, project.rubric.criteria),
         policy={c.id: config.policy.of(c.id).model_dump(mode="json") for c in criteria},
         settings=settings | {"tuning": config.tuning if isinstance(config.tuning, float) else None},
     )
@@ -158,9 +154,3 @@ def retire(path: Path) -> None:
         history = path.parent / "history"
         history.mkdir(exist_ok=True)
         path.replace(history / f"{path.stem}-{digest(read_text(path))[:8]}.json")
-
-
-def preference(status: str, cost: float | None, accuracy: float | None) -> tuple[int, float, float]:
-    """Sorts a criterion's candidates: the best status, then the cheapest, then the most right."""
-    price = float("inf") if cost is None else cost
-    return STATUSES.index(status), price if status in GRANTED else 0.0, -(accuracy or 0.0)

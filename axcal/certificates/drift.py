@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from axcal.certificates.certificate import Baseline, Certificate
 from axcal.certification.cases import Case
-from axcal.certification.judge_run import Trial
+from axcal.certification.judge_run import JudgeRun
 from axcal.core.digest import digest
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.text import listing, shorten
@@ -44,17 +44,16 @@ class Comparison:
     fell: bool
 
 
-def baseline_of(trial: Trial, criterion: str) -> Baseline:
+def baseline_of(run: JudgeRun, criterion: str) -> Baseline:
     """What a certificate keeps, so that `drift` needs no verdict store."""
-    samples = _samples(trial, criterion)
+    samples = _samples(run, criterion)
     right = {
         name: "".join(
-            str(int(trial.verdict(criterion, (case.item, 0)).outcome == case.truth))
-            for case in cases
+            str(int(run.verdict(criterion, (case.item, 0)).outcome == case.truth)) for case in cases
         )
         for name, cases in samples.items()
     }
-    return Baseline(items=_digest(trial, samples), right=right)
+    return Baseline(items=_digest(run, samples), right=right)
 
 
 def compare_rates(
@@ -80,40 +79,40 @@ def runs_for(name: str, size: int, available: int) -> tuple[int, int]:
 
 
 async def rerun(
-    trial: Trial, held: Certificate, runner: Runner, size: int, criteria: int
+    run: JudgeRun, held: Certificate, runner: Runner, size: int, criteria: int
 ) -> tuple[list[Comparison], str | None]:
     """Ask again past the store. Returns the comparisons, and how the judge changed if it did."""
     plans = []
     for id in held.granted:
-        samples, baseline = _samples(trial, id), held.criteria[id].baseline
-        if baseline.items != _digest(trial, samples):
+        samples, baseline = _samples(run, id), held.criteria[id].baseline
+        if baseline.items != _digest(run, samples):
             raise InputError(
-                f"judge {trial.name!r}: the items planted now are not those of its certificate; "
+                f"judge {run.name!r}: the items planted now are not those of its certificate; "
                 "run `axcal certify` again"
             )
         for name, cases in samples.items():
-            count, runs = runs_for(name, size, len(cases))
+            count, times = runs_for(name, size, len(cases))
             before = np.array([mark == "1" for mark in baseline.right[name][:count]])
-            runs = 1 if trial.judge.deterministic or trial.judge.sees_ids else runs
-            plans += [(id, name, cases[:count], before, runs)] if count else []
+            times = 1 if run.judge.deterministic or run.judge.sees_ids else times
+            plans += [(id, name, cases[:count], before, times)] if count else []
     slots = sorted(
-        {(c.item, r) for *_, cases, _, runs in plans for c in cases for r in range(runs)}
+        {(c.item, r) for *_, cases, _, times in plans for c in cases for r in range(times)}
     )
-    calls = [replace(trial.schedule.calls[item, 0], repeat=run) for item, run in slots]
-    answers = await runner.judge(trial.name, trial.judge, calls, keep=False)
+    calls = [replace(run.schedule.calls[item, 0], repeat=repeat) for item, repeat in slots]
+    answers = await runner.judge(run.name, run.judge, calls, keep=False)
     given = dict(zip(slots, answers, strict=True))
 
     verdicts = [verdict for answer in answers for verdict in answer.verdicts.values()]
     errors = Counter(verdict.reason for verdict in verdicts if verdict.outcome == "error")
     cause = shorten(errors.most_common(1)[0][0], 200) if errors else ""
     if errors.total() == len(verdicts) and cause.startswith(CRASHED):
-        raise RunStoppedError(f"judge {trial.name!r} could not run, so nothing was tested: {cause}")
+        raise RunStoppedError(f"judge {run.name!r} could not run, so nothing was tested: {cause}")
 
     comparisons = []
-    for id, name, cases, before, runs in plans:
+    for id, name, cases, before, times in plans:
         threshold = held.criteria[id].threshold
         after = [
-            [cut(given[c.item, r].verdicts[id], threshold).outcome == c.truth for r in range(runs)]
+            [cut(given[c.item, r].verdicts[id], threshold).outcome == c.truth for r in range(times)]
             for c in cases
         ]
         comparisons.append(compare_rates(id, name, before, np.array(after), criteria))
@@ -130,11 +129,11 @@ async def rerun(
     return comparisons, "; ".join(changes) or None
 
 
-def _samples(trial: Trial, criterion: str) -> dict[str, list[Case]]:
+def _samples(run: JudgeRun, criterion: str) -> dict[str, list[Case]]:
     """Real responses first, then planted ones that are not subtle, each in the order of hashes."""
-    items = trial.suite.items
+    items = run.suite.items
     pool: dict[str, Case] = {}
-    for case in trial.schedule.cases[criterion]:
+    for case in run.schedule.cases[criterion]:
         edit = items[case.item].edit
         if case.role in ("human", "source", "defect") and not (edit and edit.severity == "subtle"):
             pool.setdefault(items[case.item].fingerprint(), case)
@@ -145,6 +144,6 @@ def _samples(trial: Trial, criterion: str) -> dict[str, list[Case]]:
     }
 
 
-def _digest(trial: Trial, samples: dict[str, list[Case]]) -> str:
+def _digest(run: JudgeRun, samples: dict[str, list[Case]]) -> str:
     cases = (case for found in samples.values() for case in found)
-    return digest([trial.suite.items[case.item].fingerprint() for case in cases])[:16]
+    return digest([run.suite.items[case.item].fingerprint() for case in cases])[:16]

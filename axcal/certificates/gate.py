@@ -7,18 +7,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from axcal.certificates.certificate import (
-    GRANTED,
-    Certificate,
-    bindings_of,
-    path_of,
-    preference,
-    read_certificate,
-)
+from axcal.certificates.certificate import Certificate, bindings_of, path_of, read_certificate
 from axcal.certificates.changes import changes, data_change
 from axcal.certificates.ledger import Ledger
 from axcal.certificates.signing import verifier
 from axcal.core.errors import InputError, NotCertifiedError, unknown
+from axcal.decision.status import GRANTED, preference
 from axcal.project.data import REWORDED, read_source, summarise
 from axcal.project.loading import Project
 

@@ -11,7 +11,6 @@ import numpy as np
 
 import axcal
 from axcal.certificates.certificate import (
-    GRANTED,
     Attempts,
     Certificate,
     Standing,
@@ -23,11 +22,13 @@ from axcal.certificates.certificate import (
     write_certificate,
 )
 from axcal.certificates.drift import baseline_of
-from axcal.certificates.ledger import Entry, hashes_of, sketch_of
-from axcal.certification.evaluation import Assessment, Examination, valid_seconds
+from axcal.certificates.freshness import valid_seconds
+from axcal.certificates.ledger import Entry, Ledger, hashes_of, sketch_of
+from axcal.certification.evaluation import Assessment, Evaluation
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.decision.evidence import FAIL, PASS, SKIP, Evidence
+from axcal.decision.status import GRANTED
 from axcal.stats.corrected import grouped_share
 
 _LIBRARIES = ("numpy", "scipy", "pydantic")
@@ -37,14 +38,14 @@ _JUDGES_LIBRARIES = ("litellm", "torch", "transformers")
 class Issuer:
     """Records the assessments of one examination when it is made."""
 
-    def __init__(self, examination: Examination, assessments: dict[str, Assessment]):
-        self.examination, self.assessments = examination, assessments
-        self.project, self.ledger = examination.project, examination.ledger
-        self.hashes = hashes_of(examination.data.certification.items)
+    def __init__(self, evaluation: Evaluation, assessments: dict[str, Assessment]):
+        self.evaluation, self.assessments = evaluation, assessments
+        self.project, self.ledger = evaluation.project, Ledger(evaluation.project.certificates)
+        self.hashes = hashes_of(evaluation.data.certification.items)
         self.bindings = {name: bindings_of(self.project, name) for name in self.project.judges}
         self.withdrawn: list[str] = []
         bound = {name: bindings.model_dump() for name, bindings in self.bindings.items()}
-        setup = digest([bound, {k: s["digest"] for k, s in examination.data.summaries.items()}])
+        setup = digest([bound, {k: s["digest"] for k, s in evaluation.data.summaries.items()}])
         for name in assessments:
             self._record(name, setup)
 
@@ -88,7 +89,7 @@ class Issuer:
     def _record(self, name: str, setup: str) -> None:
         assessment, path = self.assessments[name], path_of(self.project, name)
         statuses: dict[str, str] = {id: d.status for id, d in assessment.decisions.items()}
-        verdicts = [assessment.trial.evidence(id).verdicts.tolist() for id in statuses]
+        verdicts = [assessment.run.evidence(id).verdicts.tolist() for id in statuses]
         bindings, held = self.bindings[name], _readable(path)
         lost = held and any(statuses.get(id) == "rejected" for id in held.granted)
         if held and lost and held.pair == bindings.pair:
@@ -109,11 +110,11 @@ class Issuer:
         )
 
     def _certificate(self, name: str) -> Certificate:
-        assessment, examination = self.assessments[name], self.examination
-        trial, decisions = assessment.trial, assessment.decisions
-        judged = [trial.suite.items[item] for item, _ in trial.answers]
+        assessment, evaluation = self.assessments[name], self.evaluation
+        run, decisions = assessment.run, assessment.decisions
+        judged = [run.suite.items[item] for item, _ in run.answers]
         now = datetime.now(UTC)
-        oldest = min(now.timestamp(), *(answer.at for answer in trial.answers.values()))
+        oldest = min(now.timestamp(), *(answer.at for answer in run.answers.values()))
         provisional = any(decision.status == "provisional" for decision in decisions.values())
         libraries = [*_LIBRARIES, *(lib for lib in _JUDGES_LIBRARIES if lib in sys.modules)]
         certificate = Certificate(
@@ -126,21 +127,21 @@ class Issuer:
             criteria={
                 id: Standing(
                     status=decision.status,
-                    threshold=trial.thresholds[id],
+                    threshold=run.thresholds[id],
                     accuracy=assessment.accuracy(id),
-                    rates=_rates(trial.evidence(id)),
+                    rates=_rates(run.evidence(id)),
                     notes=decision.notes,
-                    baseline=baseline_of(trial, id),
+                    baseline=baseline_of(run, id),
                 )
                 for id, decision in decisions.items()
             },
             checks=[check.to_dict() for d in decisions.values() for check in d.checks],
-            models_answered=trial.models,
+            models_answered=run.models,
             fields=sorted(set.intersection(*(set(item.content()) for item in judged))),
             cost_per_call=assessment.cost_per_call,
-            data=examination.data.summaries,
+            data=evaluation.data.summaries,
             attempts=self.attempts(name),
-            notes=[*examination.data.notes, *examination.suite.notes],
+            notes=[*evaluation.data.notes, *evaluation.suite.notes],
             environment={
                 "axcal": axcal.__version__,
                 "python": platform.python_version(),

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from axcal.certificates.certificate import STATUSES
 from axcal.certificates.issuing import Issuer
-from axcal.certification.evaluation import Assessment, Examination
-from axcal.certification.judge_run import Trial
+from axcal.certification.evaluation import Assessment, Evaluation
+from axcal.certification.judge_run import JudgeRun
+from axcal.decision.status import STATUSES
 from axcal.stats.consistency import study_repeats
 from axcal.stats.paired import paired_difference
 from axcal.stats.raters import Ratings, krippendorff_alpha, too_little_agreement
@@ -19,7 +19,7 @@ _MOST_FLIPS = 50
 def summarise_run(
     issuer: Issuer, criteria: list[str], certificates: dict[str, Path | None]
 ) -> dict[str, Any]:
-    examination, rubric = issuer.examination, issuer.project.rubric
+    evaluation, rubric = issuer.evaluation, issuer.project.rubric
     outcomes = {id: _criterion(issuer, id) for id in criteria}
     return {
         "status": max((outcome["status"] for outcome in outcomes.values()), key=STATUSES.index),
@@ -27,14 +27,14 @@ def summarise_run(
         "criteria": outcomes,
         "judges": {name: _judge(issuer, name, path) for name, path in certificates.items()},
         "data": {
-            "items": len(examination.suite.items),
-            "planted": sum(item.edit is not None for item in examination.suite.items),
-            "groups": len(set(examination.suite.groups)),
-            "group_rule": examination.data.group_rule,
+            "items": len(evaluation.suite.items),
+            "planted": sum(item.edit is not None for item in evaluation.suite.items),
+            "groups": len(set(evaluation.suite.groups)),
+            "group_rule": evaluation.data.group_rule,
         },
         "notes": [
-            *examination.data.notes,
-            *examination.suite.notes,
+            *evaluation.data.notes,
+            *evaluation.suite.notes,
             *(note for name in certificates for note in issuer.project.judges[name].caveats()),
         ],
     }
@@ -49,31 +49,31 @@ def _criterion(issuer: Issuer, id: str) -> dict[str, Any]:
         "status": rivals[best].decisions[id].status if best else "inconclusive",
         "judge": best,
         "differences": {
-            name: _difference(rival.trial, rivals[best].trial, id, confidence)
+            name: _difference(rival.run, rivals[best].run, id, confidence)
             for name, rival in rivals.items()
             if best and name != best
         },
-        "humans": human_agreement(issuer.examination, id),
+        "humans": human_agreement(issuer.evaluation, id),
     }
 
 
 def _judge(issuer: Issuer, name: str, certificate: Path | None) -> dict[str, Any]:
     assessment = issuer.assessments[name]
-    trial = assessment.trial
-    quotes = [v.evidence_found for a in trial.answers.values() for v in a.verdicts.values()]
+    run = assessment.run
+    quotes = [v.evidence_found for a in run.answers.values() for v in a.verdicts.values()]
     return {
         "status": assessment.status,
         "certificate": certificate and str(certificate),
         "withdrawn": name in issuer.withdrawn,
         **assessment.spend.to_dict(),
-        "planned_calls": len(trial.schedule.calls),
-        "stopped_early": trial.stopped_early,
+        "planned_calls": len(run.schedule.calls),
+        "stopped_early": run.stopped_early,
         "cost_per_call": assessment.cost_per_call,
         "seconds_per_call": assessment.seconds_per_call,
-        "kind": trial.judge.kind,
-        "models_answered": trial.models,
+        "kind": run.judge.kind,
+        "models_answered": run.models,
         "quotes": {"given": len(quotes) - quotes.count(None), "not_found": quotes.count(False)},
-        "commonest_error": trial.commonest_error(),
+        "commonest_error": run.commonest_error(),
         "attempts": issuer.attempts(name).model_dump(),
         "criteria": {id: _decision(assessment, id) for id in assessment.decisions},
         "checks": [c.to_dict() for d in assessment.decisions.values() for c in d.checks],
@@ -81,11 +81,11 @@ def _judge(issuer: Issuer, name: str, certificate: Path | None) -> dict[str, Any
 
 
 def _decision(assessment: Assessment, id: str) -> dict[str, Any]:
-    decision, trial = assessment.decisions[id], assessment.trial
-    evidence = trial.evidence(id)
+    decision, run = assessment.decisions[id], assessment.run
+    evidence = run.evidence(id)
     items, rows = np.unique(evidence.item, return_index=True)
     repeats = study_repeats(evidence.verdicts[rows])
-    flipped = [trial.suite.items[items[row]].id for row in repeats.flipped[:_MOST_FLIPS]]
+    flipped = [run.suite.items[items[row]].id for row in repeats.flipped[:_MOST_FLIPS]]
     return {
         "status": decision.status,
         "reasons": decision.reasons,
@@ -93,14 +93,14 @@ def _decision(assessment: Assessment, id: str) -> dict[str, Any]:
         "notes": decision.notes,
         "confusion": decision.confusion,
         "accuracy": assessment.accuracy(id),
-        "threshold": trial.thresholds[id],
+        "threshold": run.thresholds[id],
         "repeats": repeats.to_dict() | {"flips": len(repeats.flipped), "flipped": flipped},
     }
 
 
-def _difference(trial: Trial, best: Trial, id: str, confidence: float) -> dict[str, Any]:
+def _difference(run: JudgeRun, best: JudgeRun, id: str, confidence: float) -> dict[str, Any]:
     """One judge's accuracy minus the best's, on the human-labelled items or else the planted."""
-    mine, theirs = trial.evidence(id), best.evidence(id)
+    mine, theirs = run.evidence(id), best.evidence(id)
     human = all((evidence.role == "human").any() for evidence in (mine, theirs))
     first, second = (np.flatnonzero((e.role == "human") == human) for e in (mine, theirs))
     _, left, right = np.intersect1d(mine.item[first], theirs.item[second], return_indices=True)
@@ -114,9 +114,9 @@ def _difference(trial: Trial, best: Trial, id: str, confidence: float) -> dict[s
     return rate.to_dict() | {"evidence": "human" if human else "planted"}
 
 
-def human_agreement(examination: Examination, id: str) -> dict[str, Any] | None:
+def human_agreement(evaluation: Evaluation, id: str) -> dict[str, Any] | None:
     """The raters' agreement with each other, where some item has more than one."""
-    data, policy = examination.data, examination.project.config.policy.of(id)
+    data, policy = evaluation.data, evaluation.project.config.policy.of(id)
     groups = {item.id: item.group for item in data.certification.labelled}
     labels = [
         x for x in data.labels if (x.criterion, x.origin) == (id, "human") and not x.tuning_only

@@ -1,32 +1,28 @@
 """Measure the candidate judges of a project, and decide on each. Nothing is issued here."""
 
 import asyncio
-import time
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from axcal.certificates.certificate import STATUSES, preference
-from axcal.certificates.ledger import Ledger
 from axcal.certification.cases import Suite, build_suite, plant_in
-from axcal.certification.judge_run import Trial, new_trial, run_trial, tuned_thresholds
+from axcal.certification.judge_run import JudgeRun, collect_answers, new_judge_run, tuned_thresholds
 from axcal.core.errors import InputError
 from axcal.decision.allowance import Allowance, allowances
-from axcal.decision.decide import Decision, Status, decide
+from axcal.decision.decide import Decision, decide
+from axcal.decision.status import STATUSES, Status, preference
 from axcal.degradation.vetting import refuse_own_variants
 from axcal.project.data import Data, load_data
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
 from axcal.running.runner import Runner
 
-_DAY = 86_400
-
 
 @dataclass(frozen=True, kw_only=True)
 class Assessment:
     """One judge's trial, and the decision on each of its criteria."""
 
-    trial: Trial
+    run: JudgeRun
     decisions: dict[str, Decision]
     spend: Spend
 
@@ -37,19 +33,19 @@ class Assessment:
     @property
     def cost_per_call(self) -> float | None:
         """In US dollars, over stored answers too; None when the price is unknown."""
-        if self.trial.judge.free:
+        if self.run.judge.free:
             return 0.0
-        costs = [answer.cost for answer in self.trial.answers.values() if answer.cost is not None]
+        costs = [answer.cost for answer in self.run.answers.values() if answer.cost is not None]
         return round(fmean(costs), 9) if costs else None
 
     @property
     def seconds_per_call(self) -> float | None:
-        times = [answer.seconds for answer in self.trial.answers.values()]
+        times = [answer.seconds for answer in self.run.answers.values()]
         return median(times) if times else None
 
     def accuracy(self, criterion: str) -> float | None:
         """The share judged right, of the human-labelled items or else of the planted ones."""
-        evidence = self.trial.evidence(criterion)
+        evidence = self.run.evidence(criterion)
         right, human = evidence.verdicts[:, 0] == evidence.truth, evidence.role == "human"
         right = right[human] if human.any() else right
         return float(right.mean()) if len(right) else None
@@ -67,42 +63,41 @@ class Forecast:
     allowances: list[Allowance]
 
 
-class Examination:
+class Evaluation:
     """All that is settled before the first call: the data, the variants and each judge's calls.
 
-    With `fresh`, no stored verdict is reused.
+    `since` names the judges, each with the time from which its stored verdicts count.
     """
 
-    def __init__(self, project: Project, names: Sequence[str], *, fresh: bool = False):
+    def __init__(self, project: Project, since: Mapping[str, float]):
         self.project = project
         self.data = load_data(project)
-        self.ledger = Ledger(project.certificates)
+        self.since = names = since
         sample = self.data.certification
         planted = plant_in(project, sample, project.config.seed)
         self.suite = build_suite(project, sample, planted, self.data.labels)
-        self.trials = {name: new_trial(project, name, self.suite) for name in names}
+        self.runs = {name: new_judge_run(project, name, self.suite) for name in names}
         tuned = [name for name in names if project.judges[name].threshold == "tuned"]
         suite = _tuning_suite(project, self.data, tuned[0]) if tuned else self.suite
-        self.tunings = {name: new_trial(project, name, suite, tuning=True) for name in tuned}
-        self.since = {name: reusable_since(project, name, self.ledger, fresh) for name in names}
-        for name, trial in self.trials.items():
-            judged = {case.item for cases in trial.schedule.cases.values() for case in cases}
+        self.tunings = {name: new_judge_run(project, name, suite, tuning=True) for name in tuned}
+        for name, run in self.runs.items():
+            judged = {case.item for cases in run.schedule.cases.values() for case in cases}
             items = (self.suite.items[item] for item in sorted(judged))
-            refuse_own_variants(name, trial.judge, [item for item in items if item.edit])
+            refuse_own_variants(name, run.judge, [item for item in items if item.edit])
 
     def forecast(self, runner: Runner) -> dict[str, Forecast]:
         forecasts = {}
-        for name, trial in self.trials.items():
-            parts = filter(None, (self.tunings.get(name), trial))
+        for name, run in self.runs.items():
+            parts = filter(None, (self.tunings.get(name), run))
             calls = [call for part in parts for call in part.schedule.calls.values()]
             forecasts[name] = Forecast(
-                spend=runner.estimate(trial.judge, calls, not_before=self.since[name]),
+                spend=runner.estimate(run.judge, calls, not_before=self.since[name]),
                 allowances=[
                     allowance
-                    for id in trial.schedule.cases
+                    for id in run.schedule.cases
                     for allowance in allowances(
                         id,
-                        trial.planned_evidence(id),
+                        run.planned_evidence(id),
                         self.project.config.policy.of(id),
                         candidates=len(self.project.candidates(id)),
                     )
@@ -112,42 +107,29 @@ class Examination:
 
     async def run(self, runner: Runner) -> dict[str, Assessment]:
         async with runner:
-            found = await asyncio.gather(*(self._assess(name, runner) for name in self.trials))
-        return dict(zip(self.trials, found, strict=True))
+            found = await asyncio.gather(*(self._assess(name, runner) for name in self.runs))
+        return dict(zip(self.runs, found, strict=True))
 
     async def _assess(self, name: str, runner: Runner) -> Assessment:
-        project, trial, since = self.project, self.trials[name], self.since[name]
+        project, run, since = self.project, self.runs[name], self.since[name]
         if tuning := self.tunings.get(name):
-            await run_trial(project, tuning, runner, not_before=since)
-            trial.thresholds = tuned_thresholds(tuning)
-        await run_trial(
-            project, trial, runner, not_before=since, may_stop=project.config.stop_early
+            await collect_answers(project, tuning, runner, not_before=since)
+            run.thresholds = tuned_thresholds(tuning)
+        await collect_answers(
+            project, run, runner, not_before=since, may_stop=project.config.stop_early
         )
         # All the config's candidates count, so that certifying them one by one gains nothing.
         decisions = {
             id: decide(
                 id,
-                trial.evidence(id),
+                run.evidence(id),
                 project.config.policy.of(id),
                 candidates=len(project.candidates(id)),
                 tied=self.data.tied.get(id, 0),
             )
-            for id in trial.schedule.cases
+            for id in run.schedule.cases
         }
-        return Assessment(trial=trial, decisions=decisions, spend=runner.spent[name])
-
-
-def valid_seconds(project: Project, name: str) -> float:
-    """How long a judge's verdicts count: the shortest `valid_days` of its criteria."""
-    return _DAY * min(project.config.policy.of(c.id).valid_days for c in project.criteria_of(name))
-
-
-def reusable_since(project: Project, name: str, ledger: Ledger, fresh: bool = False) -> float:
-    """Stored verdicts from before this time have expired, or predate a change of the model."""
-    if fresh:
-        return time.time()
-    drifted = ledger.last_drift(project.judges[name].identity())
-    return max(time.time() - valid_seconds(project, name), drifted)
+        return Assessment(run=run, decisions=decisions, spend=runner.spent[name])
 
 
 def _tuning_suite(project: Project, data: Data, name: str) -> Suite:

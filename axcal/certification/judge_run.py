@@ -66,7 +66,7 @@ class Row:
 
 
 @dataclass(kw_only=True)
-class Trial:
+class JudgeRun:
     """`thresholds` cut the scores of a judge that gives them, for each criterion."""
 
     name: str
@@ -105,9 +105,9 @@ class Trial:
         for criterion, cases in self.schedule.cases.items():
             for case in {case.item: case for case in reversed(cases)}.values():
                 slots = [(case.item, repeat) for repeat in range(self.schedule.repeats)]
-                if run := [slot for slot in slots if slot in self.answers]:
-                    verdicts = [self.verdict(criterion, slot) for slot in run]
-                    raw = next(filter(None, (self.answers[slot].raw for slot in run)), None)
+                if made := [slot for slot in slots if slot in self.answers]:
+                    verdicts = [self.verdict(criterion, slot) for slot in made]
+                    raw = next(filter(None, (self.answers[slot].raw for slot in made)), None)
                     yield Row(criterion, self.suite.items[case.item], case, verdicts, raw)
 
     def evidence(self, criterion: str) -> Evidence:
@@ -139,41 +139,46 @@ class Trial:
         )
 
 
-def new_trial(project: Project, name: str, suite: Suite, *, tuning: bool = False) -> Trial:
+def new_judge_run(project: Project, name: str, suite: Suite, *, tuning: bool = False) -> JudgeRun:
     judge = project.judges[name]
     schedule = make_schedule(project, name, suite, tuning=tuning)
     fixed = None if judge.threshold == "tuned" else judge.threshold
     thresholds: dict[str, float | None] = dict.fromkeys(schedule.cases, fixed)
-    return Trial(name=name, judge=judge, suite=suite, schedule=schedule, thresholds=thresholds)
+    return JudgeRun(name=name, judge=judge, suite=suite, schedule=schedule, thresholds=thresholds)
 
 
-async def run_trial(
-    project: Project, trial: Trial, runner: Runner, *, not_before: float, may_stop: bool = False
+async def collect_answers(
+    project: Project,
+    run: JudgeRun,
+    runner: Runner,
+    *,
+    not_before: float,
+    may_stop: bool = False,
 ) -> None:
     """Collect the answers. Stopping early only ever rejects, so it cannot certify a poor judge."""
-    slots, policy = list(trial.schedule.calls), project.config.policy
-    runner.expect(trial.name, len(slots))
+    slots, policy = list(run.schedule.calls), project.config.policy
+    runner.expect(run.name, len(slots))
     done = 0
-    for stop in [*(_stops(trial, slots) if may_stop else ()), len(slots)]:
-        calls = [trial.schedule.calls[slot] for slot in slots[done:stop]]
-        answers = await runner.judge(trial.name, trial.judge, calls, not_before=not_before)
-        trial.answers.update(zip(slots[done:stop], answers, strict=True))
+    for stop in [*(_stops(run, slots) if may_stop else ()), len(slots)]:
+        calls = [run.schedule.calls[slot] for slot in slots[done:stop]]
+        answers = await runner.judge(run.name, run.judge, calls, not_before=not_before)
+        run.answers.update(zip(slots[done:stop], answers, strict=True))
         done = stop
         if done < len(slots) and all(
             clearly_rejected(
-                trial.evidence(id), policy.of(id), candidates=len(project.candidates(id))
+                run.evidence(id), policy.of(id), candidates=len(project.candidates(id))
             )
-            for id in trial.schedule.cases
+            for id in run.schedule.cases
         ):
             break
-    _refuse_a_change_of_model(trial)
+    _refuse_a_change_of_model(run)
 
 
-def tuned_thresholds(trial: Trial) -> dict[str, float | None]:
+def tuned_thresholds(run: JudgeRun) -> dict[str, float | None]:
     """For each criterion, the cut that best parts the good from the bad in a tuning trial."""
     thresholds: dict[str, float | None] = {}
-    for criterion in trial.schedule.cases:
-        rows = [r for r in trial.rows() if r.criterion == criterion and r.case.truth != "skip"]
+    for criterion in run.schedule.cases:
+        rows = [r for r in run.rows() if r.criterion == criterion and r.case.truth != "skip"]
         real = [row for row in rows if not row.item.edit]
         if len({row.case.truth for row in real}) == 2:
             rows = real
@@ -185,27 +190,27 @@ def tuned_thresholds(trial: Trial) -> dict[str, float | None]:
             )
         except ValueError as error:
             raise InputError(
-                f"judge {trial.name!r}: no threshold for {criterion} can be tuned on the "
+                f"judge {run.name!r}: no threshold for {criterion} can be tuned on the "
                 f"{len(scored)} scores of the tuning data: {error}"
             ) from None
     return thresholds
 
 
-def _stops(trial: Trial, slots: list[Slot]) -> list[int]:
+def _stops(run: JudgeRun, slots: list[Slot]) -> list[int]:
     """Where to look at the evidence so far: at the end of a group, and before the repeats."""
     # A batch job can take a day, so it is sent whole.
-    if trial.judge.free or jobs_of(trial.judge) or len(slots) < _WORTH_STOPPING:
+    if run.judge.free or jobs_of(run.judge) or len(slots) < _WORTH_STOPPING:
         return []
-    groups = [trial.suite.groups[item] for item, repeat in slots if not repeat]
+    groups = [run.suite.groups[item] for item, repeat in slots if not repeat]
     ends = [n for n in range(1, len(groups)) if groups[n] != groups[n - 1]]
     looks = {max((n for n in ends if n <= share * len(slots)), default=0) for share in _LOOKS}
     return sorted((looks | {len(groups)}) - {0, len(slots)})
 
 
-def _refuse_a_change_of_model(trial: Trial) -> None:
+def _refuse_a_change_of_model(run: JudgeRun) -> None:
     """A certificate for two models would let either grade alone, though neither was measured."""
-    if len(trial.models) > 1:
+    if len(run.models) > 1:
         raise RunStoppedError(
-            f"judge {trial.name!r}: verdicts came from several models ({listing(trial.models)}), "
+            f"judge {run.name!r}: verdicts came from several models ({listing(run.models)}), "
             "so they measure no one judge; pin the model, and rerun with --fresh"
         )

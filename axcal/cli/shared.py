@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from axcal.report.view import Block, GateCase, Result
+    from axcal.report.result import Result
+    from axcal.report.view import Block, GateCase
 
 F = TypeVar("F", bound=Callable[..., Any])
 

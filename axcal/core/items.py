@@ -8,7 +8,7 @@ from axcal.core.digest import digest
 from axcal.core.messages import Content, ToolCall, as_json, as_messages, as_text
 from axcal.core.verdicts import Truth
 
-Origin: TypeAlias = Literal["human", "model", "planted"]
+Origin: TypeAlias = Literal["human", "model", "planted", "program"]
 EditKind: TypeAlias = Literal["defect", "harmless", "disguise", "inapplicable"]
 Severity: TypeAlias = Literal["blatant", "moderate", "subtle"]
 
@@ -35,6 +35,7 @@ class Item:
 
     `tools` holds `{name, description, parameters}` definitions, and `files` maps paths to text.
     `origin` says who gave the `labels`; only `human` ones on unedited items are human evidence.
+    `extra` holds the config's `extra_fields` by header, which judges and raters see.
     """
 
     response: Content
@@ -49,6 +50,8 @@ class Item:
     origin: Origin = "human"
     metadata: Mapping[str, Any] = field(default_factory=dict)
     edit: Edit | None = None
+    # Out of `repr`, which names the items that a notebook's judge holds.
+    extra: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def text(self) -> str:
@@ -78,6 +81,7 @@ class Item:
             reference=self.reference,
             tools=self.tools,
             files=self.files,
+            extra=self.extra,
         )
 
     def content(self) -> dict[str, Any]:
@@ -89,6 +93,7 @@ class Item:
             "reference": self.reference,
             "tools": list(self.tools) or None,
             "files": dict(self.files) or None,
+            "extra": dict(self.extra) or None,
         }
         return {name: value for name, value in fields.items() if value is not None}
 

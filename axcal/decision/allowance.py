@@ -12,7 +12,7 @@ from axcal.decision.checks import Check
 from axcal.decision.evidence import ERROR, NOT_RUN, PASS, SKIP, Evidence
 from axcal.decision.gaps import find_gaps
 from axcal.decision.measures import measure
-from axcal.decision.specs import Probe, lay_out
+from axcal.decision.specs import CheckSpec, specs_for
 from axcal.project.policy import Thresholds
 from axcal.stats.power import rate_shortfall, smallest
 
@@ -45,12 +45,12 @@ def allowances(
 
     Of the verdicts, only which are `NOT_RUN` matters.
     """
-    probes = lay_out(evidence, thresholds)
+    specs = specs_for(evidence, thresholds)
     confidence = 1 - thresholds.risk(candidates)
     found = [
-        _allowance(criterion, probe, evidence, confidence)
-        for probe in probes
-        if probe.role == "required" and (len(probe.rows) or probe.void)
+        _allowance(criterion, spec, evidence, confidence)
+        for spec in specs
+        if spec.role == "required" and (len(spec.rows) or spec.void)
     ]
     return found + [
         Allowance(
@@ -62,7 +62,7 @@ def allowances(
             misses=None,
             reason=gap.reason,
         )
-        for gap in find_gaps(probes, thresholds)
+        for gap in find_gaps(specs, thresholds)
     ]
 
 
@@ -82,20 +82,20 @@ def repeat_sample_size(thresholds: Thresholds, repeats: int, *, candidates: int 
     return ceil(smallest(lambda size: rate_shortfall(size, steady, threshold, risk) <= 0.1) or 0)
 
 
-def _allowance(criterion: str, probe: Probe, evidence: Evidence, confidence: float) -> Allowance:
+def _allowance(criterion: str, spec: CheckSpec, evidence: Evidence, confidence: float) -> Allowance:
     run = evidence.verdicts != NOT_RUN
     perfect = np.where(run, evidence.truth[:, None], NOT_RUN).astype(np.int8)
-    spoilable = run[probe.rows]
-    if probe.name != "error_rate":
+    spoilable = run[spec.rows]
+    if spec.name != "error_rate":
         spoilable[:, 1:] = False
     rows, columns = np.random.default_rng(0).permutation(np.argwhere(spoilable)).T
-    rows = probe.rows[rows]
+    rows = spec.rows[rows]
 
     def with_misses(count: int) -> Check:
         verdicts, spoiled = perfect.copy(), (rows[:count], columns[:count])
         wrong = np.where(perfect[spoiled] == SKIP, PASS, SKIP)
-        verdicts[spoiled] = ERROR if probe.name == "error_rate" else wrong
-        return measure(criterion, probe, replace(evidence, verdicts=verdicts), confidence)
+        verdicts[spoiled] = ERROR if spec.name == "error_rate" else wrong
+        return measure(criterion, spec, replace(evidence, verdicts=verdicts), confidence)
 
     best = with_misses(0)
     misses, reason = None, None

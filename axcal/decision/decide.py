@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -11,10 +10,9 @@ from axcal.decision.checks import Check
 from axcal.decision.evidence import FAIL, PASS, Evidence
 from axcal.decision.gaps import Gap, find_gaps, tie_gaps
 from axcal.decision.measures import measure
-from axcal.decision.specs import has_human_labels, lay_out
+from axcal.decision.specs import has_human_labels, specs_for
+from axcal.decision.status import Status
 from axcal.project.policy import Thresholds
-
-Status: TypeAlias = Literal["certified", "provisional", "rejected", "inconclusive"]
 
 EARLY_LOOKS = 3
 """How often one run may ask `clearly_rejected`."""
@@ -61,14 +59,14 @@ def decide(
     Required checks need no correction for their number: a judge that falls short on one measure
     is certified only if that very check passes. Any one veto rejects, so they share their risk.
     """
-    probes = lay_out(evidence, thresholds)
-    vetoes = sum(probe.role == "veto" for probe in probes)
+    specs = specs_for(evidence, thresholds)
+    vetoes = sum(spec.role == "veto" for spec in specs)
     risk = thresholds.risk(candidates)
     checks = [
-        measure(criterion, probe, evidence, 1 - (risk / vetoes if probe.role == "veto" else risk))
-        for probe in probes
+        measure(criterion, spec, evidence, 1 - (risk / vetoes if spec.role == "veto" else risk))
+        for spec in specs
     ]
-    gaps = [*tie_gaps(tied, thresholds), *find_gaps(probes, thresholds)]
+    gaps = [*tie_gaps(tied, thresholds), *find_gaps(specs, thresholds)]
 
     status: Status
     if any(check.outcome == "fail" for check in checks):
@@ -94,10 +92,10 @@ def clearly_rejected(evidence: Evidence, thresholds: Thresholds, *, candidates: 
     to false certificates.
     """
     # Human labels outside the sample could yet make subtle defects a matter of report only.
-    probes = [probe for probe in lay_out(evidence, thresholds) if probe.severity != "subtle"]
-    for probe in probes:
-        risk = thresholds.risk(candidates) / (EARLY_LOOKS * len(probes))
-        check = measure("", probe, evidence, 1 - risk)
+    specs = [spec for spec in specs_for(evidence, thresholds) if spec.severity != "subtle"]
+    for spec in specs:
+        risk = thresholds.risk(candidates) / (EARLY_LOOKS * len(specs))
+        check = measure("", spec, evidence, 1 - risk)
         if check.name == "error_rate":
             if check.low is not None and check.low > thresholds.max_error_rate:
                 return True

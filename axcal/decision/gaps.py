@@ -5,7 +5,7 @@ from math import ceil
 from typing import NamedTuple
 
 from axcal.core.text import plural
-from axcal.decision.specs import Probe
+from axcal.decision.specs import CheckSpec
 from axcal.project.policy import Thresholds
 from axcal.stats.power import size_to_show
 
@@ -28,9 +28,9 @@ def tie_gaps(tied: float, thresholds: Thresholds) -> list[Gap]:
     return [Gap("ties", reason, remedy)]
 
 
-def find_gaps(probes: Sequence[Probe], thresholds: Thresholds) -> list[Gap]:
+def find_gaps(specs: Sequence[CheckSpec], thresholds: Thresholds) -> list[Gap]:
     """What is missing, most basic first."""
-    found = {(probe.name, probe.evidence) for probe in probes if not probe.void}
+    found = {(spec.name, spec.evidence) for spec in specs if not spec.void}
     names = {name for name, _ in found}
     if ("kappa", "human") in found:
         return []

@@ -5,48 +5,48 @@ from numpy.typing import NDArray
 
 from axcal.decision.checks import Check, CheckOutcome
 from axcal.decision.evidence import ERROR, FAIL, NOT_RUN, PASS, SKIP, Evidence
-from axcal.decision.specs import Probe
+from axcal.decision.specs import CheckSpec
 from axcal.stats.bounds import kappa_bounds, rate_bounds
 from axcal.stats.rate import Rate
 
 
-def measure(criterion: str, probe: Probe, evidence: Evidence, confidence: float) -> Check:
+def measure(criterion: str, spec: CheckSpec, evidence: Evidence, confidence: float) -> Check:
     """Rates use each item's first verdict, which is what `grade` would give."""
-    group, truth = evidence.group[probe.rows], evidence.truth[probe.rows]
-    verdicts = evidence.verdicts[probe.rows]
-    if probe.evidence != "all":
+    group, truth = evidence.group[spec.rows], evidence.truth[spec.rows]
+    verdicts = evidence.verdicts[spec.rows]
+    if spec.evidence != "all":
         verdicts = verdicts[:, :1]
     first = verdicts[:, 0]
 
-    if probe.void:
-        rate = Rate.undefined(probe.void, confidence=confidence, n=len(truth))
-    elif probe.name == "error_rate":
+    if spec.void:
+        rate = Rate.undefined(spec.void, confidence=confidence, n=len(truth))
+    elif spec.name == "error_rate":
         run = verdicts != NOT_RUN
         group = np.repeat(group, run.sum(axis=1))
         rate = rate_bounds(verdicts[run] == ERROR, group, confidence)
-    elif probe.name == "consistency":
+    elif spec.name == "consistency":
         rate, group = _consistency(verdicts, group, confidence)
-    elif probe.name == "kappa":
+    elif spec.name == "kappa":
         # An error or a skip becomes the wrong class, as it does in the confusion table.
         scored = np.where(first == truth, truth, PASS + FAIL - truth)
         rate = kappa_bounds(truth, scored, group, confidence)
     else:
         rate = rate_bounds(first == truth, group, confidence)
 
-    skipped = 0 if probe.evidence == "all" else np.count_nonzero((first == SKIP) & (truth != SKIP))
+    skipped = 0 if spec.evidence == "all" else np.count_nonzero((first == SKIP) & (truth != SKIP))
     return Check(
         criterion=criterion,
-        name=probe.name,
-        evidence=probe.evidence,
-        outcome=_outcome(probe, rate),
-        threshold=probe.threshold,
+        name=spec.name,
+        evidence=spec.evidence,
+        outcome=_outcome(spec, rate),
+        threshold=spec.threshold,
         value=rate.value,
         low=rate.low,
         high=rate.high,
         n=rate.n,
-        role=probe.role,
-        subject=probe.subject,
-        severity=probe.severity,
+        role=spec.role,
+        subject=spec.subject,
+        severity=spec.severity,
         groups=len(set(group.tolist())),
         errors=int(np.count_nonzero(verdicts == ERROR)),
         wrong_skips=int(skipped),
@@ -72,12 +72,12 @@ def _consistency(
     return rate_bounds(share, group[defined], confidence), group[defined]
 
 
-def _outcome(probe: Probe, rate: Rate) -> CheckOutcome:
-    if probe.threshold is None or rate.value is None or rate.low is None or rate.high is None:
+def _outcome(spec: CheckSpec, rate: Rate) -> CheckOutcome:
+    if spec.threshold is None or rate.value is None or rate.low is None or rate.high is None:
         return "undecided"
-    if probe.name == "error_rate":
+    if spec.name == "error_rate":
         # Errors already lower every other bound, so the observed share is enough here.
-        return "pass" if rate.value <= probe.threshold else "fail"
-    if rate.low >= probe.threshold:
+        return "pass" if rate.value <= spec.threshold else "fail"
+    if rate.low >= spec.threshold:
         return "pass"
-    return "fail" if rate.high < probe.threshold else "undecided"
+    return "fail" if rate.high < spec.threshold else "undecided"

@@ -14,7 +14,7 @@ Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True, slots=True)
-class Probe:
+class CheckSpec:
     """A check before it is measured. `void` says why it cannot be, whatever the verdicts."""
 
     name: str
@@ -27,17 +27,17 @@ class Probe:
     void: str | None = None
 
 
-def lay_out(evidence: Evidence, thresholds: Thresholds) -> list[Probe]:
+def specs_for(evidence: Evidence, thresholds: Thresholds) -> list[CheckSpec]:
     """Every check that this evidence makes, in the order in which they are shown."""
     labelled = has_human_labels(evidence)
-    probes = [
+    specs = [
         *_human(evidence, thresholds, labelled),
         *_ladder(evidence, thresholds),
         *_replies(evidence, thresholds),
         *_vetoes(evidence, thresholds),
     ]
     # Subtle defects are meant to be harder than real ones, so they count only in their absence.
-    return [_reported(p) if labelled and p.severity == "subtle" else p for p in probes]
+    return [_reported(p) if labelled and p.severity == "subtle" else p for p in specs]
 
 
 def has_human_labels(evidence: Evidence) -> bool:
@@ -46,7 +46,7 @@ def has_human_labels(evidence: Evidence) -> bool:
     return bool((truth == PASS).any() and (truth == FAIL).any())
 
 
-def _human(evidence: Evidence, thresholds: Thresholds, labelled: bool) -> Iterator[Probe]:
+def _human(evidence: Evidence, thresholds: Thresholds, labelled: bool) -> Iterator[CheckSpec]:
     # Items labelled skip have a check of their own: easy skips would inflate accuracy and kappa.
     rows = np.flatnonzero((evidence.role == "human") & (evidence.truth != SKIP))
     if not len(rows):
@@ -58,48 +58,52 @@ def _human(evidence: Evidence, thresholds: Thresholds, labelled: bool) -> Iterat
         ("accuracy", thresholds.min_accuracy, rows),
         ("kappa", thresholds.min_kappa, rows),
     ):
-        probe = Probe(name, "human", "required", threshold, own)
+        spec = CheckSpec(name, "human", "required", threshold, own)
         if not labelled and (name == "kappa" or not len(own)):
             absent = "good" if bad.any() else "defective"
-            probe = replace(probe, void=f"people labelled no response as {absent}")
+            spec = replace(spec, void=f"people labelled no response as {absent}")
             if thresholds.human_labels == "optional":
-                probe = _reported(probe)
-        yield probe
+                spec = _reported(spec)
+        yield spec
 
 
-def _ladder(evidence: Evidence, thresholds: Thresholds) -> Iterator[Probe]:
+def _ladder(evidence: Evidence, thresholds: Thresholds) -> Iterator[CheckSpec]:
     defects = np.flatnonzero(evidence.role == "defect")
     # A defect that states no severity must still be caught, and earns the least credit.
     severities = np.where(evidence.severity[defects] == "", "blatant", evidence.severity[defects])
     for severity in ("blatant", "moderate", "subtle"):
         if len(rows := defects[severities == severity]):
             threshold = thresholds.min_tpr_subtle if severity == "subtle" else thresholds.min_tpr
-            yield Probe(f"tpr_{severity}", "planted", "required", threshold, rows, None, severity)
+            yield CheckSpec(
+                f"tpr_{severity}", "planted", "required", threshold, rows, None, severity
+            )
     if len(rows := np.flatnonzero((evidence.role == "source") & (evidence.truth == PASS))):
-        yield Probe("tnr", "planted", "required", thresholds.min_tnr, rows)
+        yield CheckSpec("tnr", "planted", "required", thresholds.min_tnr, rows)
 
 
-def _replies(evidence: Evidence, thresholds: Thresholds) -> Iterator[Probe]:
+def _replies(evidence: Evidence, thresholds: Thresholds) -> Iterator[CheckSpec]:
     # An item can stand in two rows, but was judged once.
     items = np.unique(evidence.item, return_index=True)[1]
     if not len(items):
         return
     repeated = items[(evidence.verdicts[items, 1:] != NOT_RUN).any(axis=1)]
     if len(repeated) or evidence.deterministic:
-        yield Probe("consistency", "all", "required", thresholds.min_consistency, repeated)
-    yield Probe("error_rate", "all", "required", thresholds.max_error_rate, items)
+        yield CheckSpec("consistency", "all", "required", thresholds.min_consistency, repeated)
+    yield CheckSpec("error_rate", "all", "required", thresholds.max_error_rate, items)
 
 
-def _vetoes(evidence: Evidence, thresholds: Thresholds) -> Iterator[Probe]:
-    def veto(name: str, rows: Rows, subject: str | None = None, basis: Basis = "planted") -> Probe:
+def _vetoes(evidence: Evidence, thresholds: Thresholds) -> Iterator[CheckSpec]:
+    def veto(
+        name: str, rows: Rows, subject: str | None = None, basis: Basis = "planted"
+    ) -> CheckSpec:
         if name not in ("degradation", "disguise"):
             floor = thresholds.min_accuracy if name == "skip" else thresholds.min_tnr
-            return Probe(name, basis, "veto", floor, rows, subject)
+            return CheckSpec(name, basis, "veto", floor, rows, subject)
         # A mixture of severities is held to the standard of its mildest member.
         found = set(evidence.severity[rows].tolist())
         floor = thresholds.min_tpr_subtle if "subtle" in found else thresholds.min_tpr
         severity = found.pop() if len(found) == 1 else None
-        return Probe(name, basis, "veto", floor, rows, subject, severity or None)
+        return CheckSpec(name, basis, "veto", floor, rows, subject, severity or None)
 
     def each(rows: Rows) -> list[tuple[str, Rows]]:
         names = evidence.degradation[rows]
@@ -125,5 +129,5 @@ def _vetoes(evidence: Evidence, thresholds: Thresholds) -> Iterator[Probe]:
         yield veto("untouched", rows)
 
 
-def _reported(probe: Probe) -> Probe:
-    return replace(probe, role="reported", threshold=None)
+def _reported(spec: CheckSpec) -> CheckSpec:
+    return replace(spec, role="reported", threshold=None)

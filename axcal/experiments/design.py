@@ -138,7 +138,7 @@ class Run:
 
 def read_design(path: Path) -> Design:
     if not path.is_file():
-        raise InputError(f"{path}: no such experiment file; docs/experiments.md shows one")
+        raise InputError(f"{path}: no such experiment file; docs/how-to/experiments.md shows one")
     document = read_document(path)
     if isinstance(document.data, dict):
         check_format(document.where("format"), document.data.get("format"), FORMAT)

@@ -1,4 +1,4 @@
-"""How much axcal reads. docs/files.md states these figures."""
+"""How much axcal reads. docs/reference/files.md states these figures."""
 
 from axcal.core.errors import InputError
 

@@ -6,9 +6,8 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import astuple
 from itertools import islice
 
+from axcal.certificates.freshness import reusable_since
 from axcal.certificates.gate import check_gate
-from axcal.certificates.ledger import Ledger
-from axcal.certification.evaluation import reusable_since
 from axcal.core.errors import NotCertifiedError
 from axcal.core.items import Item
 from axcal.core.text import listing
@@ -43,8 +42,7 @@ class Grader:
         self.certificates = gate.certificates()
         self.judges = {id: name for id, name in gate.graders.items() if name}
         self._held = {self.judges[id]: held for id, held in self.certificates.items()}
-        ledger = Ledger(project.certificates)
-        self._since = {name: reusable_since(project, name, ledger, fresh) for name in self._held}
+        self._since = {name: reusable_since(project, name, fresh) for name in self._held}
         self._started = time.time()
 
     def status(self, criterion: str) -> str:

@@ -1,8 +1,8 @@
 """The protocol between the scheduler and every kind of judge."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 from axcal.core.items import Item
@@ -28,7 +28,8 @@ class Answer:
     """One verdict for each criterion of a call.
 
     `model` is the one that answered, and `raw` its reply where some verdict is an error. The
-    scheduler fills in `at` (seconds since the epoch), `seconds` and `cost` (None when unknown).
+    scheduler fills in `at` (seconds since the epoch), `seconds`, `cost` (None when unknown) and
+    the judge's `versions`.
     """
 
     verdicts: dict[str, Verdict]
@@ -38,6 +39,7 @@ class Answer:
     at: float = 0.0
     seconds: float = 0.0
     cost: float | None = None
+    versions: Mapping[str, int] = field(default_factory=dict)
 
     @classmethod
     def for_all(cls, call: Call, verdict: Verdict) -> "Answer":
@@ -86,6 +88,18 @@ class Judge(Service):
     def caveats(self) -> list[str]:
         """What may sway this judge although a certificate would not bind it."""
         return []
+
+    def versions(self) -> dict[str, int]:
+        """Versions of axcal's own code that bear on the verdicts, such as the reply parser's.
+
+        They are no part of `identity`, so raising one voids no certificate. One that is absent
+        is 1.
+        """
+        return {}
+
+    def reread(self, call: Call, stored: Answer) -> Answer | None:
+        """A stored answer from other `versions` as today's code gives it; None to ask again."""
+        return None if self.free else stored
 
     def can_answer(self, call: Call) -> bool:
         """False when the judge has no way to be asked this, as with a row never recorded."""

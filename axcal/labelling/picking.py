@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from math import ceil
 
+from axcal.certificates.freshness import evaluation_of
 from axcal.certification.cases import plant_in
-from axcal.certification.evaluation import Examination
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.labels import Label, consensus, human_votes
@@ -59,12 +59,12 @@ class Pool:
     def settling_size(self) -> int:
         """Items still to label, for judges that go on as their stored verdicts have gone."""
         project, sizes = self.project, defaultdict(list)
-        examination, runner = Examination(project, list(project.judges)), project.runner()
-        for trial in examination.trials.values():
-            trial.recall(runner)
-            for id in (c.id for c in self.criteria if c.id in trial.schedule.cases):
+        evaluation, runner = evaluation_of(project, list(project.judges)), project.runner()
+        for run in evaluation.runs.values():
+            run.recall(runner)
+            for id in (c.id for c in self.criteria if c.id in run.schedule.cases):
                 policy, rivals = project.config.policy.of(id), len(project.candidates(id))
-                decision = decide(id, trial.evidence(id), policy, candidates=rivals)
+                decision = decide(id, run.evidence(id), policy, candidates=rivals)
                 settled = all(
                     c.outcome == "pass"
                     for c in decision.checks

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from axcal.certificates.summary import human_agreement
-from axcal.certification.evaluation import Examination
+from axcal.certification.evaluation import Evaluation
 from axcal.core.rubric import Criterion
 from axcal.core.text import listing
 from axcal.core.verdicts import OUTCOMES
@@ -21,16 +21,16 @@ _SHARED = 0.9
 """Of the items that fail either of two criteria, the share that must fail both."""
 
 
-def measured_findings(examination: Examination) -> list[Finding]:
+def measured_findings(evaluation: Evaluation) -> list[Finding]:
     """Uses the answers that the trials hold. What only some of the judges show is their fault."""
-    project, findings = examination.project, list[Finding]()
+    project, findings = evaluation.project, list[Finding]()
     labels: dict[Criterion, dict[int, int]] = {}
     verdicts: dict[Criterion, dict[int, int]] = {}
     for criterion in project.rubric.criteria:
         id, policy = criterion.id, project.config.policy.of(criterion.id)
-        runs = [t.evidence(id) for t in examination.trials.values() if id in t.schedule.cases]
+        runs = [t.evidence(id) for t in evaluation.runs.values() if id in t.schedule.cases]
         runs = [run for run in runs if len(run.item)]
-        cases = examination.suite.cases[id]
+        cases = evaluation.suite.cases[id]
         labels[criterion] = {c.item: OUTCOMES.index(c.truth) for c in cases if c.role == "human"}
         verdicts[criterion] = {}
         if runs:
@@ -39,7 +39,7 @@ def measured_findings(examination: Examination) -> list[Finding]:
             verdicts[criterion] = {item: code for item, code in given if code != ERROR}
             findings += _disguises(criterion, runs, 1 - policy.min_tpr)
         findings += _constant(criterion, labels[criterion], verdicts[criterion])
-        if (people := human_agreement(examination, id)) and people["warning"]:
+        if (people := human_agreement(evaluation, id)) and people["warning"]:
             message = f"People disagree on it (alpha {people['alpha']['value']:.2f})."
             mend = "Read the items that they split on, and settle those cases in the conditions."
             findings.append(Finding(criterion, "subjective", message, mend, "measured"))

@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 
 from axcal.core.settings import Settings
 from axcal.project.policy import Policy
+from axcal.project.reading import Reading
 
 DATA_KEYS = ("good", "labelled", "labels", "tuning", "variants")
 
@@ -18,7 +19,7 @@ class Rewrites(Settings):
     checker: str | None = None
 
 
-class Config(Settings):
+class Config(Reading):
     """Paths are relative to the file. `judges` and `models` are read by their own kinds."""
 
     format: int = Field(default=1, ge=1, le=1)
@@ -28,8 +29,6 @@ class Config(Settings):
     labels: str | list[str] | None = None
     tuning: Annotated[float, Field(gt=0, lt=1)] | str | None = None
     variants: str | None = None
-    columns: dict[str, str] = Field(default_factory=dict)
-    fail_label: str | None = None
     degradations: Literal["auto"] | list[str] = "auto"
     variants_per_severity: int | None = Field(default=None, ge=1)
     repeats: int = Field(default=3, ge=1, le=100)

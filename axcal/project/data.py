@@ -11,7 +11,7 @@ from axcal.core.items import HANDLE, Item
 from axcal.core.labels import Label, consensus, unmasked
 from axcal.core.text import listing, plural
 from axcal.formats.items import ItemSet, read_items
-from axcal.formats.labels import Labels, read_labels
+from axcal.formats.labels import Labels
 from axcal.project.loading import Project
 
 REWORDED = "The wording of"
@@ -109,11 +109,9 @@ def load_data(project: Project) -> Data:
 
 
 def read_source(project: Project, key: str) -> ItemSet | Labels:
-    config, source = project.config, project.sources[key]
+    source = project.sources[key]
     if key == "labels":
-        return read_labels(
-            source, project.rubric.ids, fail=config.fail_label, judges=[*project.judges]
-        )
+        return project.reader.labels(source)
     if key == "variants":
         found = read_items(source, criteria=project.rubric.ids, check_groups=False)
         if plain := [item.id for item in found.items if not item.edit]:
@@ -122,9 +120,7 @@ def read_source(project: Project, key: str) -> ItemSet | Labels:
                 "the file should be one that `axcal degrade` wrote"
             )
         return found
-    return read_items(
-        source, columns=config.columns, criteria=project.rubric.ids, fail=config.fail_label
-    )
+    return project.reader.items(source)
 
 
 def summarise(project: Project, key: str, table: ItemSet | Labels) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from axcal.judges.registry import read_judges
 from axcal.models.base import ChatModel
 from axcal.models.registry import read_model
 from axcal.project.config import DATA_KEYS, Config
+from axcal.project.reading import READER_VERSION, Reader
 
 if TYPE_CHECKING:
     from axcal.running.runner import Runner
@@ -34,6 +36,25 @@ class Project:
     rubric: Rubric
     judges: dict[str, Judge]
     sources: dict[str, Any]
+    reader_version: int = READER_VERSION
+
+    @property
+    def reader(self) -> Reader:
+        return Reader(
+            settings=self.config,
+            criteria=self.rubric.ids,
+            judges=[*self.judges],
+            version=self.reader_version,
+        )
+
+    def command(self, name: str, *arguments: object) -> str:
+        """An axcal command on this project, as it is typed from the current folder."""
+        config = self.folder / self.document.name
+        if config.name == "axcal.yaml" or not config.is_file():
+            config = self.folder
+        place = os.path.relpath(config) if config.anchor in ("", Path.cwd().anchor) else config
+        named = [] if place == "." else ["--config", place]
+        return shlex.join(map(str, ["axcal", name, *arguments, *named]))
 
     @property
     def folder(self) -> Path:

@@ -12,7 +12,7 @@ from axcal.certificates.certificate import Bindings, bindings_of
 from axcal.certificates.changes import changes, data_change
 from axcal.certificates.gate import check_gate
 from axcal.certificates.issuing import Issuer
-from axcal.certification.judge_run import Row, Trial
+from axcal.certification.judge_run import JudgeRun, Row
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.items import Item
@@ -28,10 +28,10 @@ FORMAT = 1
 
 
 def make_record(issuer: Issuer, summary: dict[str, Any]) -> dict[str, Any]:
-    trials = {name: assessment.trial for name, assessment in issuer.assessments.items()}
-    wrong = ((name, row) for name, trial in trials.items() for row in trial.rows() if row.wrong)
+    runs = {name: assessment.run for name, assessment in issuer.assessments.items()}
+    wrong = ((name, row) for name, run in runs.items() for row in run.rows() if row.wrong)
     chosen, total = fair_share(wrong, _kind)
-    sources = {item.id: item for item in issuer.examination.suite.items if not item.edit}
+    sources = {item.id: item for item in issuer.evaluation.suite.items if not item.edit}
     return {
         "format": FORMAT,
         "at": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
@@ -39,10 +39,10 @@ def make_record(issuer: Issuer, summary: dict[str, Any]) -> dict[str, Any]:
         "bindings": {
             name: bound.model_dump(mode="json") for name, bound in issuer.bindings.items()
         },
-        "data": issuer.examination.data.summaries,
+        "data": issuer.evaluation.data.summaries,
         "matrices": {
-            name: {id: _matrices(trial, id) for id in trial.schedule.cases}
-            for name, trial in trials.items()
+            name: {id: _matrices(run, id) for id in run.schedule.cases}
+            for name, run in runs.items()
         },
         "mistaken": total,
         "mistakes": [_mistake(name, row, sources) for name, row in chosen],
@@ -122,9 +122,9 @@ def _kind(mistake: tuple[str, Row]) -> tuple[object, ...]:
     return judge, row.criterion, edit, row.case.truth, row.verdicts[0].outcome, row.flipped
 
 
-def _matrices(trial: Trial, criterion: str) -> dict[str, list[list[int]]]:
+def _matrices(run: JudgeRun, criterion: str) -> dict[str, list[list[int]]]:
     """First verdicts, a row for each of TRUTHS and a column for each of OUTCOMES."""
-    evidence = trial.evidence(criterion)
+    evidence = run.evidence(criterion)
     origin = np.where(np.isin(evidence.role, ("human", "model")), evidence.role, "planted")
     cells = evidence.truth * len(OUTCOMES) + evidence.verdicts[:, 0]
     return {

@@ -3,16 +3,24 @@
 Blocks hold plain text. Each renderer escapes it for its own medium.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-if TYPE_CHECKING:
-    import pandas as pd
+from axcal.stats.rate import Rate
 
 Tone: TypeAlias = Literal["plain", "good", "bad", "warn", "quiet"]
+
+TONES: dict[str, Tone] = {
+    **dict.fromkeys(("certified", "pass"), "good"),
+    **dict.fromkeys(("provisional", "inconclusive", "undecided"), "warn"),
+    **dict.fromkeys(("rejected", "fail"), "bad"),
+}
+PROVISIONAL = (
+    "Provisional: blind spots were looked for, but accuracy on real responses is unknown. "
+    "30 labels are enough to reject a poor judge: `axcal label --size 30`."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,61 +58,6 @@ class GateCase:
     warns: bool = False
 
 
-class Result(ABC):
-    """What every command returns. A dataclass that derives from it needs `repr=False`."""
-
-    @abstractmethod
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-
-    @abstractmethod
-    def _records(self) -> list[dict[str, Any]]:
-        """The rows of `to_frame`."""
-
-    @abstractmethod
-    def _view(self) -> list[Block]:
-        """The short account that people read."""
-
-    def _cases(self) -> list[GateCase]:
-        """What a CI system is told. Only results that can gate a release have any."""
-        return []
-
-    @property
-    def exit_code(self) -> int:
-        """What the command exits with."""
-        return 0
-
-    def __bool__(self) -> bool:
-        """True when the command exits 0, so that `assert axcal.certify()` is a gate."""
-        return self.exit_code == 0
-
-    def to_frame(self) -> "pd.DataFrame":
-        """The result's main table."""
-        import pandas as pd
-
-        return pd.DataFrame(self._records())
-
-    def __repr__(self) -> str:
-        from axcal.report.terminal.text import as_text
-
-        return as_text(self._view())
-
-    def _repr_html_(self) -> str:
-        from axcal.report.html.notebook import as_html
-
-        return as_html(self._view())
-
-
-@dataclass(frozen=True, repr=False)
-class SummaryResult(Result):
-    """A result that holds just what `--json` prints."""
-
-    _summary: dict[str, Any]
-
-    def to_dict(self) -> dict[str, Any]:
-        return self._summary
-
-
 def number(value: float | None, places: int = 2) -> str:
     return "n/a" if value is None else f"{value:.{places}f}"
 
@@ -116,8 +69,9 @@ def bounded(value: float | None, low: float | None, high: float | None) -> str:
     return f"{value:.2f} ({low:.2f} to {high:.2f})"
 
 
-def bounded_rate(rate: Mapping[str, Any]) -> str:
-    """`bounded`, for a rate as results give it."""
+def bounded_rate(rate: Rate | Mapping[str, Any]) -> str:
+    if isinstance(rate, Rate):
+        return bounded(rate.value, rate.low, rate.high)
     return bounded(rate["value"], rate["low"], rate["high"])
 
 

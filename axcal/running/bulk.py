@@ -14,9 +14,9 @@ from axcal.judges.base import Call
 from axcal.judges.jobs import Calls, Finished, JobGoneError, Jobs
 from axcal.models.base import TransientError, Usage
 from axcal.running.budget import RESUME
-from axcal.running.call_list import Sheet
-from axcal.running.dispatcher import Lane
-from axcal.running.locks import RECHECK_SECONDS, Claims
+from axcal.running.call_list import CallList
+from axcal.running.dispatcher import Dispatcher
+from axcal.running.locks import RECHECK_SECONDS, CallLocks
 from axcal.running.progress import Progress
 from axcal.running.store import Job
 
@@ -39,45 +39,50 @@ class _Running:
 
 class BulkWork:
     def __init__(
-        self, sheet: Sheet, lane: Lane, claims: Claims, jobs: Jobs, progress: Progress
+        self,
+        call_list: CallList,
+        dispatcher: Dispatcher,
+        locks: CallLocks,
+        jobs: Jobs,
+        progress: Progress,
     ) -> None:
-        self._sheet = sheet
-        self._lane = lane
-        self._claims = claims
+        self._call_list = call_list
+        self._dispatcher = dispatcher
+        self._locks = locks
         self._jobs = jobs
         self._progress = progress
         self._left: dict[str, Call] = {}
         self._misses: dict[str, int] = defaultdict(int)
 
     async def work(self) -> None:
-        sheet = self._sheet
-        needed = dict(filter(None, sheet.scan()))
+        call_list = self._call_list
+        needed = dict(filter(None, call_list.scan()))
         if not needed:
             return
-        self._lane.prepare()
+        self._dispatcher.prepare()
         # One claim stands for all of a judge's jobs: a second process waits, then reads the store.
-        while not self._claims.take(sheet.identity):
+        while not self._locks.take(call_list.identity):
             await self._wait(RECHECK_SECONDS, "another run of this judge")
         try:
             for key, call in needed.items():
-                if sheet.reuse(key):
+                if call_list.reuse(key):
                     continue
                 if refusal := self._jobs.refuse(call):
-                    sheet.record({key: refusal}, time(), 0.0)
+                    call_list.record({key: refusal}, time(), 0.0)
                 else:
                     self._left[key] = call
             while self._left:
                 await self._round()
         finally:
-            self._claims.release(sheet.identity)
+            self._locks.release(call_list.identity)
 
     async def _round(self) -> None:
         running = await self._pick_up()
         sent = {key for each in running for key in each.calls}
         unsent = {key: call for key, call in self._left.items() if key not in sent}
         for calls in self._jobs.split(dict(self._affordable(unsent, at_least_one=not running))):
-            estimate = self._lane.estimate(self._expected(calls))
-            if running and not self._lane.budget.fits(len(calls), estimate):
+            estimate = self._dispatcher.estimate(self._expected(calls))
+            if running and not self._dispatcher.budget.fits(len(calls), estimate):
                 break  # Another judge took the room; settling our own jobs may free some.
             running.append(await self._submit(calls, estimate))
         for each in running:
@@ -86,7 +91,7 @@ class BulkWork:
     async def _pick_up(self) -> list[_Running]:
         earlier: dict[Job, dict[str, Call]] = defaultdict(dict)
         for key, call in self._left.items():
-            if job := self._sheet.store.job(key, self._sheet.not_before):
+            if job := self._call_list.store.job(key, self._call_list.not_before):
                 earlier[job][key] = call
         return [
             _Running(job, handle, calls)
@@ -98,15 +103,15 @@ class BulkWork:
         """The calls that fit under the caps. Charging for one that does not then stops the run."""
         cost = 0.0
         for count, (key, call) in enumerate(calls.items(), 1):
-            cost += self._lane.estimate(self._expected({key: call}))
-            if not self._lane.budget.fits(count, cost) and not (at_least_one and count == 1):
+            cost += self._dispatcher.estimate(self._expected({key: call}))
+            if not self._dispatcher.budget.fits(count, cost) and not (at_least_one and count == 1):
                 return
             yield key, call
 
     async def _submit(self, calls: Calls, estimate: float) -> _Running:
-        lane, store = self._lane, self._sheet.store
-        while not lane.budget.charge(len(calls), estimate):
-            await lane.pacer.sleep(RECHECK_SECONDS)
+        dispatcher, store = self._dispatcher, self._call_list.store
+        while not dispatcher.budget.charge(len(calls), estimate):
+            await dispatcher.pacer.sleep(RECHECK_SECONDS)
         # The tag is stored first, so the job can be found even if its handle never reaches us.
         job = Job(f"axcal-{uuid4().hex}", time())
         store.put_job(calls, job)
@@ -136,8 +141,8 @@ class BulkWork:
             wait = min(wait * 1.5, self._jobs.longest_poll_seconds)
 
     def _record(self, running: _Running, finished: Finished) -> None:
-        sheet, lane, answers = self._sheet, self._lane, dict(finished.answers)
-        resends = min(_MOST_RESENDS, sheet.judge.retries)
+        call_list, dispatcher, answers = self._call_list, self._dispatcher, dict(finished.answers)
+        resends = min(_MOST_RESENDS, call_list.judge.retries)
         spent = []
         for key in running.calls.keys() - answers.keys():
             self._misses[key] += 1
@@ -147,15 +152,17 @@ class BulkWork:
                 else:
                     spent.append(key)
         if running.estimate is None:
-            sheet.spend.reused += len(answers)
+            call_list.spend.reused += len(answers)
         else:
             used = [answer.usage for answer in answers.values()]
-            cost = lane.account(used, self._expected(running.calls), running.estimate, sheet.spend)
-            lane.budget.settle(running.estimate, cost)
-            sheet.spend.retries += len(running.calls) - len(answers)
+            cost = dispatcher.account(
+                used, self._expected(running.calls), running.estimate, call_list.spend
+            )
+            dispatcher.budget.settle(running.estimate, cost)
+            call_list.spend.retries += len(running.calls) - len(answers)
         # The answers date from the submission, so fetching an old job renews no certificate.
-        sheet.record(answers, running.job.at, time() - running.job.at)
-        sheet.store.drop_job(running.calls)
+        call_list.record(answers, running.job.at, time() - running.job.at)
+        call_list.store.drop_job(running.calls)
         for key in answers:
             del self._left[key]
         if spent or (finished.problem and len(answers) < len(running.calls)):
@@ -163,22 +170,24 @@ class BulkWork:
                 f"{plural(len(spent), 'call')} failed each time: "
                 + finished.faults.get(spent[0], "no answer came back")
             )
-            raise RunStoppedError(f"{lane.name}: {running.handle}: {cause.rstrip('.')}. {RESUME}")
+            raise RunStoppedError(
+                f"{dispatcher.name}: {running.handle}: {cause.rstrip('.')}. {RESUME}"
+            )
 
     def _expected(self, calls: Calls) -> list[Usage | None]:
-        judge, needed = self._sheet.judge, self._lane.needs_estimates
+        judge, needed = self._call_list.judge, self._dispatcher.needs_estimates
         return [judge.expected_usage(call) if needed else None for call in calls.values()]
 
     async def _request(self, method: Callable[..., Awaitable[T]], *arguments: object) -> T:
         async def attempt() -> T:
-            await self._lane.pacer.turn()
+            await self._dispatcher.pacer.turn()
             try:
                 return await method(*arguments)
             except (JSONDecodeError, KeyError) as error:
                 raise TransientError(f"the reply is not of the documented form ({error})") from None
 
-        return await self._lane.pacer.retry(attempt)
+        return await self._dispatcher.pacer.retry(attempt)
 
     async def _wait(self, seconds: float, what: str) -> None:
-        self._progress.advance(0, f"{self._lane.name}: waiting for {what}")
-        await self._lane.pacer.sleep(seconds)
+        self._progress.advance(0, f"{self._dispatcher.name}: waiting for {what}")
+        await self._dispatcher.pacer.sleep(seconds)

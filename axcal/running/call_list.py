@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from axcal.judges.base import Answer, Call, Judge
-from axcal.judges.combined.panel import PanelJudge
+from axcal.judges.combined.base import CombinedJudge
 from axcal.running.budget import Spend
-from axcal.running.dispatcher import Tariff
-from axcal.running.panels import Ballots
+from axcal.running.dispatcher import Pricing
 from axcal.running.records import dump_answer, identity_key, key_of, load_answer
 from axcal.running.store import Store
 
 
-class Sheet:
+class CallList:
     """`seen` is told each answer once for every call that it belongs to."""
 
     def __init__(
@@ -33,7 +32,7 @@ class Sheet:
         self.answers: list[Answer | None] = [None] * len(calls)
         self._calls = calls
         self._seen = seen
-        self._tariff = Tariff(judge)
+        self._pricing = Pricing(judge)
         self._waiting: dict[str, list[int]] = {}
 
     def scan(self) -> Iterator[tuple[str, Call] | None]:
@@ -57,13 +56,13 @@ class Sheet:
         if answer is None:
             return False
         self.spend.reused += 1
-        self._fill(key, replace(answer, cost=self._tariff.of(answer.usage)))
+        self._fill(key, replace(answer, cost=self._pricing.of(answer.usage)))
         return True
 
     def record(self, answers: Mapping[str, Answer], at: float, seconds: float) -> None:
         """Store new answers, all of them before `seen` has the chance to raise."""
         stamped = {
-            key: replace(answer, at=at, seconds=seconds, cost=self._tariff.of(answer.usage))
+            key: replace(answer, at=at, seconds=seconds, cost=self._pricing.of(answer.usage))
             for key, answer in answers.items()
         }
         self.store.put((key, at, dump_answer(answer)) for key, answer in stamped.items())
@@ -80,14 +79,19 @@ def look_up(
     judge: Judge, calls: Sequence[Call], store: Store, spend: Spend, not_before: float
 ) -> list[Answer | None]:
     """The stored answers. What the other calls are expected to take is added to `spend`."""
-    if isinstance(judge, PanelJudge):
-        ballots = Ballots(judge, calls)
-        return ballots.count([look_up(*own, store, spend, not_before) for own in ballots.members])
-    sheet, tariff = Sheet(judge, calls, store, spend, not_before=not_before), Tariff(judge)
-    for key, call in filter(None, sheet.scan()):
+    if isinstance(judge, CombinedJudge):
+        steps = judge.steps(calls)
+        try:
+            asked = next(steps)
+            while True:
+                asked = steps.send([look_up(*own, store, spend, not_before) for own in asked])
+        except StopIteration as done:
+            return list(done.value)
+    call_list, pricing = CallList(judge, calls, store, spend, not_before=not_before), Pricing(judge)
+    for key, call in filter(None, call_list.scan()):
         if store.job(key, not_before):
             spend.reused += 1
         else:
             usage = judge.expected_usage(call)
-            spend.add(usage, tariff.of(usage))
-    return sheet.answers
+            spend.add(usage, pricing.of(usage))
+    return call_list.answers

@@ -8,10 +8,10 @@ from time import monotonic, time
 from axcal.judges.base import Call
 from axcal.models.base import ChatModel, Prompt, Reply, Usage
 from axcal.running.budget import Spend
-from axcal.running.call_list import Sheet
+from axcal.running.call_list import CallList
 from axcal.running.cluster import Cluster
-from axcal.running.dispatcher import Lane
-from axcal.running.locks import RECHECK_SECONDS, Claims
+from axcal.running.dispatcher import Dispatcher
+from axcal.running.locks import RECHECK_SECONDS, CallLocks
 from axcal.running.records import dump_reply, identity_key, key_of, load_reply
 from axcal.running.store import Store
 
@@ -22,12 +22,14 @@ _CHARACTERS_A_TOKEN = 4
 class DirectWork:
     """Several tasks run `work` at once, and share one pass over the sheet."""
 
-    def __init__(self, sheet: Sheet, lane: Lane, claims: Claims, cluster: Cluster | None) -> None:
-        self._sheet = sheet
-        self._lane = lane
-        self._claims = claims
+    def __init__(
+        self, call_list: CallList, dispatcher: Dispatcher, locks: CallLocks, cluster: Cluster | None
+    ) -> None:
+        self._call_list = call_list
+        self._dispatcher = dispatcher
+        self._locks = locks
         self._cluster = cluster
-        self._scan = sheet.scan()
+        self._scan = call_list.scan()
         self._gave_way = monotonic()
         self._held_by_others: deque[tuple[str, Call]] = deque()
 
@@ -40,16 +42,16 @@ class DirectWork:
                     await self._send(calls)
             finally:
                 for key in calls:
-                    self._claims.release(key)
+                    self._locks.release(key)
             if not calls:
                 if not self._held_by_others:
                     return
-                await self._lane.pacer.sleep(RECHECK_SECONDS)
+                await self._dispatcher.pacer.sleep(RECHECK_SECONDS)
 
     async def _gather(self, calls: dict[str, Call]) -> None:
         """Claim as many calls as go in one request. Those that others hold are left till last."""
-        budget = self._lane.budget
-        most = min(self._sheet.judge.calls_at_once, max(1, budget.max_calls - budget.calls))
+        budget = self._dispatcher.budget
+        most = min(self._call_list.judge.calls_at_once, max(1, budget.max_calls - budget.calls))
         for needed in self._scan:
             # Stored answers, or a judge that never waits, must not shut out others or Ctrl-C.
             if monotonic() - self._gave_way > _LONGEST_TURN_SECONDS:
@@ -64,33 +66,35 @@ class DirectWork:
                 self._claim(*self._held_by_others.popleft(), calls)
 
     def _claim(self, key: str, call: Call, calls: dict[str, Call]) -> None:
-        if not self._claims.take(key):
+        if not self._locks.take(key):
             self._held_by_others.append((key, call))
             return
         calls[key] = call
-        if self._sheet.reuse(key):  # Whoever held it last may have just stored it.
+        if self._call_list.reuse(key):  # Whoever held it last may have just stored it.
             del calls[key]
-            self._claims.release(key)
+            self._locks.release(key)
 
     async def _send(self, calls: dict[str, Call]) -> None:
-        sheet, lane, asked = self._sheet, self._lane, list(calls.values())
-        expected = [sheet.judge.expected_usage(c) if lane.needs_estimates else None for c in asked]
+        call_list, dispatcher, asked = self._call_list, self._dispatcher, list(calls.values())
+        expected = [
+            call_list.judge.expected_usage(c) if dispatcher.needs_estimates else None for c in asked
+        ]
         if self._cluster:
-            request = partial(self._cluster.answer, sheet.judge, asked)
+            request = partial(self._cluster.answer, call_list.judge, asked)
         else:
-            lane.prepare()
-            request = partial(sheet.judge.answer, asked)
-        answers, seconds = await lane.send(request, expected, sheet.spend)
-        sheet.record(dict(zip(calls, answers, strict=True)), time(), seconds / len(asked))
+            dispatcher.prepare()
+            request = partial(call_list.judge.answer, asked)
+        answers, seconds = await dispatcher.send(request, expected, call_list.spend)
+        call_list.record(dict(zip(calls, answers, strict=True)), time(), seconds / len(asked))
 
 
 async def ask_once(
     model: ChatModel,
     prompt: Prompt,
     draw: int,
-    lane: Lane,
+    dispatcher: Dispatcher,
     store: Store,
-    claims: Claims,
+    locks: CallLocks,
     spend: Spend,
 ) -> Reply:
     """A chat model's reply, from the store if it is there or on its way there."""
@@ -99,17 +103,17 @@ async def ask_once(
     async def request() -> list[Reply]:
         return [await model.complete(prompt)]
 
-    while not claims.take(key):
-        await lane.pacer.sleep(RECHECK_SECONDS)
+    while not locks.take(key):
+        await dispatcher.pacer.sleep(RECHECK_SECONDS)
     try:
         if stored := store.get(key, load_reply):
             spend.reused += 1
             return stored
-        lane.prepare()
+        dispatcher.prepare()
         # A rewrite is about as long as its prompt; the lane corrects this from the first reply on.
         tokens = (len(prompt.system) + len(prompt.user)) // _CHARACTERS_A_TOKEN + 1
-        [reply], _ = await lane.send(request, [Usage(tokens, tokens)], spend)
+        [reply], _ = await dispatcher.send(request, [Usage(tokens, tokens)], spend)
         store.put([(key, time(), dump_reply(reply))])
         return reply
     finally:
-        claims.release(key)
+        locks.release(key)

@@ -17,7 +17,7 @@ from axcal.running.pacing import Pacer
 R = TypeVar("R", Answer, Reply)
 
 
-class Tariff:
+class Pricing:
     """What a service's calls cost."""
 
     def __init__(self, service: Service) -> None:
@@ -31,7 +31,7 @@ class Tariff:
         return 0.0 if self.free else None
 
 
-class Lane:
+class Dispatcher:
     """Lives as long as the run, so limits and connections carry over from one list to the next."""
 
     def __init__(self, name: str, service: Service, budget: Budget, width: int) -> None:
@@ -40,7 +40,7 @@ class Lane:
         self.budget = budget
         self.width = width
         self.pacer = Pacer(name, service)
-        self.tariff = Tariff(service)
+        self.pricing = Pricing(service)
         self.needs_estimates = budget.max_cost < inf or service.tokens_per_minute is not None
         self._slots = asyncio.Semaphore(width)
         self._prepared = False
@@ -56,7 +56,7 @@ class Lane:
         """What to charge in advance: more, where earlier calls cost more than expected."""
         if self.budget.max_cost == inf:
             return 0.0
-        costs = [self.tariff.of(usage) for usage in expected]
+        costs = [self.pricing.of(usage) for usage in expected]
         if None in costs:
             raise InputError(
                 f"{self.name}: max_cost cannot be held, because the cost of its calls is unknown; "
@@ -107,12 +107,12 @@ class Lane:
         spend: Spend,
     ) -> float:
         """Count answered calls. Returns their cost, or the estimate where that is unknown."""
-        costs = [self.tariff.of(usage) for usage in used]
+        costs = [self.pricing.of(usage) for usage in used]
         for usage, cost in zip(used, costs, strict=True):
             spend.add(usage, cost)
         total = sum(filter(None, costs))
         if estimate:
-            listed = sum(self.tariff.of(usage) or 0.0 for usage in expected)
+            listed = sum(self.pricing.of(usage) or 0.0 for usage in expected)
             self._underestimate = max(self._underestimate or 1.0, total / listed)
         return max(total, estimate) if None in costs else total
 

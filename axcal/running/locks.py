@@ -13,7 +13,7 @@ RECHECK_SECONDS = 0.05
 """How long to wait before looking again at a call that someone else holds."""
 
 
-class Claims:
+class CallLocks:
     """A claim locks one byte, chosen by the key, of an empty file beside the store.
 
     The system drops a dead process's locks, so nothing has to expire. On Windows, and on a file

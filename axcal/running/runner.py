@@ -9,17 +9,16 @@ from typing import Any, Self, TypeAlias, TypeVar, cast
 
 from axcal.core.errors import RunStoppedError
 from axcal.judges.base import Answer, Call, Judge
-from axcal.judges.combined.panel import PanelJudge
+from axcal.judges.combined.base import CombinedJudge
 from axcal.judges.jobs import jobs_of
 from axcal.models.base import ChatModel, Prompt, Reply, Service
 from axcal.running.budget import RESUME, Budget, Spend
 from axcal.running.bulk import BulkWork
-from axcal.running.call_list import Sheet, look_up
+from axcal.running.call_list import CallList, look_up
 from axcal.running.cluster import STAY_AT_HOME, Cluster, width_on_cluster
 from axcal.running.direct import DirectWork, ask_once
-from axcal.running.dispatcher import Lane
-from axcal.running.locks import Claims
-from axcal.running.panels import Ballots
+from axcal.running.dispatcher import Dispatcher
+from axcal.running.locks import CallLocks
 from axcal.running.progress import Progress
 from axcal.running.store import Store
 
@@ -49,11 +48,11 @@ class Runner:
     ) -> None:
         self.spent: dict[str, Spend] = defaultdict(Spend)
         self._store = Store(store)
-        self._claims = Claims(self._store)
+        self._locks = CallLocks(self._store)
         self._budget = Budget(max_calls, max_cost)
         self._cluster = Cluster(cluster) if cluster else None
         self._progress = Progress()
-        self._lanes: dict[int, Lane] = {}
+        self._dispatchers: dict[int, Dispatcher] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
         self._over = False
 
@@ -64,13 +63,13 @@ class Runner:
         self._over = True
         interrupted = error is not None and not isinstance(error, Exception)
         async with AsyncExitStack() as stack:
-            for resource in (self._progress, self._store, self._claims):
+            for resource in (self._progress, self._store, self._locks):
                 stack.callback(resource.close)
             if self._cluster:
                 stack.push_async_callback(self._cluster.close)
-            for lane in self._lanes.values():
-                stack.push_async_callback(lane.service.close)
-                lane.pacer.halt(RunStoppedError(_STOPPED))
+            for dispatcher in self._dispatchers.values():
+                stack.push_async_callback(dispatcher.service.close)
+                dispatcher.pacer.halt(RunStoppedError(_STOPPED))
             stack.push_async_callback(self._cancel_tasks)
             if self._tasks:
                 await asyncio.wait(self._tasks, timeout=GRACE_SECONDS if interrupted else None)
@@ -100,7 +99,7 @@ class Runner:
         """
         self._progress.add(name, len(calls))
         store = self._store if keep else Store(None)
-        claims = self._claims if keep else Claims(store)
+        locks = self._locks if keep else CallLocks(store)
 
         async def answer(
             judge: Judge, calls: Sequence[Call], share: float, watch: Watch | None = None
@@ -110,17 +109,25 @@ class Runner:
                 if watch:
                     watch(answer)
 
-            if isinstance(judge, PanelJudge):
-                ballots = Ballots(judge, calls)
-                votes = [answer(m, own, share * ballots.share) for m, own in ballots.members]
-                answers = ballots.count(await asyncio.gather(*votes))
+            if isinstance(judge, CombinedJudge):
+                steps = judge.steps(calls)
+                try:
+                    asked = next(steps)
+                    share /= max(1, len(asked))
+                    while True:
+                        parts = (answer(member, own, share) for member, own in asked)
+                        asked, share = steps.send(await asyncio.gather(*parts)), 0.0
+                except StopIteration as done:
+                    answers: list[Answer | None] = done.value
                 if watch:
                     for combined in filter(None, answers):
                         watch(combined)
                 return answers
-            sheet = Sheet(judge, calls, store, self.spent[name], not_before=not_before, seen=seen)
-            await self._work_through(name, sheet, claims)
-            return sheet.answers
+            call_list = CallList(
+                judge, calls, store, self.spent[name], not_before=not_before, seen=seen
+            )
+            await self._work_through(name, call_list, locks)
+            return call_list.answers
 
         try:
             return cast(list[Answer], await answer(judge, calls, 1.0, watch))
@@ -131,10 +138,12 @@ class Runner:
     async def ask(self, model: ChatModel, prompt: Prompt, draw: int = 0) -> Reply:
         """A chat model's reply. It is counted in `spent` under the name of the model."""
         name = str(model.identity().get("model", "model"))
-        lane = self._lane(name, model, model.concurrency)
+        dispatcher = self._dispatcher(name, model, model.concurrency)
         self._progress.add(name, 1)
-        asking = ask_once(model, prompt, draw, lane, self._store, self._claims, self.spent[name])
-        reply = await asyncio.shield(self._start(lane, asking))
+        asking = ask_once(
+            model, prompt, draw, dispatcher, self._store, self._locks, self.spent[name]
+        )
+        reply = await asyncio.shield(self._start(dispatcher, asking))
         self._progress.advance(1)
         return reply
 
@@ -152,38 +161,40 @@ class Runner:
         with closing(Store(self._store.path)) as store:
             return look_up(judge, calls, store, Spend(), not_before)
 
-    async def _work_through(self, name: str, sheet: Sheet, claims: Claims) -> None:
-        judge = sheet.judge
+    async def _work_through(self, name: str, call_list: CallList, locks: CallLocks) -> None:
+        judge = call_list.judge
         cluster = None if judge.kind in STAY_AT_HOME else self._cluster
-        lane = self._lane(name, judge, width_on_cluster(judge) if cluster else judge.concurrency)
+        dispatcher = self._dispatcher(
+            name, judge, width_on_cluster(judge) if cluster else judge.concurrency
+        )
         if jobs := jobs_of(judge):
-            work, width = BulkWork(sheet, lane, claims, jobs, self._progress).work, 1
+            work, width = BulkWork(call_list, dispatcher, locks, jobs, self._progress).work, 1
         else:
-            work, width = DirectWork(sheet, lane, claims, cluster).work, lane.width
-        tasks = [self._start(lane, work()) for _ in range(min(width, len(sheet.answers)))]
+            work, width = DirectWork(call_list, dispatcher, locks, cluster).work, dispatcher.width
+        tasks = [self._start(dispatcher, work()) for _ in range(min(width, len(call_list.answers)))]
         if not tasks:
             return
         try:
             # Unlike `gather`, this leaves calls in flight alone when the caller is cancelled.
             await asyncio.wait(tasks)
         except asyncio.CancelledError:
-            lane.pacer.halt(RunStoppedError(_STOPPED))
+            dispatcher.pacer.halt(RunStoppedError(_STOPPED))
             raise
         for task in tasks:
             task.result()
 
-    def _lane(self, name: str, service: Service, width: int) -> Lane:
+    def _dispatcher(self, name: str, service: Service, width: int) -> Dispatcher:
         if self._over:
             raise RunStoppedError(_STOPPED)
-        if id(service) not in self._lanes:
-            self._lanes[id(service)] = Lane(name, service, self._budget, width)
-        return self._lanes[id(service)]
+        if id(service) not in self._dispatchers:
+            self._dispatchers[id(service)] = Dispatcher(name, service, self._budget, width)
+        return self._dispatchers[id(service)]
 
-    def _start(self, lane: Lane, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+    def _start(self, dispatcher: Dispatcher, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         def finished(task: asyncio.Task[T]) -> None:
             self._tasks.discard(task)
             if not task.cancelled() and (error := task.exception()):
-                lane.pacer.halt(error)
+                dispatcher.pacer.halt(error)
 
         task = asyncio.create_task(work)
         task.add_done_callback(finished)

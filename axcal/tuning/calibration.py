@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Sequence
 
+from axcal.certificates.freshness import reusable_since
 from axcal.certificates.ledger import Entry, Ledger, hashes_of, sketch_of
 from axcal.certification.cases import Suite, build_suite, plant_in
-from axcal.certification.evaluation import reusable_since
-from axcal.certification.judge_run import Row, Trial, run_trial, tuned_thresholds
+from axcal.certification.judge_run import JudgeRun, Row, collect_answers, tuned_thresholds
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.project.data import Data, Sample
@@ -34,17 +34,16 @@ def tuning_suite(project: Project, data: Data) -> Suite:
 
 
 async def run_calibration(
-    project: Project, trials: Sequence[Trial], runner: Runner, *, fresh: bool = False
+    project: Project, runs: Sequence[JudgeRun], runner: Runner, *, fresh: bool = False
 ) -> None:
-    ledger = Ledger(project.certificates)
 
-    async def run(trial: Trial) -> None:
-        since = reusable_since(project, trial.name, ledger, fresh)
-        await run_trial(project, trial, runner, not_before=since)
-        if trial.judge.threshold == "tuned":
-            trial.thresholds = tuned_thresholds(trial)
+    async def collect(run: JudgeRun) -> None:
+        since = reusable_since(project, run.name, fresh)
+        await collect_answers(project, run, runner, not_before=since)
+        if run.judge.threshold == "tuned":
+            run.thresholds = tuned_thresholds(run)
 
-    await asyncio.gather(*map(run, trials))
+    await asyncio.gather(*map(collect, runs))
 
 
 def tally(rows: Sequence[Row]) -> dict[str, int]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from axcal.certification.judge_run import Row, Trial, new_trial
+from axcal.certification.judge_run import JudgeRun, Row, new_judge_run
 from axcal.core.rubric import Criterion
 from axcal.models.base import ChatModel
 from axcal.project.data import Data
@@ -22,8 +22,8 @@ class Suggestion:
     old: Criterion
     new: Criterion
     why: str
-    before: Trial
-    after: Trial
+    before: JudgeRun
+    after: JudgeRun
 
     def to_dict(self) -> dict[str, Any]:
         id, old, new = self.old.id, self.old.wording(), self.new.wording()
@@ -44,7 +44,7 @@ class Suggestion:
 
 
 async def suggest_wording(
-    project: Project, data: Data, trials: Sequence[Trial], model: ChatModel, runner: Runner
+    project: Project, data: Data, runs: Sequence[JudgeRun], model: ChatModel, runner: Runner
 ) -> tuple[list[Suggestion], list[str]]:
     """Suggestions, and a note for each criterion that has mistakes but gets none.
 
@@ -54,26 +54,26 @@ async def suggest_wording(
     held_out = {item.fingerprint() for item in data.certification.items}
     copies = {item.group for item in data.tuning.items if item.fingerprint() in held_out}
     suggestions, notes = [], []
-    for trial in trials:
-        for old in project.criteria_of(trial.name):
-            rows = [r for r in trial.rows() if r.criterion == old.id and r.item.group not in copies]
+    for run in runs:
+        for old in project.criteria_of(run.name):
+            rows = [r for r in run.rows() if r.criterion == old.id and r.item.group not in copies]
             wrong = sorted(filter(_misjudged, rows), key=lambda row: row.item.edit is not None)
             if not wrong:
                 continue
-            if not _reads_wording(trial):
-                notes.append(f"{trial.name} never reads the wording of {old.id}, so none can help.")
+            if not _reads_wording(run):
+                notes.append(f"{run.name} never reads the wording of {old.id}, so none can help.")
                 continue
             proposed = await tighten(old, wrong, model, runner.ask)
             if not proposed:
                 notes.append(
-                    f"The model gave no usable proposal for {old.id} ({trial.name}). Its replies "
+                    f"The model gave no usable proposal for {old.id} ({run.name}). Its replies "
                     "are stored; change one of its `params` to ask anew."
                 )
             for new, why in proposed.items():
                 reworded = replace(project, rubric=with_criterion(project.rubric, new))
-                after = new_trial(reworded, trial.name, trial.suite, tuning=True)
+                after = new_judge_run(reworded, run.name, run.suite, tuning=True)
                 await run_calibration(reworded, [after], runner)
-                suggestions.append(Suggestion(old=old, new=new, why=why, before=trial, after=after))
+                suggestions.append(Suggestion(old=old, new=new, why=why, before=run, after=after))
     return suggestions, notes
 
 
@@ -81,7 +81,7 @@ def _misjudged(row: Row) -> bool:
     return any(verdict.outcome not in (row.case.truth, "error") for verdict in row.verdicts)
 
 
-def _reads_wording(trial: Trial) -> bool:
-    call = next(iter(trial.schedule.calls.values()))
+def _reads_wording(run: JudgeRun) -> bool:
+    call = next(iter(run.schedule.calls.values()))
     other = replace(call, criteria=tuple(replace(c, fails=c.fails + "?") for c in call.criteria))
-    return not trial.judge.exact and trial.judge.request(call) != trial.judge.request(other)
+    return not run.judge.exact and run.judge.request(call) != run.judge.request(other)

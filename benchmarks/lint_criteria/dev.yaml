@@ -1,4 +1,4 @@
-# Model-written and model-labelled. The rules were shaped on these. See docs/rubrics.md.
+# Model-written and model-labelled. The rules were shaped on these. See docs/how-to/rubrics.md.
 - id: c1
   text: "The reply uses the customer's preferred name"
   passes: "The name used is the preferred name in the profile"

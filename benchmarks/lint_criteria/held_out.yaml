@@ -1,4 +1,4 @@
-# Model-written and model-labelled, apart from the rules that they measure. See docs/rubrics.md.
+# Model-written and model-labelled, apart from the rules that they measure. See docs/how-to/rubrics.md.
 - id: c1
   text: "Does the answer identify the jurisdiction whose law it is applying?"
   passes: "Yes, a country, state or court system is named as the source of the rule."

@@ -11,7 +11,7 @@ from axcal.judges.base import Call
 
 pytestmark = pytest.mark.slow
 
-PAGE = Path(__file__).parents[2] / "docs" / "adapters.md"
+PAGE = Path(__file__).parents[2] / "docs/how-to/adapters.md"
 
 
 def inspect_reply(request, good):

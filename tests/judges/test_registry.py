@@ -57,7 +57,7 @@ def test_a_mistake_is_named_with_its_line(tmp_path, text, message):
 
 
 def test_every_example_in_the_manual_is_a_valid_config(tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "judges.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/judges.md").read_text(encoding="utf-8")
     (tmp_path / "my_judge.py").write_text(re.search(r"(?s)```python\n(.*?)```", page)[1])
     judges = {}
     for block in re.findall(r"(?s)```yaml\n(.*?)```", page):

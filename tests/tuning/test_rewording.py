@@ -34,7 +34,7 @@ def rewrite(folder, name, text, **changes):
 
 @pytest.mark.parametrize("name", FILES)
 @settings(max_examples=12)
-@given(words=st.text("aé😀:#'\"\\{}*&,- ", max_size=12).map(lambda text: f"a{text}z"))
+@given(words=st.text("aé😀:#'\"\\{}*&,- ", max_size=12).map(lambda t: " ".join(f"a{t}z".split())))
 def test_only_the_changed_values_are_touched(tmp_path_factory, name, words):
     folder = tmp_path_factory.getbasetemp()
     changes = {"passes": words, "fails": "No: never", "skipped": "Empty"}

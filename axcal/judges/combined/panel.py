@@ -12,12 +12,13 @@ from axcal.core.errors import InputError
 from axcal.core.rubric import Criterion
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, Judge, cut
+from axcal.judges.combined.base import CombinedJudge, Steps
+from axcal.models.base import Usage
 
 
-class PanelJudge(Judge):
+class PanelJudge(CombinedJudge):
     """A verdict needs more than half of all ballots, spoilt ones included; else it is an error."""
 
-    members: tuple[Any, ...] = Field(min_length=1)
     draws: int = Field(default=1, ge=1, le=99)
     threshold: None = None
 
@@ -56,16 +57,25 @@ class PanelJudge(Judge):
                 votes.append((name, cut(answer.verdicts[id], judge.threshold)))
             verdicts[id] = _majority(votes)
         costs = [answer.cost for answer in answers if answer.cost is not None]
+        used = [answer.usage for answer in answers if answer.usage]
+        totals = {name: sum(getattr(usage, name) for usage in used) for name in Usage.__slots__}
         return Answer(
             verdicts=verdicts,
+            usage=Usage(**totals) if used else None,
             model=_models(answers),
             at=min(answer.at for answer in answers),
             seconds=max(answer.seconds for answer in answers),
             cost=sum(costs) if len(costs) == len(answers) else None,
         )
 
-    async def answer(self, calls: Sequence[Call]) -> list[Answer]:
-        raise NotImplementedError("the scheduler asks each member, through `ballots` and `combine`")
+    def steps(self, calls: Sequence[Call]) -> Steps:
+        # Every call has the same seats in the same order, so a seat is a column.
+        seats = zip(*map(self.ballots, calls), strict=True)
+        answers = yield [(seat[0][1], [ballot for *_, ballot in seat]) for seat in seats]
+        return [
+            self.combine(list(filter(None, votes))) if all(votes) else None
+            for votes in zip(*answers, strict=True)
+        ]
 
     def identity(self) -> dict[str, Any]:
         members = [j.identity() | {"threshold": j.threshold} for j in self._judges[:: self.draws]]

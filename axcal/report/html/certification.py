@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from axcal.certificates.certificate import GRANTED, STATUSES
 from axcal.core.text import listing, plural
 from axcal.core.verdicts import OUTCOMES, TRUTHS
+from axcal.decision.status import GRANTED, STATUSES
 from axcal.report.html import charts
 from axcal.report.html.charts import Chart, Intervals, Matrix
 from axcal.report.html.listing import Entry, Listing
 from axcal.report.html.page import Card, Fold, Page, Section
-from axcal.report.terminal.certification import TONES, candidate_row, lint_view, warnings_of
-from axcal.report.view import Block, Table, Text, number
+from axcal.report.terminal.certification import candidate_row, lint_view, warnings_of
+from axcal.report.view import TONES, Block, Table, Text, number
 
 Data = dict[str, Any]
 Pairs = Sequence[tuple[str, str]]

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 from axcal.core.items import SEVERITIES
 from axcal.core.text import plural
 from axcal.decision.checks import Check
-from axcal.report.terminal.certification import TONES, checks_of
-from axcal.report.view import Tone, bounded
+from axcal.report.terminal.certification import checks_of
+from axcal.report.view import TONES, Tone, bounded
 
 MARKS = {"good": "✓", "bad": "✕", "warn": "?"}
 """Says what a tone's colour says, for those who cannot see it."""

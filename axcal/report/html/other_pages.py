@@ -8,8 +8,7 @@ from axcal.report.html.charts import Intervals, Matrix, rate_interval
 from axcal.report.html.listing import Entry, Listing, clip, fair_share
 from axcal.report.html.page import Card, Page, Section, sections_of
 from axcal.report.terminal.agreement import MEANINGS, agreement_blocks
-from axcal.report.terminal.certification import PROVISIONAL
-from axcal.report.view import Block, Table, Text, bounded_rate
+from axcal.report.view import PROVISIONAL, Block, Table, Text, bounded_rate
 
 _WIDEST_MATRIX = 20
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from axcal.core.text import listing, printable, shorten
 from axcal.report.html.charts import MARKS, Costs, HeatMap, Intervals, Ladder, Matrix
-from axcal.report.terminal.certification import TONES
+from axcal.report.view import TONES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

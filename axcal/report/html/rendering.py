@@ -10,8 +10,7 @@ from typing import Any
 import axcal
 from axcal.core.text import printable
 from axcal.report.html.charts import MARKS
-from axcal.report.terminal.certification import TONES
-from axcal.report.view import dollars
+from axcal.report.view import TONES, dollars
 
 _TEMPLATES = Path(__file__).with_name("templates")
 

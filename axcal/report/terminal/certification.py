@@ -4,29 +4,23 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from axcal.certificates.certificate import GRANTED
 from axcal.core.text import listing, plural, shorten
 from axcal.decision.checks import Check, unchecked
+from axcal.decision.status import GRANTED
 from axcal.report.view import (
+    PROVISIONAL,
+    TONES,
     Block,
     GateCase,
     Heading,
     Table,
     Text,
-    Tone,
     bounded,
     bounded_rate,
     dollars,
     nearby,
     number,
 )
-
-TONES: dict[str, Tone] = {
-    **dict.fromkeys(("certified", "pass"), "good"),
-    **dict.fromkeys(("provisional", "inconclusive", "undecided"), "warn"),
-    **dict.fromkeys(("rejected", "fail"), "bad"),
-}
-PROVISIONAL = "Provisional: shown on planted defects only. Add human labels to be certified."
 
 _IN_FULL = 2
 """Up to this many pairs of judge and criterion, each check gets a row of its own."""

@@ -3,8 +3,8 @@
 from typing import Any
 
 from axcal.core.text import plural
-from axcal.report.terminal.certification import PROVISIONAL, to_spend
-from axcal.report.view import Block, GateCase, Heading, Table, Text, Tone, number
+from axcal.report.terminal.certification import to_spend
+from axcal.report.view import PROVISIONAL, Block, GateCase, Heading, Table, Text, Tone, number
 
 _DECISIONS: dict[str, tuple[str, Tone]] = {
     "helps": ("helps", "good"),

@@ -5,8 +5,8 @@ from typing import Any
 
 from axcal.core.text import plural, shorten
 from axcal.core.verdicts import OUTCOMES
-from axcal.report.terminal.certification import PROVISIONAL, TONES, to_spend
-from axcal.report.view import Block, Heading, Table, Text, bounded_rate, nearby
+from axcal.report.terminal.certification import to_spend
+from axcal.report.view import PROVISIONAL, TONES, Block, Heading, Table, Text, bounded_rate, nearby
 
 
 def grading_view(summary: dict[str, Any]) -> list[Block]:
