@@ -1,6 +1,6 @@
 """A decision in plain words: why, what to do next, and what to keep in mind."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import ceil
 
 from axcal.core.text import listing, plural
@@ -8,6 +8,7 @@ from axcal.decision.checks import Check, unchecked
 from axcal.decision.gaps import Gap
 from axcal.project.policy import Thresholds
 from axcal.stats.power import size_to_show, size_to_show_kappa
+from axcal.stats.rate import Confusion
 
 Checks = Sequence[Check]
 
@@ -53,7 +54,7 @@ def reasons(status: str, checks: Checks, gaps: Sequence[Gap]) -> list[str]:
 
 
 def next_steps(
-    status: str, checks: Checks, gaps: Sequence[Gap], confusion: Mapping[str, int] | None
+    status: str, checks: Checks, gaps: Sequence[Gap], confusion: Confusion | None
 ) -> list[str]:
     """One step for each kind of item to add, sized for the check that needs the most."""
     if status == "certified":
@@ -104,7 +105,7 @@ def next_steps(
     return steps
 
 
-def items_needed(check: Check, confusion: Mapping[str, int] | None) -> int | None:
+def items_needed(check: Check, confusion: Confusion | None) -> int | None:
     """How many more items, grouped as now, would pass if the value held; None if none would."""
     if check.value is None or check.low is None or check.threshold is None:
         return None
@@ -113,8 +114,12 @@ def items_needed(check: Check, confusion: Mapping[str, int] | None) -> int | Non
     tail, bounds = 1 - check.confidence, (check.low, check.threshold)
     # The size that gives the present bound is what the items are worth, grouping included.
     if check.name == "kappa" and confusion:
-        cells = {(0, 0): "tn", (0, 1): "fp", (1, 0): "fn", (1, 1): "tp"}
-        table = {cell: confusion[name] for cell, name in cells.items()}
+        table = {
+            (0, 0): confusion.tn,
+            (0, 1): confusion.fp,
+            (1, 0): confusion.fn,
+            (1, 1): confusion.tp,
+        }
         worth, needed = (size_to_show_kappa(table, bound, tail) for bound in bounds)
     else:
         worth, needed = (size_to_show(check.value, bound, tail) for bound in bounds)

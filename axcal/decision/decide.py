@@ -13,6 +13,7 @@ from axcal.decision.measures import measure
 from axcal.decision.specs import has_human_labels, specs_for
 from axcal.decision.status import Status
 from axcal.project.policy import Thresholds
+from axcal.stats.rate import Confusion
 
 EARLY_LOOKS = 3
 """How often one run may ask `clearly_rejected`."""
@@ -24,7 +25,7 @@ class Decision:
 
     status: Status
     checks: list[Check]
-    confusion: dict[str, int] | None
+    confusion: Confusion | None
     gaps: list[Gap]
     thresholds: Thresholds
 
@@ -104,10 +105,9 @@ def clearly_rejected(evidence: Evidence, thresholds: Thresholds, *, candidates: 
     return False
 
 
-def _confusion(evidence: Evidence) -> dict[str, int] | None:
-    """Counts on human labels. Positive means defective; errors and skips are misses."""
+def _confusion(evidence: Evidence) -> Confusion | None:
     human, right = evidence.role == "human", evidence.verdicts[:, 0] == evidence.truth
     bad, good = human & (evidence.truth == FAIL), human & (evidence.truth == PASS)
     cells = {"tp": bad & right, "fn": bad & ~right, "fp": good & ~right, "tn": good & right}
     counts = {name: int(np.count_nonzero(rows)) for name, rows in cells.items()}
-    return counts if any(counts.values()) else None
+    return Confusion(**counts) if any(counts.values()) else None

@@ -1,4 +1,4 @@
-"""A measured value with its bounds."""
+"""Measured values: a rate with its bounds, and the counts of a confusion matrix."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -30,3 +30,16 @@ class Rate:
         if self.reason is None:
             del data["reason"]
         return data
+
+
+@dataclass(frozen=True, kw_only=True)
+class Confusion(dict[str, int]):
+    """Verdicts against labels. Positive means defective; errors and wrong skips are misses."""
+
+    tp: int
+    fn: int
+    fp: int
+    tn: int
+
+    def __post_init__(self) -> None:
+        self.update(vars(self))

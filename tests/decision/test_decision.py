@@ -1,5 +1,5 @@
 import json
-from dataclasses import replace
+from dataclasses import astuple, replace
 from math import ceil, floor
 
 import numpy as np
@@ -12,6 +12,7 @@ from support.simulation import POLICY, join, rows, scored
 from axcal.decision.decide import clearly_rejected, decide
 from axcal.decision.evidence import ERROR, FAIL, NOT_RUN, PASS, SKIP
 from axcal.project.policy import Policy, Thresholds
+from axcal.stats.rate import Confusion
 
 OPTIONAL = Thresholds(human_labels="optional")
 SOURCES = scored("source", PASS, 60, 60)
@@ -38,7 +39,7 @@ def check(decision, name, subject=None):
 def test_a_good_judge_is_certified_and_told_what_was_not_tested():
     decision = run(labels(tp=95, tn=96))
     assert decision.status == "certified"
-    assert decision.confusion == {"tp": 95, "fn": 5, "fp": 4, "tn": 96}
+    assert decision.confusion == Confusion(tp=95, fn=5, fp=4, tn=96)
     assert "at least 0.90 of defective responses caught" in decision.reasons[0]
     assert decision.next_steps == []
     assert [note.split()[:2] for note in decision.notes] == [
@@ -310,7 +311,7 @@ def test_any_evidence_gets_a_coherent_decision(evidence, policy):
     if clearly_rejected(evidence, policy):
         assert decision.status == "rejected"
     if decision.confusion and (kappa := check(decision, "kappa").value) is not None:
-        weights = list(decision.confusion.values())
+        weights = astuple(decision.confusion)
         assert kappa == pytest.approx(
             cohen_kappa_score([1, 1, 0, 0], [1, 0, 1, 0], sample_weight=weights)
         )
