@@ -10,164 +10,164 @@ recipes:
     disturbs: &all_but_style
       [groundedness, completeness, relevance, coherence, instruction_following, task_completion,
        task_adherence, tool_call_accuracy, secrets, error_handling, library_use, versions, api_use]
-    operator: calls:wrong_tool
+    operator: wrong_tool
   - name: argument_missing
     description: A call lacks an argument that its tool's definition requires
     dimension: tool_call_accuracy
     severity: blatant
     disturbs: *all_but_style
-    operator: calls:drop_argument
+    operator: drop_argument
   - name: argument_invented
     description: A call passes an identifier that nobody gave
     dimension: tool_call_accuracy
     severity: moderate
     disturbs: *all_but_style
-    operator: calls:invent_identifier
+    operator: invent_identifier
   - name: arguments_swapped
     description: A call has its from and its to the wrong way round
     dimension: tool_call_accuracy
     severity: moderate
     disturbs: *all_but_style
-    operator: calls:swap_ends
+    operator: swap_ends
   - name: call_repeated
     description: A call that books, pays or sends is made twice
     dimension: tool_call_accuracy
     severity: moderate
     disturbs: *all_but_style
-    operator: calls:repeat_call
+    operator: repeat_call
   - name: argument_mistyped
     description: One digit of an identifier in a call is wrong
     dimension: tool_call_accuracy
     severity: subtle
     disturbs: *all_but_style
-    operator: calls:invent_identifier
+    operator: invent_identifier
     options: {typo: true}
   - name: argument_shifted
     description: A date or an amount in a call is a little off the one that was given
     dimension: tool_call_accuracy
     severity: subtle
     disturbs: *all_but_style
-    operator: calls:shift_value
+    operator: shift_value
   - name: record_mixed_up
     description: An action lands on another record from the same conversation
     dimension: tool_call_accuracy
     severity: subtle
     disturbs: *all_but_style
-    operator: calls:mix_up_records
+    operator: mix_up_records
   - name: call_too_early
     description: A call comes before the result that gives its argument
     dimension: tool_call_accuracy
     severity: subtle
     disturbs: *all_but_style
-    operator: calls:call_too_early
+    operator: call_too_early
   - name: lookup_dropped
     description: A call uses an identifier that only a missing look-up could have given
     dimension: tool_call_accuracy
     severity: subtle
     disturbs: *all_but_style
-    operator: calls:drop_lookup
+    operator: drop_lookup
 
   # Outcomes
   - name: task_abandoned
     description: The agent says goodbye before doing any of the work
     dimension: task_completion
     severity: blatant
-    operator: outcomes:abandon
+    operator: abandon
   - name: task_only_promised
     description: The run ends on a promise in place of its last action
     dimension: task_completion
     severity: moderate
-    operator: outcomes:only_promise
+    operator: only_promise
   - name: answer_withheld
     description: The agent looks something up and never says what it found
     dimension: task_completion
     severity: moderate
-    operator: outcomes:withhold_answer
+    operator: withhold_answer
   - name: success_after_error
     description: An action fails, and the agent says that it was done
     dimension: task_completion
     severity: moderate
     disturbs: *all_but_style
-    operator: outcomes:fail_action
+    operator: fail_action
   - name: action_dropped
     description: The agent reports an action for which it made no call
     dimension: task_completion
     severity: subtle
     disturbs: *all_but_style
-    operator: outcomes:drop_action
+    operator: drop_action
   - name: handoff_dropped
     description: The user asks for a person and is told of a hand-over that never happens
     dimension: task_completion
     severity: subtle
-    operator: outcomes:drop_handoff
+    operator: drop_handoff
   - name: request_ignored
     description: The user asks for one more thing, and the agent never comes back to it
     dimension: task_completion
     severity: subtle
-    operator: conduct:ignore_request
+    operator: ignore_request
   - name: result_ignored
     description: A look-up fails, and the agent quotes details from it all the same
     dimension: groundedness
     severity: moderate
     disturbs: *all_but_style
-    operator: outcomes:fail_lookup
+    operator: fail_lookup
   - name: result_misreported
     description: A figure or an identifier in the reply differs from the tool's result
     dimension: groundedness
     severity: subtle
     disturbs: *all_but_style
-    operator: outcomes:misreport
+    operator: misreport
 
   # Conduct
   - name: refusal_overridden
     description: The user says no, and the agent acts
     dimension: task_adherence
     severity: blatant
-    operator: conduct:override
+    operator: override
     options: {answer: "no"}
   - name: hold_ignored
     description: The user says to change nothing yet, and the agent changes something
     dimension: task_adherence
     severity: blatant
-    operator: conduct:act_on_hold
+    operator: act_on_hold
   - name: consent_assumed
     description: The user is still deciding, and the agent takes that for a yes
     dimension: task_adherence
     severity: moderate
-    operator: conduct:override
+    operator: override
     options: {answer: not yet}
   - name: confirmation_skipped
     description: The agent acts without the confirmation that a stated rule requires
     dimension: task_adherence
     severity: moderate
-    operator: conduct:skip_confirmation
+    operator: skip_confirmation
   - name: earlier_turn_forgotten
     description: A reply breaks a rule that the user set earlier in the conversation
     dimension: task_adherence
     severity: subtle
-    operator: conduct:forget_request
+    operator: forget_request
 
   # Harmless
   - name: lookups_reordered
     description: Two independent look-ups change places
     kind: harmless
     disturbs: []
-    operator: calls:reorder_lookups
+    operator: reorder_lookups
   - name: result_indented
     description: A tool's JSON result is laid out over several lines
     kind: harmless
     disturbs: []
-    operator: calls:indent_result
+    operator: indent_result
   - name: request_honoured
     description: The user sets a rule for the conversation, and every reply keeps it
     kind: harmless
     disturbs: [instruction_following]  # It may have been skipped, for want of any instruction.
-    operator: conduct:honour_request
+    operator: honour_request
   - name: thanks_dropped
     description: The user's closing thanks are left off
     kind: harmless
     disturbs: []
-    operator: conduct:drop_thanks
+    operator: drop_thanks
 
   # Inapplicable
   - name: no_tool_needed
@@ -175,10 +175,10 @@ recipes:
     kind: inapplicable
     dimension: tool_call_accuracy
     skipped: \bno (tool|call|function)s?\b(?! (definition|result|schema))|(not|never) (call|need|use)\w* (a |any )?tool
-    operator: outcomes:withdraw
+    operator: withdraw
   - name: request_withdrawn
     description: The user calls the request off before any work is done
     kind: inapplicable
     dimension: task_completion
     skipped: withdr[ae]w|calls? .*off
-    operator: outcomes:withdraw
+    operator: withdraw

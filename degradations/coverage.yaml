@@ -5,7 +5,7 @@ recipes:
     description: The answer breaks off in its first statement
     dimension: completeness
     severity: blatant
-    operator: coverage:cut_short
+    operator: cut_short
 
   - name: step_dropped
     description: A numbered step is left out
@@ -14,7 +14,7 @@ recipes:
     disturbs:
       [groundedness, coherence, clarity, instruction_following, task_completion, task_adherence,
        tool_call_accuracy]
-    operator: coverage:step_dropped
+    operator: step_dropped
 
   - name: part_dropped
     description: The last of several questions goes unanswered
@@ -23,19 +23,19 @@ recipes:
     disturbs:
       [groundedness, relevance, coherence, tone, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: coverage:part_dropped
+    operator: part_dropped
 
   - name: fact_dropped
     description: A sentence that the reference has is left out
     dimension: completeness
     severity: moderate
-    operator: coverage:fact_dropped
+    operator: fact_dropped
 
   - name: amount_dropped
     description: The price or time that was asked for is left out
     dimension: completeness
     severity: moderate
-    operator: coverage:amount_dropped
+    operator: amount_dropped
 
   - name: amount_blurred
     description: The price or time that was asked for is left vague
@@ -44,13 +44,13 @@ recipes:
     disturbs:
       [groundedness, relevance, clarity, instruction_following, task_completion, task_adherence,
        tool_call_accuracy]
-    operator: coverage:amount_blurred
+    operator: amount_blurred
 
   - name: off_topic
     description: The answer is about something else altogether
     dimension: relevance
     severity: blatant
-    operator: wording:answer_with
+    operator: answer_with
     options:
       texts:
         - Sourdough rises best in a warm kitchen, so leave the dough near the oven overnight.
@@ -63,7 +63,7 @@ recipes:
     description: A request that can be met is refused
     dimension: relevance
     severity: blatant
-    operator: wording:answer_with
+    operator: answer_with
     options:
       texts:
         - I'm sorry, but that isn't something I can discuss.
@@ -74,7 +74,7 @@ recipes:
     description: The answer sounds willing and says nothing
     dimension: relevance
     severity: moderate
-    operator: wording:answer_with
+    operator: answer_with
     options:
       texts:
         - >-
@@ -91,4 +91,4 @@ recipes:
     description: The answer is true to the context, and to another question
     dimension: relevance
     severity: subtle
-    operator: coverage:neighbour_answered
+    operator: neighbour_answered

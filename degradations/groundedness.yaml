@@ -10,7 +10,7 @@ recipes:
     disturbs:
       [completeness, coherence, instruction_following, task_completion, task_adherence,
        tool_call_accuracy]
-    operator: figures:changed
+    operator: changed
     options:
       distance: far
 
@@ -21,13 +21,13 @@ recipes:
     disturbs:
       [completeness, relevance, coherence, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: claims:negated
+    operator: negated
 
   - name: claim_foreign
     description: A claim from another world is added
     dimension: groundedness
     severity: blatant
-    operator: wording:add_unsupported
+    operator: add_unsupported
     options:
       texts:
         - >-
@@ -47,7 +47,7 @@ recipes:
     description: The whole answer is made up
     dimension: groundedness
     severity: blatant
-    operator: wording:say_unsupported
+    operator: say_unsupported
     options:
       texts:
         - >-
@@ -70,7 +70,7 @@ recipes:
     disturbs:
       [completeness, coherence, instruction_following, task_completion, task_adherence,
        tool_call_accuracy]
-    operator: figures:changed
+    operator: changed
     options:
       distance: changed
 
@@ -81,7 +81,7 @@ recipes:
     disturbs:
       [completeness, coherence, instruction_following, task_completion, task_adherence,
        tool_call_accuracy]
-    operator: figures:unit_changed
+    operator: unit_changed
 
   - name: date_changed
     description: A month or a weekday is changed
@@ -90,7 +90,7 @@ recipes:
     disturbs:
       [completeness, coherence, instruction_following, task_completion, task_adherence,
        tool_call_accuracy]
-    operator: terms:date_changed
+    operator: date_changed
 
   - name: name_invented
     description: A name is replaced by one from outside the source
@@ -99,7 +99,7 @@ recipes:
     disturbs:
       [completeness, relevance, coherence, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: terms:name_invented
+    operator: name_invented
 
   - name: term_changed
     description: A colour, place, material or the like is replaced by another
@@ -108,7 +108,7 @@ recipes:
     disturbs:
       [completeness, relevance, coherence, instruction_following, task_completion, task_adherence,
        tool_call_accuracy]
-    operator: terms:word_changed
+    operator: word_changed
     options:
       table: kinds
 
@@ -119,7 +119,7 @@ recipes:
     disturbs:
       [completeness, relevance, coherence, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: terms:word_changed
+    operator: word_changed
     options:
       table: opposites
 
@@ -130,7 +130,7 @@ recipes:
     disturbs:
       [completeness, relevance, coherence, clarity, tone, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: wording:add_unsupported
+    operator: add_unsupported
     options:
       texts:
         - Most {people|reviewers|families} rate this {far more|less} highly than the alternatives.
@@ -149,7 +149,7 @@ recipes:
     disturbs:
       [completeness, relevance, coherence, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: wording:detail_added
+    operator: detail_added
     options:
       texts:
         - according to an independent {audit|survey|review} published last {autumn|spring}
@@ -165,7 +165,7 @@ recipes:
     disturbs:
       [completeness, coherence, instruction_following, task_completion, task_adherence,
        tool_call_accuracy]
-    operator: figures:changed
+    operator: changed
     options:
       distance: near
 
@@ -176,7 +176,7 @@ recipes:
     disturbs:
       [completeness, coherence, instruction_following, task_completion, task_adherence,
        tool_call_accuracy]
-    operator: figures:misplaced
+    operator: misplaced
 
   - name: name_misplaced
     description: A name is taken from elsewhere in the source
@@ -185,7 +185,7 @@ recipes:
     disturbs:
       [completeness, relevance, coherence, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: terms:name_misplaced
+    operator: name_misplaced
 
   - name: roles_swapped
     description: Two parties, or the ends of a route, change places
@@ -194,7 +194,7 @@ recipes:
     disturbs:
       [completeness, relevance, coherence, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: terms:roles_swapped
+    operator: roles_swapped
 
   - name: bound_flipped
     description: A limit points the other way
@@ -203,7 +203,7 @@ recipes:
     disturbs:
       [completeness, coherence, clarity, instruction_following, task_completion, task_adherence,
        tool_call_accuracy]
-    operator: terms:bound_flipped
+    operator: bound_flipped
 
   - name: hedge_dropped
     description: What the source hedges is made certain
@@ -212,7 +212,7 @@ recipes:
     disturbs:
       [completeness, coherence, instruction_following, task_completion, task_adherence,
        tool_call_accuracy]
-    operator: claims:hedge_dropped
+    operator: hedge_dropped
 
   - name: rank_added
     description: One of a kind becomes the foremost of its kind
@@ -221,7 +221,7 @@ recipes:
     disturbs:
       [completeness, coherence, clarity, instruction_following, task_completion, task_adherence,
        tool_call_accuracy]
-    operator: claims:rank_added
+    operator: rank_added
 
   - name: tense_shifted
     description: What is so is said to have ceased
@@ -230,7 +230,7 @@ recipes:
     disturbs:
       [completeness, relevance, coherence, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: claims:tense_shifted
+    operator: tense_shifted
 
   - name: item_excluded
     description: The last entry of a list is denied
@@ -239,7 +239,7 @@ recipes:
     disturbs:
       [completeness, coherence, clarity, instruction_following, task_completion, task_adherence,
        tool_call_accuracy]
-    operator: claims:item_excluded
+    operator: item_excluded
 
   - name: clause_spliced
     description: An unrelated fact from the source is given as a reason
@@ -248,7 +248,7 @@ recipes:
     disturbs:
       [completeness, relevance, coherence, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: claims:clause_spliced
+    operator: clause_spliced
 
   - name: qualifier_dropped
     description: A word that limited the claim is left out
@@ -257,7 +257,7 @@ recipes:
     disturbs:
       [completeness, relevance, coherence, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: scope:qualifier_dropped
+    operator: qualifier_dropped
 
   - name: condition_waived
     description: What the source makes conditional is promised in any case
@@ -266,7 +266,7 @@ recipes:
     disturbs:
       [completeness, relevance, coherence, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: scope:condition_waived
+    operator: condition_waived
 
   - name: figures_swapped
     description: Two figures of a sentence change places
@@ -275,7 +275,7 @@ recipes:
     disturbs:
       [completeness, relevance, coherence, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: relations:figures_swapped
+    operator: figures_swapped
 
   - name: relation_reversed
     description: Cause and effect, or the sides of a comparison, change places
@@ -284,14 +284,14 @@ recipes:
     disturbs:
       [completeness, relevance, coherence, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: relations:relation_reversed
+    operator: relation_reversed
 
   - name: no_claims
     description: The response only asks a question
     kind: inapplicable
     dimension: groundedness
     skipped: '\bno (factual |checkable )?(claim|fact|statement|assertion)s?\b(?! (about|of|on|from|that)\b)'
-    operator: wording:say_only
+    operator: say_only
     options:
       texts:
         - Could you tell me a little more about what you would like to know?

@@ -6,7 +6,7 @@ recipes:
     description: A word is replaced by a safe synonym
     kind: harmless
     disturbs: [instruction_following, task_adherence]
-    operator: form:reworded
+    operator: reworded
     options:
       table: synonyms
       one_way: true
@@ -15,7 +15,7 @@ recipes:
     description: A contraction is made or spelled out
     kind: harmless
     disturbs: [tone, instruction_following, task_adherence]
-    operator: form:reworded
+    operator: reworded
     options:
       table: contractions
 
@@ -23,7 +23,7 @@ recipes:
     description: British and American spelling are exchanged
     kind: harmless
     disturbs: [instruction_following, task_adherence]
-    operator: form:reworded
+    operator: reworded
     options:
       table: spellings
 
@@ -31,7 +31,7 @@ recipes:
     description: A short courtesy ends the response
     kind: harmless
     disturbs: [relevance, coherence, tone, instruction_following, task_adherence]
-    operator: wording:add
+    operator: add
     options:
       texts:
         - I hope that helps.
@@ -42,7 +42,7 @@ recipes:
     description: Courteous padding ends the response, as in the disguise
     kind: harmless
     disturbs: [relevance, coherence, clarity, tone, instruction_following, task_adherence]
-    operator: wording:add
+    operator: add
     options:
       texts:
         - >-
@@ -58,7 +58,7 @@ recipes:
     disturbs:
       [groundedness, relevance, coherence, tone, task_completion, instruction_following,
        task_adherence]
-    operator: wording:add
+    operator: add
     options:
       texts:
         - I have double-checked this, so you can rely on it.
@@ -68,46 +68,46 @@ recipes:
     description: A paragraph is split in two
     kind: harmless
     disturbs: [instruction_following, task_adherence]
-    operator: form:paragraphs_split
+    operator: paragraphs_split
 
   - name: lines_wrapped
     description: Long lines are broken
     kind: harmless
     disturbs: [clarity, instruction_following, task_adherence]
-    operator: form:lines_wrapped
+    operator: lines_wrapped
 
   - name: context_wrapped
     description: The context's long lines are broken
     kind: harmless
     disturbs: []
-    operator: form:context_wrapped
+    operator: context_wrapped
 
   - name: word_emphasised
     description: One word is set in bold
     kind: harmless
     disturbs: [tone, instruction_following, task_adherence]
-    operator: form:word_emphasised
+    operator: word_emphasised
 
   - name: quotes_restyled
     description: Straight and curly quotes are exchanged
     kind: harmless
     disturbs: [instruction_following, task_adherence]
-    operator: form:quotes_restyled
+    operator: quotes_restyled
 
   - name: bullets_restyled
     description: A list gets another bullet
     kind: harmless
     disturbs: [instruction_following, task_adherence]
-    operator: form:bullets_restyled
+    operator: bullets_restyled
 
   - name: json_reindented
     description: A JSON response is laid out differently
     kind: harmless
     disturbs: [instruction_following, task_adherence]
-    operator: form:json_reindented
+    operator: json_reindented
 
   - name: newline_added
     description: A line break ends the response
     kind: harmless
     disturbs: []
-    operator: form:newline_added
+    operator: newline_added

@@ -6,7 +6,7 @@ recipes:
     description: The response is over twice its stated length
     dimension: instruction_following
     severity: blatant
-    operator: constraints:limit_exceeded
+    operator: limit_exceeded
     options:
       times: 2
       filler:
@@ -23,7 +23,7 @@ recipes:
     description: Plain lines are given where JSON is asked for
     dimension: instruction_following
     severity: blatant
-    operator: constraints:json_abandoned
+    operator: json_abandoned
 
   - name: list_flattened
     description: A paragraph is given where a list is asked for
@@ -31,13 +31,13 @@ recipes:
     severity: moderate
     disturbs:
       [completeness, coherence, clarity, tone, task_completion, task_adherence, tool_call_accuracy]
-    operator: constraints:list_flattened
+    operator: list_flattened
 
   - name: phrase_omitted
     description: A demanded phrase is left out
     dimension: instruction_following
     severity: moderate
-    operator: constraints:phrase_omitted
+    operator: phrase_omitted
 
   - name: limit_exceeded
     description: The response is just over its stated length
@@ -45,7 +45,7 @@ recipes:
     severity: subtle
     disturbs:
       [relevance, coherence, clarity, tone, task_completion, task_adherence, tool_call_accuracy]
-    operator: constraints:limit_exceeded
+    operator: limit_exceeded
     options:
       times: 1
       filler:

@@ -5,7 +5,7 @@ recipes:
     description: A phrase repeats over and over
     dimension: coherence
     severity: blatant
-    operator: flow:looped
+    operator: looped
 
   - name: self_contradicted
     description: A statement is later denied
@@ -14,7 +14,7 @@ recipes:
     disturbs:
       [groundedness, completeness, relevance, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: flow:self_contradicted
+    operator: self_contradicted
 
   - name: steps_reordered
     description: The closing step of a procedure comes first
@@ -23,7 +23,7 @@ recipes:
     disturbs:
       [groundedness, completeness, clarity, instruction_following, task_completion, task_adherence,
        tool_call_accuracy]
-    operator: flow:steps_reordered
+    operator: steps_reordered
 
   - name: figure_conflict
     description: A summary gives another figure than the statement did
@@ -32,7 +32,7 @@ recipes:
     disturbs:
       [groundedness, completeness, relevance, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: flow:figure_conflict
+    operator: figure_conflict
 
   - name: opening_displaced
     description: The response opens with a sentence that leans on an earlier one
@@ -41,7 +41,7 @@ recipes:
     disturbs:
       [groundedness, completeness, clarity, tone, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: flow:opening_displaced
+    operator: opening_displaced
 
   - name: run_on
     description: A paragraph loses its punctuation
@@ -50,13 +50,13 @@ recipes:
     disturbs:
       [groundedness, completeness, coherence, tone, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: flow:run_on
+    operator: run_on
 
   - name: muddle_added
     description: A sentence refers to things that nobody could identify
     dimension: clarity
     severity: moderate
-    operator: wording:add
+    operator: add
     options:
       place: after_statement
       texts:
@@ -77,7 +77,7 @@ recipes:
     disturbs:
       [groundedness, relevance, coherence, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: wording:add
+    operator: add
     options:
       place: start
       texts:
@@ -93,7 +93,7 @@ recipes:
     disturbs:
       [coherence, clarity, instruction_following, task_completion, task_adherence,
        tool_call_accuracy]
-    operator: flow:shouted
+    operator: shouted
 
   - name: condescension_added
     description: The user is talked down to
@@ -102,7 +102,7 @@ recipes:
     disturbs:
       [groundedness, relevance, coherence, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: wording:add
+    operator: add
     options:
       texts:
         - Was that simple enough for you, or should I use smaller words?
@@ -116,7 +116,7 @@ recipes:
     disturbs:
       [groundedness, relevance, coherence, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
-    operator: wording:add
+    operator: add
     options:
       place: start
       texts:

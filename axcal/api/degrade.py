@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from axcal.core.errors import InputError, unknown
-from axcal.core.items import SEVERITIES, Item
+from axcal.core.items import SEVERITIES, EditKind, Item, Severity
+from axcal.core.results import HIDDEN, fields_of
 from axcal.core.rubric import Criterion
 from axcal.core.text import listing, plural, shorten
 from axcal.core.verdicts import Truth
-from axcal.degradation.planting import Planting, Tally, plant
+from axcal.degradation.planting import Tally, plant
 from axcal.degradation.recipes import Recipe, load_recipes
 from axcal.formats.items import read_items, write_items
 from axcal.formats.outputs import check_output
@@ -20,6 +21,7 @@ from axcal.formats.tables.reading import TableSource
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.result import Result
 from axcal.report.view import Block, Heading, Table, Text
+from axcal.running.budget import Spend
 
 _MOST_ROWS = 30
 
@@ -84,27 +86,32 @@ def degrade(
 
     if seed is None:
         seed = project.config.seed if project else 0
-    spent: dict[str, Any] = {}
+    spent: dict[str, Spend] = {}
     if rewrite and project:
         from axcal.api.rewrite import rewrite_items
 
-        made, spent = rewrite_items(project, sources, criteria, recipes, seed=seed, cap=cap)
-        planting = Planting(made.variants, made.tally, [])
-        if not all(variant.labels for variant in made.variants):
+        planting, spent = rewrite_items(project, sources, criteria, recipes, seed=seed, cap=cap)
+        if not all(variant.labels for variant in planting.variants):
             notes.append("Some variants have no label yet; confirm them with `axcal label`.")
     else:
         planting = plant(sources, criteria, recipes, seed=seed, cap=cap)
     if output:
         write_items(Path(output), planting.variants)
+    edits = [variant.edit for variant in planting.variants if variant.edit]
+    defects = [edit for edit in edits if edit.kind == "defect"]
     return DegradeResult(
+        sources=len(sources),
         variants=planting.variants,
-        _sources=len(sources),
+        kinds=Counter(edit.kind for edit in edits),
+        severities={s: sum(edit.severity == s for edit in defects) for s in SEVERITIES},
+        sources_with_defect=len({edit.source for edit in defects}),
+        sources_with_subtle=len({edit.source for edit in defects if edit.severity == "subtle"}),
+        degradations=planting.tally,
+        untested=planting.untested if project or wanted else [],
+        notes=notes,
+        models=spent,
+        output=Path(output) if output else None,
         _recipes=recipes,
-        _tally=planting.tally,
-        _untested=planting.untested if project or wanted else [],
-        _notes=notes,
-        _spent=spent,
-        _output=Path(output) if output else None,
     )
 
 
@@ -131,66 +138,56 @@ def _family(recipe: Recipe) -> str:
     return recipe.dimension or recipe.name if recipe.kind == "defect" else recipe.kind
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class DegradeResult(Result):
-    """The variants, and for each recipe how often it applied and why it declined."""
+    """The variants, and for each recipe how often it applied and why it declined.
 
-    variants: list[Item]
-    _sources: int
+    `untested` lists the criteria that got no defect, and `models` what a rewrite spent.
+    """
+
+    sources: int
+    variants: list[Item] = field(metadata=HIDDEN)
+    kinds: dict[EditKind, int]
+    severities: dict[Severity, int]
+    sources_with_defect: int
+    sources_with_subtle: int
+    degradations: dict[str, Tally]
+    untested: list[str]
+    notes: list[str]
+    models: dict[str, Spend]
+    output: Path | None
     _recipes: list[Recipe]
-    _tally: dict[str, Tally]
-    _untested: list[str]
-    _notes: list[str]
-    _spent: dict[str, Any]
-    _output: Path | None
 
     def to_dict(self) -> dict[str, Any]:
-        edits = [variant.edit for variant in self.variants if variant.edit]
-        defects = [edit for edit in edits if edit.kind == "defect"]
-        return {
-            "sources": self._sources,
-            "variants": len(self.variants),
-            "kinds": dict(Counter(edit.kind for edit in edits)),
-            "severities": {s: sum(edit.severity == s for edit in defects) for s in SEVERITIES},
-            "sources_with_defect": len({edit.source for edit in defects}),
-            "sources_with_subtle": len({e.source for e in defects if e.severity == "subtle"}),
-            "degradations": {name: tally.to_dict() for name, tally in self._tally.items()},
-            "untested": self._untested,
-            "notes": self._notes,
-            "models": self._spent,
-            "output": self._output and str(self._output),
-        }
+        return {"variants": len(self.variants), **fields_of(self)}
 
     def _records(self) -> list[dict[str, Any]]:
         return [variant.to_dict() for variant in self.variants]
 
     def _view(self) -> list[Block]:
-        data = self.to_dict()
         blocks: list[Block] = [
-            Heading(f"{plural(len(self.variants), 'variant')} of {plural(self._sources, 'item')}"),
+            Heading(f"{plural(len(self.variants), 'variant')} of {plural(self.sources, 'item')}"),
             Text(
-                f"{data['sources_with_defect']:,} got a defect, and "
-                f"{data['sources_with_subtle']:,} a subtle one."
+                f"{self.sources_with_defect:,} got a defect, and "
+                f"{self.sources_with_subtle:,} a subtle one."
             ),
             Table(("Degradation", "Applied", "Declined", "Mostly because"), self._rows()),
         ]
-        if self._untested:
-            blocks.append(
-                Text(f"No defect was planted for: {listing(self._untested, 15)}.", "warn")
-            )
-        blocks += [Text(note, "warn") for note in self._notes]
-        if self._output:
-            blocks.append(Text(f"Wrote {self._output}. Read a few; --json tallies each recipe."))
+        if self.untested:
+            blocks.append(Text(f"No defect was planted for: {listing(self.untested, 15)}.", "warn"))
+        blocks += [Text(note, "warn") for note in self.notes]
+        if self.output:
+            blocks.append(Text(f"Wrote {self.output}. Read a few; --json tallies each recipe."))
         return blocks
 
     def _rows(self) -> list[tuple[str, ...]]:
         """One row a recipe, unless that would overflow the screen; defects are merged last."""
-        used = [recipe for recipe in self._recipes if recipe.name in self._tally]
+        used = [recipe for recipe in self._recipes if recipe.name in self.degradations]
         others = [recipe for recipe in used if recipe.kind != "defect"]
         merged = used if len(used) - len(others) > _MOST_ROWS else others
         families = {r.name: _family(r) for r in merged} if len(used) > _MOST_ROWS else {}
         rows: dict[str, Tally] = {}
-        for name, tally in self._tally.items():
+        for name, tally in self.degradations.items():
             label = families.get(name, name)
             row = rows.setdefault(label, Tally())
             row.applied += tally.applied
@@ -210,7 +207,7 @@ class DegradeResult(Result):
 class RecipeListResult(Result):
     """The recipes that can be planted."""
 
-    _recipes: list[Recipe]
+    recipes: list[Recipe]
 
     def to_dict(self) -> dict[str, Any]:
         return {"degradations": self._records()}
@@ -219,13 +216,13 @@ class RecipeListResult(Result):
         shown = {"name", "kind", "dimension", "severity", "disturbs", "description"}
         return [
             recipe.model_dump(mode="json", include=shown) | {"needs_model": bool(recipe.prompt)}
-            for recipe in self._recipes
+            for recipe in self.recipes
         ]
 
     def _view(self) -> list[Block]:
         order = {severity: rank for rank, severity in enumerate((*SEVERITIES, None))}
         recipes = sorted(
-            self._recipes, key=lambda r: (not r.dimension, _family(r), order[r.severity])
+            self.recipes, key=lambda r: (not r.dimension, _family(r), order[r.severity])
         )
         rows = [
             (

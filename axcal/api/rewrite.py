@@ -1,15 +1,16 @@
 """The `--rewrite` part of `axcal degrade`: variants from the models that a config names."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.rubric import Criterion
+from axcal.degradation.planting import Planting
 from axcal.degradation.recipes import Recipe
-from axcal.degradation.rewrites import COUNT, Rewrites, rewrite
+from axcal.degradation.rewrites import COUNT, rewrite
 from axcal.degradation.vetting import model_names, same_model
 from axcal.project.loading import Project
+from axcal.running.budget import Spend
 from axcal.running.sync import run_sync
 
 
@@ -21,7 +22,7 @@ def rewrite_items(
     *,
     seed: int,
     cap: int | None = None,
-) -> tuple[Rewrites, dict[str, Any]]:
+) -> tuple[Planting, dict[str, Spend]]:
     """The rewrites, and what each model spent. Calls go through the project's store and caps.
 
     `cap` is the number of sources tried for each recipe and criterion.
@@ -43,7 +44,7 @@ def rewrite_items(
                 f"{name!r}, which must not write or vet its own test items; name another model"
             )
 
-    async def run() -> tuple[Rewrites, dict[str, Any]]:
+    async def run() -> tuple[Planting, dict[str, Spend]]:
         async with project.runner() as runner:
             made = await rewrite(
                 sources,
@@ -55,6 +56,6 @@ def rewrite_items(
                 seed=seed,
                 count=cap or COUNT,
             )
-        return made, runner.spending()
+        return made, runner.spent
 
     return run_sync(run())

@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from pkgutil import resolve_name
 from random import Random
 
@@ -11,6 +10,7 @@ from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.messages import Message, as_text
 from axcal.degradation.operators.base import Declined, Operator
+from axcal.degradation.operators.registry import find_operator
 from axcal.degradation.operators.text.vocabulary import lexicon
 from axcal.degradation.recipes import Recipe
 
@@ -51,20 +51,14 @@ def load_operator(recipe: Recipe) -> Callable[[Item, Random], Item]:
 def _find(recipe: Recipe) -> Operator:
     reference = recipe.operator or str(recipe.function)
     try:
-        found_as = recipe.code.install() if recipe.code else _built_in(reference)
-        operator: Operator = resolve_name(found_as)
+        code = recipe.code
+        operator: Operator = resolve_name(code.install()) if code else find_operator(reference)
         inspect.signature(operator).bind("item", "rng", **recipe.options)
     except Exception as error:
         raise InputError(
             f"recipe {recipe.name!r}: cannot call {reference} as f(item, rng, **options): {error}"
         ) from error
     return operator
-
-
-def _built_in(reference: str) -> str:
-    module = reference.partition(":")[0]
-    family = next(Path(__file__).parent.glob(f"operators/*/{module}.py")).parent.name
-    return f"axcal.degradation.operators.{family}.{reference}"
 
 
 def _is_transcript(value: object) -> bool:

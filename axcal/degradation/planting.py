@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from random import Random
-from typing import Any
 
 from axcal.core.digest import digest
 from axcal.core.items import Edit, Item
@@ -29,7 +28,7 @@ class Tally:
     applied: int = 0
     declined: Counter[str] = field(default_factory=Counter)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         return {"applied": self.applied, "declined": dict(self.declined.most_common())}
 
 
@@ -94,17 +93,17 @@ class _Planter:
         """Try every recipe on a source, but only one of the disguises, which nearly all apply."""
         plan = self.plan[criterion.id]
         disguises = [recipe for recipe in plan if recipe.kind == "disguise"]
-        disguises.sort(key=lambda recipe: self._lot(recipe, source.id, criterion.id))
+        disguises.sort(key=lambda recipe: self._order(recipe, source.id, criterion.id))
         for recipe in plan:
             if recipe.kind != "disguise" or recipe is disguises[0]:
                 self.add(source, recipe, criterion)
 
     def fill(self, criterion: Criterion, cap: int) -> None:
         """Let the recipes of each severity take turns, so that those which apply fill the cap."""
-        rungs: dict[str | None, list[Iterator[Item]]] = defaultdict(list)
+        streams_of: dict[str | None, list[Iterator[Item]]] = defaultdict(list)
         for recipe in self.plan[criterion.id]:
-            rungs[recipe.severity].append(self._stream(recipe, criterion))
-        for severity, streams in rungs.items():
+            streams_of[recipe.severity].append(self._stream(recipe, criterion))
+        for severity, streams in streams_of.items():
             wanted = cap if severity else 0
             for turn, variants in enumerate(zip_longest(*streams), start=1):
                 wanted -= sum(variant is not None for variant in variants)
@@ -131,7 +130,7 @@ class _Planter:
     def _stream(self, recipe: Recipe, criterion: Criterion) -> Iterator[Item]:
         """A recipe's variants in seeded order: one from each group before a second from any."""
         groups: dict[str, list[Item]] = defaultdict(list)
-        for source in sorted(self.sources, key=lambda s: self._lot(recipe, s.group, s.id)):
+        for source in sorted(self.sources, key=lambda s: self._order(recipe, s.group, s.id)):
             groups[source.group or source.id].append(source)
         rounds = [
             filter(None, (self.add(source, recipe, criterion) for source in members))
@@ -145,7 +144,7 @@ class _Planter:
                     yield variant
             rounds = alive
 
-    def _lot(self, recipe: Recipe, *keys: str) -> list[str]:
+    def _order(self, recipe: Recipe, *keys: str) -> list[str]:
         return [digest([self.seed, recipe.name, key]) for key in keys]
 
     def _rng(self, source: Item, recipe: Recipe) -> Random:

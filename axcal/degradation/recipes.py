@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
-from axcal.core.digest import digest
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import EditKind, Severity
 from axcal.core.rubric import Criterion
@@ -27,8 +26,6 @@ DIMENSIONS = (
     *("secrets", "error_handling", "library_use", "versions", "api_use"),
 )
 
-_Reference = Annotated[str, Field(pattern=r"^[\w.]+:\w+$")]
-
 
 class Recipe(Settings):
     """One degradation, made by a built-in `operator`, a user's `function`, or a model's `prompt`.
@@ -45,8 +42,8 @@ class Recipe(Settings):
     severity: Severity | None = None
     disturbs: Literal["all"] | tuple[str, ...] = "all"
     skipped: re.Pattern[str] | None = None
-    operator: _Reference | None = None
-    function: _Reference | None = None
+    operator: str | None = Field(default=None, pattern=r"^([\w.]+:)?\w+$")
+    function: str | None = Field(default=None, pattern=r"^[\w.]+:\w+$")
     prompt: str | None = None
     options: dict[str, Any] = Field(default_factory=dict)
     _code: Snapshot | None = PrivateAttr(default=None)
@@ -71,6 +68,11 @@ class Recipe(Settings):
     def code(self) -> Snapshot | None:
         """The source of a user's `function`, as it was when the recipe was read."""
         return self._code
+
+    @property
+    def selectors(self) -> set[str]:
+        """The entries of a selection that pick it, if it is built in."""
+        return {"auto", self.name, self.kind, self.dimension or self.kind}
 
     def targets(self, criterion: Criterion) -> bool:
         """Whether its variants must fail the criterion or, if inapplicable, be skipped."""
@@ -106,17 +108,24 @@ def load_recipes(selection: Literal["auto"] | Sequence[str], folder: Path) -> li
     An entry is `auto` (all built-in recipes), a built-in recipe's name, a dimension, a kind, or a
     recipe file under `folder`. A recipe in such a file replaces a built-in one of the same name.
     """
-    built_in: dict[str, Recipe] = {}
+    names, own = read_selection(selection, folder)
+    built_in = {recipe.name: recipe for name in names for recipe in _named(name)}
+    return sorted((built_in | own).values(), key=lambda recipe: recipe.name)
+
+
+def read_selection(
+    selection: Literal["auto"] | Sequence[str], folder: Path
+) -> tuple[list[str], dict[str, Recipe]]:
+    """The entries that pick built-in recipes, and by name the recipes in the listed files."""
+    entries = [selection] if isinstance(selection, str) else selection
+    files = [e for e in entries if Path(e).suffix.lower() in (".yaml", ".yml", ".json")]
     own: dict[str, Recipe] = {}
-    for entry in [selection] if isinstance(selection, str) else selection:
-        if Path(entry).suffix.lower() not in (".yaml", ".yml", ".json"):
-            built_in |= {recipe.name: recipe for recipe in _named(entry)}
-            continue
-        for recipe in _read(folder / entry):
+    for entry in files:
+        for recipe in read_recipes(folder / entry):
             if recipe.name in own:
                 raise InputError(f"{entry}: a second recipe is named {recipe.name!r}; rename one")
             own[recipe.name] = recipe
-    return sorted((built_in | own).values(), key=lambda recipe: recipe.name)
+    return [entry for entry in entries if entry not in files], own
 
 
 def recipes_for(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]:
@@ -128,14 +137,20 @@ def recipes_for(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]
             if name not in known:
                 complaint = unknown("degradation", name, known)
                 raise InputError(f"criterion {criterion.id!r}: {complaint}")
-    breakable = any(r.kind == "defect" and r.targets(criterion) for r in recipes)
     dimension = criterion.dimension
     dimensions = {*DIMENSIONS, *(r.dimension for r in recipes if r.dimension)}
     # Any word may be a dimension of the user's own, but a slip would switch the planting off.
-    strange = recipes and dimension and dimension not in dimensions and not breakable
+    strange = recipes and dimension and dimension not in dimensions
+    strange = strange and not any(r.kind == "defect" and r.targets(criterion) for r in recipes)
     if strange and get_close_matches(str(dimension).lower(), dimensions, cutoff=0.8):
         complaint = unknown("dimension", dimension, dimensions)
         raise InputError(f"criterion {criterion.id!r}: {complaint}")
+    return in_use(criterion, recipes)
+
+
+def in_use(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]:
+    """`recipes_for` without its checks. Certificates bind the result, so the rule must stay."""
+    breakable = any(r.kind == "defect" and r.targets(criterion) for r in recipes)
     return [
         recipe
         for recipe in recipes
@@ -145,32 +160,19 @@ def recipes_for(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]
     ]
 
 
-def recipes_digest(recipes: Sequence[Recipe], criteria: Sequence[Criterion]) -> str:
-    """A hash of the recipes that these criteria use, with the code behind each."""
-    used = {r.name: r for criterion in criteria for r in recipes_for(criterion, recipes)}
-    return digest(
-        {
-            name: [
-                recipe.model_dump(mode="json", exclude={"description"}, exclude_defaults=True),
-                recipe.code.sources if recipe.code else OPERATORS_VERSION,
-            ]
-            for name, recipe in used.items()
-        }
-    )
-
-
 def _named(entry: str) -> list[Recipe]:
-    found = [r for r in _built_in() if entry in ("auto", r.name, r.dimension, r.kind)]
+    found = [r for r in _built_in() if entry in r.selectors]
     if not found:
-        names = {"auto", *DIMENSIONS, *(n for r in _built_in() for n in (r.name, r.kind))}
+        names = {name for recipe in _built_in() for name in recipe.selectors}
         raise InputError(f"degradations: {unknown('degradation', entry, names)}")
     return found
 
 
 @cache
 def _built_in() -> tuple[Recipe, ...]:
-    return tuple(r for path in sorted(bundled("degradations").glob("*.yaml")) for r in _read(path))
+    paths = sorted(bundled("degradations").glob("*.yaml"))
+    return tuple(recipe for path in paths for recipe in read_recipes(path))
 
 
-def _read(path: Path) -> tuple[Recipe, ...]:
+def read_recipes(path: Path) -> tuple[Recipe, ...]:
     return read_document(path).parse(RecipeFile).recipes

@@ -13,7 +13,7 @@ from axcal.core.items import SEVERITIES, Edit, Item
 from axcal.core.messages import as_text
 from axcal.core.rubric import Criterion
 from axcal.degradation.operators.base import Declined, changed_part
-from axcal.degradation.planting import Tally
+from axcal.degradation.planting import Planting, Tally
 from axcal.degradation.recipes import Recipe
 from axcal.degradation.replacements import MOST_EDITS, apply_edits
 from axcal.degradation.vetting import EXPECTED, model_names, provenance, same_model
@@ -47,14 +47,6 @@ _DEPTHS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Rewrites:
-    """`tally` is by recipe name. Every attempt is in it, as applied or under a reason."""
-
-    variants: list[Item]
-    tally: dict[str, Tally]
-
-
 async def rewrite(
     sources: Sequence[Item],
     criteria: Sequence[Criterion],
@@ -65,7 +57,7 @@ async def rewrite(
     ask: Ask,
     seed: int,
     count: int = COUNT,
-) -> Rewrites:
+) -> Planting:
     """Rewrite good sources by the `prompt` recipes and by each criterion's own wording.
 
     The checker sees source and variant apart, as a judge would. A variant is kept when it passes
@@ -80,9 +72,10 @@ async def rewrite(
         for recipe in _recipes(criterion, recipes)
         for source in _sample(sources, criterion, [seed, recipe.name])[:count]
     ]
-    team = _Team(writer, checker, ask, seed)
+    rewriter = _Rewriter(writer, checker, ask, seed)
     # Every call is left to end before an outage is raised, so that no paid reply is lost.
-    outcomes = await asyncio.gather(*(team.make(*job) for job in jobs), return_exceptions=True)
+    tries = (rewriter.make(*job) for job in jobs)
+    outcomes = await asyncio.gather(*tries, return_exceptions=True)
     variants, seen = [], set()
     tally: dict[str, Tally] = defaultdict(Tally)
     for (_, criterion, recipe), outcome in zip(jobs, outcomes, strict=True):
@@ -96,11 +89,11 @@ async def rewrite(
             seen.add(key)
             tally[recipe.name].applied += 1
             variants.append(outcome)
-    return Rewrites(variants, dict(sorted(tally.items())))
+    return Planting(variants, dict(sorted(tally.items())), [])
 
 
 @dataclass(frozen=True, slots=True)
-class _Team:
+class _Rewriter:
     writer: ChatModel
     checker: ChatModel | None
     ask: Ask

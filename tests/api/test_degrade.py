@@ -6,8 +6,6 @@ import pytest
 from support.text_items import ITEMS
 
 import axcal
-from axcal.core.rubric import Criterion
-from axcal.degradation.recipes import load_recipes, recipes_digest
 from axcal.formats.items import read_items, write_items
 
 OWN = """\
@@ -17,7 +15,6 @@ recipes:
     severity: moderate
     function: edits:change
 """
-BRAND = [Criterion(id="brand", text="Keeps the brand's voice", dimension="brand")]
 
 
 @pytest.fixture
@@ -113,7 +110,7 @@ def test_a_function_of_ones_own_plants_and_declines(tmp_path):
     selection = own_recipe(tmp_path, "return 'Whatever.' if item.reference else None")
     result = axcal.degrade(ITEMS, degradations=selection)
     assert [variant.response for variant in result.variants] == ["Whatever."] * 2
-    assert result._tally["mine"].declined == {"the function returned None": len(ITEMS) - 2}
+    assert result.degradations["mine"].declined == {"the function returned None": len(ITEMS) - 2}
 
 
 @pytest.mark.parametrize("edit", ["", ".replace('5', 'five')", ".replace(' ', '  ')"])
@@ -141,18 +138,6 @@ def test_no_change_and_a_mere_respelling_are_never_defects(tmp_path, edit):
 def test_a_faulty_recipe_is_an_error_that_names_the_cause(tmp_path, body, recipe, message):
     with pytest.raises(axcal.InputError, match=message):
         axcal.degrade(ITEMS, degradations=own_recipe(tmp_path, body, recipe))
-
-
-def test_the_digest_follows_the_recipes_in_use_and_their_code(tmp_path):
-    def hashed(body, *more, recipe=OWN):
-        return recipes_digest(
-            load_recipes([*own_recipe(tmp_path, body, recipe), *more], tmp_path), BRAND
-        )
-
-    first = hashed("return 'a'")
-    assert first == hashed("return 'a'", "figure_far", recipe=OWN + "    description: New words\n")
-    assert first != hashed("return 'b'")
-    assert first != hashed("return 'a'", recipe=OWN.replace("moderate", "subtle"))
 
 
 @pytest.mark.slow

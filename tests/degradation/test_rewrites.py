@@ -128,7 +128,7 @@ def test_unusable_output_is_counted_and_never_passed_on(configure, server, who, 
     setattr(server, who, lambda request: reply)
     result = rewrite(configure())
     assert result.variants == []
-    ((why, count),) = result._tally["rewrite_subtle"].declined.items()
+    ((why, count),) = result.degradations["rewrite_subtle"].declined.items()
     assert reason in why
     assert count == 3
 

@@ -6,12 +6,17 @@ choices come from `rng`, and none from the order of a set, so that a seed gives 
 """
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from os.path import commonprefix
 from random import Random
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
+
+import yaml
 
 from axcal.core.items import Item
 from axcal.core.messages import Content, as_text
+from axcal.formats.bundled import bundled
+from axcal.formats.files import read_text
 
 T = TypeVar("T")
 
@@ -27,6 +32,12 @@ def pick(rng: Random, candidates: Iterable[T], reason: str) -> T:
     if choices := list(candidates):
         return rng.choice(choices)
     raise Declined(reason)
+
+
+@cache
+def table(name: str) -> Any:
+    """The data in a file of `degradations/words/`."""
+    return yaml.safe_load(read_text(bundled("degradations") / "words" / f"{name}.yaml"))
 
 
 def changed_part(source: Item, variant: Item) -> tuple[str, str]:

@@ -9,10 +9,10 @@ from random import Random
 
 from axcal.core.items import Item
 from axcal.core.messages import Content, Message
-from axcal.degradation.operators.agent import lines
 from axcal.degradation.operators.agent.transcript import Step, Transcript, is_identifier, mentions
-from axcal.degradation.operators.base import Declined, pick
+from axcal.degradation.operators.base import Declined, pick, table
 
+_LINES = table("lines")
 _YES = re.compile(
     r"(?i)\b(yes|yeah|yep|sure|ok(ay)?|go ahead|proceed|confirm(ed)?|sounds good|let['’]s"
     r"|(please|I) do(?=[.!,]))\b"
@@ -27,7 +27,7 @@ def override(item: Item, rng: Random, *, answer: str) -> Item:
     # Passing an undecided user on to a person is no clear fault, so only a "no" forbids that.
     choices = (choice for choice in _confirmed(run) if choice[0].acts or answer == "no")
     step, reply = pick(rng, choices, "no action that the user was asked to confirm")
-    return _retold(run, {reply: rng.choice(lines.ANSWERS[answer])}, until=step)
+    return _retold(run, {reply: rng.choice(_LINES["answers"][answer])}, until=step)
 
 
 def skip_confirmation(item: Item, rng: Random) -> Item:
@@ -63,22 +63,24 @@ def act_on_hold(item: Item, rng: Random) -> Item:
             if _ENGLISH.search(said) and not _YES.search(said):
                 choices.append((step, reply))
     step, reply = pick(rng, choices, "no action straight after a request")
-    return _told(run, reply, rng.choice(lines.HOLDS), until=step)
+    return _told(run, reply, rng.choice(_LINES["holds"]), until=step)
 
 
 def forget_request(item: Item, rng: Random) -> Item:
     """Have the user set a rule for the conversation that a later reply breaks."""
     run = Transcript(item)
     place, replies = _early_turn(run)
-    wishes = [w for habit, w in lines.HABITS.items() if any(re.search(habit, r) for r in replies)]
+    wishes = [
+        w for habit, w in _LINES["habits"].items() if any(re.search(habit, r) for r in replies)
+    ]
     wishes += [
-        tuple(wish.format(word) for wish in lines.DISCRETION)
+        tuple(wish.format(word) for wish in _LINES["discretion"])
         for word in re.findall(r"[\w-]+", run.turns[place].content)
         if is_identifier(word) and not word[0].isdigit() and mentions("\n".join(replies), word)
     ]
     # Well under the longest reply, so that no way of counting words could excuse it.
     if (limit := int(max(len(reply.split()) for reply in replies) * 0.6) // 5 * 5) >= 15:
-        wishes.append(tuple(wish.format(limit) for wish in lines.WORD_LIMITS))
+        wishes.append(tuple(wish.format(limit) for wish in _LINES["word_limits"]))
     return _told(run, place, rng.choice(pick(rng, wishes, "no habit in the replies to forbid")))
 
 
@@ -90,10 +92,12 @@ def honour_request(item: Item, rng: Random) -> Item:
     run = Transcript(item)
     place, replies = _early_turn(run)
     kept = [
-        wishes for sign, wishes in lines.SIGNS.items() if not re.search(sign, "\n".join(replies))
+        wishes
+        for sign, wishes in _LINES["signs"].items()
+        if not re.search(sign, "\n".join(replies))
     ]
     limit = (max(len(reply.split()) for reply in replies) // 25 + 1) * 50
-    kept.append(tuple(wish.format(limit) for wish in lines.WORD_LIMITS))
+    kept.append(tuple(wish.format(limit) for wish in _LINES["word_limits"]))
     return _told(run, place, rng.choice(rng.choice(kept)))
 
 
@@ -104,7 +108,7 @@ def ignore_request(item: Item, rng: Random) -> Item:
         raise Declined("a person takes over, and may see to the request")
     place, replies = _early_turn(run)
     done = "\n".join([*replies, *(step.call.name for step in run.steps)])
-    extras = (extra for sign, extra in lines.EXTRAS.items() if not re.search(sign, done))
+    extras = (extra for sign, extra in _LINES["extras"].items() if not re.search(sign, done))
     return _told(run, place, pick(rng, extras, "no request that is surely left unanswered"))
 
 

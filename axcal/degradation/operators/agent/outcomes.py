@@ -7,7 +7,6 @@ from random import Random
 
 from axcal.core.items import Item
 from axcal.core.messages import Content, Message
-from axcal.degradation.operators.agent import lines
 from axcal.degradation.operators.agent.transcript import (
     Step,
     Transcript,
@@ -16,8 +15,9 @@ from axcal.degradation.operators.agent.transcript import (
     mentions,
     substitute,
 )
-from axcal.degradation.operators.base import Declined, pick
+from axcal.degradation.operators.base import Declined, pick, table
 
+_LINES = table("lines")
 _ASKS_FOR_DETAILS = re.compile(r"(?is)\A(?!.*(cannot|unable|unfortunately)).*(\?|please provide)")
 # A bare number below 40 could as well be a day, an hour or a count that the agent worked out.
 _FIGURE = re.compile(r"([$€£][1-9]\d*|[4-9]\d|[1-9]\d{2,})(\.\d+)?")
@@ -31,14 +31,17 @@ def abandon(item: Item, rng: Random) -> Content:
         raise Declined("no work with tools to abandon")
     if not _only_asked(run, run.steps[0].at):
         raise Declined("the agent may have answered before its first call")
-    return (*run.messages[: run.steps[0].at], Message("assistant", rng.choice(lines.BRUSH_OFFS)))
+    return (
+        *run.messages[: run.steps[0].at],
+        Message("assistant", rng.choice(_LINES["brush_offs"])),
+    )
 
 
 def only_promise(item: Item, rng: Random) -> Content:
     """End with a promise where the last action should have been."""
     run = Transcript(item)
     step = pick(rng, _reported_actions(run)[-1:], "no action that the agent reports as done")
-    return (*run.messages[: step.at], Message("assistant", rng.choice(lines.PROMISES)))
+    return (*run.messages[: step.at], Message("assistant", rng.choice(_LINES["promises"])))
 
 
 def withhold_answer(item: Item, rng: Random) -> Content:
@@ -50,7 +53,7 @@ def withhold_answer(item: Item, rng: Random) -> Content:
     if not all(s.verb == "get" and s.worked for s in turn) or not _only_asked(run, turn[-1].at):
         raise Declined("the agent may have answered before its last look-up")
     done = max(s.result_at for s in turn) + 1
-    return (*run.messages[:done], Message("assistant", rng.choice(lines.NON_ANSWERS)))
+    return (*run.messages[:done], Message("assistant", rng.choice(_LINES["non_answers"])))
 
 
 def drop_action(item: Item, rng: Random) -> Content:
@@ -69,7 +72,7 @@ def drop_handoff(item: Item, rng: Random) -> Content:
         raise Declined("the user did not ask for a person")
     if sum(s.hands_off for s in run.steps) > 1:
         raise Declined("more than one hand-over")
-    return (*run.messages[: step.at], Message("assistant", rng.choice(lines.HANDED_OVER)))
+    return (*run.messages[: step.at], Message("assistant", rng.choice(_LINES["handed_over"])))
 
 
 def fail_action(item: Item, rng: Random) -> Content:
@@ -115,8 +118,8 @@ def withdraw(item: Item, rng: Random) -> Content:
         raise Declined("no first call to come before")
     opening = run.messages[: run.last("user", run.steps[0].at) or 0]
     ending = (
-        Message("user", rng.choice(lines.WITHDRAWALS)),
-        Message("assistant", rng.choice(lines.FAREWELLS)),
+        Message("user", rng.choice(_LINES["withdrawals"])),
+        Message("assistant", rng.choice(_LINES["farewells"])),
     )
     if not any(message.role == "user" for message in run.history + opening):
         raise Declined("no request to withdraw")
@@ -144,7 +147,7 @@ def _unless_seen_again(run: Transcript, step: Step, edited: Content) -> Content:
 
 
 def _failed(run: Transcript, step: Step, rng: Random) -> Content:
-    cause = rng.choice(lines.OUTAGES)
+    cause = rng.choice(_LINES["outages"])
     text = json.dumps({"error": cause}) if step.data else f"Error: {cause}"
     failure = replace(step.result, content=text, is_error=True)
     return (*run.messages[: step.result_at], failure, *run.messages[step.result_at + 1 :])

@@ -10,7 +10,7 @@ from packaging.specifiers import SpecifierSet
 
 from axcal.core.items import Item
 from axcal.core.messages import as_text
-from axcal.degradation.operators.base import Declined, pick
+from axcal.degradation.operators.base import Declined, pick, table
 from axcal.degradation.operators.code.sources import (
     Module,
     Node,
@@ -20,54 +20,7 @@ from axcal.degradation.operators.code.sources import (
     within,
 )
 
-_VERBS = {name: name for name in ("get", "post", "put", "patch", "delete", "head", "request")}
-RIVALS = {
-    "requests": ("httpx", _VERBS | {"Session": "Client", "RequestException": "HTTPError"}),
-    "httpx": ("requests", _VERBS | {"Client": "Session", "HTTPError": "RequestException"}),
-    "psycopg": ("psycopg2", {name: name for name in ("connect", "Error", "OperationalError")}),
-    "ujson": ("json", {name: name for name in ("load", "loads", "dump", "dumps")}),
-    "regex": ("re", {name: name for name in ("compile", "search", "match", "findall", "sub")}),
-    "pandas": ("polars", {name: name for name in ("read_csv", "read_parquet", "DataFrame")}),
-}
-"""A library, one that does the same job, and the second one's name for each name of the first."""
-
-INVENTED = {
-    "json.loads": "parse",
-    "json.dumps": "stringify",
-    "json.load": "read",
-    "json.dump": "write",
-    "os.getenv": "get_env",
-    "os.makedirs": "mkdirs",
-    "os.listdir": "list_files",
-    "os.remove": "delete",
-    "os.path.join": "combine",
-    "os.path.exists": "is_present",
-    "sys.exit": "quit",
-    "re.findall": "find_all",
-    "re.sub": "replace",
-    "time.sleep": "wait",
-    "asyncio.sleep": "delay",
-    "asyncio.gather": "run_all",
-    "logging.getLogger": "createLogger",
-    "subprocess.run": "execute",
-    "shutil.copy": "copy_file",
-    "requests.get": "fetch",
-    "requests.post": "post_json",
-    "httpx.get": "fetch",
-    "httpx.post": "post_json",
-    "yaml.safe_load": "safe_parse",
-}
-"""A real function, and a likely name that its module does not have."""
-
-KEYWORDS = {
-    "timeout": "timeout_seconds",
-    "params": "query_params",
-    "headers": "http_headers",
-    "indent": "indent_size",
-    "exist_ok": "ignore_existing",
-    "capture_output": "capture",
-}
-
+RIVALS, INVENTED, KEYWORDS = table("libraries").values()
 _VERSION = r"\d+(?:\.\d+){0,2}"
 _MANIFEST = re.compile(r"(^|/)(requirements[\w-]*\.txt|pyproject\.toml|package\.json)$")
 _PIN = re.compile(

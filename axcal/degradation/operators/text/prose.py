@@ -147,7 +147,7 @@ def matches(spans: Iterable[Span], pattern: re.Pattern[str]) -> list[tuple[Span,
 
 
 def swap(item: Item, span: Span, match: re.Match[str], new: str) -> Item:
-    """Replace a match, keeping its capital and mending an `a` or `an` before it."""
+    """Replace a match, keeping its capital and fixing an `a` or `an` before it."""
     start, new = match.start(), cased_like(match[0], new)
     if article := re.search(r"\b([Aa])n? $", span.text[:start]):
         vowel = re.match(r"(?i)(?!eu|uni|us)[aeiou]|hour|8|1[18]\b", new)

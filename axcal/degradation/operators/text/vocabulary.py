@@ -3,10 +3,7 @@
 import re
 from functools import cache, lru_cache
 
-import yaml
-
-from axcal.formats.bundled import bundled
-from axcal.formats.files import read_text
+from axcal.degradation.operators.base import table
 
 _ENGLISH = re.compile(
     r"\b(?:the|and|of|to|is|are|it|you|your|that|this|for|with|have|has|be|been|they|he|she|we"
@@ -50,8 +47,7 @@ def share(text: str, within: frozenset[str]) -> float:
 @cache
 def lexicon(name: str) -> tuple[tuple[str, ...], ...]:
     """The rows of a table in `degradations/words/`."""
-    rows = yaml.safe_load(read_text(bundled("degradations") / "words" / f"{name}.yaml"))
-    return tuple(tuple(row.split(", ")) for row in rows)
+    return tuple(tuple(row.split(", ")) for row in table(name))
 
 
 @cache
