@@ -1,25 +1,20 @@
 """Everything that one table of recorded verdicts shows about a judge."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from axcal.agreement.labels import read_scale, read_verdicts
 from axcal.agreement.measures import Comparison, Rows
-from axcal.agreement.people import (
-    MOST_LISTED,
-    TIE,
-    UNLABELLED,
-    among_people,
-    consensus_of,
-    judge_as_rater,
-)
+from axcal.agreement.people import MOST_LISTED, TIE, UNLABELLED, among_people, consensus_of
+from axcal.agreement.results import Agreement, Conflict, Slice
 from axcal.agreement.table import Recorded
 from axcal.core.errors import InputError
 from axcal.core.text import listing, plural, shorten
+from axcal.stats.alt_test import alt_test
 
 
 def measure_agreement(
@@ -32,8 +27,7 @@ def measure_agreement(
     epsilon: float,
     confidence: float,
     min_kappa: float,
-) -> tuple[dict[str, Any], pd.DataFrame]:
-    """The findings as plain data, and every item on which the judge and the people differ."""
+) -> Agreement:
     words, ratings = recorded.words, recorded.ratings
     (name, column), *others = recorded.judges.items()
     scale = read_scale(
@@ -53,34 +47,14 @@ def measure_agreement(
         scale=scale, truth=truth, judge=judge, group=ratings.group, confidence=confidence
     )
 
-    found = {"judge": name, "fail": scale.fail, **comparison.measures(rows)}
-    found |= {
-        "groups": len(np.unique(ratings.group[rows])),
-        "grouped_by": recorded.group_rule or None,
-        "matrix": comparison.matrix(rows),
-    }
-    if scale.values is not None and len(rows):
-        found["ordinal"] = comparison.ordinal(rows, scale.values)
-    if scale.fail and (ordinal or threshold is not None):
-        found["roc"] = comparison.roc(rows)
-    if others:
-        found["pairwise"] = comparison.pairwise(
-            rows, read_verdicts(others[0][1], words, scale), pair
-        )
-    if len(recorded.raters) > 1:
-        found["humans"] = among_people(
-            ratings, recorded.raters, ordinal=ordinal, confidence=confidence, min_kappa=min_kappa
+    humans = contest = None
+    if len(raters := recorded.raters) > 1:
+        humans = among_people(
+            ratings, raters, ordinal=ordinal, confidence=confidence, min_kappa=min_kappa
         )
         verdicts = judge.score if ordinal else judge.code
-        found["alt_test"] = judge_as_rater(
-            ratings, recorded.raters, verdicts, values=scale.values, epsilon=epsilon
-        )
-    found["slices"] = [
-        {"by": by, "value": values[code], **comparison.measures(rows[codes[rows] == code])}
-        for by, (values, codes) in recorded.slices.items()
-        for code in np.unique(codes[rows])
-    ]
-
+        contest = alt_test(ratings, raters, verdicts, values=scale.values, epsilon=epsilon)
+    swapped = read_verdicts(others[0][1], words, scale) if others else None
     wrong = rows[judge.code[rows] != truth[rows]]
     disagreements = pd.DataFrame(
         {
@@ -91,21 +65,37 @@ def measure_agreement(
     )
     ties = recorded.ids[truth == TIE]
     strays = _tally(column[rows][judge.stray[rows]], words)
-    found |= {
-        "unlabelled": int((truth == UNLABELLED).sum()),
-        "tied": len(ties),
-        "ties": ties[:MOST_LISTED].astype(str).tolist(),
-        "conflicts": [
-            {"id": str(recorded.ids[item]), "rater": who}
-            for item, who in recorded.conflicts[:MOST_LISTED]
+    scored = scale.values is not None and len(rows)
+    found = Agreement(
+        **vars(comparison.measures(rows)),
+        judge=name,
+        fail=scale.fail,
+        groups=len(np.unique(ratings.group[rows])),
+        grouped_by=recorded.group_rule or None,
+        matrix=comparison.matrix(rows),
+        ordinal=comparison.ordinal(rows) if scored else None,
+        roc=comparison.roc(rows) if scale.fail and (ordinal or threshold is not None) else None,
+        pairwise=comparison.pairwise(rows, swapped, pair) if swapped else None,
+        humans=humans,
+        alt_test=contest,
+        slices=[
+            Slice(by=by, value=values[code], **vars(comparison.measures(rows[codes[rows] == code])))
+            for by, (values, codes) in recorded.slices.items()
+            for code in np.unique(codes[rows])
         ],
-        "stray_labels": dict(sorted(strays.items(), key=lambda pair: -pair[1])[:MOST_LISTED]),
-        "disagreeing": len(wrong),
-        "disagreements": disagreements.head(MOST_LISTED).to_dict("records"),
-        "notes": recorded.notes,
-    }
-    found["warnings"] = _warnings(found, recorded, strays)
-    return found, disagreements
+        unlabelled=int((truth == UNLABELLED).sum()),
+        tied=len(ties),
+        ties=ties[:MOST_LISTED].astype(str).tolist(),
+        conflicts=[
+            Conflict(str(recorded.ids[item]), who) for item, who in recorded.conflicts[:MOST_LISTED]
+        ],
+        stray_labels=dict(Counter(strays).most_common(MOST_LISTED)),
+        disagreeing=len(wrong),
+        disagreements=disagreements,
+        notes=recorded.notes,
+        warnings=[],
+    )
+    return replace(found, warnings=_warnings(found, recorded, strays))
 
 
 def _tally(column: Rows, words: Sequence[str]) -> dict[str, int]:
@@ -113,18 +103,18 @@ def _tally(column: Rows, words: Sequence[str]) -> dict[str, int]:
     return {word: count for word, count in zip(words, counts, strict=False) if word and count}
 
 
-def _warnings(found: dict[str, Any], recorded: Recorded, strays: dict[str, int]) -> list[str]:
+def _warnings(found: Agreement, recorded: Recorded, strays: dict[str, int]) -> list[str]:
     warnings = []
-    if not found["n"]:
+    if not found.n:
         warnings.append("Inconclusive: the people tied on every item. Add a rater to break ties.")
-    elif found["fail"] and None in (found["tpr"]["value"], found["tnr"]["value"]):
+    elif found.fail and None in (found.tpr.value, found.tnr.value):
         warnings.append("Inconclusive: this needs both good and defective items. Label more.")
     if _looks_inverted(found):
         warnings.append(
             "The judge looks inverted: it does worse than chance. Check that its labels or scores "
             "point the same way as the people's."
         )
-    if "pairwise" in found and (found["pairwise"]["order_consistency"]["high"] or 1) < 0.5:
+    if found.pairwise and (found.pairwise.order_consistency.high or 1) < 0.5:
         warnings.append(
             "Most verdicts change with the order. Check that the swapped column names the winner "
             "by its place in the original order."
@@ -138,25 +128,25 @@ def _warnings(found: dict[str, Any], recorded: Recorded, strays: dict[str, int])
             f"Conflicting rows: {listing(named)}. A rater's are left out, and a judge's count as "
             "an error; keep the row that is meant."
         )
-    if found["tied"]:
-        named = (shorten(str(id), 40) for id in found["ties"][:5])
+    if found.tied:
+        named = (shorten(str(id), 40) for id in found.ties[:5])
         warnings.append(
-            f"The people tied on {plural(found['tied'], 'item')}, left out of the judge's rates: "
-            f"{', '.join(named)}{', …' * (found['tied'] > 5)}"
+            f"The people tied on {plural(found.tied, 'item')}, left out of the judge's rates: "
+            f"{', '.join(named)}{', …' * (found.tied > 5)}"
         )
-    if found["unlabelled"]:
-        warnings.append(f"No human label, so left out: {plural(found['unlabelled'], 'item')}.")
-    if warning := found.get("humans", {}).get("warning"):
-        warnings.append(warning)
+    if found.unlabelled:
+        warnings.append(f"No human label, so left out: {plural(found.unlabelled, 'item')}.")
+    if found.humans and found.humans.warning:
+        warnings.append(found.humans.warning)
     return warnings
 
 
-def _looks_inverted(found: dict[str, Any]) -> bool:
+def _looks_inverted(found: Agreement) -> bool:
     """A kappa just below 0 is common with rare defects, so the misses must also be most items."""
-    if "ordinal" in found:
+    if found.ordinal:
         # Errors stand in as the farthest score, so many of them look like an inversion too.
-        opposed = (found["ordinal"]["weighted_kappa"]["high"] or 0) < 0
-        return bool(opposed and 5 * found["errors"] < found["n"])
-    usable = found["n"] - found["errors"] - found["strays"]
-    right = found["n"] - found["disagreeing"]
-    return bool((found["kappa"]["value"] or 0) < 0 and 2 * right < usable)
+        opposed = (found.ordinal.weighted_kappa.high or 0) < 0
+        return bool(opposed and 5 * found.errors < found.n)
+    usable = found.n - found.errors - found.strays
+    right = found.n - found.disagreeing
+    return bool((found.kappa.value or 0) < 0 and 2 * right < usable)

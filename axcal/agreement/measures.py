@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from axcal.agreement.labels import Scale, Verdicts
+from axcal.agreement.results import BothOrders, LabelMatrix, Measures, Ordinal, RocCurve, RocPoint
 from axcal.core.errors import InputError
 from axcal.stats.bounds import kappa_bounds, rate_bounds
 from axcal.stats.paired import paired_difference
-from axcal.stats.rate import Rate
+from axcal.stats.rate import Confusion, Rate
 from axcal.stats.scores import beyond_pass_fail, correlations, roc, weighted_kappa
 
 _USUAL_PAIRS = (("1", "2"), ("a", "b"), ("model_a", "model_b"))
@@ -31,28 +32,42 @@ class Comparison:
     group: NDArray[Any]
     confidence: float
 
-    def measures(self, rows: Rows) -> dict[str, Any]:
-        truth, verdict = self.truth[rows], self.judge.code[rows]
-        kappa = kappa_bounds(truth, verdict, self.group[rows], self.confidence)
-        return {
-            "n": len(rows),
-            "errors": int(self.judge.error[rows].sum()),
-            "strays": int(self.judge.stray[rows].sum()),
-            **self._pass_fail(rows),
-            "accuracy": self._rate(self.judge.code == self.truth, rows).to_dict(),
-            "balanced_accuracy": self._balanced(rows).to_dict(),
-            "kappa": kappa.to_dict(),
-        }
+    def measures(self, rows: Rows) -> Measures:
+        bad, good = self._sides(rows)
+        caught, accused = bad[self.judge.failed[bad]], good[~self.judge.passed[good]]
+        is_bad, tp, fp = np.zeros(len(self.truth), bool), len(caught), len(accused)
+        is_bad[bad] = True
 
-    def matrix(self, rows: Rows) -> dict[str, Any]:
-        """Counts with one row a human label, and one column a verdict; the last is any other."""
+        def rate(hit: NDArray[np.bool_], among: Rows, if_none: str) -> Rate:
+            if not self.scale.fail:
+                return self._undefined("no label is known to mean fail; name it with --fail")
+            return self._rate(hit, among, if_none)
+
+        confusion = Confusion(tp=tp, fn=len(bad) - tp, fp=fp, tn=len(good) - fp)
+        truth, verdict = self.truth[rows], self.judge.code[rows]
+        return Measures(
+            n=len(rows),
+            errors=int(self.judge.error[rows].sum()),
+            strays=int(self.judge.stray[rows].sum()),
+            confusion=confusion if self.scale.fail else None,
+            tpr=rate(self.judge.failed, bad, "the people failed no item"),
+            tnr=rate(self.judge.passed, good, "the people passed no item"),
+            precision=rate(is_bad, np.append(caught, accused), "the judge failed no item"),
+            prevalence=rate(is_bad, np.append(bad, good), "the people skipped every item"),
+            accuracy=self._rate(self.judge.code == self.truth, rows),
+            balanced_accuracy=self._balanced(rows),
+            kappa=kappa_bounds(truth, verdict, self.group[rows], self.confidence),
+        )
+
+    def matrix(self, rows: Rows) -> LabelMatrix:
         size = len(self.scale.classes)
         cells = self.truth[rows] * (size + 1) + self.judge.code[rows]
         counts = np.bincount(cells, minlength=size * (size + 1)).reshape(size, -1)
-        return {"labels": self.scale.classes, "counts": counts.tolist()}
+        return LabelMatrix(labels=self.scale.classes, counts=counts.tolist())
 
-    def ordinal(self, rows: Rows, values: NDArray[np.float64]) -> dict[str, Any]:
+    def ordinal(self, rows: Rows) -> Ordinal:
         """A verdict that is no number counts as the end of the scale farthest from the truth."""
+        values = np.array(self.scale.classes, float)
         truth, scores, group = values[self.truth[rows]], self.judge.score[rows], self.group[rows]
         scored = np.isfinite(scores)
         lowest, highest = values[0], values[-1] if len(values) > 1 else values[0] + 1
@@ -71,18 +86,20 @@ class Comparison:
             tells_more = True
         elif beyond.high is None or beyond.high < _NEGLIGIBLE_CORRELATION:
             tells_more = False
-        found = correlations(truth, filled)
-        return {
-            "weighted_kappa": weighted_kappa(truth, filled, group, self.confidence).to_dict(),
-            "unscored": int((~scored).sum()),
-            "rmse": float(np.sqrt(np.mean((truth - filled) ** 2))),
-            **found,
-            **({"reason": "one side's scores do not vary"} if found["pearson"] is None else {}),
-            "beyond_pass_fail": beyond.to_dict(),
-            "tells_more": tells_more,
-        }
+        pearson, spearman, kendall = correlations(truth, filled)
+        return Ordinal(
+            weighted_kappa=weighted_kappa(truth, filled, group, self.confidence),
+            unscored=int((~scored).sum()),
+            rmse=float(np.sqrt(np.mean((truth - filled) ** 2))),
+            pearson=pearson,
+            spearman=spearman,
+            kendall=kendall,
+            reason="one side's scores do not vary" if pearson is None else None,
+            beyond_pass_fail=beyond,
+            tells_more=tells_more,
+        )
 
-    def roc(self, rows: Rows) -> dict[str, Any]:
+    def roc(self, rows: Rows) -> RocCurve:
         """The curve is that of the usable scores; in the area, any other loses every comparison."""
         bad, good = self._sides(rows)
         high_fails = self.scale.values is not None and self.scale.classes[0] not in self.scale.fail
@@ -92,16 +109,14 @@ class Comparison:
         try:
             curve = roc(scores[usable], is_bad[usable])
         except ValueError as error:
-            return {"auc": None, "curve": [], "reason": str(error)}
+            return RocCurve(auc=None, curve=[], reason=str(error))
         of_bad, of_good = usable[is_bad].mean(), usable[~is_bad].mean()
         shown = np.unique(np.linspace(0, len(curve.tpr) - 1, _ROC_POINTS).round().astype(int))
         points = np.column_stack([sign * curve.thresholds, curve.tpr * of_bad, curve.tnr * of_good])
-        return {
-            "auc": float(curve.auc * of_bad * of_good),
-            "curve": [{"threshold": at, "tpr": a, "tnr": b} for at, a, b in points[shown].tolist()],
-        }
+        area = float(curve.auc * of_bad * of_good)
+        return RocCurve(auc=area, curve=[RocPoint(*point) for point in points[shown].tolist()])
 
-    def pairwise(self, rows: Rows, swapped: Verdicts, pair: Sequence[str]) -> dict[str, Any]:
+    def pairwise(self, rows: Rows, swapped: Verdicts, pair: Sequence[str]) -> BothOrders:
         """`swapped` holds the verdicts on the reversed order, mapped back to the same labels."""
         given, other = self.judge.code, swapped.code
         first, second = self._positions(pair)
@@ -110,13 +125,13 @@ class Comparison:
         late = ((given == second).astype(int) + (other == first))[rows] / 2
         bias = paired_difference(early, late, self.group[rows], self.confidence, sides=1)
         same = (given == other) & (given < len(self.scale.classes))
-        return {
-            "errors_swapped": int((swapped.error | swapped.stray)[rows].sum()),
-            "accuracy_swapped": self._rate(other == self.truth, rows).to_dict(),
-            "accuracy_both": self._rate(same & (other == self.truth), rows).to_dict(),
-            "order_consistency": self._rate(same, rows).to_dict(),
-            "position_bias": bias.to_dict(),
-        }
+        return BothOrders(
+            errors_swapped=int((swapped.error | swapped.stray)[rows].sum()),
+            accuracy_swapped=self._rate(other == self.truth, rows),
+            accuracy_both=self._rate(same & (other == self.truth), rows),
+            order_consistency=self._rate(same, rows),
+            position_bias=bias,
+        )
 
     def _positions(self, pair: Sequence[str]) -> tuple[int, int]:
         classes = self.scale.classes
@@ -127,30 +142,6 @@ class Comparison:
             f"which two of the labels {', '.join(classes)} name the first and the second answer? "
             "Say so with --pair FIRST SECOND"
         )
-
-    def _pass_fail(self, rows: Rows) -> dict[str, Any]:
-        if not self.scale.fail:
-            rate = self._undefined("no label is known to mean fail; name it with --fail").to_dict()
-            return {
-                "confusion": None,
-                "tpr": rate,
-                "tnr": rate,
-                "precision": rate,
-                "prevalence": rate,
-            }
-        bad, good = self._sides(rows)
-        caught, accused = bad[self.judge.failed[bad]], good[~self.judge.passed[good]]
-        is_bad = np.zeros(len(self.truth), bool)
-        is_bad[bad] = True
-        tp, fp = len(caught), len(accused)
-        rates = {
-            "tpr": self._rate(self.judge.failed, bad, "the people failed no item"),
-            "tnr": self._rate(self.judge.passed, good, "the people passed no item"),
-            "precision": self._rate(is_bad, np.append(caught, accused), "the judge failed no item"),
-            "prevalence": self._rate(is_bad, np.append(bad, good), "the people skipped every item"),
-        }
-        confusion = {"tp": tp, "fn": len(bad) - tp, "fp": fp, "tn": len(good) - fp}
-        return {"confusion": confusion, **{name: rate.to_dict() for name, rate in rates.items()}}
 
     def _balanced(self, rows: Rows) -> Rate:
         """The mean of each class's recall. So are its bounds, which holds however they covary."""

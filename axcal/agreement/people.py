@@ -1,14 +1,13 @@
-"""Several raters: their consensus, their own agreement, and the judge as one of them."""
+"""Several raters: their consensus, and their agreement with each other."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from axcal.agreement.results import RaterAgreement, RaterPair
 from axcal.core.labels import CONSENSUS_RULE
-from axcal.stats.alt_test import FEWEST_ITEMS, alt_test
 from axcal.stats.raters import (
     Ratings,
     fleiss_kappa,
@@ -45,7 +44,7 @@ def consensus_of(ratings: Ratings, *, ordinal: bool) -> NDArray[Any]:
 
 def among_people(
     ratings: Ratings, raters: Sequence[str], *, ordinal: bool, confidence: float, min_kappa: float
-) -> dict[str, Any]:
+) -> RaterAgreement:
     alpha = krippendorff_alpha(ratings, confidence, ordinal=ordinal)
     # The ceiling's model is one of right and wrong labels, which a scale does not fit.
     nominal = alpha.value is not None and not ordinal
@@ -56,44 +55,17 @@ def among_people(
             f"{min_kappa:g}. Describe each point of the scale and label again."
         )
     pairs = sorted(pairwise_kappas(ratings), key=lambda pair: (-pair[2], pair[:2]))
-    return {
-        "raters": list(raters),
-        "consensus": MEDIAN_RULE if ordinal else CONSENSUS_RULE,
-        "alpha": alpha.to_dict(),
-        "fleiss_kappa": fleiss_kappa(ratings),
-        "pairs": len(pairs),
-        "pairwise": [
-            {"raters": [raters[first], raters[second]], "n": n, "kappa": kappa}
-            | ({"reason": "both gave one label throughout"} if kappa is None else {})
+    same = "both gave one label throughout"
+    return RaterAgreement(
+        raters=list(raters),
+        consensus=MEDIAN_RULE if ordinal else CONSENSUS_RULE,
+        alpha=alpha,
+        fleiss_kappa=fleiss_kappa(ratings),
+        pairs=len(pairs),
+        pairwise=[
+            RaterPair([raters[first], raters[second]], n, kappa, same if kappa is None else None)
             for first, second, n, kappa in pairs[:MOST_LISTED]
         ],
-        "kappa_ceiling": kappa_ceiling(alpha.value or 0, ratings.sizes) if nominal else None,
-        "warning": warning,
-    }
-
-
-def judge_as_rater(
-    ratings: Ratings,
-    raters: Sequence[str],
-    judge: NDArray[Any],
-    *,
-    values: NDArray[np.float64] | None,
-    epsilon: float,
-) -> dict[str, Any]:
-    """The alternative-annotator test, which the judge passes by beating half of the raters."""
-    contests = alt_test(ratings, judge, epsilon=epsilon, values=values)
-    tested = {contest.rater for contest in contests}
-    details = {
-        "epsilon": epsilon,
-        "raters": [asdict(contest) | {"rater": raters[contest.rater]} for contest in contests],
-        "untested": [name for index, name in enumerate(raters) if index not in tested],
-    }
-    if not contests:
-        reason = f"no rater shares {FEWEST_ITEMS} items with others"
-        return dict.fromkeys(("winning_rate", "advantage", "passed")) | details | {"reason": reason}
-    winning_rate = sum(contest.beaten for contest in contests) / len(contests)
-    return {
-        "winning_rate": winning_rate,
-        "advantage": sum(contest.advantage for contest in contests) / len(contests),
-        "passed": winning_rate >= 0.5,
-    } | details
+        kappa_ceiling=kappa_ceiling(alpha.value or 0, ratings.sizes) if nominal else None,
+        warning=warning,
+    )

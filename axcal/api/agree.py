@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-import pandas as pd
-
 from axcal.agreement.findings import measure_agreement
 from axcal.agreement.labels import plain
+from axcal.agreement.people import MOST_LISTED
+from axcal.agreement.results import Agreement
 from axcal.agreement.table import read_recorded
 from axcal.core.errors import InputError, unknown
+from axcal.core.results import OPTIONAL, fields_of
 from axcal.formats.tables.reading import TableSource, read_table, write_table
 from axcal.report.html.other_pages import agreement_matrix, agreement_page
 from axcal.report.html.page import Page, check_report, write_page
@@ -66,7 +66,7 @@ def agree(
     gets the items on which the judge and the people differ, and `report` an HTML report.
 
     >>> rows = [{"llm": "fail", "me": "fail"}, {"llm": "pass", "me": "fail"}]
-    >>> agree(rows, judge="llm", human="me").to_dict()["tpr"]["value"]
+    >>> agree(rows, judge="llm", human="me").tpr.value
     0.5
     """
     if scale not in ("nominal", "ordinal"):
@@ -100,7 +100,7 @@ def agree(
         rater=rater,
         by=_several(by),
     )
-    found, disagreements = measure_agreement(
+    found = measure_agreement(
         recorded,
         fail=list(dict.fromkeys(map(plain, _several(fail)))),
         ordinal=scale == "ordinal",
@@ -111,11 +111,10 @@ def agree(
         min_kappa=min_kappa,
     )
     if output:
-        write_table(Path(output), (row for _, row in read_table(disagreements)))
-    result = AgreeResult(found, disagreements)
+        write_table(Path(output), (row for _, row in read_table(found.disagreements)))
+    result = AgreeResult(**vars(found), report=str(report) if report else None)
     if report:
         write_page(result._page(), Path(report))
-        found["report"] = str(report)
     return result
 
 
@@ -125,35 +124,35 @@ def _several(value: Any) -> list[Any]:
     return [] if value is None else [value]
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class AgreeResult(Result):
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class AgreeResult(Result, Agreement):
     """`to_frame` has one row a measure and slice, and `disagreements` one an item that differs."""
 
-    _summary: dict[str, Any]
-    disagreements: pd.DataFrame
+    report: str | None = field(default=None, metadata=OPTIONAL)
 
     def to_dict(self) -> dict[str, Any]:
-        return deepcopy(self._summary)
+        listed = self.disagreements.head(MOST_LISTED).to_dict("records")
+        return fields_of(self) | {"disagreements": listed}
 
     def plot_confusion(self, ax: "Axes | None" = None) -> "Axes":
         """The judge's verdicts against the people's labels, on `ax` or a new figure."""
-        if matrix := agreement_matrix(self._summary):
+        if matrix := agreement_matrix(self.to_dict()):
             return plot_matrix(matrix, ax)
-        raise InputError("too many labels to plot; the counts are in to_dict()['matrix']")
+        raise InputError("too many labels to plot; the counts are in `matrix`")
 
     def _page(self) -> Page:
-        return agreement_page(self._summary, self.disagreements.itertuples(index=False))
+        return agreement_page(
+            self.to_dict() | {"typed": self}, self.disagreements.itertuples(index=False)
+        )
 
     def _records(self) -> list[dict[str, Any]]:
         return [
-            {"by": part.get("by"), "slice": part.get("value"), "measure": name}
-            | {key: part[name][key] for key in ("value", "low", "high", "n")}
-            for part in (self._summary, *self._summary["slices"])
+            {"by": by, "slice": value, "measure": name}
+            | {key: getattr(getattr(part, name), key) for key in ("value", "low", "high", "n")}
+            for by, value, part in [(None, None, self), *((s.by, s.value, s) for s in self.slices)]
             for name in MEANINGS
         ]
 
     def _view(self) -> list[Block]:
-        blocks = agreement_blocks(self._summary)
-        if report := self._summary.get("report"):
-            blocks.append(Text(f"Report: {nearby(report)}", "quiet"))
-        return blocks
+        saved = [Text(f"Report: {nearby(self.report)}", "quiet")] if self.report else []
+        return [*agreement_blocks(self), *saved]

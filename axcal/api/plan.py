@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from axcal.decision.plan import Expected, labels_needed, repeated_needed, source
 from axcal.degradation.planting import CAP, FLOOR
 from axcal.degradation.recipes import Recipe, load_recipes, recipes_for
 from axcal.project.loading import ConfigSource, load_project
-from axcal.report.result import SummaryResult
+from axcal.report.result import Result
 from axcal.report.view import Block, Heading, Table, Text
 
 
@@ -87,17 +87,15 @@ def plan(
         notes.append("Without the labels, the same sources can earn a provisional certificate.")
     variants = _variants(criteria, recipes, sources, max(cap, sources))
     return PlanResult(
-        {
-            "expected": asdict(expected),
-            "power": power,
-            "labels": labels,
-            "sources": sources,
-            "variants": variants,
-            "repeats": settings.repeats,
-            "repeated": repeated,
-            "notes": notes,
-            "calls": labels + sources + variants + repeated * (settings.repeats - 1),
-        }
+        expected=expected,
+        power=power,
+        labels=labels,
+        sources=sources,
+        variants=variants,
+        repeats=settings.repeats,
+        repeated=repeated,
+        notes=notes,
+        calls=labels + sources + variants + repeated * (settings.repeats - 1),
     )
 
 
@@ -108,44 +106,55 @@ def _variants(
     made: Counter[str] = Counter()
     for criterion in criteria:
         own = [recipe for recipe in recipes_for(criterion, recipes) if not recipe.prompt]
-        rungs = Counter(recipe.severity for recipe in own)
+        severities = Counter(recipe.severity for recipe in own)
         for recipe in own:
-            share = ceil(cap / rungs[recipe.severity]) if recipe.severity else 0
+            share = ceil(cap / severities[recipe.severity]) if recipe.severity else 0
             made[recipe.name] = max(made[recipe.name], min(max(share, FLOOR), sources))
     return made.total()
 
 
-class PlanResult(SummaryResult):
+@dataclass(frozen=True, kw_only=True, repr=False)
+class PlanResult(Result):
     """What to collect for a chance of at least `power` that a criterion is certified.
 
     Each size is the largest that any criterion needs. `variants` and `calls`, which is for one
     judge, are estimates.
     """
 
+    expected: Expected
+    power: float
+    labels: int
+    sources: int
+    variants: int
+    repeats: int
+    repeated: int
+    notes: list[str]
+    calls: int
+
     def _records(self) -> list[dict[str, Any]]:
-        s, expected = self._summary, self._summary["expected"]
-        defective = round(s["labels"] * expected["defects"])
+        expected = self.expected
+        defective = round(self.labels * expected.defects)
         labels = f"real responses labelled by people, about {defective:,} of them defective"
-        if expected["group_size"] > 1:
-            labels += f", in {plural(ceil(s['labels'] / expected['group_size']), 'group')}"
+        if expected.group_size > 1:
+            labels += f", in {plural(ceil(self.labels / expected.group_size), 'group')}"
         rows = (
-            ("labels", s["labels"], labels),
-            ("sources", s["sources"], "unrelated good responses; labelled ones that pass count"),
-            ("variants", s["variants"], "about this many, planted by axcal"),
-            ("repeated", s["repeated"], f"items judged {s['repeats']} times, for consistency"),
-            ("calls", s["calls"], "about this many a judge; `certify --dry-run` counts them"),
+            ("labels", self.labels, labels),
+            ("sources", self.sources, "unrelated good responses; labelled ones that pass count"),
+            ("variants", self.variants, "about this many, planted by axcal"),
+            ("repeated", self.repeated, f"items judged {self.repeats} times, for consistency"),
+            ("calls", self.calls, "about this many a judge; `certify --dry-run` counts them"),
         )
         return [{"need": need, "count": n, "meaning": meaning} for need, n, meaning in rows if n]
 
     def _view(self) -> list[Block]:
-        s, expected = self._summary, self._summary["expected"]
+        expected = self.expected
         rows = [(row["need"], f"{row['count']:,}", row["meaning"]) for row in self._records()]
         return [
-            Heading(f"For a {s['power'] * 100:g}% chance of certifying a criterion"),
+            Heading(f"For a {self.power * 100:g}% chance of certifying a criterion"),
             Text(
-                f"Supposing a judge that catches {expected['tpr'] * 100:g}% of defective "
-                f"responses (TPR) and accepts {expected['tnr'] * 100:g}% of good ones (TNR)."
+                f"Supposing a judge that catches {expected.tpr * 100:g}% of defective "
+                f"responses (TPR) and accepts {expected.tnr * 100:g}% of good ones (TNR)."
             ),
             Table(("Need", "Count", "Meaning"), rows),
-            *map(Text, s["notes"]),
+            *map(Text, self.notes),
         ]

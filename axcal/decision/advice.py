@@ -12,7 +12,7 @@ from axcal.stats.rate import Confusion
 
 Checks = Sequence[Check]
 
-_PARTED_BY = 0.1
+_NOTABLE_GAP = 0.1
 """A smaller distance between planted and human TPR is not worth a warning, however certain."""
 
 _ITEMS = {
@@ -36,7 +36,7 @@ _OPTIONAL = {
 def reasons(status: str, checks: Checks, gaps: Sequence[Gap]) -> list[str]:
     """Failures if there are any; else what is missing or undecided; else what was shown."""
     if status == "rejected":
-        failed = sorted((c for c in checks if c.outcome == "fail"), key=_gravity)
+        failed = sorted((c for c in checks if c.outcome == "fail"), key=_priority)
         if any(c.name == "tnr" for c in failed):
             # A judge that fails good responses fails their edits too, and no edit is to blame.
             failed = [c for c in failed if c.name not in ("harmless", "untouched")]
@@ -64,16 +64,16 @@ def next_steps(
     if status == "rejected":
         if any(c.name == "error_rate" and c.outcome == "fail" for c in checks):
             return [
-                "Mend the unusable replies first: `axcal calibrate` shows their causes, and "
-                "`certify --fresh` asks again once a passing fault is over."
+                "Fix the unusable replies first: `axcal calibrate` shows their causes, and "
+                "`certify --fresh` asks again once a temporary fault is over."
             ]
         return ["Change the judge or the rubric: `axcal calibrate` shows the judge's mistakes."]
 
     wanted: dict[str, tuple[int, str]] = {}
-    hopeless = []
+    short = []
     for check in _undecided(checks):
         if (more := items_needed(check, confusion)) is None:
-            hopeless.append(check.title)
+            short.append(check.title)
             continue
         if check.evidence == "planted":
             variants = check.n + more
@@ -96,10 +96,10 @@ def next_steps(
     steps = [gap.remedy for gap in gaps] + [step for _, step in wanted.values()]
     if wanted.keys() & {_ITEMS[name] for name in ("tpr", "tnr", "kappa")}:
         steps.append("`axcal label --pick more` picks them; each try counts against `looks`.")
-    if hopeless:
+    if short:
         steps.insert(
             0,
-            f"More items are unlikely to help {listing(hopeless)}, measured at or under what the "
+            f"More items are unlikely to help {listing(short)}, measured at or under what the "
             "policy asks: improve the judge with `axcal calibrate`, or ask less.",
         )
     return steps
@@ -130,7 +130,7 @@ def items_needed(check: Check, confusion: Confusion | None) -> int | None:
 
 def notes(checks: Checks, thresholds: Thresholds) -> list[str]:
     """Warnings first."""
-    lines = _partings(checks)
+    lines = _planted_against_real(checks)
     reported = [c for c in checks if c.name == "degradation" and c.role == "reported"]
     if weak := [c for c in reported if c.high is not None and c.high < thresholds.min_tpr_subtle]:
         lines.append(f"{_blind_spots(weak)} Subtle defects do not count beside human labels.")
@@ -146,20 +146,20 @@ def notes(checks: Checks, thresholds: Thresholds) -> list[str]:
     return lines
 
 
-def _partings(checks: Checks) -> list[str]:
+def _planted_against_real(checks: Checks) -> list[str]:
     """Warn where planted TPR is clearly above the real one, or all of it is clearly below."""
     real = next((c for c in checks if c.name == "tpr" and c.n), None)
-    rungs = [c for c in checks if c.name.startswith("tpr_")]
-    if real is None or not rungs:
+    planted = [c for c in checks if c.name.startswith("tpr_")]
+    if real is None or not planted:
         return []
-    if above := [rung for rung in rungs if _clearly_above(rung, real)]:
-        rung, verdict = above[-1], "Planted defects flatter this judge"
-    elif all(_clearly_above(real, rung) for rung in rungs):
-        rung, verdict = rungs[0], "Planted defects are harder than real ones, or mislabelled"
+    if above := [check for check in planted if _clearly_above(check, real)]:
+        check, verdict = above[-1], "Planted defects overrate this judge"
+    elif all(_clearly_above(real, check) for check in planted):
+        check, verdict = planted[0], "Planted defects are harder than real ones, or mislabelled"
     else:
         return []
     return [
-        f"{verdict}: it caught {rung.value:.0%} of {rung.severity} ones "
+        f"{verdict}: it caught {check.value:.0%} of {check.severity} ones "
         f"and {real.value:.0%} of human-labelled defects."
     ]
 
@@ -167,16 +167,16 @@ def _partings(checks: Checks) -> list[str]:
 def _clearly_above(one: Check, other: Check) -> bool:
     if one.value is None or one.low is None or other.value is None or other.high is None:
         return False
-    return one.low > other.high and one.value - other.value >= _PARTED_BY
+    return one.low > other.high and one.value - other.value >= _NOTABLE_GAP
 
 
 def _undecided(checks: Checks) -> list[Check]:
     """Undefined checks are left out, as a gap or a note speaks for them."""
     unsure = [c for c in checks if c.role == "required" and c.outcome == "undecided"]
-    return sorted((c for c in unsure if c.value is not None), key=_gravity)
+    return sorted((c for c in unsure if c.value is not None), key=_priority)
 
 
-def _gravity(check: Check) -> tuple[bool, bool, bool, float]:
+def _priority(check: Check) -> tuple[bool, bool, bool, float]:
     """Errors explain other failures, and TPR and TNR explain accuracy and kappa."""
     margin = (check.value or 0) - (check.threshold or 0)
     derived = check.name in ("accuracy", "kappa")

@@ -50,7 +50,7 @@ def allowances(
     found = [
         _allowance(criterion, spec, evidence, confidence)
         for spec in specs
-        if spec.role == "required" and (len(spec.rows) or spec.void)
+        if spec.role == "required" and (len(spec.rows) or spec.undefined)
     ]
     return found + [
         Allowance(

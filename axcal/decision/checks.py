@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, TypeAlias
 
+from axcal.stats.rate import Rate
+
 CheckOutcome: TypeAlias = Literal["pass", "fail", "undecided"]
 Role: TypeAlias = Literal["required", "veto", "reported"]
 Basis: TypeAlias = Literal["human", "planted", "all"]
@@ -28,7 +30,7 @@ _WORDS = {
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Check:
+class Check(Rate):
     """A measure held against its threshold, on one-sided bounds at `confidence`.
 
     A `required` check must pass, and a `veto` must not fail. A `reported` one has no threshold,
@@ -43,18 +45,12 @@ class Check:
     evidence: Basis
     outcome: CheckOutcome
     threshold: float | None
-    value: float | None
-    low: float | None
-    high: float | None
-    n: int
     role: Role
     subject: str | None = None
     severity: str | None = None
     groups: int = 0
     errors: int = 0
     wrong_skips: int = 0
-    confidence: float = 0.95
-    reason: str | None = None
 
     @property
     def title(self) -> str:
@@ -72,7 +68,7 @@ class Check:
         return _WORDS[self.name][1]
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"sides": 1}
+        return asdict(self)
 
 
 def unchecked(checks: Sequence[Check]) -> list[str]:

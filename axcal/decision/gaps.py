@@ -30,7 +30,7 @@ def tie_gaps(tied: float, thresholds: Thresholds) -> list[Gap]:
 
 def find_gaps(specs: Sequence[CheckSpec], thresholds: Thresholds) -> list[Gap]:
     """What is missing, most basic first."""
-    found = {(spec.name, spec.evidence) for spec in specs if not spec.void}
+    found = {(spec.name, spec.evidence) for spec in specs if not spec.undefined}
     names = {name for name, _ in found}
     if ("kappa", "human") in found:
         return []

@@ -1,5 +1,7 @@
 """Measuring a check on a judge's verdicts, and holding it against its threshold."""
 
+from dataclasses import asdict
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,8 +20,8 @@ def measure(criterion: str, spec: CheckSpec, evidence: Evidence, confidence: flo
         verdicts = verdicts[:, :1]
     first = verdicts[:, 0]
 
-    if spec.void:
-        rate = Rate.undefined(spec.void, confidence=confidence, n=len(truth))
+    if spec.undefined:
+        rate = Rate.undefined(spec.undefined, confidence=confidence, n=len(truth))
     elif spec.name == "error_rate":
         run = verdicts != NOT_RUN
         group = np.repeat(group, run.sum(axis=1))
@@ -40,18 +42,13 @@ def measure(criterion: str, spec: CheckSpec, evidence: Evidence, confidence: flo
         evidence=spec.evidence,
         outcome=_outcome(spec, rate),
         threshold=spec.threshold,
-        value=rate.value,
-        low=rate.low,
-        high=rate.high,
-        n=rate.n,
         role=spec.role,
         subject=spec.subject,
         severity=spec.severity,
         groups=len(set(group.tolist())),
         errors=int(np.count_nonzero(verdicts == ERROR)),
         wrong_skips=int(skipped),
-        confidence=confidence,
-        reason=rate.reason,
+        **asdict(rate),
     )
 
 

@@ -119,7 +119,7 @@ def _worth(labels: float, share: float, rate: float, expected: Expected) -> floa
     items, alike = labels * share, expected.correlation
     together = 1 + (expected.group_size - 1) * (share + alike * (1 - share))
     effect, misses = 1 + (together - 1) * alike, items * (1 - rate)
-    # The bounds imagine one more group, all of it missed.
+    # The bounds add a pseudo-observation: one more group, all of it missed.
     return items * (misses + together) / (effect * misses + together**2)
 
 

@@ -15,7 +15,7 @@ Rows = NDArray[np.intp]
 
 @dataclass(frozen=True, slots=True)
 class CheckSpec:
-    """A check before it is measured. `void` says why it cannot be, whatever the verdicts."""
+    """A check before it is measured. `undefined` says why it cannot be, whatever the verdicts."""
 
     name: str
     evidence: Basis
@@ -24,7 +24,7 @@ class CheckSpec:
     rows: Rows
     subject: str | None = None
     severity: str | None = None
-    void: str | None = None
+    undefined: str | None = None
 
 
 def specs_for(evidence: Evidence, thresholds: Thresholds) -> list[CheckSpec]:
@@ -32,7 +32,7 @@ def specs_for(evidence: Evidence, thresholds: Thresholds) -> list[CheckSpec]:
     labelled = has_human_labels(evidence)
     specs = [
         *_human(evidence, thresholds, labelled),
-        *_ladder(evidence, thresholds),
+        *_planted(evidence, thresholds),
         *_replies(evidence, thresholds),
         *_vetoes(evidence, thresholds),
     ]
@@ -61,13 +61,13 @@ def _human(evidence: Evidence, thresholds: Thresholds, labelled: bool) -> Iterat
         spec = CheckSpec(name, "human", "required", threshold, own)
         if not labelled and (name == "kappa" or not len(own)):
             absent = "good" if bad.any() else "defective"
-            spec = replace(spec, void=f"people labelled no response as {absent}")
+            spec = replace(spec, undefined=f"people labelled no response as {absent}")
             if thresholds.human_labels == "optional":
                 spec = _reported(spec)
         yield spec
 
 
-def _ladder(evidence: Evidence, thresholds: Thresholds) -> Iterator[CheckSpec]:
+def _planted(evidence: Evidence, thresholds: Thresholds) -> Iterator[CheckSpec]:
     defects = np.flatnonzero(evidence.role == "defect")
     # A defect that states no severity must still be caught, and earns the least credit.
     severities = np.where(evidence.severity[defects] == "", "blatant", evidence.severity[defects])

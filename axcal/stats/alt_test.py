@@ -4,7 +4,9 @@ Could the judge stand in for one of the raters? Each rater is left out in turn, 
 the judge at matching the others.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -17,20 +19,38 @@ FEWEST_ITEMS = 30
 _FALSE_DISCOVERY_RATE = 0.05
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class Contest:
     """The judge against one rater. `advantage` is the share of items that it won or tied."""
 
-    rater: int
+    rater: str
     n: int
     advantage: float
     p_value: float
     beaten: bool
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AltTest:
+    """The judge passes by beating half of the raters. With none to test, `reason` says why."""
+
+    winning_rate: float | None
+    advantage: float | None
+    passed: bool | None
+    epsilon: float
+    raters: list[Contest]
+    untested: list[str]
+    reason: str | None = field(metadata={"json": "optional"})
+
+
 def alt_test(
-    ratings: Ratings, judge: ArrayLike, *, epsilon: float, values: ArrayLike | None = None
-) -> list[Contest]:
+    ratings: Ratings,
+    names: Sequence[str],
+    judge: ArrayLike,
+    *,
+    epsilon: float,
+    values: ArrayLike | None = None,
+) -> AltTest:
     """One contest for each rater who shares at least `FEWEST_ITEMS` items with others.
 
     `judge` has one entry an item: a label's code, or any other number for a verdict that matches
@@ -38,12 +58,14 @@ def alt_test(
     is by squared error, and NaN always loses. `epsilon` is the handicap granted to the judge for
     being cheaper. The t-test's standard error allows for groups, and is the usual one without.
     """
+    from scipy.stats import false_discovery_control
+
     shared = ratings.sizes[ratings.item] > 1
     item, rater, label = ratings.item[shared], ratings.rater[shared], ratings.label[shared]
-    if not len(item):
-        return []
     verdict = np.asarray(judge)[item]
-    if values is None:
+    if not len(item):
+        lead = np.zeros(0)
+    elif values is None:
         known = (verdict >= 0) & (verdict < ratings.votes.shape[1])
         matches = known * ratings.votes[item, np.where(known, verdict, 0)]
         lead = (matches - (verdict == label)) - (ratings.votes[item, label] - 1)
@@ -54,23 +76,25 @@ def alt_test(
         lead = np.nan_to_num(np.round(abs(own - others) - abs(verdict - others), 9), nan=-1)
 
     by_rater = np.split(np.argsort(rater, kind="stable"), np.cumsum(np.bincount(rater))[:-1])
-    tested = {index: rows for index, rows in enumerate(by_rater) if len(rows) >= FEWEST_ITEMS}
+    tested = {names[i]: rows for i, rows in enumerate(by_rater) if len(rows) >= FEWEST_ITEMS}
     p_values = [
         _p_below(-np.sign(lead[rows]), ratings.group[item[rows]], epsilon)
         for rows in tested.values()
     ]
-    return [
-        Contest(
-            rater=index,
-            n=len(rows),
-            advantage=float((lead[rows] >= 0).mean()),
-            p_value=p_value,
-            beaten=beaten,
-        )
-        for (index, rows), p_value, beaten in zip(
-            tested.items(), p_values, _benjamini_yekutieli(p_values), strict=True
-        )
+    beaten = (false_discovery_control(p_values, method="by") <= _FALSE_DISCOVERY_RATE).tolist()
+    contests = [
+        Contest(name, len(rows), float((lead[rows] >= 0).mean()), p_values[i], beaten[i])
+        for i, (name, rows) in enumerate(tested.items())
     ]
+    return AltTest(
+        winning_rate=fmean(beaten) if tested else None,
+        advantage=fmean(contest.advantage for contest in contests) if tested else None,
+        passed=fmean(beaten) >= 0.5 if tested else None,
+        epsilon=epsilon,
+        raters=contests,
+        untested=[name for name in names if name not in tested],
+        reason=None if tested else f"no rater shares {FEWEST_ITEMS} items with others",
+    )
 
 
 def _p_below(values: NDArray[Any], group: NDArray[Any], limit: float) -> float:
@@ -82,12 +106,3 @@ def _p_below(values: NDArray[Any], group: NDArray[Any], limit: float) -> float:
         return 1.0
     error = np.sqrt((residuals**2).sum() * groups / (groups - 1)) / len(values)
     return float(stdtr(groups - 1, (mean - limit) / error) if error else mean >= limit)
-
-
-def _benjamini_yekutieli(p_values: list[float]) -> list[bool]:
-    from statsmodels.stats.multitest import fdrcorrection
-
-    if not p_values:
-        return []
-    rejected: list[bool] = fdrcorrection(p_values, _FALSE_DISCOVERY_RATE, "negcorr")[0].tolist()
-    return rejected

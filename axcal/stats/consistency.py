@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+_NO_ICC = "the ICC needs two repeated items, and verdicts that vary"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settling:
@@ -58,9 +60,7 @@ def study_repeats(verdicts: ArrayLike) -> Repeats:
         flipped=flipped[np.argsort(steadiness[flipped], kind="stable")].tolist(),
         icc=single,
         settling=_settling(counts[usable == usable.max(), 0], int(usable.max()), single),
-        reason="the ICC needs two repeated items, and verdicts that vary"
-        if single is None
-        else None,
+        reason=_NO_ICC if single is None else None,
     )
 
 

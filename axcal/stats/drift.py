@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import poisson_binom
 
 
 def fall_p_value(before: NDArray[np.bool_], after: NDArray[np.bool_]) -> float:
@@ -11,9 +12,5 @@ def fall_p_value(before: NDArray[np.bool_], after: NDArray[np.bool_]) -> float:
     If nothing changed, the old run is as likely as any other to be one of an item's right ones.
     That gives the old total an exact distribution, of which this is the mid-p upper tail.
     """
-    chances = (before + after.sum(axis=1)) / (1 + after.shape[1])
-    mass = np.ones(1)
-    for chance in chances:
-        mass = np.convolve(mass, [1 - chance, chance])
-    total = int(before.sum())
-    return float(mass[total + 1 :].sum() + mass[total] / 2)
+    old = poisson_binom((before + after.sum(axis=1)) / (1 + after.shape[1]))
+    return float(old.sf(before.sum()) + old.pmf(before.sum()) / 2)

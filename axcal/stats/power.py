@@ -3,11 +3,12 @@
 `tail` is the one-sided risk of the bound: 0.05 for 95% confidence.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable
 from math import sqrt
 
 import numpy as np
-from scipy.special import betainc
+from scipy.special import bdtrik, betainc
 
 from axcal.stats.bounds import Table, lower_bound, table_bounds
 
@@ -47,7 +48,7 @@ def rate_shortfall(size: float, rate: float, threshold: float, tail: float) -> f
         return 0.0
     if lower_bound(1, size, tail) < threshold:
         return 1.0
-    allowed = size * _largest_share(lambda miss: lower_bound(1 - miss, size, tail) >= threshold)
+    allowed = bdtrik(tail, size, 1 - threshold)
     return float(betainc(max(allowed, 1e-9), size - allowed + 1, 1 - rate))
 
 
@@ -69,7 +70,8 @@ def kappa_shortfall(
 
     if not clears(0):
         return 1.0
-    needed = kappa_of(slipped(_largest_share(clears, steps=12)))
+    most = bisect_left(range(1, 4096), True, key=lambda step: not clears(step / 4096)) / 4096
+    needed = kappa_of(slipped(most))
     # A Dirichlet with one more miss is to the sampled table what the envelope is to a binomial.
     expected = _scaled(judged(tpr, tnr, defects), size)
     counts = [count + (row != column) / 2 for (row, column), count in expected.items()]
@@ -100,11 +102,3 @@ def _kappa(tn: np.ndarray, fp: np.ndarray, fn: np.ndarray, tp: np.ndarray) -> np
 def _scaled(table: Table, size: float) -> Table:
     total = sum(table.values())
     return {cell: count * size / total for cell, count in table.items()}
-
-
-def _largest_share(holds: Callable[[float], bool], steps: int = 24) -> float:
-    low, high = 0.0, 1.0
-    for _ in range(steps):
-        middle = (low + high) / 2
-        low, high = (middle, high) if holds(middle) else (low, middle)
-    return low

@@ -72,7 +72,7 @@ def krippendorff_alpha(ratings: Ratings, confidence: float, *, ordinal: bool = F
         result: Floats = 1 - observed / expected
         return result
 
-    # An imagined item has as many raters as a real one, or it would count for less.
+    # A pseudo-observation has as many raters as a real item, or it would count for less.
     each, size = np.eye(len(used)), sizes.mean()
     items = np.vstack([2 * each, each + np.roll(each, len(used) // 2, axis=1)]) * size / 2
     prior = np.column_stack([(items @ distance * items).sum(axis=1) / (size - 1), items])

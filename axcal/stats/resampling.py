@@ -30,9 +30,9 @@ def resampled(
 
     `terms` has one row an item, dense or sparse. `statistic` maps rows of column sums to values,
     and gives NaN or infinity where it has none; `undefined` is then the reason. `prior` holds the
-    terms of a few imagined items, agreeing and not. As in Clopper-Pearson's bounds, one group of
-    those that lower the statistic is added for the lower bound, and of those that raise it for the
-    upper. They keep a perfect sample from looking certain, and have no part in the value.
+    terms of a few pseudo-observations, agreeing and not. As in Clopper-Pearson's bounds, one group
+    of those that lower the statistic is added for the lower bound, and of those that raise it for
+    the upper. They keep a perfect sample from looking certain, and have no part in the value.
     """
     n = terms.shape[0]
     total = np.asarray(terms.sum(axis=0), float).reshape(1, -1)
@@ -57,9 +57,9 @@ def resampled(
     drawn = rng.gamma(shape, 1 / shape, (_DRAWS, len(sums))) @ sums
     extra = rng.exponential(typical, (_DRAWS, 1))
 
-    def bound(imagined: Floats, quantile: float) -> float:
+    def bound(pseudo: Floats, quantile: float) -> float:
         with np.errstate(divide="ignore", invalid="ignore"):
-            draws = statistic(drawn + extra * imagined.sum(axis=0) / max(len(imagined), 1))
+            draws = statistic(drawn + extra * pseudo.sum(axis=0) / max(len(pseudo), 1))
         return float(np.quantile(draws[np.isfinite(draws)], quantile))
 
     lowers = statistic(total + prior) < value - 1e-12

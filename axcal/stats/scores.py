@@ -37,18 +37,18 @@ def best_threshold(scores: ArrayLike, is_defective: ArrayLike) -> float:
 
 def roc(scores: ArrayLike, is_defective: ArrayLike) -> Roc:
     """Raises ValueError unless all scores are finite and both kinds of item occur."""
+    from sklearn.metrics import auc, roc_curve
+
     scores, bad = np.asarray(scores, float), np.asarray(is_defective, bool)
     if not np.isfinite(scores).all():
         raise ValueError("every score must be a finite number")
     if bad.all() or not bad.any():
         raise ValueError("both good and defective items with a score are needed")
-    levels, level = np.unique(scores, return_inverse=True)
-    caught = np.cumsum(np.bincount(level + 1, weights=bad)) / bad.sum()
-    accepted = 1 - np.cumsum(np.bincount(level + 1, weights=~bad)) / (~bad).sum()
+    fpr, tpr, cuts = roc_curve(bad, -scores, drop_intermediate=False)
+    levels = -cuts[1:]
     between = np.maximum(levels[:-1] / 2 + levels[1:] / 2, np.nextafter(levels[:-1], np.inf))
     thresholds = np.concatenate([levels[:1], between, np.nextafter(levels[-1:], np.inf)])
-    area = (np.diff(caught) * (accepted[1:] + accepted[:-1]) / 2).sum()
-    return Roc(thresholds, caught, accepted, float(area))
+    return Roc(thresholds, tpr, 1 - fpr, float(auc(fpr, tpr)))
 
 
 def weighted_kappa(
@@ -68,18 +68,14 @@ def weighted_kappa(
     return resampled(kappa, terms, group, prior, confidence, undefined=reason)
 
 
-def correlations(truth: ArrayLike, scores: ArrayLike) -> dict[str, float | None]:
+def correlations(truth: ArrayLike, scores: ArrayLike) -> list[float | None]:
     """Pearson's r, Spearman's rho and Kendall's tau-b; all None when either side is constant."""
     from scipy.stats import kendalltau, pearsonr, spearmanr
 
     first, second = np.asarray(truth, float), np.asarray(scores, float)
     if not np.ptp(first) or not np.ptp(second):
-        return dict.fromkeys(("pearson", "spearman", "kendall"))
-    return {
-        "pearson": float(pearsonr(first, second).statistic),
-        "spearman": float(spearmanr(first, second).statistic),
-        "kendall": float(kendalltau(first, second).statistic),
-    }
+        return [None] * 3
+    return [float(test(first, second).statistic) for test in (pearsonr, spearmanr, kendalltau)]
 
 
 def beyond_pass_fail(
@@ -126,7 +122,7 @@ def _best_cut(truth: Floats, scores: Floats) -> float:
 
 
 def _moments(first: Floats, second: Floats) -> tuple[Floats, Floats]:
-    """The terms of the items, and of four imagined ones a standard deviation from the means."""
+    """Terms of the items, and of four pseudo-observations a standard deviation from the means."""
 
     def terms(x: Floats, y: Floats) -> Floats:
         return np.column_stack([np.ones(len(x)), x, y, x * x, y * y, x * y])

@@ -116,7 +116,9 @@ def test_the_alt_test_matches_its_definition_item_by_item(ordinal, seed):
         return -np.sqrt(np.mean((others - label) ** 2)) if ordinal else np.mean(others == label)
 
     values = range(4) if ordinal else None
-    contests = alt_test(Ratings.from_table(table), judge, epsilon=0.15, values=values)
+    contests = alt_test(
+        Ratings.from_table(table), range(4), judge, epsilon=0.15, values=values
+    ).raters
     assert [contest.rater for contest in contests] == [0, 1, 2]
     for contest in contests:
         scores = []
@@ -133,6 +135,8 @@ def test_the_alt_test_matches_its_definition_item_by_item(ordinal, seed):
 def test_copies_in_one_group_do_not_help_the_judge_beat_a_rater():
     _, table = noisy(np.random.default_rng(0), 40, 4, 0.2)
     group = np.repeat(np.arange(40), 10)
-    once = alt_test(Ratings.from_table(table[:, :3]), table[:, 3], epsilon=0.1)
-    copied = alt_test(Ratings.from_table(table[group, :3], group), table[group, 3], epsilon=0.1)
-    assert [c.p_value for c in copied] == pytest.approx([c.p_value for c in once])
+    once = alt_test(Ratings.from_table(table[:, :3]), "abc", table[:, 3], epsilon=0.1)
+    copied = alt_test(
+        Ratings.from_table(table[group, :3], group), "abc", table[group, 3], epsilon=0.1
+    )
+    assert [c.p_value for c in copied.raters] == pytest.approx([c.p_value for c in once.raters])

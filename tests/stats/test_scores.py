@@ -54,7 +54,7 @@ def test_weighted_kappa_matches_scikit_learn(items):
 
 def test_constant_scores_have_no_kappa_and_no_correlation():
     assert weighted_kappa([0.1] * 3, [0.1] * 3, range(3), 0.95).value is None
-    assert set(correlations([1, 2, 3], [2, 2, 2]).values()) == {None}
+    assert set(correlations([1, 2, 3], [2, 2, 2])) == {None}
 
 
 def test_a_scale_adds_to_pass_fail_only_if_its_steps_follow_the_people():

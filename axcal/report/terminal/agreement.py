@@ -1,9 +1,12 @@
-"""The account of `axcal agree`, drawn from the data of its result."""
+"""The account of `axcal agree`."""
 
 from typing import Any
 
+from axcal.agreement.results import Agreement, Ordinal, RaterAgreement, Slice
 from axcal.core.text import listing, plural, shorten
 from axcal.report.view import Block, Heading, Table, Text, bounded_rate, number
+from axcal.stats.alt_test import AltTest
+from axcal.stats.rate import Rate
 
 MEANINGS = {
     "tpr": ("TPR", "defective items caught"),
@@ -29,63 +32,67 @@ _WIDEST_MATRIX = 7
 _MOST_ROWS = 20
 
 
-def agreement_blocks(found: dict[str, Any]) -> list[Block]:
-    groups = f" in {plural(found['groups'], 'group')} by {found['grouped_by']}"
+def agreement_blocks(found: Agreement | dict[str, Any]) -> list[Block]:
+    if isinstance(found, dict):
+        return measure_blocks(found["typed"])
+    blocks = measure_blocks(found)
+    if found.disagreeing:
+        blocks.append(Heading(f"They disagree on {plural(found.disagreeing, 'item')}"))
+        shown = [[shorten(cell, 40) for cell in row] for row in found.disagreements.head(3).values]
+        blocks.append(Table(["id", "people", "judge"], shown))
+        if found.disagreeing > len(shown):
+            blocks.append(Text("-o FILE writes them all.", "quiet"))
+    blocks += [Text(note, "quiet") for note in found.notes]
+    return blocks + [Text(warning, "warn") for warning in found.warnings]
+
+
+def measure_blocks(found: Agreement) -> list[Block]:
+    groups = f" in {plural(found.groups, 'group')} by {found.grouped_by}"
     blocks: list[Block] = [
         Heading(
-            f"{found['judge']} against people: {plural(found['n'], 'item')}"
-            + (groups if found["grouped_by"] else ", taken as independent")
+            f"{found.judge} against people: {plural(found.n, 'item')}"
+            + (groups if found.grouped_by else ", taken as independent")
         ),
         _measures(found),
         Text(
-            f"Each bound holds alone at {found['accuracy']['confidence'] * 100:g}% confidence. "
-            f"Counted as wrong in every rate: {plural(found['errors'], 'error')} and "
-            f"{plural(found['strays'], 'stray label')}"
-            + ("; in kappa, a class of their own." if found["errors"] + found["strays"] else "."),
+            f"Each bound holds alone at {found.accuracy.confidence * 100:g}% confidence. "
+            f"Counted as wrong in every rate: {plural(found.errors, 'error')} and "
+            f"{plural(found.strays, 'stray label')}"
+            + ("; in kappa, a class of their own." if found.errors + found.strays else "."),
             "quiet",
         ),
         *_matrix(found),
     ]
-    if "ordinal" in found:
-        blocks += _ordinal(found["ordinal"])
-    if "humans" in found:
-        blocks += _people(found)
-    if found["slices"]:
-        blocks += _slices(found["slices"])
-    if found["disagreeing"]:
-        blocks.append(Heading(f"They disagree on {plural(found['disagreeing'], 'item')}"))
-        shown = [[shorten(cell, 40) for cell in row.values()] for row in found["disagreements"][:3]]
-        blocks.append(Table(["id", "people", "judge"], shown))
-        if found["disagreeing"] > len(shown):
-            blocks.append(Text("-o FILE writes them all.", "quiet"))
-    blocks += [Text(note, "quiet") for note in found["notes"]]
-    return blocks + [Text(warning, "warn") for warning in found["warnings"]]
+    if found.ordinal:
+        blocks += _ordinal(found.ordinal)
+    if found.humans and found.alt_test:
+        blocks += _people(found.humans, found.alt_test)
+    return blocks + (_slices(found.slices) if found.slices else [])
 
 
-def _measures(found: dict[str, Any]) -> Table:
-    names = list(MEANINGS)[0 if found["fail"] else 4 :]
-    rows = [_row(*MEANINGS[name], found[name]) for name in names]
-    if not found["fail"] and "ordinal" not in found and "pairwise" not in found:
-        rows.append(["TPR, TNR", number(None), found["tpr"]["reason"]])
-    if counts := found["confusion"]:
-        for row, hits, name in zip(rows, ("tp", "tn"), ("tpr", "tnr"), strict=False):
-            if found[name]["n"]:
-                row[2] += f": {counts[hits]:,} of {found[name]['n']:,}"
-    if "ordinal" in found:
-        weighted = found["ordinal"]["weighted_kappa"]
+def _measures(found: Agreement) -> Table:
+    names = list(MEANINGS)[0 if found.fail else 4 :]
+    rows = [_row(*MEANINGS[name], getattr(found, name)) for name in names]
+    if not found.fail and not found.ordinal and not found.pairwise:
+        rows.append(["TPR, TNR", number(None), found.tpr.reason or ""])
+    if counts := found.confusion:
+        for row, hits, n in ((rows[0], counts.tp, found.tpr.n), (rows[1], counts.tn, found.tnr.n)):
+            row[2] += f": {hits:,} of {n:,}" if n else ""
+    if found.ordinal:
+        weighted = found.ordinal.weighted_kappa
         rows.append(_row("Weighted kappa", "the same, a near miss counting less", weighted))
-    if curve := found.get("roc"):
-        meaning = curve.get("reason", "a defective item scores worse than a good one")
-        rows.append(["ROC area", number(curve["auc"]), meaning])
-    if pairwise := found.get("pairwise"):
-        rows += [_row(*words, pairwise[name]) for name, words in _PAIRWISE.items()]
-        rows[-4][2] += f"; {pairwise['errors_swapped']:,} unusable"
+    if curve := found.roc:
+        meaning = curve.reason or "a defective item scores worse than a good one"
+        rows.append(["ROC area", number(curve.auc), meaning])
+    if pairwise := found.pairwise:
+        rows += [_row(*words, getattr(pairwise, name)) for name, words in _PAIRWISE.items()]
+        rows[-4][2] += f"; {pairwise.errors_swapped:,} unusable"
     return Table(["measure", "value (bounds)", "meaning"], rows)
 
 
-def _matrix(found: dict[str, Any]) -> list[Block]:
-    labels = [shorten(label, 16) for label in found["matrix"]["labels"]]
-    counts = found["matrix"]["counts"]
+def _matrix(found: Agreement) -> list[Block]:
+    labels = [shorten(label, 16) for label in found.matrix.labels]
+    counts = found.matrix.counts
     if len(labels) > _WIDEST_MATRIX:
         return []
     columns = [*labels, "other"] if any(row[-1] for row in counts) else labels
@@ -96,55 +103,54 @@ def _matrix(found: dict[str, Any]) -> list[Block]:
     return [Text(""), Table(["people ↓ judge →", *columns], rows)]
 
 
-def _ordinal(scores: dict[str, Any]) -> list[Block]:
-    beyond = scores["beyond_pass_fail"]
-    grounds = beyond.get("reason") or (
+def _ordinal(scores: Ordinal) -> list[Block]:
+    beyond = scores.beyond_pass_fail
+    grounds = beyond.reason or (
         f"among items with the same verdict, the scores correlate at {bounded_rate(beyond)}"
     )
-    unscored = f" Counted as the far end of the scale: {scores['unscored']:,} with no score."
+    unscored = f" Counted as the far end of the scale: {scores.unscored:,} with no score."
     return [
         Heading("Scores"),
         Text(
-            f"RMSE {number(scores['rmse'])}, Pearson {number(scores['pearson'])}, "
-            f"Spearman {number(scores['spearman'])}, Kendall {number(scores['kendall'])}."
-            + (unscored if scores["unscored"] else "")
+            f"RMSE {number(scores.rmse)}, Pearson {number(scores.pearson)}, "
+            f"Spearman {number(scores.spearman)}, Kendall {number(scores.kendall)}."
+            + (unscored if scores.unscored else "")
         ),
-        Text(f"{_SCALE_TELLS[scores['tells_more']]}: {grounds}."),
+        Text(f"{_SCALE_TELLS[scores.tells_more]}: {grounds}."),
     ]
 
 
-def _people(found: dict[str, Any]) -> list[Block]:
-    people, test = found["humans"], found["alt_test"]
-    pairs = (f"{'–'.join(pair['raters'])} {number(pair['kappa'])}" for pair in people["pairwise"])
-    alpha = people["alpha"].get("reason") or (
-        f"Krippendorff's alpha {bounded_rate(people['alpha'])}, Fleiss' kappa "
-        f"{number(people['fleiss_kappa'])}. Kappa by pair: {listing(pairs, 3)}"
+def _people(people: RaterAgreement, test: AltTest) -> list[Block]:
+    pairs = (f"{'–'.join(pair.raters)} {number(pair.kappa)}" for pair in people.pairwise)
+    alpha = people.alpha.reason or (
+        f"Krippendorff's alpha {bounded_rate(people.alpha)}, Fleiss' kappa "
+        f"{number(people.fleiss_kappa)}. Kappa by pair: {listing(pairs, 3)}"
     )
-    outcome = test.get("reason") or (
-        f"{'passed' if test['passed'] else 'not passed'}; the judge beats "
-        f"{sum(rater['beaten'] for rater in test['raters'])} of {len(test['raters'])} raters at "
-        f"epsilon {test['epsilon']:g}, and wins or ties {test['advantage']:.0%} of items"
+    outcome = test.reason or (
+        f"{'passed' if test.passed else 'not passed'}; the judge beats "
+        f"{sum(rater.beaten for rater in test.raters)} of {len(test.raters)} raters at "
+        f"epsilon {test.epsilon:g}, and wins or ties {test.advantage:.0%} of items"
     )
-    if test["raters"] and test["untested"]:
-        outcome += f". Too few shared items to test: {listing(test['untested'])}"
+    if test.raters and test.untested:
+        outcome += f". Too few shared items to test: {listing(test.untested)}"
     return [
-        Heading(f"The {len(people['raters']):,} raters"),
+        Heading(f"The {len(people.raters):,} raters"),
         Text(f"Among themselves: {alpha}."),
         Text(f"Alternative-annotator test: {outcome}."),
-        Text(f"Consensus is {people['consensus']}.", "quiet"),
+        Text(f"Consensus is {people.consensus}.", "quiet"),
     ]
 
 
-def _slices(slices: list[dict[str, Any]]) -> list[Block]:
-    names = ("tpr", "tnr", "kappa") if slices[0]["confusion"] else ("accuracy", "kappa")
+def _slices(slices: list[Slice]) -> list[Block]:
+    names = ("tpr", "tnr", "kappa") if slices[0].confusion else ("accuracy", "kappa")
     rows = [
         [
-            shorten(f"{part['by']} = {part['value']}", 30),
-            f"{part['n']:,}",
-            f"{part['errors']:,}",
-            *(bounded_rate(part[name]) for name in names),
+            shorten(f"{part.by} = {part.value}", 30),
+            f"{part.n:,}",
+            f"{part.errors:,}",
+            *(bounded_rate(getattr(part, name)) for name in names),
         ]
-        for part in sorted(slices, key=lambda part: part["accuracy"]["value"])[:_MOST_ROWS]
+        for part in sorted(slices, key=lambda part: part.accuracy.value or 0)[:_MOST_ROWS]
     ]
     rest = len(slices) - len(rows)
     return [
@@ -154,5 +160,5 @@ def _slices(slices: list[dict[str, Any]]) -> list[Block]:
     ]
 
 
-def _row(name: str, meaning: str, rate: dict[str, Any]) -> list[str]:
-    return [name, bounded_rate(rate), rate.get("reason", meaning)]
+def _row(name: str, meaning: str, rate: Rate) -> list[str]:
+    return [name, bounded_rate(rate), rate.reason or meaning]
