@@ -2,28 +2,25 @@
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 from axcal.core.errors import InputError
 from axcal.core.items import Item
+from axcal.core.results import OPTIONAL, fields_of
 from axcal.core.text import plural
-from axcal.formats.datasets.cards import (
-    Card,
-    cache_folder,
-    card_names,
-    fetch_files,
-    is_cached,
-    read_card,
-)
+from axcal.formats.datasets import cards
+from axcal.formats.datasets.cards import Card, all_cards, read_card
 from axcal.formats.datasets.public import ITEM_SETS, VERDICT_SETS
 from axcal.formats.files import read_text, write_text
-from axcal.formats.items import write_items
+from axcal.formats.tables.cells import Row
 from axcal.formats.tables.reading import write_table
 from axcal.report.result import Result
 from axcal.report.view import Block, Heading, Table, Text
+
+_Kind = Literal["items", "verdicts"]
 
 
 def load_dataset(
@@ -40,33 +37,41 @@ def load_dataset(
     `project` is instead a folder to lay out for `certify`; files there that differ are refused.
     """
     card = read_card(name)
-    path = Path(output).expanduser() if output else cache_folder(name) / f"{name}.jsonl"
+    path = Path(output).expanduser() if output else cards.cache_folder(name) / f"{name}.jsonl"
     folder = Path(project).expanduser() if project else None
     if folder and output:
         raise InputError("--project names its own items file; give --project or --output, not both")
     if folder and not card.config:
-        ready = " and ".join(other for other in card_names() if read_card(other).config)
+        ready = " and ".join(other.name for other in all_cards() if other.config)
         raise InputError(f"{name} has no human-labelled items; --project works for {ready}")
 
-    files = fetch_files(name, card, Path(source).expanduser() if source else None)
+    files = cards.fetch_files(card, Path(source).expanduser() if source else None)
     items = list(ITEM_SETS[name](files)) if name in ITEM_SETS else []
     rows = list(VERDICT_SETS[name](files)) if name in VERDICT_SETS else []
-    if items:
-        write_items(path, items)
-    else:
-        write_table(path, rows)
+    write_table(path, rows or map(Item.to_dict, items))
     if folder and card.config:
         _lay_out(folder, {"axcal.yaml": card.config, "items.jsonl": read_text(path)})
         path = folder / "items.jsonl"
-    return DatasetResult(name, path, items, rows, card, folder)
+    return DatasetResult(_info(card), path, items, rows, card, folder)
 
 
 def datasets() -> "DatasetListResult":
     """List the public data sets, with the licence and credit of each. Needs no network."""
-    cards = {name: read_card(name) for name in card_names()}
-    return DatasetListResult(
-        [_about(name, card) | {"cached": is_cached(name, card)} for name, card in cards.items()]
-    )
+    return DatasetListResult([_info(card, cached=cards.is_cached(card)) for card in all_cards()])
+
+
+@dataclass(frozen=True, kw_only=True)
+class DatasetInfo:
+    """A public data set. It holds `items` to be judged, or recorded `verdicts`."""
+
+    name: str
+    kind: _Kind
+    summary: str
+    licence: str
+    credit: str
+    repository: str
+    commit: str
+    cached: bool | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,24 +81,24 @@ class DatasetResult(Result):
     It iterates over whichever it has, so it can be passed wherever axcal takes a table.
     """
 
-    _name: str
+    info: DatasetInfo
     path: Path
     items: list[Item]
-    rows: list[dict[str, Any]]
+    rows: list[Row]
     _card: Card
     _project: Path | None
 
-    def __iter__(self) -> Iterator[Item | dict[str, Any]]:
+    def __iter__(self) -> Iterator[Item | Row]:
         return iter(self.items or self.rows)
 
     def __len__(self) -> int:
         return len(self.items or self.rows)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Row:
         found = {"n": len(self), "path": str(self.path), "notes": self._card.notes}
-        return _about(self._name, self._card) | found
+        return fields_of(self.info) | found
 
-    def _records(self) -> list[dict[str, Any]]:
+    def _records(self) -> list[Row]:
         return [item.to_dict() for item in self.items] or self.rows
 
     def _view(self) -> list[Block]:
@@ -101,7 +106,10 @@ class DatasetResult(Result):
         size = plural(len(self), "item" if self.items else "row")
         if self.items:
             size += f" in {plural(len({item.group for item in self.items}), 'group')}"
-        blocks: list[Block] = [Heading(f"{self._name}: {size}"), Text(f"Written to {self.path}")]
+        blocks: list[Block] = [
+            Heading(f"{self.info.name}: {size}"),
+            Text(f"Written to {self.path}"),
+        ]
         blocks += [Text(note) for note in card.notes]
         blocks.append(Text(f"Licence: {card.licence}. Credit: {card.credit}", "quiet"))
         if self._project:
@@ -117,28 +125,23 @@ class DatasetResult(Result):
 class DatasetListResult(Result):
     """`to_frame()` has a row for each set."""
 
-    _entries: list[dict[str, Any]]
+    datasets: list[DatasetInfo]
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"datasets": self._entries}
-
-    def _records(self) -> list[dict[str, Any]]:
-        return self._entries
+    def _records(self) -> list[Row]:
+        return [fields_of(info) for info in self.datasets]
 
     def _view(self) -> list[Block]:
-        rows = [
-            [entry["name"], entry["summary"], entry["licence"], "yes" if entry["cached"] else "no"]
-            for entry in self._entries
-        ]
+        rows = [[d.name, d.summary, d.licence, "yes" if d.cached else "no"] for d in self.datasets]
         return [
             Table(["Name", "What it is", "Licence", "Cached"], rows),
             Text("Next: axcal datasets fetch NAME -o FILE"),
         ]
 
 
-def _about(name: str, card: Card) -> dict[str, Any]:
-    facts = card.model_dump(include={"summary", "licence", "credit", "repository", "commit"})
-    return {"name": name, "kind": "items" if name in ITEM_SETS else "verdicts", **facts}
+def _info(card: Card, cached: bool | None = None) -> DatasetInfo:
+    facts = card.model_dump(include={field.name for field in fields(DatasetInfo)})
+    kind: _Kind = "items" if card.name in ITEM_SETS else "verdicts"
+    return DatasetInfo(kind=kind, cached=cached, **facts)
 
 
 def _lay_out(folder: Path, texts: dict[str, str]) -> None:

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired, TypedDict, cast
 
 from axcal.core.errors import InputError
-from axcal.core.items import Item
+from axcal.core.items import Item, Origin
 from axcal.core.labels import consensus
 from axcal.core.text import listing, plural
 from axcal.formats.exports.gather import gather
@@ -17,12 +17,34 @@ from axcal.formats.exports.polarity import settle
 from axcal.formats.exports.records import Mark, present
 from axcal.formats.items import find_group
 from axcal.formats.rubrics import slug
-from axcal.formats.tables.writing import SUFFIXES, write_table
+from axcal.formats.tables.cells import Row
+from axcal.formats.tables.registry import SUFFIXES
+from axcal.formats.tables.writing import Rows, write_table
 from axcal.formats.truths import label_word
 from axcal.report.result import Result
 from axcal.report.view import Block, Heading, Table, Text
 
-Rows = list[dict[str, Any]]
+
+class LabelRow(TypedDict):
+    id: str
+    criterion: str
+    rater: str
+    label: str
+    origin: Origin
+    note: str
+    wording: NotRequired[str]
+    tuning_only: NotRequired[str]
+
+
+class VerdictRow(TypedDict):
+    id: str
+    group: str
+    criterion: str
+    judge: str
+    verdict: str
+    score: float | None
+    reason: str
+    human: str | None
 
 
 def import_items(
@@ -50,13 +72,14 @@ def import_items(
     rules = [str(rule) for rule in (fail if isinstance(fail, list | tuple) else [fail])]
     settled, notes = settle([mark for _, mark in found.marks], rules)
     marks = list(dict.fromkeys(zip((name for name, _ in found.marks), settled, strict=True)))
-    labels = [
+    rated = [
         {"id": name, "criterion": m.criterion, "rater": m.by, "label": m.value}
         | {"origin": m.origin, "note": m.reason}
         | present({"wording": m.wording, "tuning_only": m.tuning_only})
         for name, m in marks
         if m.origin and m.value != "error"
     ]
+    labels = cast(list[LabelRow], rated)
     verdicts = _verdicts(marks, labels, found.items)
     if untouched := sum(row["origin"] == "model" for row in labels):
         notes.append(f"Predictions submitted unchanged have origin `model` ({untouched:,}).")
@@ -64,37 +87,50 @@ def import_items(
         notes.append(f"{listing(path.name for path in paths)}: no rows to import.")
     items = list(found.items.values())
     queries = [{k: v for k, v in _row(q).items() if k != "response"} for q in found.queries]
-    tables = {"items": [*map(_row, items)], "queries": queries, "labels": labels}
+    tables: dict[str, list[Any]] = {
+        "items": [*map(_row, items)],
+        "queries": queries,
+        "labels": labels,
+    }
     judges = {slug(row["judge"]) for row in verdicts}
     for row in verdicts:
         name = f"verdicts-{slug(row['judge'])}".rstrip("-") if len(judges) > 1 else "verdicts"
         tables.setdefault(name, []).append(row)
     return ImportResult(
-        _tool=", ".join(dict.fromkeys(found.tools)),
+        tool=", ".join(dict.fromkeys(found.tools)),
         items=items,
         queries=queries,
         labels=labels,
         verdicts=verdicts,
-        _files=_write(Path(output), tables, paths, overwrite) if output else {},
-        _left_out=dict(found.left_out),
-        _notes=[*sorted(found.notes), *notes],
+        files=_write(Path(output), tables, paths, overwrite) if output else {},
+        left_out=dict(found.left_out),
+        notes=[*sorted(found.notes), *notes],
     )
 
 
-def _row(item: Item) -> dict[str, Any]:
+def _row(item: Item) -> Row:
     """A group that the export does not give is left for the reader of the file to infer."""
     return {k: v for k, v in item.to_dict().items() if v or k not in ("id", "group")}
 
 
-def _verdicts(marks: Sequence[tuple[str, Mark]], labels: Rows, items: Mapping[str, Item]) -> Rows:
-    votes = defaultdict(list)
+def _verdicts(
+    marks: Sequence[tuple[str, Mark]], labels: list[LabelRow], items: Mapping[str, Item]
+) -> list[VerdictRow]:
+    votes: dict[tuple[str, str], list[Any]] = defaultdict(list)
     for row in labels:
         if row["origin"] == "human" and label_word(row.get("tuning_only")) in ("", "0"):
             votes[row["id"], row["criterion"]].append(row["label"])
     return [
-        {"id": name, "group": find_group(items[name])[1], "criterion": m.criterion, "judge": m.by}
-        | {"verdict": m.value, "score": m.score, "reason": m.reason}
-        | {"human": consensus(votes[name, m.criterion])}
+        VerdictRow(
+            id=name,
+            group=find_group(items[name])[1],
+            criterion=m.criterion,
+            judge=m.by,
+            verdict=m.value,
+            score=m.score,
+            reason=m.reason,
+            human=consensus(votes[name, m.criterion]),
+        )
         for name, m in marks
         if not m.origin
     ]
@@ -130,32 +166,32 @@ def _tally(rows: Rows, criterion: str, key: str) -> str:
 class ImportResult(Result):
     """`labels` and `verdicts` are rows of their files; `to_frame` gives the items."""
 
-    _tool: str
+    tool: str
     items: list[Item]
-    queries: Rows
-    labels: Rows
-    verdicts: Rows
-    _files: dict[str, Path]
-    _left_out: dict[str, int]
-    _notes: list[str]
+    queries: list[Row]
+    labels: list[LabelRow]
+    verdicts: list[VerdictRow]
+    files: dict[str, Path]
+    left_out: dict[str, int]
+    notes: list[str]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Row:
         human = [row for row in self.labels if row["origin"] == "human"]
         return {
-            "tool": self._tool,
+            "tool": self.tool,
             "items": len(self.items),
             "queries": len(self.queries),
             "labels": len(human),
             "model_labels": len(self.labels) - len(human),
             "raters": sorted({row["rater"] for row in human} - {""}),
             "verdicts": len(self.verdicts),
-            "criteria": sorted({row["criterion"] for row in self.labels + self.verdicts}),
-            "files": {name: str(path) for name, path in self._files.items()},
-            "left_out": self._left_out,
-            "notes": self._notes,
+            "criteria": sorted({row["criterion"] for row in (*self.labels, *self.verdicts)}),
+            "files": {name: str(path) for name, path in self.files.items()},
+            "left_out": self.left_out,
+            "notes": self.notes,
         }
 
-    def _records(self) -> Rows:
+    def _records(self) -> list[Row]:
         return [_row(item) for item in self.items]
 
     def _view(self) -> list[Block]:
@@ -163,29 +199,29 @@ class ImportResult(Result):
         nouns = {"items": "item", "labels": "human label", "verdicts": "judge verdict"}
         counts = [plural(found[key], noun) for key, noun in nouns.items()]
         counts += [plural(len(self.queries), "query", "queries")] if self.queries else []
-        blocks: list[Block] = [Heading(f"Read from {self._tool}: {', '.join(counts)}")]
+        blocks: list[Block] = [Heading(f"Read from {self.tool}: {', '.join(counts)}")]
         if found["criteria"]:
             rows = [
                 [name, _tally(self.labels, name, "label"), _tally(self.verdicts, name, "verdict")]
                 for name in found["criteria"][:12]
             ]
             blocks.append(Table(["Criterion", "Labels", "Verdicts"], rows))
-        blocks += [Text(f"Left out: {why} ({n:,}).", "warn") for why, n in self._left_out.items()]
-        blocks += [Text(note, "warn") for note in self._notes[:12]]
-        if self._files:
-            blocks.append(Text(f"Wrote {listing(self._files.values(), 8)}."))
+        blocks += [Text(f"Left out: {why} ({n:,}).", "warn") for why, n in self.left_out.items()]
+        blocks += [Text(note, "warn") for note in self.notes[:12]]
+        if self.files:
+            blocks.append(Text(f"Wrote {listing(self.files.values(), 8)}."))
             blocks.append(Text(f"Next: {self._next_step()}"))
         return blocks
 
     def _next_step(self) -> str:
-        judged = [shlex.quote(str(p)) for name, p in self._files.items() if "verdicts" in name]
+        judged = [shlex.quote(str(p)) for name, p in self.files.items() if "verdicts" in name]
         options = "--judge verdict --human human --group group --by criterion"
         if judged and any(row["human"] for row in self.verdicts):
             return f"axcal agree {judged[0]} {options}"
         if judged:
             return f"fill in the `human` column, then run axcal agree {judged[0]} {options}"
-        if "labels" in self._files:
+        if "labels" in self.files:
             return "name these files in axcal.yaml, as `labelled` and `labels`."
-        if "items" in self._files:
-            return f"axcal init --from {shlex.quote(str(self._files['items']))}"
+        if "items" in self.files:
+            return f"axcal init --from {shlex.quote(str(self.files['items']))}"
         return "these queries have no responses yet; add your agent's in a `response` column."

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from axcal.core.errors import InputError
 from axcal.core.text import listing, plural, shorten
@@ -22,6 +21,7 @@ from axcal.report.result import Result
 from axcal.report.view import Block, Heading, Table, Text
 
 _AS_LONG_AS_A_SOURCE = 100
+_SETTINGS = ("axcal.yaml", "rubric.yaml")
 
 
 def init(
@@ -51,21 +51,21 @@ def init(
         )
     for name, text in files.items():
         write_text(folder / name, text)
-    return replace(project, _files=list(files))
+    return replace(project, files=list(files))
 
 
 def _sample(folder: Path) -> "tuple[InitResult, dict[str, str]]":
     good = bundled("datasets") / "starter" / "good.jsonl"
     found = read_items(good)
     project = InitResult(
-        _folder=folder,
-        _criteria=["figures"],
-        _items=len(found.items),
-        _groups=found.grouping,
-        _notes=["The responses in good.jsonl are model-written samples; replace them with yours."],
+        folder=folder,
+        criteria=["figures"],
+        items=len(found.items),
+        groups=found.grouping,
+        notes=["The responses in good.jsonl are model-written samples; replace them with yours."],
     )
-    files = {"axcal.yaml": scaffold.SAMPLE_CONFIG, "rubric.yaml": scaffold.SAMPLE_RUBRIC}
-    return project, files | {"good.jsonl": read_text(good)}
+    files = [*(bundled("datasets") / "new-project" / name for name in _SETTINGS), good]
+    return project, {file.name: read_text(file) for file in files}
 
 
 def _around(
@@ -103,13 +103,13 @@ def _around(
             if isinstance(value, str) and len(value) >= _AS_LONG_AS_A_SOURCE
         ]
     project = InitResult(
-        _folder=folder,
-        _criteria=plan.criteria,
-        _items=len(found.items),
-        _labels=labels,
-        _groups=found.grouping,
-        _columns=plan.roles,
-        _notes=list(dict.fromkeys(notes)),
+        folder=folder,
+        criteria=plan.criteria,
+        items=len(found.items),
+        labels=labels,
+        groups=found.grouping,
+        columns=plan.roles,
+        notes=list(dict.fromkeys(notes)),
     )
     return project, {
         "axcal.yaml": scaffold.config_text(data, plan.columns, fail),
@@ -119,38 +119,30 @@ def _around(
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class InitResult(Result):
-    """`to_frame()` says what each header of the user's table was taken for."""
+    """`to_frame()` says what each header of the user's table was taken for, as `columns` does."""
 
-    _folder: Path
-    _files: list[str] = field(default_factory=list)
-    _criteria: list[str]
-    _items: int
-    _labels: int = 0
-    _groups: str
-    _columns: dict[str, str] = field(default_factory=dict)
-    _notes: list[str]
+    folder: Path
+    files: list[str] = field(default_factory=list)
+    criteria: list[str]
+    items: int
+    labels: int = 0
+    groups: str
+    columns: dict[str, str] = field(default_factory=dict)
+    notes: list[str]
 
-    def to_dict(self) -> dict[str, Any]:
-        fields = {name.removeprefix("_"): value for name, value in vars(self).items()}
-        return fields | {"folder": str(self._folder)}
-
-    def _records(self) -> list[dict[str, Any]]:
-        return [{"column": header, "read_as": role} for header, role in self._columns.items()]
+    def _records(self) -> list[dict[str, str]]:
+        return [{"column": header, "read_as": role} for header, role in self.columns.items()]
 
     def _view(self) -> list[Block]:
-        blocks: list[Block] = [Heading(f"Wrote {listing(self._folder / f for f in self._files)}")]
-        if self._columns:
+        blocks: list[Block] = [Heading(f"Wrote {listing(self.folder / f for f in self.files)}")]
+        if self.columns:
             rows = [
-                [shorten(h, 40), role] for h, role in self._columns.items() if role != "metadata"
+                [shorten(h, 40), role] for h, role in self.columns.items() if role != "metadata"
             ]
-            if others := [
-                shorten(h, 20) for h, role in self._columns.items() if role == "metadata"
-            ]:
+            if others := [shorten(h, 20) for h, role in self.columns.items() if role == "metadata"]:
                 rows.append([listing(others, 4), "metadata"])
             blocks.append(Table(["Column", "Read as"], rows))
-        counts = (
-            f"{plural(self._items, 'item')} in {self._groups}; {plural(self._labels, 'label')}."
-        )
-        blocks += [Text(counts), *(Text(note, "warn") for note in self._notes)]
-        command = f"axcal certify {shlex.quote(str(self._folder))}".removesuffix(" .")
+        counts = f"{plural(self.items, 'item')} in {self.groups}; {plural(self.labels, 'label')}."
+        blocks += [Text(counts), *(Text(note, "warn") for note in self.notes)]
+        command = f"axcal certify {shlex.quote(str(self.folder))}".removesuffix(" .")
         return [*blocks, Text(f"Next: edit the rubric, name your judge, and run `{command}`.")]

@@ -1,4 +1,4 @@
-from pathlib import Path
+from typing import Any
 
 import click
 
@@ -24,8 +24,6 @@ def list_sets(as_json: bool) -> None:
 @click.option("-o", "--output", type=PATH, help="The converted file; by default in the cache.")
 @click.option("--project", type=PATH, metavar="DIR", help="Lay out a project for `axcal certify`.")
 @json_option
-def fetch(
-    name: str, source: Path | None, output: Path | None, project: Path | None, as_json: bool
-) -> None:
+def fetch(as_json: bool, **options: Any) -> None:
     """Download a set, check its checksums and convert it."""
-    finish(axcal.load_dataset(name, source=source, output=output, project=project), as_json)
+    finish(axcal.load_dataset(**options), as_json)

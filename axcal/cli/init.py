@@ -1,4 +1,4 @@
-from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,8 +12,6 @@ from axcal.cli.shared import PATH, column_option, finish, json_option
 @column_option
 @click.option("--fail", metavar="VALUE", help="The label that means fail, such as 0 or no.")
 @json_option
-def command(
-    folder: Path, source: Path | None, columns: dict[str, str], fail: str | None, as_json: bool
-) -> None:
+def command(as_json: bool, **options: Any) -> None:
     """Lay out a project to edit, around samples or your own table."""
-    finish(axcal.init(folder, source=source, columns=columns, fail=fail), as_json)
+    finish(axcal.init(**options), as_json)

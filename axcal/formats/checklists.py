@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.text import shorten
@@ -16,7 +15,7 @@ MARKDOWN = (".md", ".markdown", ".txt")
 FRONT_MATTER = re.compile(r"\s*?^--- *\n(.*?)^(?:---|\.\.\.) *$", re.DOTALL | re.MULTILINE)
 _BULLET = re.compile(r"( *)(?:[-*+•–◦]|\d+[.)]) +(?:\[[ xX]\] +)?(.*)")
 _FIELD = re.compile(r"[*_`]*([A-Za-z]+)(?: (?:when|if))?[*_`]* ?:(?:[*_`]+(?= |$))?(.*)")
-_NOT_TEXT = re.compile(r" {0,3}(?:#{1,6} .*|(?:[-*_] *){3,})")
+_RULE = re.compile(r" {0,3}(?:[-*_] *){3,}")
 _KEYS = ("id", "passes", "fails", "skipped", "dimension", "degradations")
 _SPELLINGS = {"pass": "passes", "fail": "fails", "skip": "skipped", "skips": "skipped"}
 
@@ -34,7 +33,7 @@ def read_checklist(path: Path) -> Document:
         raise InputError(f"{path.name}: front matter holds `name:` and `version:`, one a line")
     if front:
         text = "\n" * front[0].count("\n") + text[front.end() :]
-    criteria: list[dict[str, Any]] = []
+    criteria: list[dict[str, str | list[str]]] = []
     lines = dict(doc.lines)
     outer = 0
     for number, indent, words in _bullets(text):
@@ -69,27 +68,30 @@ def _value(key: str, text: str) -> str | list[str]:
 
 
 def _bullets(text: str) -> Iterator[tuple[int, int, str]]:
-    """The line, indent and words of each bullet, with the lines that continue it joined on."""
-    start, indent, words = 0, 0, list[str]()
-    closer, after_blank = "", False
-    for number, line in enumerate(text.expandtabs(4).split("\n"), 1):
-        if closer:
-            closer = "" if closer in line else closer
-        elif line.lstrip().startswith("<!--"):
-            closer = "" if "-->" in line else "-->"
-        elif not line.strip():
-            after_blank = True
-        else:
-            is_break = _NOT_TEXT.fullmatch(line) or line.startswith("```")
-            bullet = None if is_break else _BULLET.fullmatch(line)
-            if bullet or is_break or (after_blank and not line.startswith(" ")):
-                if words:
-                    yield start, indent, " ".join(words)
-                words, closer = [], "```" if line.startswith("```") else ""
-            if bullet:
-                start, indent, words = number, len(bullet[1]), [bullet[2].strip()]
-            elif words:
-                words.append(line.strip())
-            after_blank = False
-    if words:
-        yield start, indent, " ".join(words)
+    """The line, indent and words of each bullet, with the text that continues it joined on."""
+    from markdown_it import MarkdownIt
+
+    lines = text.expandtabs(4).split("\n")
+    parser = MarkdownIt().disable(["code", "lheading", "blockquote", "reference", "inline"])
+    bullets: dict[int, list[str]] = {}
+    words: list[str] = []
+    for block in parser.parse("\n".join(map(_simplified, lines))):
+        start, end = block.map or (0, 0)
+        first, is_paragraph = lines[start], block.type == "paragraph_open"
+        is_inner = first.startswith(" ") and (is_paragraph or block.type == "fence")
+        if is_paragraph and _BULLET.fullmatch(first):
+            words = bullets[start] = lines[start:end]
+        elif is_inner or (is_paragraph and lines[start - 1].strip()):
+            words += lines[start:end]
+        elif is_paragraph or block.type in ("fence", "heading_open", "hr"):
+            words = []
+    for start, (first, *rest) in bullets.items():
+        parts = [_BULLET.sub(r"\2", first, count=1), *rest]
+        yield start + 1, len(first) - len(first.lstrip()), " ".join(" ".join(parts).split())
+
+
+def _simplified(line: str) -> str:
+    """Any marker, a word processor's too, starts a bullet; no HTML but a comment hides one."""
+    if (bullet := _BULLET.fullmatch(line)) and not _RULE.fullmatch(line):
+        return f"{bullet[1][:2]}- text"
+    return re.sub(r"^( *)<(?!!--)", r"\1text", line)

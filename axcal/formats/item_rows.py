@@ -10,7 +10,7 @@ from axcal.core.messages import Content
 from axcal.core.verdicts import Truth
 from axcal.formats import limits
 from axcal.formats.layouts import Layout
-from axcal.formats.tables.cells import cell_text, name_key, verbatim
+from axcal.formats.tables.cells import Row, cell_text, name_key, verbatim
 from axcal.formats.tables.json import parse_json
 from axcal.formats.transcripts.reading import read_content, read_tools, split_conversation
 from axcal.formats.truths import TruthReader, read_origin
@@ -115,7 +115,7 @@ def _decoded(cell: object) -> Any:
         return cell
 
 
-def _mapping(cell: object, name: str) -> dict[str, Any]:
+def _mapping(cell: object, name: str) -> Row:
     value = _decoded(cell) or {}
     if not isinstance(value, dict):
         raise InputError(
@@ -132,16 +132,16 @@ def _passages(cell: object) -> str | None:
     return None if cell is None or not verbatim(cell).strip() else verbatim(cell)
 
 
-def _edit(data: dict[str, Any]) -> Edit | None:
+def _edit(data: Row) -> Edit | None:
     if not data:
         return None
-    values: dict[str, Any] = {field.name: data.get(field.name) for field in fields(Edit)}
+    values: Row = {field.name: data.get(field.name) for field in fields(Edit)}
     if values["kind"] not in get_args(EditKind) or values["severity"] not in (*SEVERITIES, None):
         raise InputError(
             f"`edit` needs a kind ({', '.join(get_args(EditKind))}), "
             f"and a severity of {', '.join(SEVERITIES)} or null"
         )
-    texts: dict[str, Any] = {
+    texts: Row = {
         name: verbatim("" if values[name] is None else values[name])
         for name in ("source", "name", "before", "after")
     }

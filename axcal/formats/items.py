@@ -91,11 +91,13 @@ def _read(
     reader = RowReader(layout, criteria, TruthReader(fail), table.flat)
     by_id = (columns or {}).get("group") == "id"
     item = None
-    with closing(_Ids()) as ids:
+    # The ids go to a temporary database, which spills to disk as it grows.
+    with closing(sqlite3.connect("", check_same_thread=False)) as ids:
+        ids.execute("CREATE TABLE ids (id PRIMARY KEY, place, copies) WITHOUT ROWID")
         for place, row in table:
             item = reader.read(place, row)
             name = item.id or item.fingerprint()[:12]
-            first, copies = ids.add(name, place.removeprefix(f"{table.name} "))
+            first, copies = _count(ids, name, place.removeprefix(f"{table.name} "))
             if item.id and copies > 1:
                 raise InputError(
                     f"{place}: the id {item.id!r} is also on {first}; give each item its own id, "
@@ -138,23 +140,10 @@ def _notes(table: Table, items: Sequence[Item], criteria: Sequence[str]) -> Iter
         yield f"{table.name}: the `label` column is not used; name it for its criterion."
 
 
-class _Ids:
-    """The ids met so far, in a temporary database that spills to disk as it grows."""
-
-    def __init__(self) -> None:
-        self._db = sqlite3.connect("", check_same_thread=False)
-        self._db.execute("CREATE TABLE ids (id PRIMARY KEY, place, copies) WITHOUT ROWID")
-
-    def add(self, name: str, place: str) -> tuple[str, int]:
-        """Where this id first stood, and how many times it has now been met."""
-        key = name.encode(errors="surrogatepass")
-        if self._db.execute("INSERT OR IGNORE INTO ids VALUES (?, ?, 1)", (key, place)).rowcount:
-            return place, 1
-        self._db.execute("UPDATE ids SET copies = copies + 1 WHERE id = ?", (key,))
-        first, copies = self._db.execute(
-            "SELECT place, copies FROM ids WHERE id = ?", (key,)
-        ).fetchone()
-        return first, copies
-
-    def close(self) -> None:
-        self._db.close()
+def _count(ids: sqlite3.Connection, name: str, place: str) -> tuple[str, int]:
+    """Where this id first stood, and how many times it has now been met."""
+    key = name.encode(errors="surrogatepass")
+    if ids.execute("INSERT OR IGNORE INTO ids VALUES (?, ?, 1)", (key, place)).rowcount:
+        return place, 1
+    ids.execute("UPDATE ids SET copies = copies + 1 WHERE id = ?", (key,))
+    return tuple(ids.execute("SELECT place, copies FROM ids WHERE id = ?", (key,)).fetchone())

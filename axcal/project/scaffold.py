@@ -1,4 +1,4 @@
-"""The text of the files in a new project."""
+"""The text of the files in a project that is laid out around a user's table."""
 
 import json
 import re
@@ -9,38 +9,6 @@ _MODEL_JUDGE = """\
   #   kind: openai  # OpenAI, Azure OpenAI or any compatible server.
   #   model: NAME
   #   api_key_env: OPENAI_API_KEY
-"""
-
-SAMPLE_CONFIG = f"""\
-# Paths are relative to this file.
-rubric: rubric.yaml
-good: good.jsonl  # Good responses, in which defects are planted. Replace them with your own.
-# labelled: labelled.csv  # Real responses with people's labels; `certified` needs these.
-judges:
-  exact: {{kind: checks, checks: {{figures: {{check: figures}}}}}}
-{_MODEL_JUDGE}\
-policy:
-  human_labels: optional  # Allows `provisional` without labels. Remove it once you have them.
-"""
-
-SAMPLE_RUBRIC = """\
-name: my-agent
-version: "1"  # Raise it whenever the wording changes.
-criteria:
-  - id: figures
-    text: Every figure in the response occurs in its sources
-    passes: Each number in the response is in the context, the query or a tool result
-    fails: The response gives a figure that is in none of them
-    skipped: The response gives no figure
-    dimension: groundedness
-    degradations: [figure_far, figure_changed, figure_near]
-  # A criterion like this one needs a model: add one under `judges` in axcal.yaml.
-  # - id: grounded
-  #   text: Every claim in the response is supported by its sources
-  #   passes: Each claim is stated in the sources or follows from them
-  #   fails: Some claim is missing from the sources or conflicts with them
-  #   skipped: The response makes no claim
-  #   dimension: groundedness
 """
 
 # The start of a criterion's name, and the dimension that it suggests.

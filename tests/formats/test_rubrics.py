@@ -97,3 +97,26 @@ def test_ready_rubrics_are_read_by_name():
     assert read_rubric("builtin:groundedness").criteria[0].dimension == "groundedness"
     with pytest.raises(InputError, match="did you mean 'coherence'"):
         read_rubric("builtin:coherent")
+
+
+@pytest.mark.parametrize(
+    "block", ["~~~\n- Monday\n~~~", "````md\n```\n- Monday\n```\n````", " ```\n- Monday\n ```"]
+)
+def test_bullets_in_any_code_block_are_no_criteria(read, block):
+    assert read(f"- Is polite\n\nLike this:\n\n{block}\n- Is brief").ids == [
+        "is_polite",
+        "is_brief",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "criteria"),
+    [
+        ("Checks:\n3) One\n• Two\n– > 2 words", ["One", "Two", "> 2 words"]),
+        ("    - One\n    - # of `x`", ["One", "# of `x`"]),
+        ("<details>\n- One\n\n  more\n* * *\nprose", ["One more"]),
+        ("- One\n  ```\n  x = 1\n  ```", ["One ``` x = 1 ```"]),
+    ],
+)
+def test_bullets_are_read_as_people_type_them(read, text, criteria):
+    assert [criterion.text for criterion in read(text).criteria] == criteria

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from dataclasses import replace
 from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
@@ -34,6 +35,7 @@ class PinnedFile(Settings):
 class Card(Settings):
     """`config` is an axcal.yaml for the set's items; `agree` has the options for its verdicts."""
 
+    name: str
     summary: str
     licence: str
     credit: str
@@ -49,10 +51,15 @@ def card_names() -> list[str]:
     return sorted(path.stem for path in (bundled("datasets") / "cards").glob("*.yaml"))
 
 
+def all_cards() -> list[Card]:
+    return [read_card(name) for name in card_names()]
+
+
 def read_card(name: str) -> Card:
     if name not in card_names():
         raise InputError(unknown("data set", name, card_names()))
-    return read_document(bundled("datasets") / "cards" / f"{name}.yaml").parse(Card)
+    document = read_document(bundled("datasets") / "cards" / f"{name}.yaml")
+    return replace(document, data=document.data | {"name": name}).parse(Card)
 
 
 def cache_folder(name: str) -> Path:
@@ -60,22 +67,22 @@ def cache_folder(name: str) -> Path:
     return Path(root).expanduser() / "datasets" / name
 
 
-def is_cached(name: str, card: Card) -> bool:
-    return all(_cached(name, file) for file in card.files)
+def is_cached(card: Card) -> bool:
+    return all(_cached(card.name, file) for file in card.files)
 
 
-def fetch_files(name: str, card: Card, source: Path | None) -> dict[str, str]:
+def fetch_files(card: Card, source: Path | None) -> dict[str, str]:
     """The text of each pinned file: from `source` if given, else the cache, else GitHub.
 
     Only a file with the right checksum is returned or cached. A damaged cache is fetched again.
     """
     texts = {}
     for file in card.files:
-        cached = _cached(name, file)
-        data = _local(name, card, file, source) if source else cached or _download(card, file)
+        cached = _cached(card.name, file)
+        data = _local(card, file, source) if source else cached or _download(card, file)
         texts[file.name] = data.decode().replace("\r\n", "\n")
         if not cached:
-            write_text(cache_folder(name) / "source" / file.name, texts[file.name])
+            write_text(cache_folder(card.name) / "source" / file.name, texts[file.name])
     return texts
 
 
@@ -85,14 +92,14 @@ def _cached(name: str, file: PinnedFile) -> bytes | None:
     return data if file.matches(data) else None
 
 
-def _local(name: str, card: Card, file: PinnedFile, source: Path) -> bytes:
+def _local(card: Card, file: PinnedFile, source: Path) -> bytes:
     if not source.is_dir():
         raise InputError(f"{source}: not a folder; name the folder that holds {file.name}")
-    places = [source / file.name, source / name / file.name, source / file.path]
+    places = [source / file.name, source / card.name / file.name, source / file.path]
     found = next((place for place in places if place.is_file()), None)
     if found is None:
         raise InputError(
-            f"{source}: found no {file.name}, {name}/{file.name} or {file.path}; "
+            f"{source}: found no {file.name}, {card.name}/{file.name} or {file.path}; "
             f"name the set's own folder, its parent, or a clone of {card.repository}"
         )
     with found.open("rb") as stream:

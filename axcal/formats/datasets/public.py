@@ -8,15 +8,15 @@ import io
 import json
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePath
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from axcal.core.digest import digest
 from axcal.core.items import Item
 from axcal.core.labels import consensus
+from axcal.formats.tables.cells import Row
 from axcal.formats.transcripts.reading import read_content
 
 Files: TypeAlias = Mapping[str, str]
-Row: TypeAlias = dict[str, Any]
 
 _UNREADABLE = "unreadable"
 

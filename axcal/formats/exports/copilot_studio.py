@@ -1,19 +1,20 @@
 """Copilot Studio's test sets, and the results that it exports for them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from axcal.formats.exports.records import Mark, Record
 from axcal.formats.tables.cells import cell_text, name_key
 from axcal.formats.tables.reading import Table
 from axcal.formats.truths import TRUTH_WORDS
 
+HEADERS = [{"question", "expectedResponse"}, {"question", "testMethodType_1"}]
 # Results come with one numbered block of columns a test method, or with one row a method.
 _BLOCK = re.compile(r"(testmethodtype|testmethod|result|testresult|explanation|analysis)(\d*)")
 _PARTS = {"testmethodtype": "testmethod", "testresult": "result", "analysis": "explanation"}
 
 
-def read_tests(table: Table) -> Iterator[Record]:
+def read_tests(table: Table, criteria: Collection[str]) -> Iterator[Record]:
     """A test set holds only queries. An expected response is a reference, never the response."""
     for _, cells in table:
         row, blocks = {}, dict[str, dict[str, str]]()

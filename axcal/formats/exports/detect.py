@@ -34,6 +34,11 @@ _TOOLS: dict[str, tuple[list[set[str]], Callable[[Any], Record]]] = {
         label_studio.read_task,
     ),
 }
+# The same for tools that write tables, by their headers.
+_TABLES = {
+    "label-studio": ([{"annotator", "annotation_id"}], label_studio.read_flat),
+    "copilot-studio": (copilot_studio.HEADERS, copilot_studio.read_tests),
+}
 
 
 def read_export(path: Path, criteria: Collection[str] = ()) -> tuple[str, Iterator[Record]]:
@@ -47,10 +52,9 @@ def read_export(path: Path, criteria: Collection[str] = ()) -> tuple[str, Iterat
             return tool, _records(path, tool, chain([first], entries))
         break
     table = read_table(path)
-    if table.find("annotator") and table.find("annotation_id"):
-        return "label-studio", label_studio.read_flat(table, criteria)
-    if table.find("question") and any(map(table.find, ("expectedResponse", "testMethodType_1"))):
-        return "copilot-studio", copilot_studio.read_tests(table)
+    for tool, (signs, read) in _TABLES.items():
+        if any(all(map(table.find, sign)) for sign in signs):
+            return tool, read(table, criteria)
     key = table.find("id")
     return "table", (Record(id=cell_text(row[key]) if key else "", row=row) for _, row in table)
 

@@ -1,14 +1,13 @@
 """Output items of a Foundry or OpenAI Evals run."""
 
 from collections import Counter
-from typing import Any
 
 from axcal.formats.exports.records import Mark, Record, exchange, pass_or_fail
 from axcal.formats.layouts import names_field
-from axcal.formats.tables.cells import cell_text
+from axcal.formats.tables.cells import Row, cell_text
 
 
-def read_output_item(output: dict[str, Any]) -> Record:
+def read_output_item(output: Row) -> Record:
     """The item is the row that the run was given, and each evaluator's result is a verdict."""
     row = dict(output["datasource_item"] or {})
     sample = output.get("sample") or {}
@@ -28,7 +27,7 @@ def read_output_item(output: dict[str, Any]) -> Record:
     )
 
 
-def _mark(result: dict[str, Any], *, is_shared: bool) -> Mark:
+def _mark(result: Row, *, is_shared: bool) -> Mark:
     error = (result.get("sample") or {}).get("error") or {}
     if result.get("status") == "skipped" or result.get("label") == "not_applicable":
         value = "skip"

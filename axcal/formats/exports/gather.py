@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
@@ -12,6 +11,7 @@ from axcal.formats.exports.detect import read_export
 from axcal.formats.exports.records import Mark, Record
 from axcal.formats.item_rows import RowReader
 from axcal.formats.layouts import find_layout, names_field
+from axcal.formats.tables.cells import Row
 from axcal.formats.tables.headers import ITEM_COLUMNS
 from axcal.formats.tables.reading import Table
 from axcal.formats.truths import TruthReader
@@ -65,8 +65,8 @@ def gather(
 
 
 def _with_response(
-    row: dict[str, Any], tool: str, columns: Mapping[str, str], notes: set[str]
-) -> tuple[dict[str, Any], bool]:
+    row: Row, tool: str, columns: Mapping[str, str], notes: set[str]
+) -> tuple[Row, bool]:
     """The row with some response, and whether it is really only a query."""
     fields = ("response", "messages")
     if any(name in columns or any(names_field(key, name) for key in row) for name in fields):

@@ -12,7 +12,7 @@ from axcal.core.messages import as_json
 from axcal.formats import limits
 from axcal.formats.exports.records import Mark, Record, present
 from axcal.formats.files import check_file
-from axcal.formats.tables.cells import cell_text
+from axcal.formats.tables.cells import Row, cell_text
 from axcal.formats.tables.json import parse_json
 from axcal.formats.transcripts.reading import read_content, simplify
 
@@ -20,7 +20,7 @@ _GRADES = {"C": "pass", "I": "fail", "N": "fail", "P": "partial"}
 _ZSTANDARD = 93
 
 
-def read_sample(sample: dict[str, Any]) -> Record:
+def read_sample(sample: Row) -> Record:
     """Each epoch of a sample is an item, and they share a group. Scores are verdicts."""
     messages = _resolved(sample["messages"], sample.get("attachments") or {})
     generated = (m["role"] == "assistant" and m.get("source") != "input" for m in messages)
@@ -73,7 +73,7 @@ def _unpacked(path: Path, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> 
     return bytes(pa.CompressedInputStream(packed, "zstd").read(member.file_size))
 
 
-def _marks(name: str, score: dict[str, Any]) -> Iterator[Mark]:
+def _marks(name: str, score: Row) -> Iterator[Mark]:
     # Where a score was edited afterwards, the scorer's own is the first in its history.
     score = (score.get("history") or [score])[0]
     value = score.get("value")

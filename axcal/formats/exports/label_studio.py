@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from axcal.formats.exports.records import Mark, Record
-from axcal.formats.tables.cells import cell_text, name_key, verbatim
+from axcal.formats.tables.cells import Row, cell_text, name_key, verbatim
 from axcal.formats.tables.headers import ITEM_COLUMNS
 from axcal.formats.tables.reading import Table
 from axcal.formats.truths import TRUTH_WORDS, label_word
@@ -16,7 +16,7 @@ _OWN_COLUMNS = (
 _RESPONSES = {name_key(name) for name in ("response", "messages", *ITEM_COLUMNS["response"])}
 
 
-def read_task(task: dict[str, Any]) -> Record:
+def read_task(task: Row) -> Record:
     """Submitted annotations are people's labels, and predictions are a judge's verdicts."""
     data = task["data"]
     marks: list[Mark] = []

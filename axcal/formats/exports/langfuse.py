@@ -1,12 +1,10 @@
 """Langfuse traces, as its trace page downloads them and its API returns them."""
 
-from typing import Any
-
 from axcal.formats.exports.records import Mark, Record, decoded, exchange, present
-from axcal.formats.tables.cells import cell_text
+from axcal.formats.tables.cells import Row, cell_text
 
 
-def read_trace(download: dict[str, Any]) -> Record:
+def read_trace(download: Row) -> Record:
     """The item is the trace's input and output or, without them, its last model call's.
 
     Only scores from the annotation queue or panel are people's labels.

@@ -1,12 +1,12 @@
 """promptfoo's results, from `promptfoo eval -o FILE.json` or `FILE.jsonl`."""
 
 from collections import Counter
-from typing import Any
 
 from axcal.formats.exports.records import Mark, Record, decoded, exchange, pass_or_fail, present
+from axcal.formats.tables.cells import Row
 
 
-def read_result(result: dict[str, Any]) -> Record:
+def read_result(result: Row) -> Record:
     """Each assertion is a verdict, and so is `overall`, which a thumb in the viewer labels."""
     output = (result.get("response") or {}).get("output")
     if output is None:
@@ -25,7 +25,7 @@ def read_result(result: dict[str, Any]) -> Record:
     )
 
 
-def _marks(grading: dict[str, Any]) -> list[Mark]:
+def _marks(grading: Row) -> list[Mark]:
     verdicts, labels = [], []
     met: Counter[str] = Counter()
     for part in grading.get("componentResults") or []:

@@ -7,6 +7,7 @@ from typing import Any
 
 from axcal.core.items import Origin
 from axcal.core.messages import Message, Role, as_json, as_messages
+from axcal.formats.tables.cells import Row
 from axcal.formats.transcripts.reading import read_content, split_conversation
 
 
@@ -37,7 +38,7 @@ class Record:
     """
 
     id: str = ""
-    row: dict[str, Any] | None
+    row: Row | None
     marks: list[Mark] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
 
@@ -57,7 +58,7 @@ def decoded(value: Any) -> Any:
     return value
 
 
-def exchange(asked: object, answered: object, instructions: object = None) -> dict[str, Any]:
+def exchange(asked: object, answered: object, instructions: object = None) -> Row:
     """The query and response of a model call. Tool use since the user last spoke is response."""
     turns = [Message("system", instructions)] if isinstance(instructions, str) else []
     sides: dict[Role, object] = {"user": asked, "assistant": answered}
@@ -68,5 +69,5 @@ def exchange(asked: object, answered: object, instructions: object = None) -> di
     return {"query": query and as_json(query), "response": as_json(response)}
 
 
-def present(data: Mapping[str, Any]) -> dict[str, Any]:
+def present(data: Mapping[str, Any]) -> Row:
     return {key: value for key, value in data.items() if value not in (None, "", [], {})}

@@ -6,9 +6,12 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 
 from axcal.core.errors import InputError
+
+Row: TypeAlias = dict[str, Any]
+"""A row of a user's table, or an object in their JSON. Nothing is known of its cells."""
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
 _FORMULA = re.compile(r"'*[\t\r]|'*\s*[=+\-@]")

@@ -5,15 +5,17 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
 from axcal.core.errors import InputError
 from axcal.formats import limits
 from axcal.formats.files import open_text
-from axcal.formats.tables.cells import unguard_formula
+from axcal.formats.tables.cells import guard_formula, unguard_formula
 from axcal.formats.tables.headers import SAMPLE_ROWS, find_header, header_names, known_names
+from axcal.formats.tables.table import Table
+from axcal.formats.tables.writing import Rows, flattened
 
 _SAMPLE_LINES = 300
 _QUOTING = 'put the whole cell in double quotes, and write each quote inside it as ""'
@@ -28,9 +30,6 @@ class Delimited:
     padded: bool  # A space follows each separator.
     skip: int
     header: list[str]
-
-    def columns(self) -> list[str]:
-        return header_names(self.header, f"{self.path.name} line {self.skip}")
 
     def records(self) -> Iterator[tuple[int, list[str]]]:
         """Each row that is not blank or the header again, with the line that it starts on."""
@@ -63,7 +62,7 @@ class Delimited:
         return InputError(f"{self.path.name} line {line}: {cause}")
 
 
-def open_delimited(path: Path) -> Delimited:
+def read(path: Path) -> Table:
     """Take the separator from a `sep=` line, or else the one that gives the best header."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_CHARACTERS))
     lines: list[str] = []
@@ -81,7 +80,19 @@ def open_delimited(path: Path) -> Delimited:
     tries = [found for each in separators if (found := _attempt(path, lines, each))]
     if not tries:
         raise InputError(f"{path.name}: the file is empty; expected a header and rows")
-    return max(tries, key=lambda found: found[0])[1]
+    text = max(tries, key=lambda found: found[0])[1]
+    columns = header_names(text.header, f"{path.name} line {text.skip}")
+    return Table(path.name, columns, text.records, unit="line ", flat=True, backing=text)
+
+
+def write(draft: Path, path: Path, rows: Rows) -> None:
+    with flattened(rows, draft.parent) as (columns, cells, is_ascii):
+        # Excel shows other than ASCII properly only after a byte-order mark.
+        encoding = "utf-8" if is_ascii else "utf-8-sig"
+        with draft.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
+            writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
+            for row in chain([columns], cells):
+                writer.writerow(guard_formula(c) if isinstance(c, str) else c for c in row)
 
 
 def bounded_lines(file: TextIO, name: str) -> Iterator[str]:

@@ -4,9 +4,9 @@ import re
 import warnings
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,8 @@ from axcal.formats import limits
 from axcal.formats.files import check_file
 from axcal.formats.tables.cells import cell_text, plain
 from axcal.formats.tables.headers import SAMPLE_ROWS, find_header, header_names, known_names
+from axcal.formats.tables.table import Records, Table
+from axcal.formats.tables.writing import Rows, flattened
 
 _CELL_CHARACTERS = 32_767
 _PROSE = {"question", "query", "response", "context", "reference", "reason", "evidence"}
@@ -32,39 +34,7 @@ _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)"')
 _SPELLED = re.compile("_x([0-9A-Fa-f]{4})_")
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """A worksheet whose header is in row `skip`."""
-
-    path: Path
-    title: str
-    skip: int
-    header: list[str]
-    notes: list[str]
-
-    def columns(self) -> list[str]:
-        return header_names(self.header, f"{self.path.name} row {self.skip}")
-
-    def records(self) -> Iterator[tuple[int, list[Any]]]:
-        """Each row with something in it. A cell merged down several rows belongs to them all."""
-        width = len(self.header)
-        carried: dict[int, tuple[int, Any]] = {}
-        with _workbook(self.path) as book:
-            sheet = book[self.title]
-            merges = _merged(self.path, sheet)
-            for number, row in islice(enumerate(_rows(self.path, sheet), 1), self.skip, None):
-                limits.check_value(f"{self.path.name} row {number}", row)
-                row += [""] * (width - len(row))
-                if not any(map(cell_text, row)) or row == self.header:
-                    continue
-                carried |= {at: (end, row[at]) for at, end in merges[number] if at < width}
-                for at, (end, value) in carried.items():
-                    if number <= end:
-                        row[at] = value
-                yield number, row
-
-
-def open_sheet(path: Path) -> Sheet:
+def read(path: Path) -> Table:
     """The visible sheet with the most familiar headers; of equals, the first."""
     found = {}
     with _workbook(path) as book:
@@ -79,18 +49,17 @@ def open_sheet(path: Path) -> Sheet:
     title = max(found, key=lambda name: (known_names(found[name][1]), len(found[name][1]) > 1))
     others = [repr(name) for name in found if name != title]
     notes = [f"{path.name}: read the sheet {title!r}, and not {listing(others)}."] if others else []
-    return Sheet(path, title, *found[title], notes)
+    skip, header = found[title]
+    columns = header_names(header, f"{path.name} row {skip}")
+    records = partial(_records, path, title, skip, header)
+    return Table(path.name, columns, records, flat=True, notes=notes)
 
 
-def write_sheet(
-    draft: Path, name: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]
-) -> None:
+def write(draft: Path, path: Path, rows: Rows) -> None:
     """Write one sheet in which text is stored as text, so that none of it is a formula."""
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("Sheet1")
     sheet.freeze_panes = "A2"
-    for number, column in enumerate(columns, 1):
-        sheet.column_dimensions[get_column_letter(number)].width = 60 if column in _PROSE else 18
     top = Alignment(wrap_text=True, vertical="top")
 
     def cell(value: Any, place: str) -> Any:
@@ -108,16 +77,38 @@ def write_sheet(
         return made
 
     try:
-        header = [cell(column, name) for column in columns]
-        for made in header:
-            made.font = Font(bold=True)
-        sheet.append(header)
-        for number, row in enumerate(rows, 2):
-            if number > _ROWS:
-                raise InputError(f"{name}: Excel holds {_ROWS:,} rows; write .csv instead")
-            sheet.append([cell(value, f"{name} row {number}") for value in row])
+        with flattened(rows, draft.parent) as (columns, cells, _):
+            for at, name in enumerate(columns, 1):
+                sheet.column_dimensions[get_column_letter(at)].width = 60 if name in _PROSE else 18
+            header = [cell(column, path.name) for column in columns]
+            for made in header:
+                made.font = Font(bold=True)
+            sheet.append(header)
+            for number, row in enumerate(cells, 2):
+                if number > _ROWS:
+                    raise InputError(f"{path.name}: Excel holds {_ROWS:,} rows; write .csv instead")
+                sheet.append([cell(value, f"{path.name} row {number}") for value in row])
     finally:
         book.save(draft)  # Saving is also what clears openpyxl's temporary files.
+
+
+def _records(path: Path, title: str, skip: int, header: list[str]) -> Records:
+    """Each row with something in it. A cell merged down several rows belongs to them all."""
+    width = len(header)
+    carried: dict[int, tuple[int, Any]] = {}
+    with _workbook(path) as book:
+        sheet = book[title]
+        merges = _merged(path, sheet)
+        for number, row in islice(enumerate(_rows(path, sheet), 1), skip, None):
+            limits.check_value(f"{path.name} row {number}", row)
+            row += [""] * (width - len(row))
+            if not any(map(cell_text, row)) or row == header:
+                continue
+            carried |= {at: (end, row[at]) for at, end in merges[number] if at < width}
+            for at, (end, value) in carried.items():
+                if number <= end:
+                    row[at] = value
+            yield number, row
 
 
 @contextmanager

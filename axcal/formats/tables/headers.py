@@ -1,6 +1,7 @@
 """The names that people give to columns, and finding the row that holds them."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from statistics import mode
 
@@ -82,11 +83,8 @@ def known_names(row: Sequence[str]) -> int:
 def header_names(row: Sequence[str], place: str) -> list[str]:
     """Trimmed headers. A blank one is named for its position; two of one name are refused."""
     names = [cell.strip() or f"column {n}" for n, cell in enumerate(row, 1)]
-    seen = set()
-    for name in names:
-        if name in seen:
-            raise InputError(f"{place}: two columns are named {name!r}; rename or remove one")
-        seen.add(name)
+    if twins := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"{place}: two columns are named {twins[0]!r}; rename or remove one")
     return names
 
 

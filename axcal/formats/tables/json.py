@@ -9,13 +9,33 @@ from typing import Any
 from axcal.core.errors import InputError
 from axcal.formats import limits
 from axcal.formats.files import open_text, read_text
+from axcal.formats.tables.cells import Row, plain
 from axcal.formats.tables.delimited import bounded_lines
 from axcal.formats.tables.headers import known_names
+from axcal.formats.tables.table import Table, from_objects
+from axcal.formats.tables.writing import Rows
 
 _WRAPPERS = ("data", "items", "rows", "records", "examples", "results", "labels")
 
 
-def json_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+def read(path: Path) -> Table:
+    return from_objects(path.name, lambda: _rows(path))
+
+
+def write(draft: Path, path: Path, rows: Rows) -> None:
+    as_list = path.suffix.lower() == ".json"
+    # `backslashreplace` spells a lone surrogate just as JSON does.
+    with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+        file.write("[" if as_list else "")
+        for index, row in enumerate(rows):
+            line = json.dumps(plain(row), ensure_ascii=False)
+            for mark in "\x85\u2028\u2029":  # Other programs split lines at these.
+                line = line.replace(mark, f"\\u{ord(mark):04x}")
+            file.write(f"{',' if index else ''}\n{line}" if as_list else f"{line}\n")
+        file.write("\n]\n" if as_list else "")
+
+
+def _rows(path: Path) -> Iterator[tuple[str, Row]]:
     """Objects, one a line or in a list, each with its place such as `line 3` or `row 3`."""
     if is_json_lines(path):
         rows = ((f"line {number}", row) for number, row in json_lines(path))
@@ -72,7 +92,7 @@ def _is_blank(line: str) -> bool:
     return line.isspace() or line.startswith(("#", "//"))
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _object(pairs: list[tuple[str, Any]]) -> Row:
     data = dict(pairs)
     if len(data) < len(pairs):
         key = Counter(key for key, _ in pairs).most_common(1)[0][0]

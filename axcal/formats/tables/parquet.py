@@ -1,6 +1,6 @@
 """Parquet, in and out, a batch at a time."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -13,16 +13,19 @@ from axcal.core.errors import InputError
 from axcal.formats import limits
 from axcal.formats.tables.cells import plain, verbatim
 from axcal.formats.tables.headers import header_names
+from axcal.formats.tables.table import Records, Table
+from axcal.formats.tables.writing import Rows, flattened
 
 _BATCH = 1_000
 
 
-def parquet_columns(path: Path) -> list[str]:
+def read(path: Path) -> Table:
     with _opened(path) as file:
-        return header_names(file.schema_arrow.names, path.name)
+        columns = header_names(file.schema_arrow.names, path.name)
+    return Table(path.name, columns, lambda: _records(path), flat=True, backing=path)
 
 
-def parquet_records(path: Path) -> Iterator[tuple[int, list[Any]]]:
+def _records(path: Path) -> Records:
     with _opened(path) as file:
         batches = file.iter_batches(_BATCH)
         rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="strict"))
@@ -38,18 +41,17 @@ def parquet_arrays(path: Path, positions: Sequence[int]) -> list[Any]:
         return [table[name] for name in names]
 
 
-def write_parquet(
-    draft: Path, kinds: Mapping[str, set[type]], rows: Iterator[Sequence[Any]]
-) -> None:
-    """`kinds` holds the Python types met in each column. A mixed column is written as text."""
-    schema = pa.schema({name: _arrow_type(found) for name, found in kinds.items()})
-    with pq.ParquetWriter(draft, schema) as writer:
-        while batch := list(islice(rows, _BATCH)):
-            columns = [
-                [_text(cell) for cell in cells] if kind == pa.string() else cells
-                for kind, cells in zip(schema.types, zip(*batch, strict=True), strict=True)
-            ]
-            writer.write_batch(pa.record_batch(columns, schema=schema))
+def write(draft: Path, path: Path, rows: Rows) -> None:
+    """A column of mixed types is written as text."""
+    with flattened(rows, draft.parent) as (kinds, flat, _):
+        schema = pa.schema({name: _arrow_type(found) for name, found in kinds.items()})
+        with pq.ParquetWriter(draft, schema) as writer:
+            while batch := list(islice(flat, _BATCH)):
+                columns = [
+                    [_text(cell) for cell in cells] if kind == pa.string() else cells
+                    for kind, cells in zip(schema.types, zip(*batch, strict=True), strict=True)
+                ]
+                writer.write_batch(pa.record_batch(columns, schema=schema))
 
 
 def _arrow_type(found: set[type]) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.messages import Content, Message, Role, ToolCall
-from axcal.formats.tables.cells import verbatim
+from axcal.formats.tables.cells import Row, verbatim
 
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(["system", "developer"], "system"),
@@ -56,7 +56,7 @@ def simplify(content: Content) -> Content:
     return content
 
 
-def read_tools(value: object) -> tuple[dict[str, Any], ...]:
+def read_tools(value: object) -> tuple[Row, ...]:
     """Tool definitions of any of those APIs, as `{name, description, parameters}`."""
     tools = []
     for entry in _objects(value, "tool definitions"):
@@ -164,7 +164,7 @@ def _call(part: Mapping[str, Any]) -> ToolCall:
     return ToolCall("" if call_id is None else str(call_id), str(name), arguments)
 
 
-def _arguments(value: object) -> dict[str, Any] | str:
+def _arguments(value: object) -> Row | str:
     if isinstance(value, str):
         try:
             parsed = json.loads(value)
