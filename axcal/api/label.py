@@ -1,19 +1,17 @@
 """`axcal label`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.text import listing, plural
-from axcal.formats.items import read_items
-from axcal.formats.labels import read_labels
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import TableSource
 from axcal.labelling.picking import Pool, Task
-from axcal.project.loading import ConfigSource, Project, load_project
+from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html.labelling import write_tasks
 from axcal.report.result import Result
 from axcal.report.view import Block, Heading, Text, nearby
@@ -59,7 +57,7 @@ def label(
         raise InputError(f"{path}: this file exists and may hold labels; name another")
     check_output(path, *project.files, table=False)
 
-    pool = _pool(project, criteria, need_items=pick != "variants")
+    pool = Pool(project, criteria)
     notes = []
     if pick in ("random", "more"):
         tasks = pool.unlabelled()
@@ -97,70 +95,41 @@ def label(
             f"{listing(bare)}: say what passes and fails first; labels hold for one wording."
         )
     title = f"{project.rubric.name} {project.rubric.version}"
-    files = write_tasks(path, title, tasks, tuning_only=pick == "judged")
-    return LabelResult(tasks, pick, files, notes)
+    write_tasks(path, title, tasks, tuning_only=pick == "judged")
+    return LabelResult(
+        items=len(kept), labels=len(tasks), pick=pick, output=path, notes=notes, _tasks=tasks
+    )
 
 
-def _pool(project: Project, ids: Sequence[str], *, need_items: bool) -> Pool:
-    config, known = project.config, project.rubric.ids
-    for id in ids:
-        if id not in known:
-            raise InputError(unknown("criterion", id, known))
-    source = project.sources.get("labelled", project.sources.get("good"))
-    if need_items and source is None:
-        raise InputError(
-            "no items to label; name a file of responses, or set `labelled` in the config"
-        )
-    items = []
-    if need_items and source is not None:
-        items = read_items(
-            source,
-            columns=config.columns,
-            criteria=known,
-            check_groups=False,
-            fail=config.fail_label,
-        ).items
-    # The config may already name a file of labels that is still to be made.
-    named = project.sources.get("labels", [])
-    files = [file for file in (named if isinstance(named, list) else [named]) if file.exists()]
-    labels = read_labels(files, known, fail=config.fail_label) if files else []
-    sources = {key: source for key, source in project.sources.items() if key != "labels" or files}
-    return Pool(replace(project, sources=sources), items, labels, ids or known)
-
-
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class LabelResult(Result):
-    """`to_frame()` has a row for each item and criterion to be labelled."""
+    """How many `items` were picked, and how many `labels` they need.
 
+    `to_frame()` has a row for each item and criterion to be labelled.
+    """
+
+    items: int
+    labels: int
+    pick: Pick
+    output: Path
+    notes: list[str]
     _tasks: list[Task]
-    _pick: str
-    _files: list[Path]
-    _notes: list[str]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "items": len({item.id for item, _ in self._tasks}),
-            "labels": len(self._tasks),
-            "pick": self._pick,
-            "output": str(self._files[0]),
-            "notes": self._notes,
-        }
 
     def _records(self) -> list[dict[str, Any]]:
         return [{"id": item.id, "criterion": criterion.id} for item, criterion in self._tasks]
 
     def _view(self) -> list[Block]:
-        summary, (first, *rest) = self.to_dict(), map(nearby, self._files)
-        if rest:
-            step = f"load it into Label Studio, laid out by {rest[0]}; `axcal import` the export"
-        elif self._files[0].suffix.lower() in _FORMS[:2]:
+        if self.output.suffix.lower() == ".json":
+            layout = nearby(self.output.with_suffix(".xml"))
+            step = f"load it into Label Studio, laid out by {layout}; `axcal import` the export"
+        elif self.output.suffix.lower() in _FORMS[:2]:
             step = "open it in a browser or send it to a colleague, who downloads the labels"
         else:
             step = "have pass, fail or skip put in the `label` column, and a name in `rater`"
-        count = f"{plural(summary['items'], 'item')}, {plural(summary['labels'], 'label')} to give"
+        count = f"{plural(self.items, 'item')}, {plural(self.labels, 'label')} to give"
         return [
-            Heading(f"Wrote {first}: {count}"),
-            *(Text(note, "warn") for note in self._notes),
+            Heading(f"Wrote {nearby(self.output)}: {count}"),
+            *(Text(note, "warn") for note in self.notes),
             Text(f"Next: {step}."),
             Text(
                 "Then, in axcal.yaml, name that file under `labels` and these items under "

@@ -1,5 +1,7 @@
 """`axcal report`."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,7 +11,7 @@ from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html.certification import certification_page
 from axcal.report.html.page import check_report, plain_page, write_page
 from axcal.report.record import changes_since, default_report, load_record
-from axcal.report.result import Result, SummaryResult
+from axcal.report.result import Result
 from axcal.report.view import TONES, Block, Text, nearby
 
 
@@ -29,28 +31,36 @@ def write_report(
             raise InputError("name a file for the report: write_report(result, 'report.html')")
         own = source._page() if hasattr(source, "_page") else None
         write_page(own or plain_page(source._view()), Path(output))
-        return ReportResult({"report": str(output), "status": None, "at": None, "changes": []})
+        return ReportResult(report=str(output))
 
     project = load_project(source)
     record = load_record(project)
     changes = changes_since(project, record)
     path = Path(output) if output else default_report(project)
     write_page(certification_page(record, changes), path)
-    run = {"status": record["summary"]["status"], "at": record["at"]}
-    return ReportResult({"report": str(path), **run, "changes": changes})
+    status = record["summary"]["status"]
+    return ReportResult(report=str(path), status=status, at=record["at"], changes=changes)
 
 
-class ReportResult(SummaryResult):
-    """`status` and `at` are those of the recorded run, when a config was given."""
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ReportResult(Result):
+    """Where the report is. `status` and `at` are those of the recorded run, if a config was given.
+
+    `changes` says how the project differs from that run.
+    """
+
+    report: str
+    status: str | None = None
+    at: str | None = None
+    changes: Sequence[str] = ()
 
     def _records(self) -> list[dict[str, Any]]:
-        return [self._summary]
+        return [self.to_dict()]
 
     def _view(self) -> list[Block]:
-        summary = self._summary
-        blocks: list[Block] = [Text(f"Report: {nearby(summary['report'])}")]
-        if status := summary["status"]:
-            blocks.append(Text(f"The run of {summary['at']} was {status}.", TONES[status]))
-        if summary["changes"]:
+        blocks: list[Block] = [Text(f"Report: {nearby(self.report)}")]
+        if self.status:
+            blocks.append(Text(f"The run of {self.at} was {self.status}.", TONES[self.status]))
+        if self.changes:
             blocks.append(Text("It is out of date; rerun `axcal certify`. Since then:", "warn"))
-        return blocks + [Text(f"  {change}", "warn") for change in summary["changes"]]
+        return blocks + [Text(f"  {change}", "warn") for change in self.changes]

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil
 
 from axcal.certificates.freshness import evaluation_of
 from axcal.certification.cases import plant_in
-from axcal.core.errors import InputError
+from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
-from axcal.core.labels import Label, consensus, human_votes
+from axcal.core.labels import consensus, human_votes
 from axcal.core.rubric import Criterion
 from axcal.core.turns import in_turn
 from axcal.decision.decide import decide
@@ -18,6 +19,7 @@ from axcal.judges.base import Call, cut
 from axcal.project.data import load_data, place_of
 from axcal.project.loading import Project
 from axcal.running.sync import run_sync
+from axcal.stats.rate import Confusion
 
 Task = tuple[Item, Criterion]
 
@@ -27,13 +29,25 @@ _SEEN_FOR_EACH_PICKED = 5
 
 
 class Pool:
-    """Real responses, and the labels that people have given them without a judge's lead."""
+    """A project's real responses, and the human labels that count for them."""
 
-    def __init__(
-        self, project: Project, items: Sequence[Item], labels: Sequence[Label], ids: Sequence[str]
-    ):
-        self.project = project
-        self.criteria = [criterion for criterion in project.rubric.criteria if criterion.id in ids]
+    def __init__(self, project: Project, ids: Sequence[str] = ()):
+        known, sources = project.rubric.ids, dict(project.sources)
+        for id in ids:
+            if id not in known:
+                raise InputError(unknown("criterion", id, known))
+        if (source := sources.get("labelled", sources.get("good"))) is None:
+            raise InputError(
+                "no items to label; name a file of responses, or set `labelled` in the config"
+            )
+        items = project.reader.items(source, check_groups=False).items
+        # The config may already name a file of labels that is still to be made.
+        named = sources.pop("labels", [])
+        if files := [f for f in (named if isinstance(named, list) else [named]) if f.exists()]:
+            sources["labels"] = files
+        labels = project.reader.labels(files) if files else []
+        self.project = replace(project, sources=sources)
+        self.criteria = [c for c in project.rubric.criteria if c.id in (ids or known)]
         self.items = self._shuffled(items)
         self.votes = human_votes(labels)
         for item in items:
@@ -133,11 +147,11 @@ class Pool:
         return sorted(items, key=lambda item: place_of(item.id, [salt, self.project.config.seed]))
 
 
-def _expected(counts: dict[str, int]) -> Expected:
+def _expected(counts: Confusion) -> Expected:
     """The rates seen so far, drawn a little toward 0.9, since a small sample flatters."""
-    bad, good = counts["tp"] + counts["fn"], counts["tn"] + counts["fp"]
+    bad, good = counts.tp + counts.fn, counts.tn + counts.fp
     return Expected(
-        tpr=(counts["tp"] + 9) / (bad + 10),
-        tnr=(counts["tn"] + 9) / (good + 10),
+        tpr=(counts.tp + 9) / (bad + 10),
+        tnr=(counts.tn + 9) / (good + 10),
         defects=(bad + 1) / (bad + good + 2),
     )

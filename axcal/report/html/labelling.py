@@ -31,25 +31,24 @@ _LABEL_STUDIO = """\
 """
 
 
-def write_tasks(path: Path, title: str, tasks: Tasks, *, tuning_only: bool) -> list[Path]:
-    """Write the form that the suffix names, and return the files written."""
+def write_tasks(path: Path, title: str, tasks: Tasks, *, tuning_only: bool) -> None:
+    """Write the form that the suffix names."""
     # A variant's id tells how it was edited, and a plain id among variants that it was not.
     masked = any(item.edit for item, _ in tasks)
     ids = {item.id: item.handle() if masked else item.id for item, _ in tasks}
     if path.suffix.lower() in (".html", ".htm"):
         write_text(path, _page(title, tasks, ids, tuning_only))
-        return [path]
+        return
     rows = [_row(item, criterion, ids[item.id], tuning_only) for item, criterion in tasks]
     names = [name for name in _SHOWN if name == "response" or any(row[name] for row in rows)]
     rows = [{k: v for k, v in row.items() if k in names or k not in _SHOWN} for row in rows]
     if path.suffix.lower() != ".json":
         write_table(path, rows)
-        return [path]
+        return
     blanks = ("label", "note", "rater")
     write_table(path, ({"data": {k: v for k, v in r.items() if k not in blanks}} for r in rows))
     fields = (f'  <Header value="{n.title()}"/><Text name="{n}" value="${n}"/>' for n in names)
     write_text(path.with_suffix(".xml"), _LABEL_STUDIO.replace("{fields}", "\n".join(fields)))
-    return [path, path.with_suffix(".xml")]
 
 
 def _row(item: Item, criterion: Criterion, id: str, tuning_only: bool) -> dict[str, str]:
