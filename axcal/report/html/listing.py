@@ -27,8 +27,8 @@ class Entry:
     """`facets` are what the filters choose by. `grounds` are always shown, `texts` on demand."""
 
     id: str
-    label: str
-    said: str
+    label: str = ""
+    said: str = ""
     facets: dict[str, str]
     diffs: dict[str, Diff] = field(default_factory=dict)
     grounds: dict[str, str] = field(default_factory=dict)
