@@ -1,21 +1,21 @@
 """`axcal compare`."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
 from axcal.core.errors import InputError
-from axcal.core.text import listing, plural
-from axcal.experiments.comparison import Terms, compare_criterion
-from axcal.experiments.contamination import Wording, contamination
-from axcal.experiments.runs import Recorded, RunGrader, as_run, choose, paired, refuse_mixed_stamps
-from axcal.formats.items import read_items
+from axcal.experiments.comparison import DecisionRule
+from axcal.experiments.contamination import RubricPhrases, contamination
+from axcal.experiments.grading import compare_runs, queue
+from axcal.experiments.results import Comparison
+from axcal.experiments.runs import as_run, choose, paired
 from axcal.formats.tables.reading import TableSource
+from axcal.grading.grader import Grader
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html.page import Page, check_report, plain_page, write_page
-from axcal.report.result import SummaryResult
+from axcal.report.result import Result
 from axcal.report.terminal.comparison import comparison_blocks, comparison_cases
 from axcal.report.view import Block, GateCase, Text, nearby
 from axcal.running.sync import run_sync
@@ -46,99 +46,58 @@ def compare(
     if report:
         check_report(Path(report))
     project = load_project(config)
-    grader, settings = RunGrader(project, judge, require=require), project.config
-    read = read_items(
-        items,
-        columns=settings.columns,
-        criteria=project.rubric.ids,
-        fail=settings.fail_label,
-        check_groups=False,
-    )
+    grader, runner = Grader(project, judge, require=require), project.runner(max_calls, max_cost)
+    read = project.reader.items(items, check_groups=False)
     every = [as_run(item) for item in read.items]
     names = choose(every, str(baseline), condition)
-    refuse_mixed_stamps(run for run in every if run.condition in names)
-    runs, unpaired = paired(every, names)
-    if all(run.ending != "finished" for run in runs):
-        raise InputError("no run finished, so there is nothing to compare; mend the agent first")
-
+    runs, notes = paired(every, names)
     # Conditions that are compared in calls of their own still share the risk of a false finding.
     comparisons = len(grader.judges) * (len({run.condition for run in every}) - 1)
-    runner, criteria = project.runner(max_calls, max_cost), {}
-    if dry_run:
-        spent = grader.estimate(grader.queue(runs), runner)
-    else:
-        for id, scenarios in run_sync(grader.tally(runs, names, runner)).items():
-            held = grader.certificates[id]
-            terms = Terms(
-                margin=margin,
-                confidence=settings.policy.of(id).confidence,
-                comparisons=comparisons,
-                judge_rates=held.criteria[id].rates,
-            )
-            about = {"judge": grader.judges[id], "status": grader.status(id)}
-            about["certificate"] = held.digest
-            criteria[id] = compare_criterion(scenarios, names, terms) | about
-        spent = runner.spent
-    findings = contamination(runs, Wording(project.rubric.criteria))
+    rule = DecisionRule(margin=margin, comparisons=comparisons)
     result = CompareResult(
-        {
-            "baseline": names[0],
-            "condition": names[1],
-            "margin": margin,
-            "n": len(runs),
-            "rubric": project.rubric.stamp(),
-            "criteria": criteria,
-            "contamination": [asdict(finding) for finding in findings],
-            "notes": [*read.notes, *_notes(runs, unpaired)],
-            "judges": {name: spend.to_dict() for name, spend in spent.items()},
-        }
+        baseline=names[0],
+        condition=names[1],
+        margin=margin,
+        n=len(runs),
+        rubric=project.rubric.stamp(),
+        criteria={} if dry_run else run_sync(compare_runs(grader, runs, names, rule, runner)),
+        contamination=contamination(runs, RubricPhrases(project.rubric.criteria)),
+        notes=[*read.notes, *notes],
+        judges=grader.estimate(queue(grader, runs), runner) if dry_run else runner.spent,
     )
     if report and not dry_run:
         write_page(result._page(), Path(report))
-        result._summary["report"] = str(report)
+        return replace(result, report=str(report))
     return result
 
 
-def _notes(runs: Sequence[Recorded], unpaired: list[str]) -> list[str]:
-    notes = []
-    if unpaired:
-        notes.append(f"Left out, as only one condition ran them: {listing(unpaired)}.")
-    if not any(run.manifest for run in runs):
-        notes.append("The runs have no manifests, so their models and tools were not compared.")
-    if partial := [run.item.id for run in runs if run.manifest.get("left_out")]:
-        notes.append(
-            f"The judge did not see binary or very large files of {plural(len(partial), 'run')}: "
-            f"{listing(partial, 3)}."
-        )
-    return notes
-
-
-class CompareResult(SummaryResult):
+@dataclass(frozen=True, kw_only=True, repr=False)
+class CompareResult(Comparison, Result):
     """`to_frame()` has a row for each criterion and scenario. It exits 1 if a criterion `hurts`."""
 
     @property
     def exit_code(self) -> int:
-        return int(any(c["decision"] == "hurts" for c in self._summary["criteria"].values()))
+        return int(any(c.decision == "hurts" for c in self.criteria.values()))
 
     def _records(self) -> list[dict[str, Any]]:
         return [
-            {"criterion": id, "scenario": name, "difference": scenario["difference"]["value"]}
-            | {bound: scenario["difference"][bound] for bound in ("low", "high")}
+            {"criterion": id, "scenario": name, "difference": scenario.difference.value}
+            | {"low": scenario.difference.low, "high": scenario.difference.high}
             | {
                 f"{side}_{outcome}": count
-                for side in ("baseline", "condition")
-                for outcome, count in scenario["counts"][self._summary[side]].items()
+                for side, condition in (("baseline", self.baseline), ("condition", self.condition))
+                for outcome, count in scenario.counts[condition].items()
             }
-            for id, criterion in self._summary["criteria"].items()
-            for name, scenario in criterion["scenarios"].items()
+            for id, criterion in self.criteria.items()
+            for name, scenario in criterion.scenarios.items()
         ]
 
     def _cases(self) -> list[GateCase]:
-        return comparison_cases(self._summary)
+        return comparison_cases(self)
 
     def _view(self) -> list[Block]:
-        blocks, report = comparison_blocks(self._summary), self._summary.get("report")
-        return [*blocks, Text(f"Report: {nearby(report)}", "quiet")] if report else blocks
+        report = [Text(f"Report: {nearby(self.report)}", "quiet")] if self.report else []
+        return [*comparison_blocks(self), *report]
 
     def _page(self) -> Page:
-        return plain_page(comparison_blocks(self._summary, whole=True))
+        return plain_page(comparison_blocks(self, whole=True))

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.items import Item
+from axcal.core.results import HIDDEN
 from axcal.core.text import listing, plural
 from axcal.degradation.vetting import model_names, same_model
 from axcal.formats.documents import Document
@@ -17,13 +18,13 @@ from axcal.formats.outputs import check_output
 from axcal.generation.agent import AgentSource, read_agent
 from axcal.generation.own_agent import OwnAgent
 from axcal.generation.prompts import plan
-from axcal.generation.writing import Writer
-from axcal.judges.base import Call
+from axcal.generation.writing import Writer, with_skips
 from axcal.judges.python.judge import PythonJudge
 from axcal.models.base import ChatModel
 from axcal.project.loading import ConfigSource, Project, load_project
-from axcal.report.result import SummaryResult
+from axcal.report.result import Result
 from axcal.report.view import Block, Heading, Table, Text, dollars, nearby
+from axcal.running.budget import Spend
 from axcal.running.sync import run_sync
 
 _MOST = {"count": 5_000, "turns": 10, "attempts": 20}
@@ -81,7 +82,7 @@ def generate(
     async def run() -> list[Item]:
         async with runner:
             await writer.write(briefs, attempts)
-        return await _with_skips(project, [item for _, item in sorted(writer.items.items())])
+        return await with_skips(project, [item for _, item in sorted(writer.items.items())])
 
     try:
         items = run_sync(run())
@@ -93,21 +94,19 @@ def generate(
     if output and items:
         write_items(Path(output), items)
     made = Counter(item.metadata["way"] for item in items)
-    summary = {
-        "wanted": count,
-        "made": len(items),
-        "shortfall": count - len(items),
-        "groups": len({item.group for item in items}),
-        "ways": {
-            way: {"wanted": wanted, "made": made[way]}
-            for way, wanted in Counter(brief.way for brief in briefs).items()
-        },
-        "unusable": dict(writer.unusable.most_common()),
-        "models": runner.spending(),
-        "notes": _notes(project, writer) if items else [],
-        "output": str(output) if output and items else None,
-    }
-    return GenerateResult(summary, items)
+    wanted = Counter(brief.way for brief in briefs)
+    return GenerateResult(
+        wanted=count,
+        made=len(items),
+        shortfall=count - len(items),
+        groups=len({item.group for item in items}),
+        ways={way: WayCounts(wanted=wanted[way], made=made[way]) for way in wanted},
+        unusable=dict(writer.unusable.most_common()),
+        models=runner.spent,
+        notes=_notes(project, writer) if items else [],
+        output=str(output) if output and items else None,
+        items=items,
+    )
 
 
 def _refuse_to_replace_others_items(path: Path) -> None:
@@ -120,8 +119,8 @@ def _writing_model(project: Project, name: str | None) -> ChatModel:
     names = list(project.config.models)
     if name is None and len(names) != 1:
         add = "add `models: {writer: {kind: openai, model: NAME}}`"
-        mend = f"choose one of {listing(names)} with --model" if names else add
-        raise InputError(f"{project.document.where('models')}: which model is to write? {mend}")
+        fix = f"choose one of {listing(names)} with --model" if names else add
+        raise InputError(f"{project.document.where('models')}: which model is to write? {fix}")
     return project.model(name or names[0])
 
 
@@ -137,22 +136,6 @@ def _judge_using(project: Project, model: ChatModel) -> str | None:
     return next((n for n, j in judges if same_model(model_names(j), model_names(model))), None)
 
 
-async def _with_skips(project: Project, items: list[Item]) -> list[Item]:
-    """Mark where an exact check has nothing to check, since `good` would claim a pass there.
-
-    A check's failures drop nothing: they are what certification is to count.
-    """
-    for name, judge in project.judges.items():
-        if judge.exact:
-            answers = await judge.answer(
-                [Call(i.blind(), project.criteria_of(name)) for i in items]
-            )
-            for index, (item, answer) in enumerate(zip(items, answers, strict=True)):
-                skips = {id: v.outcome for id, v in answer.verdicts.items() if v.outcome == "skip"}
-                items[index] = replace(item, labels={**item.labels, **skips})
-    return items
-
-
 def _notes(project: Project, writer: Writer) -> list[str]:
     notes = ["The items are marked model-written, and never count as human evidence."]
     if not writer.checker:
@@ -165,38 +148,52 @@ def _notes(project: Project, writer: Writer) -> list[str]:
     return notes
 
 
-@dataclass(frozen=True, repr=False)
-class GenerateResult(SummaryResult):
+@dataclass(frozen=True, kw_only=True)
+class WayCounts:
+    wanted: int
+    made: int
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class GenerateResult(Result):
     """`items` can be given to `degrade`, or to `certify` as `good`. A shortfall exits 3."""
 
-    items: list[Item]
+    wanted: int
+    made: int
+    shortfall: int
+    groups: int
+    ways: dict[str, WayCounts]
+    unusable: dict[str, int]
+    models: dict[str, Spend]
+    notes: list[str]
+    output: str | None
+    items: list[Item] = field(metadata=HIDDEN)
 
     @property
     def exit_code(self) -> int:
-        return 3 if self._summary["shortfall"] else 0
+        return 3 if self.shortfall else 0
 
     def _records(self) -> list[dict[str, Any]]:
         return [item.to_dict() for item in self.items]
 
     def _view(self) -> list[Block]:
-        s = self._summary
-        title = f"Made {s['made']:,} of {plural(s['wanted'], 'item')}"
-        rows = [[way, f"{n['wanted']:,}", f"{n['made']:,}"] for way, n in s["ways"].items()]
+        title = f"Made {self.made:,} of {plural(self.wanted, 'item')}"
+        rows = [[way, f"{n.wanted:,}", f"{n.made:,}"] for way, n in self.ways.items()]
         blocks: list[Block] = [
-            Heading(f"{title} in {plural(s['groups'], 'group')}"),
+            Heading(f"{title} in {plural(self.groups, 'group')}"),
             Table(("way", "wanted", "made"), rows),
         ]
-        if reasons := [[why, f"{n:,}"] for why, n in s["unusable"].items()]:
+        if reasons := [[why, f"{n:,}"] for why, n in self.unusable.items()]:
             blocks.append(Table(("thrown away", "attempts"), reasons[:10]))
-        if s["shortfall"]:
+        if self.shortfall:
             advice = "raise --attempts, use a stronger model, or add topics and knowledge"
-            blocks.append(Text(f"{s['shortfall']:,} short: {advice}.", "warn"))
-        blocks += [Text(note, "quiet") for note in s["notes"]]
-        for name, spend in s["models"].items():
-            cost = f", {dollars(spend['cost'])}" if spend["cost"] else ""
-            calls = f"{plural(spend['calls'], 'call')} made, {spend['reused']:,} stored{cost}"
+            blocks.append(Text(f"{self.shortfall:,} short: {advice}.", "warn"))
+        blocks += [Text(note, "quiet") for note in self.notes]
+        for name, spend in self.models.items():
+            cost = f", {dollars(spend.cost)}" if spend.cost else ""
+            calls = f"{plural(spend.calls, 'call')} made, {spend.reused:,} stored{cost}"
             blocks.append(Text(f"{name}: {calls}.", "quiet"))
-        if s["output"]:
-            file = nearby(s["output"])
+        if self.output:
+            file = nearby(self.output)
             blocks.append(Text(f"Wrote {file}. Next: `axcal quality {file}`; name it as `good:`."))
         return blocks

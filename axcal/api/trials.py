@@ -1,12 +1,13 @@
 """`axcal plan --pass-rates`: the runs that an experiment will take."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from axcal.core.errors import InputError
 from axcal.core.text import plural
-from axcal.experiments.comparison import Terms
-from axcal.report.result import SummaryResult
+from axcal.experiments.comparison import DecisionRule
+from axcal.report.result import Result
 from axcal.report.view import Block, Heading, Text
 from axcal.stats.difference import trials_needed
 
@@ -20,28 +21,29 @@ def plan_trials(
         raise InputError(f"pass rates are {rates}; give two from 0 to 1, such as 0.5 0.9")
     if (gap := abs(rates[1] - rates[0])) < 0.001:
         raise InputError("no budget tells equal pass rates apart; give the least gap that matters")
-    level = Terms(margin=gap, confidence=confidence, comparisons=criteria).level
+    level = DecisionRule(margin=gap, confidence=confidence, comparisons=criteria).level
     trials = trials_needed([rates], gap, level, power)
-    return TrialPlanResult(
-        {"pass_rates": rates, "power": power, "criteria": criteria, "trials": trials}
-    )
+    return TrialPlanResult(pass_rates=rates, power=power, criteria=criteria, trials=trials)
 
 
-class TrialPlanResult(SummaryResult):
+@dataclass(frozen=True, kw_only=True, repr=False)
+class TrialPlanResult(Result):
     """`trials` is for each condition on one scenario. Several scenarios can share them."""
+
+    pass_rates: list[float]
+    power: float
+    criteria: int
+    trials: int
 
     def _records(self) -> list[dict[str, Any]]:
         return [self.to_dict()]
 
     def _view(self) -> list[Block]:
-        s = self._summary
-        rates = " from ".join(f"{rate * 100:g}%" for rate in s["pass_rates"])
+        rates = " from ".join(f"{rate * 100:g}%" for rate in self.pass_rates)
+        criteria = plural(self.criteria, "criterion", "criteria")
         return [
-            Heading(f"For a {s['power'] * 100:g}% chance of telling {rates}"),
-            Text(f"Run {plural(s['trials'], 'trial')} under each condition."),
+            Heading(f"For a {self.power * 100:g}% chance of telling {rates}"),
+            Text(f"Run {plural(self.trials, 'trial')} under each condition."),
             Text("With several scenarios, share those out among them. Skipped runs do not count."),
-            Text(
-                f"This is for a rubric of {plural(s['criteria'], 'criterion', 'criteria')}.",
-                "quiet",
-            ),
+            Text(f"This is for a rubric of {criteria}.", "quiet"),
         ]

@@ -1,14 +1,16 @@
 """Running the user's agent, and keeping each run as an item with its manifest."""
 
 import asyncio
+import getpass
 import json
+import os
 import platform
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from time import monotonic
 from typing import Any
 
@@ -17,7 +19,7 @@ from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.items import Item
 from axcal.core.messages import Content
 from axcal.core.text import shorten
-from axcal.experiments.contamination import Wording
+from axcal.experiments.contamination import Finding, RubricPhrases, revealing_path, revealing_user
 from axcal.experiments.design import PROMPT, Design, Layer, Run
 from axcal.experiments.runs import MANIFEST_FORMAT
 from axcal.experiments.workspace import MOST_OUTPUT, USER, Workspace, split_path
@@ -30,12 +32,12 @@ _STDERR_KEPT = 2000
 
 
 @dataclass(frozen=True)
-class Harness:
+class AgentRunner:
     """Runs are stored under `folder` as they end, crashed ones too: a retry would flatter."""
 
     design: Design
     folder: Path
-    wording: Wording
+    wording: RubricPhrases
 
     def file_of(self, run: Run) -> Path:
         return self.folder / ".axcal" / "runs" / f"{run.key}.json"
@@ -45,6 +47,9 @@ class Harness:
 
     async def run_all(self, runs: Sequence[Run]) -> None:
         write_text(self.folder / ".axcal" / ".gitignore", "*\n")
+        for run in runs:
+            # Or a fresh start that is interrupted would resume with the old runs among the new.
+            self.file_of(run).unlink(missing_ok=True)
         progress, waiting = Progress(), iter(runs)
         progress.expect("agent", len(runs))
         stops: list[Exception] = []
@@ -112,14 +117,30 @@ class Harness:
                 "scenario": run.scenario,
                 "condition": run.condition,
                 "trial": run.trial,
-                "ending": "timed_out"
-                if end.timed_out
-                else "crashed"
-                if end.problem
-                else "finished",
+                "ending": end.ending,
                 "manifest": manifest,
             },
         )
+
+
+def preflight(design: Design, wording: RubricPhrases, folder: Path) -> list[Finding]:
+    """What can be seen before a run is paid for. Rubric wording is refused."""
+    texts = {f"the prompt of {name!r}": s.prompt for name, s in design.scenarios.items()}
+    texts["the agent's command"] = " ".join(design.agent.command)
+    texts |= {f"the variable {n}": v for layer in design.layers for n, v in layer.env.items()}
+    for file in design.files:
+        with file.open(encoding="utf-8", errors="replace") as opened:
+            texts[str(file).removeprefix(f"{Path.cwd()}{os.sep}")] = opened.read(2**20)
+    leaks = wording.in_files(texts)
+    if leaks and not design.allow_rubric_wording:
+        raise wording.refusal(leaks[0])
+    parent = Path(design.workspaces or gettempdir()).resolve()
+    found = [*(Finding("rubric_wording", leak) for leak in leaks), *revealing_path(str(parent))]
+    if parent.is_relative_to(folder.resolve()):
+        found.append(Finding("path", "the workspaces lie in the project's folder, near its rubric"))
+    with suppress(KeyError, OSError):  # A container's account may have no name.
+        found += revealing_user(getpass.getuser())
+    return found
 
 
 async def _prepare(run: Run, workspace: Workspace) -> dict[str, Any]:
@@ -131,7 +152,7 @@ async def _prepare(run: Run, workspace: Workspace) -> dict[str, Any]:
         if end.problem:
             raise RunStoppedError(
                 f"{what} failed for {run.scenario!r} under {run.condition!r} ({end.problem}): "
-                f"{shorten((end.stderr or end.stdout)[-300:], 300)}; mend it, and rerun to resume"
+                f"{shorten((end.stderr or end.stdout)[-300:], 300)}; fix it, and rerun to resume"
             )
         return shorten(end.stdout or end.stderr, 200)
 

@@ -3,16 +3,23 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from axcal.core.text import listing, plural
+from axcal.experiments.results import (
+    ConditionRates,
+    CriterionComparison,
+    Decision,
+    ScenarioDifference,
+    Shrinkage,
+    TrialsNeeded,
+)
 from axcal.stats.difference import beyond_the_scenarios, mean_difference, trials_needed
 from axcal.stats.rate import Rate
 from axcal.stats.trials import pass_k, scenario_icc, variance_parts
 
-Decision: TypeAlias = Literal["helps", "hurts", "no_difference", "cannot_tell"]
 Pair: TypeAlias = tuple[Counter[str], Counter[str]]
 """A scenario's runs by outcome, under the baseline and under the other condition."""
 
@@ -22,7 +29,7 @@ _LARGEST_K = 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
+class DecisionRule:
     """How to decide. `comparisons` is how many decisions share the risk of a false one.
 
     `judge_rates` are the certificate's, from human labels, if it has any.
@@ -51,7 +58,7 @@ class Terms:
         return self.margin * (1 if self.shrinkage is None else max(self.shrinkage, 0.01))
 
 
-def decide(pairs: Sequence[Pair], terms: Terms) -> tuple[Rate, Decision]:
+def decide(pairs: Sequence[Pair], rule: DecisionRule) -> tuple[Rate, Decision]:
     """Skips are left out. A crash is no pass, and nor is a judge's error.
 
     Good news must not rest on those errors: `helps` and `no_difference` are said only if they
@@ -59,51 +66,51 @@ def decide(pairs: Sequence[Pair], terms: Terms) -> tuple[Rate, Decision]:
     """
     pairs = [pair for pair in pairs if _usable(pair)]
     passes, runs = _table(pairs)
-    difference = mean_difference(passes, runs, terms.level)
-    decision = _reading(difference, terms)
+    difference = mean_difference(passes, runs, rule.level)
+    decision = _reading(difference, rule)
     errors = np.array([[cell["error"] for cell in pair] for pair in pairs])
     if decision in ("helps", "no_difference") and errors.any():
-        low = mean_difference(passes + errors * [1, 0], runs, terms.level).low
-        high = mean_difference(passes + errors * [0, 1], runs, terms.level).high
-        if _reading(replace(difference, low=low, high=high), terms) != decision:
+        low = mean_difference(passes + errors * [1, 0], runs, rule.level).low
+        high = mean_difference(passes + errors * [0, 1], runs, rule.level).high
+        if _reading(replace(difference, low=low, high=high), rule) != decision:
             return difference, "cannot_tell"
     return difference, decision
 
 
 def compare_criterion(
-    scenarios: Mapping[str, Pair], names: tuple[str, str], terms: Terms
-) -> dict[str, Any]:
+    scenarios: Mapping[str, Pair], names: tuple[str, str], rule: DecisionRule
+) -> CriterionComparison:
     """All that `compare` says of a criterion. `names` are the conditions, the baseline first."""
     pairs = list(scenarios.values())
     passes, runs = _table([pair for pair in pairs if _usable(pair)])
-    difference, decision = decide(pairs, terms)
+    difference, decision = decide(pairs, rule)
     totals = [sum((pair[side] for pair in pairs), Counter[str]()) for side in (0, 1)]
     notes = []
     if left_out := [name for name, pair in scenarios.items() if not _usable(pair)]:
         notes.append(f"Left out, as a condition has only skips there: {listing(left_out)}.")
     skips = [[total["skip"] for total in totals]], [[total.total() for total in totals]]
-    if _reading(mean_difference(*skips, terms.confidence), terms) in ("helps", "hurts"):
+    if _reading(mean_difference(*skips, rule.confidence), rule) in ("helps", "hurts"):
         notes.append("One condition is skipped more often, so the runs compared may not be alike.")
     if errors := sum(total["error"] for total in totals):
         notes.append(f"The judge gave no verdict on {plural(errors, 'run')}, counted as no pass.")
-    withheld = decision != _reading(difference, terms)
+    withheld = decision != _reading(difference, rule)
     if withheld:
         notes.append("The decision hangs on those errors; `axcal grade -o` shows their cause.")
     undecided = decision == "cannot_tell" and len(runs) and not withheld
-    return {
-        "difference": difference.to_dict(),
-        "decision": decision,
-        "trials_needed": _trials(passes, runs, terms) if undecided else None,
-        "beyond_scenarios": beyond_the_scenarios(passes, runs, terms.level).to_dict(),
-        "shrinkage": _shrinkage(difference, terms),
-        "variance": variance_parts(passes, runs),
-        "conditions": {
+    return CriterionComparison(
+        difference=difference,
+        decision=decision,
+        trials_needed=_trials(passes, runs, rule) if undecided else None,
+        beyond_scenarios=beyond_the_scenarios(passes, runs, rule.level),
+        shrinkage=_shrinkage(difference, rule),
+        variance=variance_parts(passes, runs),
+        conditions={
             name: _condition(totals[side], passes[:, side].tolist(), runs[:, side].tolist())
             for side, name in enumerate(names)
         },
-        "scenarios": {name: _scenario(pair, names, terms) for name, pair in scenarios.items()},
-        "notes": notes,
-    }
+        scenarios={name: _scenario(pair, names, rule) for name, pair in scenarios.items()},
+        notes=notes,
+    )
 
 
 def _usable(pair: Pair) -> bool:
@@ -116,29 +123,29 @@ def _table(pairs: Sequence[Pair]) -> tuple[Any, Any]:
     return table[..., 0], table[..., 1]
 
 
-def _reading(difference: Rate, terms: Terms) -> Decision:
+def _reading(difference: Rate, rule: DecisionRule) -> Decision:
     low, high = difference.low, difference.high
     if low is None or high is None:
         return "cannot_tell"
     if low > 0 or high < 0:
         return "helps" if low > 0 else "hurts"
-    return "no_difference" if max(-low, high) < terms.seen_margin else "cannot_tell"
+    return "no_difference" if max(-low, high) < rule.seen_margin else "cannot_tell"
 
 
-def _trials(passes: Any, runs: Any, terms: Terms) -> dict[str, int | None]:
+def _trials(passes: Any, runs: Any, rule: DecisionRule) -> TrialsNeeded:
     gap = abs(float(np.diff(passes / runs).mean()))
     # A few runs that all agree do not show that the next ones will.
     rates = (passes + 0.5) / (runs + 1)
     alike = rates.mean(axis=1, keepdims=True).repeat(2, axis=1)
     more = int(runs.min()) + 1
-    real = trials_needed(rates, gap, terms.level, POWER) if gap > 1e-9 else None
+    real = trials_needed(rates, gap, rule.level, POWER) if gap > 1e-9 else None
     # Either end of the interval can cross the margin, so each gets half of the risk.
-    none = trials_needed(alike, terms.seen_margin, terms.level, (1 + POWER) / 2)
-    return {"if_real": real and max(real, more), "if_none": max(none, more)}
+    none = trials_needed(alike, rule.seen_margin, rule.level, (1 + POWER) / 2)
+    return TrialsNeeded(if_real=real and max(real, more), if_none=max(none, more))
 
 
-def _shrinkage(difference: Rate, terms: Terms) -> dict[str, Any]:
-    factor, value = terms.shrinkage, difference.value
+def _shrinkage(difference: Rate, rule: DecisionRule) -> Shrinkage:
+    factor, value = rule.shrinkage, difference.value
     if factor is None:
         reason = "the certificate has no human labels"
     elif value is None:
@@ -146,32 +153,26 @@ def _shrinkage(difference: Rate, terms: Terms) -> dict[str, Any]:
     elif factor <= 0 or abs(value) > factor + 1e-9:
         reason = "the certificate's error rates do not fit so large a difference"
     else:
-        return {"factor": factor, "corrected": value / factor}
-    return {"factor": factor, "corrected": None, "reason": reason}
+        return Shrinkage(factor=factor, corrected=value / factor)
+    return Shrinkage(factor=factor, reason=reason)
 
 
-def _condition(total: Counter[str], passes: list[int], runs: list[int]) -> dict[str, Any]:
+def _condition(total: Counter[str], passes: list[int], runs: list[int]) -> ConditionRates:
     ks = range(1, min(min(runs, default=0), _LARGEST_K) + 1)
     chances = {str(k): pass_k(passes, runs, k) for k in ks}
     icc = scenario_icc(passes, runs)
-    return {
-        "counts": {outcome: total[outcome] for outcome in COUNTED},
-        "pass_rate": chances.get("1"),
-        "pass_k": chances,
-        "icc": icc,
-    } | (
-        {"reason": "the ICC needs two repeated scenarios, and runs that vary"}
-        if icc is None
-        else {}
+    reason = "the ICC needs two repeated scenarios, and runs that vary" if icc is None else None
+    return ConditionRates(
+        counts=_counts(total), pass_rate=chances.get("1"), pass_k=chances, icc=icc, reason=reason
     )
 
 
-def _scenario(pair: Pair, names: tuple[str, str], terms: Terms) -> dict[str, Any]:
-    table = _table([pair] if _usable(pair) else [])
-    return {
-        "difference": mean_difference(*table, terms.confidence).to_dict(),
-        "counts": {
-            name: {outcome: cell[outcome] for outcome in COUNTED}
-            for name, cell in zip(names, pair, strict=True)
-        },
-    }
+def _scenario(pair: Pair, names: tuple[str, str], rule: DecisionRule) -> ScenarioDifference:
+    return ScenarioDifference(
+        difference=mean_difference(*_table([pair] if _usable(pair) else []), rule.confidence),
+        counts=dict(zip(names, map(_counts, pair), strict=True)),
+    )
+
+
+def _counts(runs: Counter[str]) -> dict[str, int]:
+    return {outcome: runs[outcome] for outcome in COUNTED}

@@ -11,7 +11,7 @@ from axcal.core.errors import InputError
 from axcal.core.messages import as_text
 from axcal.core.rubric import Criterion
 from axcal.core.text import listing, shorten
-from axcal.experiments.runs import Recorded
+from axcal.experiments.runs import RecordedRun
 
 SECRET_NAME = re.compile(r"(?i)key|token|secret|passw|credential")
 
@@ -20,10 +20,14 @@ _SHORTEST = {"text": 3, "passes": 5, "fails": 5, "skipped": 5}
 """Words in a row that count as the rubric's, and the fewest for a shorter line quoted whole."""
 
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
-_TELLING = r"poc|test(?:ing|er)?|demo|prototype|eval(?:s|uation|uator)?|bench(?:mark)?|experiments?"
-_TELLING_PART = re.compile(rf"(?i)(?<![a-z])(?:{_TELLING}|pytest|baseline|rubric|axcal)(?![a-z])")
-_TELLING_USER = re.compile(
-    rf"(?i)(?<![a-z])(?:{_TELLING}|qa|judge|grader)(?:user|bot|runner|account)?(?![a-z])"
+_REVEALING = (
+    r"poc|test(?:ing|er)?|demo|prototype|eval(?:s|uation|uator)?|bench(?:mark)?|experiments?"
+)
+_REVEALING_PART = re.compile(
+    rf"(?i)(?<![a-z])(?:{_REVEALING}|pytest|baseline|rubric|axcal)(?![a-z])"
+)
+_REVEALING_USER = re.compile(
+    rf"(?i)(?<![a-z])(?:{_REVEALING}|qa|judge|grader)(?:user|bot|runner|account)?(?![a-z])"
 )
 _FOLDERS = re.compile(r"(?<![\w.:/\\~-])(?:[A-Za-z]:|~)?(?:[/\\]{1,2}[\w.@+-]{1,100}){1,40}[/\\]")
 _HOME = re.compile(r"(?<![\w.])[/\\](?:home|Users)[/\\]{1,2}([\w.@-]+)")
@@ -39,7 +43,7 @@ class Finding:
     message: str
 
 
-class Wording:
+class RubricPhrases:
     """Finds a rubric's phrases in other text, whatever their case, punctuation and line breaks."""
 
     def __init__(self, criteria: Iterable[Criterion]):
@@ -75,25 +79,29 @@ class Wording:
         )
 
 
-def contamination(runs: Sequence[Recorded], wording: Wording) -> list[Finding]:
+def contamination(runs: Sequence[RecordedRun], wording: RubricPhrases) -> list[Finding]:
     """Each finding once. Only what the runs recorded can be checked."""
     # A name that is an ordinary word, such as `docs`, turns up for ordinary reasons.
-    coined = [name for name in sorted({r.condition for r in runs}) if re.search(r"\w[-_]\w", name)]
-    found = [finding for run in runs for finding in _in_one_run(run, wording, coined)]
+    distinctive = [
+        name for name in sorted({r.condition for r in runs}) if re.search(r"\w[-_]\w", name)
+    ]
+    found = [finding for run in runs for finding in _in_one_run(run, wording, distinctive)]
     return list(dict.fromkeys([*found, *_unequal_prompts(runs), *_unequal_manifests(runs)]))
 
 
-def telling_path(path: str) -> Iterator[Finding]:
-    for word in _TELLING_PART.findall(path):
+def revealing_path(path: str) -> Iterator[Finding]:
+    for word in _REVEALING_PART.findall(path):
         yield Finding("path", f"a path that the agent could see has the part {word!r}")
 
 
-def telling_user(name: str) -> Iterator[Finding]:
-    if _TELLING_USER.search(name):
+def revealing_user(name: str) -> Iterator[Finding]:
+    if _REVEALING_USER.search(name):
         yield Finding("user", f"the agent could see the user name {shorten(name)!r}")
 
 
-def _in_one_run(run: Recorded, wording: Wording, coined: list[str]) -> Iterator[Finding]:
+def _in_one_run(
+    run: RecordedRun, wording: RubricPhrases, distinctive: list[str]
+) -> Iterator[Finding]:
     item, manifest = run.item, run.manifest
     prompt, workspace = as_text(item.query), str(manifest.get("workspace", ""))
     # What tools returned is how a transcript shows the workspace that the agent read.
@@ -105,18 +113,18 @@ def _in_one_run(run: Recorded, wording: Wording, coined: list[str]) -> Iterator[
 
     transcript = f"{prompt}\n{as_text(item.response)}"
     for path in (workspace, *_FOLDERS.findall(transcript)):
-        yield from telling_path(path)
+        yield from revealing_path(path)
     for name in (str(manifest.get("user", "")), *_HOME.findall(f"{workspace}\n{transcript}")):
-        yield from telling_user(name)
+        yield from revealing_user(name)
     surface = manifest.get("surface")
     placed = surface.get("files", "") if isinstance(surface, dict) else ""
     seen = "\n".join([transcript, workspace, str(placed), *item.files, *item.files.values()])
-    for name in coined:
+    for name in distinctive:
         if name in seen:
             yield Finding("condition_name", f"the agent or the judge could see the name {name!r}")
 
 
-def _unequal_prompts(runs: Sequence[Recorded]) -> Iterator[Finding]:
+def _unequal_prompts(runs: Sequence[RecordedRun]) -> Iterator[Finding]:
     prompts: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for run in runs:
         prompts[run.scenario][run.condition].add(as_text(run.item.query))
@@ -124,7 +132,7 @@ def _unequal_prompts(runs: Sequence[Recorded]) -> Iterator[Finding]:
         yield Finding("prompt", f"the prompt differs between conditions in {listing(unequal)}")
 
 
-def _unequal_manifests(runs: Sequence[Recorded]) -> Iterator[Finding]:
+def _unequal_manifests(runs: Sequence[RecordedRun]) -> Iterator[Finding]:
     flat = [
         dict(_leaves({k: v for k, v in run.manifest.items() if k not in _OF_ONE_RUN}))
         for run in runs

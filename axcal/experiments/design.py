@@ -120,8 +120,16 @@ class Design(Settings):
     workspaces: RelativePath | None = None
     allow_rubric_wording: bool = False
 
+    @property
+    def layers(self) -> list[Layer]:
+        return [self.agent, *self.scenarios.values(), *self.conditions.values()]
 
-@dataclass(frozen=True, kw_only=True)
+    @property
+    def files(self) -> list[Path]:
+        return [file for layer in self.layers for file in layer.layout().values()]
+
+
+@dataclass(frozen=True)
 class Run:
     """One trial of one scenario under one condition. `digests` are those of its three layers."""
 
@@ -143,10 +151,9 @@ def read_design(path: Path) -> Design:
     if isinstance(document.data, dict):
         check_format(document.where("format"), document.data.get("format"), FORMAT)
     design = document.parse(Design)
-    layers = [design.agent, *design.scenarios.values(), *design.conditions.values()]
-    if unset := sorted({name for layer in layers for name in layer.inherit} - set(os.environ)):
+    if unset := sorted({n for layer in design.layers for n in layer.inherit} - set(os.environ)):
         raise InputError(f"{document.name}: `inherit` names {unset[0]}, which is not set here")
-    placed = {name for layer in layers for name in layer.layout()}
+    placed = {name for layer in design.layers for name in layer.layout()}
     for word in design.agent.command:
         relative = re.fullmatch(r"[\w.][\w./-]{0,200}", word)
         if relative and (path.parent / word).is_file() and Path(word).as_posix() not in placed:
@@ -173,13 +180,5 @@ def schedule(design: Design, trials: int) -> list[Run]:
             for condition in rng.sample(list(surfaces), len(surfaces)):
                 layers = (design.agent, scenario, design.conditions[condition])
                 digests = (agent, tasks[name], surfaces[condition])
-                runs.append(
-                    Run(
-                        scenario=name,
-                        condition=condition,
-                        trial=trial,
-                        layers=layers,
-                        digests=digests,
-                    )
-                )
+                runs.append(Run(name, condition, trial, layers, digests))
     return runs

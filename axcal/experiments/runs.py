@@ -1,23 +1,16 @@
 """Items as runs of an experiment, whether axcal made them or they come from elsewhere."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from axcal.core.digest import digest
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
-from axcal.core.text import listing
-from axcal.experiments.comparison import Pair
+from axcal.core.text import listing, plural
 from axcal.formats.limits import check_format
 from axcal.formats.tables.cells import cell_text, name_key
 from axcal.formats.tables.json import parse_json
-from axcal.grading.grader import Grader
-from axcal.judges.base import Call
-from axcal.project.loading import Project
-from axcal.running.runner import Runner
 
 MANIFEST_FORMAT = 1
 ENDINGS = ("finished", "crashed", "timed_out")
@@ -27,7 +20,7 @@ _STAMPS = ("rubric_version", "rubric", "pair")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recorded:
+class RecordedRun:
     """`stamps` say what an earlier score of this run was made under."""
 
     item: Item
@@ -38,7 +31,7 @@ class Recorded:
     stamps: Mapping[str, str]
 
 
-def as_run(item: Item) -> Recorded:
+def as_run(item: Item) -> RecordedRun:
     """Raises InputError for an item that names no scenario or no condition."""
     fields = {name_key(str(name)): value for name, value in item.metadata.items()}
 
@@ -59,7 +52,7 @@ def as_run(item: Item) -> Recorded:
     if not isinstance(manifest, dict):
         raise InputError(f"{place}: expected `manifest` as a JSON object")
     check_format(f"{place}, manifest", manifest.get("format"), MANIFEST_FORMAT)
-    return Recorded(
+    return RecordedRun(
         item=item,
         scenario=text("scenario"),
         condition=text("condition"),
@@ -69,7 +62,7 @@ def as_run(item: Item) -> Recorded:
     )
 
 
-def choose(runs: Sequence[Recorded], baseline: str, condition: str | None) -> tuple[str, str]:
+def choose(runs: Sequence[RecordedRun], baseline: str, condition: str | None) -> tuple[str, str]:
     """The two conditions to compare, the baseline first."""
     names = list(dict.fromkeys(run.condition for run in runs))
     if baseline not in names:
@@ -86,8 +79,8 @@ def choose(runs: Sequence[Recorded], baseline: str, condition: str | None) -> tu
     return baseline, condition or others[0]
 
 
-def refuse_mixed_stamps(runs: Iterable[Recorded]) -> None:
-    first: dict[str, Recorded] = {}
+def _refuse_mixed_stamps(runs: Iterable[RecordedRun]) -> None:
+    first: dict[str, RecordedRun] = {}
     for run in runs:
         for name, stamp in run.stamps.items():
             other = first.setdefault(name, run)
@@ -101,9 +94,12 @@ def refuse_mixed_stamps(runs: Iterable[Recorded]) -> None:
                 )
 
 
-def paired(runs: Sequence[Recorded], names: tuple[str, str]) -> tuple[list[Recorded], list[str]]:
-    """The runs of the scenarios that both conditions have, and the names of the other scenarios."""
+def paired(
+    runs: Sequence[RecordedRun], names: tuple[str, str]
+) -> tuple[list[RecordedRun], list[str]]:
+    """The runs of the scenarios that both conditions have, and notes on what they leave out."""
     chosen = [run for run in runs if run.condition in names]
+    _refuse_mixed_stamps(chosen)
     base, other = ({r.scenario for r in chosen if r.condition == name} for name in names)
     shared = base & other
     if not shared:
@@ -111,49 +107,16 @@ def paired(runs: Sequence[Recorded], names: tuple[str, str]) -> tuple[list[Recor
             f"no scenario was run under both {names[0]!r} ({listing(sorted(base), 3)}) and "
             f"{names[1]!r} ({listing(sorted(other), 3)}); run the same scenarios under each"
         )
-    return [run for run in chosen if run.scenario in shared], sorted(base ^ other)
-
-
-class RunGrader(Grader):
-    """Grades runs in an order that says nothing of their condition, each by a call of its own.
-
-    Agents often repeat themselves. If equal outputs shared one verdict, one slip of a noisy judge
-    would count as many independent runs, and could pass for a difference.
-    """
-
-    def __init__(self, project: Project, judge: str | None, *, require: str):
-        super().__init__(project, judge, require=require)
-        self._repeats: dict[str, int] = {}
-
-    def queue(self, runs: Iterable[Recorded]) -> list[Item]:
-        """The items to grade. A run that did not finish passes nothing, and needs no judge."""
-        items = sorted((r.item for r in runs if r.ending == "finished"), key=lambda i: digest(i.id))
-        seen: Counter[str] = Counter()
-        for item in items:
-            self._repeats[item.id] = seen[fingerprint := item.fingerprint()]
-            seen[fingerprint] += 1
-        return items
-
-    async def tally(
-        self, runs: Sequence[Recorded], names: tuple[str, str], runner: Runner
-    ) -> dict[str, dict[str, Pair]]:
-        """For each criterion and scenario, both conditions' runs by outcome."""
-        items, outcomes = self.queue(runs), {}
-        for name in self.judges.values():
-            runner.expect(name, len(items))
-        async with runner:
-            async for item, verdicts in self.grade(items, runner):
-                outcomes[item.id] = {id: verdict.outcome for id, verdict in verdicts.items()}
-        tallies: dict[str, dict[str, Pair]] = {}
-        for id in self.judges:
-            tallies[id] = defaultdict(lambda: (Counter(), Counter()))
-            for run in runs:
-                outcome = outcomes[run.item.id][id] if run.ending == "finished" else "crashed"
-                tallies[id][run.scenario][names.index(run.condition)][outcome] += 1
-        return tallies
-
-    def _calls(self, name: str, items: list[Item]) -> list[Call]:
-        calls, judge = super()._calls(name, items), self.project.judges[name]
-        if judge.deterministic or judge.sees_ids:
-            return calls
-        return [replace(call, repeat=self._repeats[call.item.id]) for call in calls]
+    chosen, notes = [run for run in chosen if run.scenario in shared], []
+    if all(run.ending != "finished" for run in chosen):
+        raise InputError("no run finished, so there is nothing to compare; fix the agent first")
+    if unpaired := sorted(base ^ other):
+        notes.append(f"Left out, as only one condition ran them: {listing(unpaired)}.")
+    if not any(run.manifest for run in chosen):
+        notes.append("The runs have no manifests, so their models and tools were not compared.")
+    if partial := [run.item.id for run in chosen if run.manifest.get("left_out")]:
+        notes.append(
+            f"The judge did not see binary or very large files of {plural(len(partial), 'run')}: "
+            f"{listing(partial, 3)}."
+        )
+    return chosen, notes

@@ -28,21 +28,20 @@ _SHORTEST_SECRET = 8
 
 @dataclass(frozen=True)
 class Exit:
-    """`status` is None for a command that axcal stopped, and `problem` is empty after success."""
+    """`problem` is empty after success."""
 
-    status: int | None
+    ending: str
     problem: str
     stdout: str
     stderr: str
-    timed_out: bool = False
 
 
 def split_path(folder: Path) -> tuple[list[str], list[str]]:
     """The caller's PATH as the agent gets it, and the entries that name them or the project."""
     homes = [home for home in (Path.home(), folder) if home != Path(home.anchor)]
     entries = [entry for entry in dict.fromkeys(os.get_exec_path()) if Path(entry).is_absolute()]
-    telling = [entry for entry in entries if any(map(Path(entry).is_relative_to, homes))]
-    return [entry for entry in entries if entry not in telling], telling
+    revealing = [entry for entry in entries if any(map(Path(entry).is_relative_to, homes))]
+    return [entry for entry in entries if entry not in revealing], revealing
 
 
 class Workspace:
@@ -95,15 +94,15 @@ class Workspace:
                     "project folder, give its full path or add PATH to `inherit`"
                 ) from None
             status = await wait_for_exit(process, timeout, out, MOST_OUTPUT)
-            problem, timed_out = f"exit status {status}" if status else "", False
+            ending, problem = ("crashed", f"exit status {status}") if status else ("finished", "")
             if size_of(out) > MOST_OUTPUT:
-                problem = f"printed over {MOST_OUTPUT // MB} MB"
+                ending, problem = "crashed", f"printed over {MOST_OUTPUT // MB} MB"
             elif status is None:
-                problem, timed_out = f"not finished after {timeout:g} s", True
+                ending, problem = "timed_out", f"not finished after {timeout:g} s"
             out.seek(0)
             err.seek(max(0, err.seek(0, os.SEEK_END) - MOST_OUTPUT))
             texts = (self._masked(f.read(MOST_OUTPUT).decode(errors="replace")) for f in (out, err))
-            return Exit(status, problem, next(texts), next(texts), timed_out)
+            return Exit(ending, problem, *texts)
 
     def snapshot(self) -> dict[str, str]:
         """A hash of each file, by its path. A link is never followed: it may lead anywhere."""

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import exp
-from typing import Any
 
 from scipy.stats import entropy
 
 from axcal.core.items import Item
+from axcal.core.results import OPTIONAL, fields_of
 from axcal.core.text import listing, plural
 from axcal.generation.agent import Agent
 from axcal.generation.queries import user_text
 from axcal.generation.similarity import Similarity
 
-MOST_ASTRAY = 0.2
+MOST_FAULTY = 0.2
 """The share of queries that may be far from their source, or failed by a judge."""
 
 _MOST_REDUNDANT = 0.1
@@ -22,19 +22,26 @@ _MOST_OUT_OF_SCOPE = 1 / 3  # A definition never mentions all that users may fai
 _FEWEST_SOURCES = 5
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Measure:
-    """`value` is a share, or None with the reason in `detail`. `ids` are the queries at fault."""
+    """`value` is a share, or None with the reason in `detail`. `ids` are the queries at fault.
+
+    Each of the other fields belongs to one measure, and is None for the rest.
+    """
 
     value: float | None
     detail: str
     flagged: bool = False
     ids: list[str] = field(default_factory=list)
-    more: dict[str, Any] = field(default_factory=dict)
+    repeats: dict[str, str] | None = field(default=None, metadata=OPTIONAL)
+    intents: int | None = field(default=None, metadata=OPTIONAL)
+    effective_intents: float | None = field(default=None, metadata=OPTIONAL)
+    topics: dict[str, int] | None = field(default=None, metadata=OPTIONAL)
+    pairs: list[dict[str, str]] | None = field(default=None, metadata=OPTIONAL)
 
-    def to_dict(self) -> dict[str, Any]:
-        about = {"reason" if self.value is None else "detail": self.detail}
-        return {"value": self.value, **about, "flagged": self.flagged, "ids": self.ids, **self.more}
+    def to_dict(self) -> dict[str, object]:
+        renamed = {"detail": "reason"} if self.value is None else {}
+        return {renamed.get(name, name): part for name, part in fields_of(self).items()}
 
 
 def measure(items: Sequence[Item], agent: Agent | None, alike: Similarity) -> dict[str, Measure]:
@@ -63,7 +70,7 @@ def leaks(tuning: Sequence[Item], certification: Sequence[Item], alike: Similari
     ]
     ids = [pair["certification"] for pair in pairs]
     detail = f"{len(ids):,} of {len(held):,} certification queries are near a tuning query"
-    return Measure(len(ids) / len(held), detail, bool(ids), ids, {"pairs": pairs})
+    return Measure(len(ids) / len(held), detail, bool(ids), ids, pairs=pairs)
 
 
 def _redundancy(texts: list[str], ids: list[str], alike: Similarity) -> Measure:
@@ -71,7 +78,7 @@ def _redundancy(texts: list[str], ids: list[str], alike: Similarity) -> Measure:
     repeats = {ids[n]: ids[first] for n, first in enumerate(leaders) if first != n}
     share = len(repeats) / len(ids)
     detail = f"{plural(len(repeats), 'near-duplicate')} of an earlier query"
-    return Measure(share, detail, share > _MOST_REDUNDANT, list(repeats), {"repeats": repeats})
+    return Measure(share, detail, share > _MOST_REDUNDANT, list(repeats), repeats=repeats)
 
 
 def _diversity(texts: list[str], alike: Similarity) -> Measure:
@@ -80,8 +87,8 @@ def _diversity(texts: list[str], alike: Similarity) -> Measure:
     effective, largest = exp(entropy(sizes)), max(sizes)
     detail = f"{plural(len(sizes), 'intent')}; the commonest has {largest:,} of {len(texts):,}"
     flagged = len(texts) >= 10 and 3 * largest > len(texts)
-    more = {"intents": len(sizes), "effective_intents": effective}
-    return Measure(min(1.0, effective / len(texts)), detail, flagged, more=more)
+    share = min(1.0, effective / len(texts))
+    return Measure(share, detail, flagged, intents=len(sizes), effective_intents=effective)
 
 
 def _coverage(texts: list[str], agent: Agent, alike: Similarity) -> Measure:
@@ -97,14 +104,14 @@ def _coverage(texts: list[str], agent: Agent, alike: Similarity) -> Measure:
     if lopsided := len(names) > 2 and 2 * counts[top] > sum(counts.values()):
         detail += f"; most are on {top}"
     share = len(missing) / len(names)
-    return Measure(1 - share, detail, share > MOST_ASTRAY or lopsided, more={"topics": counts})
+    return Measure(1 - share, detail, share > MOST_FAULTY or lopsided, topics=counts)
 
 
 def _scope(texts: list[str], ids: list[str], agent: Agent, alike: Similarity) -> Measure:
     known = [agent.instructions, *agent.topics.values(), *agent.abilities, *agent.passages]
     rows = zip(ids, alike.rows(texts, known), strict=True)
     far = [id for id, row in rows if row.max() < alike.related]
-    return _astray(far, len(ids), "far from all in the agent's definition", _MOST_OUT_OF_SCOPE)
+    return _share_sound(far, len(ids), "far from all in the agent's definition", _MOST_OUT_OF_SCOPE)
 
 
 def _sources(items: list[Item], alike: Similarity) -> Measure:
@@ -114,9 +121,9 @@ def _sources(items: list[Item], alike: Similarity) -> Measure:
         return Measure(None, f"needs queries with at least {_FEWEST_SOURCES} different contexts")
     rows = zip(items, alike.rows([user_text(item) for item in items], list(places)), strict=True)
     far = [i.id for i, row in rows if 5 * (row >= row[places[i.context or ""]]).sum() > len(row)]
-    return _astray(far, len(items), "nearer to other queries' sources", MOST_ASTRAY)
+    return _share_sound(far, len(items), "nearer to other queries' sources", MOST_FAULTY)
 
 
-def _astray(ids: list[str], total: int, what: str, most: float) -> Measure:
+def _share_sound(ids: list[str], total: int, what: str, most: float) -> Measure:
     share = len(ids) / total
     return Measure(1 - share, f"{len(ids):,} of {total:,} {what}", share > most, ids)

@@ -20,7 +20,9 @@ from axcal.generation.own_agent import OwnAgent
 from axcal.generation.prompts import Brief
 from axcal.generation.screening import Unusable, clean, read_query, screen_response, screen_support
 from axcal.generation.similarity import Similarity
+from axcal.judges.base import Call
 from axcal.models.base import Ask, ChatModel, Prompt
+from axcal.project.loading import Project
 
 T = TypeVar("T")
 
@@ -158,3 +160,19 @@ class Writer:
                 raise Unusable("checker's reply is not pass, fail or skip")
             labels[criterion.id] = "pass" if word == "pass" else "skip"
         return labels
+
+
+async def with_skips(project: Project, items: list[Item]) -> list[Item]:
+    """Mark where an exact check has nothing to check, since `good` would claim a pass there.
+
+    A check's failures drop nothing: they are what certification is to count.
+    """
+    for name, judge in project.judges.items():
+        if judge.exact:
+            answers = await judge.answer(
+                [Call(i.blind(), project.criteria_of(name)) for i in items]
+            )
+            for index, (item, answer) in enumerate(zip(items, answers, strict=True)):
+                skips = {id: v.outcome for id, v in answer.verdicts.items() if v.outcome == "skip"}
+                items[index] = replace(item, labels={**item.labels, **skips})
+    return items

@@ -27,6 +27,7 @@ class Grader:
     """Raises NotCertifiedError, with no call made, unless every criterion is covered.
 
     `judges` names the judge of each criterion, and `certificates` holds its certificate.
+    `repeats` numbers the equal items, by id, that are each to get a call of their own.
     """
 
     def __init__(
@@ -44,9 +45,7 @@ class Grader:
         self._held = {self.judges[id]: held for id, held in self.certificates.items()}
         self._since = {name: reusable_since(project, name, fresh) for name in self._held}
         self._started = time.time()
-
-    def status(self, criterion: str) -> str:
-        return self.certificates[criterion].criteria[criterion].status
+        self.repeats: dict[str, int] = {}
 
     def estimate(self, items: Iterable[Item], runner: Runner) -> dict[str, Spend]:
         spends = {name: Spend() for name in self._held}
@@ -59,34 +58,38 @@ class Grader:
         return spends
 
     async def grade(
-        self, items: Iterable[Item], runner: Runner
+        self, items: Iterable[Item], count: int, runner: Runner
     ) -> AsyncIterator[tuple[Item, dict[str, Verdict]]]:
         """Each item in turn, with its verdict for each criterion."""
         cuts = {id: held.criteria[id].threshold for id, held in self.certificates.items()}
-        for chunk in self._chunks(items):
-            found = await asyncio.gather(*(self._ask(name, chunk, runner) for name in self._held))
-            answers = dict(zip(self._held, found, strict=True))
-            for index, item in enumerate(chunk):
-                given = {id: answers[name][index].verdicts[id] for id, name in self.judges.items()}
-                yield item, {id: cut(verdict, cuts[id]) for id, verdict in given.items()}
+        for name in self._held:
+            runner.expect(name, count)
+        async with runner:
+            for chunk in self._chunks(items):
+                found = await asyncio.gather(*(self._ask(n, chunk, runner) for n in self._held))
+                answers = dict(zip(self._held, found, strict=True))
+                for row, item in enumerate(chunk):
+                    given = {id: answers[n][row].verdicts[id] for id, n in self.judges.items()}
+                    yield item, {id: cut(verdict, cuts[id]) for id, verdict in given.items()}
 
     async def _ask(self, name: str, items: list[Item], runner: Runner) -> list[Answer]:
         judge, calls = self.project.judges[name], self._calls(name, items)
         certified = self._held[name].models_answered
 
-        def stranger(answer: Answer) -> bool:
+        def uncertified(answer: Answer) -> bool:
             return answer.model is not None and answer.model not in certified
 
         def watch(answer: Answer) -> None:
-            if stranger(answer) and answer.at >= self._started:
+            if uncertified(answer) and answer.at >= self._started:
                 raise NotCertifiedError(
                     f"judge {name!r} was certified with the model {listing(certified) or 'unnamed'}"
-                    f", but {answer.model} answered; pin the model, or run `axcal certify --fresh`"
+                    f", but {answer.model} answered; pin the model, or run "
+                    f"`{self.project.command('certify', '--fresh')}`"
                 )
 
         answers = await runner.judge(name, judge, calls, not_before=self._since[name], watch=watch)
         # An earlier run may have stored another model's answers before it was stopped.
-        if stale := [index for index, answer in enumerate(answers) if stranger(answer)]:
+        if stale := [index for index, answer in enumerate(answers) if uncertified(answer)]:
             again = [calls[index] for index in stale]
             asked = await runner.judge(name, judge, again, not_before=self._started, watch=watch)
             for index, answer in zip(stale, asked, strict=True):
@@ -95,8 +98,9 @@ class Grader:
 
     def _calls(self, name: str, items: list[Item]) -> list[Call]:
         # The judge is asked what it was asked when certified, though another may grade a part.
-        criteria = self.project.criteria_of(name)
-        return [Call(item, criteria) for item in items]
+        criteria, judge = self.project.criteria_of(name), self.project.judges[name]
+        repeats = {} if judge.deterministic or judge.sees_ids else self.repeats
+        return [Call(item, criteria, repeats.get(item.id, 0)) for item in items]
 
     def _chunks(self, items: Iterable[Item]) -> Iterator[list[Item]]:
         as_jobs = any(jobs_of(self.project.judges[name]) for name in self._held)

@@ -2,20 +2,20 @@
 
 from array import array
 from collections import Counter
-from typing import Any
 
 import numpy as np
 
 from axcal.core.verdicts import OUTCOMES, Truth, Verdict
-from axcal.project.policy import Thresholds
+from axcal.grading.grader import Grader
+from axcal.grading.results import Correction, CriterionGrades
 from axcal.stats.bounds import rate_bounds
 from axcal.stats.corrected import Share, corrected_by_rates, prediction_powered
 from axcal.stats.rate import Rate
 
-_ASSUMPTIONS = {
-    "labelled_sample": "the labelled items are a random sample of the graded ones",
-    "certificate": "the judge errs on these items as it did on the certificate's human labels",
-}
+_SAMPLE = Correction("labelled_sample", "the labelled items are a random sample of the graded ones")
+_CERTIFICATE = Correction(
+    "certificate", "the judge errs on these items as it did on the certificate's human labels"
+)
 
 
 class Totals:
@@ -40,46 +40,45 @@ class Totals:
         self._groups.append(group)
         self._passed.append(outcome == "pass")
 
-    def to_dict(
-        self, rates: dict[str, tuple[float, float]] | None, policy: Thresholds, unlike: int = 0
-    ) -> dict[str, Any]:
-        """`rates` are the certificate's, from human labels. Planted rates correct nothing.
-
-        `unlike` counts items that lack a field which the certificate's items all had.
-        """
+    def grades(self, grader: Grader, id: str, unlike: int) -> CriterionGrades:
+        """`unlike` counts items that lack a field which the certificate's items all had."""
+        held, policy = grader.certificates[id], grader.project.config.policy.of(id)
+        rates, confidence = held.criteria[id].rates, policy.confidence
         _, group = np.unique(np.asarray(self._groups), return_inverse=True)
         passed = np.asarray(self._passed).astype(np.bool_)
         passes, totals = np.bincount(group, passed), np.bincount(group)
-        method, confidence = None, policy.confidence
+        allowed = policy.max_error_rate * self.counts.total()
+        correction, corrected, reason = None, None, ""
         if not len(passed):
-            corrected = Rate.undefined("every item was skipped", confidence=confidence, sides=2)
-        elif self._labelled:
-            method, rows = "labelled_sample", list(self._labelled)
+            reason = "every item was skipped"
+        elif rows := list(self._labelled):
+            correction = _SAMPLE
             corrected = prediction_powered(
                 passes,
                 totals,
                 judged_pass=passed[rows],
-                truly_pass=np.array(list(self._labelled.values())),
+                truly_pass=list(self._labelled.values()),
                 group=group[rows],
                 confidence=confidence,
             )
-        elif rates and self.counts["error"] > policy.max_error_rate * self.counts.total():
+        elif not rates:
+            reason = "neither these items nor the certificate have human labels"
+        elif self.counts["error"] > allowed:
             reason = "more replies were unusable than the certificate's rates allow for"
-            corrected = Rate.undefined(reason, confidence=confidence, n=len(passed), sides=2)
-        elif rates and unlike > policy.max_error_rate * self.counts.total():
+        elif unlike > allowed:
             reason = "these items lack a field that the certificate's rates were measured with"
-            corrected = Rate.undefined(reason, confidence=confidence, n=len(passed), sides=2)
-        elif rates:
-            method = "certificate"
+        else:
+            correction = _CERTIFICATE
             tpr, tnr = Share(*rates["bad_not_passed"]), Share(*rates["good_passed"])
             corrected = corrected_by_rates(passes, totals, tpr=tpr, tnr=tnr, confidence=confidence)
-        else:
-            reason = "neither these items nor the certificate have human labels"
-            corrected = Rate.undefined(reason, confidence=confidence, n=len(passed), sides=2)
-        return {
-            "counts": {outcome: self.counts[outcome] for outcome in OUTCOMES},
-            "first_error": self._first_error,
-            "pass_rate": rate_bounds(passed, group, confidence, sides=2).to_dict(),
-            "corrected_pass_rate": corrected.to_dict(),
-            "correction": method and {"from": method, "assumes": _ASSUMPTIONS[method]},
-        }
+        return CriterionGrades(
+            judge=grader.judges[id],
+            status=held.criteria[id].status,
+            certificate=held.digest,
+            counts={outcome: self.counts[outcome] for outcome in OUTCOMES},
+            first_error=self._first_error,
+            pass_rate=rate_bounds(passed, group, confidence, sides=2),
+            corrected_pass_rate=corrected
+            or Rate.undefined(reason, confidence=confidence, n=len(passed), sides=2),
+            correction=correction,
+        )

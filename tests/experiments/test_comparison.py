@@ -2,11 +2,12 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from support.comparisons import TERMS, WORLDS, exactly, pairs_of, several_criteria, simulate
+from support.comparisons import RULE, WORLDS, exactly, pairs_of, several_criteria, simulate
 
 from axcal.api.trials import plan_trials
 from axcal.core.errors import InputError
-from axcal.experiments.comparison import Terms, compare_criterion, decide
+from axcal.core.results import as_data
+from axcal.experiments.comparison import DecisionRule, compare_criterion, decide
 
 GRID = np.linspace(0, 1, 11)
 
@@ -16,8 +17,9 @@ def pair(baseline, other):
     return tuple(Counter(words[letter] for letter in runs) for runs in (baseline, other))
 
 
-def described(*pairs, terms=TERMS):
-    return compare_criterion({f"s{n}": p for n, p in enumerate(pairs)}, ("a", "b"), terms)
+def described(*pairs, rule=RULE):
+    scenarios = {f"s{n}": p for n, p in enumerate(pairs)}
+    return as_data(compare_criterion(scenarios, ("a", "b"), rule))
 
 
 @pytest.mark.parametrize("trials", [(5, 5), (10, 10), (2, 12)])
@@ -58,8 +60,8 @@ def test_seventy_against_sixty_five_on_five_runs_cannot_be_told():
 def test_the_trials_that_it_asks_for_settle_the_question():
     needed = described(pair("ppfff", "ppppf"))["trials_needed"]
     real, none = needed["if_real"], needed["if_none"]
-    assert decide(pairs_of([(0.4 * real, 0.8 * real)], (real, real)), TERMS)[1] == "helps"
-    assert decide(pairs_of([(0.6 * none, 0.6 * none)], (none, none)), TERMS)[1] == "no_difference"
+    assert decide(pairs_of([(0.4 * real, 0.8 * real)], (real, real)), RULE)[1] == "helps"
+    assert decide(pairs_of([(0.6 * none, 0.6 * none)], (none, none)), RULE)[1] == "no_difference"
 
 
 def test_five_passes_on_each_side_do_not_show_that_there_is_no_difference():
@@ -100,15 +102,19 @@ def test_a_judges_errors_never_make_good_news(baseline, other, decision):
 
 
 def test_a_judges_mistakes_shrink_the_difference_and_tighten_the_margin():
-    terms = Terms(margin=0.1, judge_rates={"good_passed": (0.9, 99), "bad_not_passed": (0.8, 99)})
-    found = described(pair("p" * 40 + "f" * 60, "p" * 75 + "f" * 25), terms=terms)
+    rule = DecisionRule(
+        margin=0.1, judge_rates={"good_passed": (0.9, 99), "bad_not_passed": (0.8, 99)}
+    )
+    found = described(pair("p" * 40 + "f" * 60, "p" * 75 + "f" * 25), rule=rule)
     assert found["shrinkage"] == pytest.approx({"factor": 0.7, "corrected": 0.5})
-    assert "do not fit" in described(pair("fffff", "ppppp"), terms=terms)["shrinkage"]["reason"]
+    assert "do not fit" in described(pair("fffff", "ppppp"), rule=rule)["shrinkage"]["reason"]
     level = pairs_of([(250, 250)], (500, 500))
     assert [
         decide(level, t)[1]
         for t in (
-            TERMS,
-            Terms(margin=0.1, judge_rates={"good_passed": (0.8, 99), "bad_not_passed": (0.8, 99)}),
+            RULE,
+            DecisionRule(
+                margin=0.1, judge_rates={"good_passed": (0.8, 99), "bad_not_passed": (0.8, 99)}
+            ),
         )
     ] == ["no_difference", "cannot_tell"]

@@ -66,6 +66,11 @@ def test_the_parts_of_the_variance_are_recovered():
     rng = np.random.default_rng(0)
     rates = rng.choice([0.2, 0.6], (4000, 1)) + np.array([0, 0.3])
     parts = variance_parts(rng.binomial(5, rates), np.full(rates.shape, 5))
-    expected = {"run_to_run": 0.185, "between_conditions": 0.045, "between_scenarios": 0.04}
-    assert parts == pytest.approx(expected, abs=0.005)
-    assert variance_parts([[0, 1]], [[1, 1]])["run_to_run"] is None
+    expected = {
+        "run_to_run": 0.185,
+        "between_conditions": 0.045,
+        "between_scenarios": 0.04,
+        "reason": None,
+    }
+    assert vars(parts) == pytest.approx(expected, abs=0.005)
+    assert variance_parts([[0, 1]], [[1, 1]]).run_to_run is None

@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 from scipy.stats import binom
 
-from axcal.experiments.comparison import Terms, decide
+from axcal.experiments.comparison import DecisionRule, decide
 from axcal.stats.difference import beyond_the_scenarios
 
-TERMS = Terms(margin=0.1)
+RULE = DecisionRule(margin=0.1)
 
 
 def _alike(count, shape):
@@ -54,7 +54,7 @@ def pairs_of(passes, trials):
 @cache
 def _every_result(trials):
     results = list(product(range(trials[0] + 1), range(trials[1] + 1)))
-    decided = [decide(pairs_of([passes], trials), TERMS) for passes in results]
+    decided = [decide(pairs_of([passes], trials), RULE) for passes in results]
     bounds = np.array([(rate.low, rate.high) for rate, _ in decided])
     return np.array(results), bounds, np.array([decision for _, decision in decided])
 
@@ -74,7 +74,7 @@ def simulate(world, runs):
     for _ in range(runs):
         rates = draw(rng)
         passes, truth = rng.binomial(trials, rates), np.diff(rates).mean()
-        difference, decision = decide(pairs_of(passes, trials), TERMS)
+        difference, decision = decide(pairs_of(passes, trials), RULE)
         beyond = beyond_the_scenarios(passes, np.broadcast_to(trials, passes.shape), 0.95)
         found["alarm"] += decision in ("helps", "hurts")
         found["covered"] += difference.low <= truth <= difference.high
@@ -84,10 +84,14 @@ def simulate(world, runs):
 
 def several_criteria(count, runs):
     """How often any of some independent criteria, none of which differs, helps or hurts."""
-    rng, terms, trials = np.random.default_rng(0), Terms(margin=0.1, comparisons=count), (10, 10)
+    rng, rule, trials = (
+        np.random.default_rng(0),
+        DecisionRule(margin=0.1, comparisons=count),
+        (10, 10),
+    )
 
     def alarm():
         passes = rng.binomial(trials, _alike(20, (2, 2))(rng))
-        return decide(pairs_of(passes, trials), terms)[1] in ("helps", "hurts")
+        return decide(pairs_of(passes, trials), rule)[1] in ("helps", "hurts")
 
     return sum(any(alarm() for _ in range(count)) for _ in range(runs)) / runs

@@ -1,10 +1,11 @@
-"""The account of a comparison between two conditions, from what `compare --json` prints."""
-
-from typing import Any
+"""The account of a comparison between two conditions."""
 
 from axcal.core.text import plural
-from axcal.report.terminal.certification import to_spend
+from axcal.experiments.contamination import Finding
+from axcal.experiments.results import Comparison, CriterionComparison
+from axcal.report.terminal.grading import dry_run_view
 from axcal.report.view import PROVISIONAL, Block, GateCase, Heading, Table, Text, Tone, number
+from axcal.stats.rate import Rate
 
 _DECISIONS: dict[str, tuple[str, Tone]] = {
     "helps": ("helps", "good"),
@@ -16,32 +17,31 @@ _MOST_SCENARIOS = 6
 _MOST_FINDINGS = 5
 
 
-def comparison_blocks(summary: dict[str, Any], *, whole: bool = False) -> list[Block]:
+def comparison_blocks(found: Comparison, *, whole: bool = False) -> list[Block]:
     """`whole` lists every scenario, as a page can and a screen cannot."""
-    names, criteria = (summary["baseline"], summary["condition"]), summary["criteria"]
+    names, criteria = (found.baseline, found.condition), found.criteria
     remarks = [
-        *contamination_blocks(summary["contamination"]),
-        *(Text(note, "warn") for note in summary["notes"]),
+        *contamination_blocks(found.contamination),
+        *(Text(note, "warn") for note in found.notes),
     ]
     if not criteria:
-        lines = [Text(f"{name}: {to_spend(spend)}") for name, spend in summary["judges"].items()]
-        return [*lines, *remarks, Text("Dry run: no call was made.", "quiet")]
-    scenarios = plural(len(next(iter(criteria.values()))["scenarios"]), "scenario")
-    calls = plural(sum(spend["calls"] for spend in summary["judges"].values()), "call")
+        return dry_run_view(found.judges, remarks)
+    scenarios = plural(len(next(iter(criteria.values())).scenarios), "scenario")
+    calls = plural(sum(spend.calls for spend in found.judges.values()), "call")
     rows: list[list[str | Text]] = [
         [
-            *(id, Text(*_DECISIONS[c["decision"]])),
-            *(number(c["conditions"][name]["pass_rate"]) for name in names),
-            *(_signed(c["difference"]), _signed(c["beyond_scenarios"])),
+            *(id, Text(*_DECISIONS[c.decision])),
+            *(number(c.conditions[name].pass_rate) for name in names),
+            *(_signed(c.difference), _signed(c.beyond_scenarios)),
         ]
         for id, c in criteria.items()
     ]
-    if any(c["status"] == "provisional" for c in criteria.values()):
+    if any(c.status == "provisional" for c in criteria.values()):
         remarks.append(Text(PROVISIONAL, "warn"))
     return [
-        Heading(f"{names[1]} against {names[0]}: {plural(summary['n'], 'run')} of {scenarios}"),
+        Heading(f"{names[1]} against {names[0]}: {plural(found.n, 'run')} of {scenarios}"),
         Table(("criterion", "decision", *names, "on these scenarios", "on others like them"), rows),
-        *(Text(f"{id}: {s}") for id, c in criteria.items() for s in _why(c, summary["margin"])),
+        *(Text(f"{id}: {s}") for id, c in criteria.items() for s in _why(c, found.margin)),
         *remarks,
         Heading(f"Reliability ({' / '.join(names)})"),
         _reliability(criteria, names),
@@ -51,77 +51,75 @@ def comparison_blocks(summary: dict[str, Any], *, whole: bool = False) -> list[B
     ]
 
 
-def comparison_cases(summary: dict[str, Any]) -> list[GateCase]:
-    name, cases = f"{summary['condition']} against {summary['baseline']}", []
-    for id, c in summary["criteria"].items():
-        words = [f"{_DECISIONS[c['decision']][0]}: {_signed(c['difference'])}."]
-        words += _why(c, summary["margin"]) + [PROVISIONAL] * (c["status"] == "provisional")
-        doubtful = c["decision"] == "cannot_tell" or c["status"] == "provisional"
-        cases.append(GateCase(id, name, c["decision"] != "hurts", " ".join(words), doubtful))
+def comparison_cases(found: Comparison) -> list[GateCase]:
+    name, cases = f"{found.condition} against {found.baseline}", []
+    for id, c in found.criteria.items():
+        words = [f"{_DECISIONS[c.decision][0]}: {_signed(c.difference)}."]
+        words += _why(c, found.margin) + [PROVISIONAL] * (c.status == "provisional")
+        doubtful = c.decision == "cannot_tell" or c.status == "provisional"
+        cases.append(GateCase(id, name, c.decision != "hurts", " ".join(words), doubtful))
     return cases + [
-        GateCase("contamination", finding["kind"], True, finding["message"], warns=True)
-        for finding in summary["contamination"][:_MOST_FINDINGS]
+        GateCase("contamination", finding.kind, True, finding.message, warns=True)
+        for finding in found.contamination[:_MOST_FINDINGS]
     ]
 
 
-def contamination_blocks(findings: list[dict[str, str]]) -> list[Block]:
-    lines = [f"Contamination: {finding['message']}." for finding in findings[:_MOST_FINDINGS]]
+def contamination_blocks(findings: list[Finding]) -> list[Text]:
+    lines = [f"Contamination: {finding.message}." for finding in findings[:_MOST_FINDINGS]]
     if (more := len(findings) - _MOST_FINDINGS) > 0:
         lines.append(f"--json lists {more:,} more.")
     return [Text(line, "warn") for line in lines]
 
 
-def _why(criterion: dict[str, Any], margin: float) -> list[str]:
-    sentences, shrinkage = [], criterion["shrinkage"]
-    if reason := criterion["difference"].get("reason"):
+def _why(criterion: CriterionComparison, margin: float) -> list[str]:
+    sentences, shrinkage = [], criterion.shrinkage
+    if reason := criterion.difference.reason:
         sentences.append(f"{reason.capitalize()}.")
-    if criterion["decision"] == "no_difference":
+    if criterion.decision == "no_difference":
         sentences.append(f"Any difference is smaller than the margin of {margin:g}.")
-    if needed := criterion["trials_needed"]:
-        real = (
-            needed["if_real"] and f"{needed['if_real']:,} to show a difference like this one, or "
-        )
+    if needed := criterion.trials_needed:
+        real = needed.if_real and f"{needed.if_real:,} to show a difference like this one, or "
         sentences.append(
             f"Trials needed for each scenario and condition: about {real or ''}"
-            f"{needed['if_none']:,} to show that any is within {margin:g}."
+            f"{needed.if_none:,} to show that any is within {margin:g}."
         )
-    if shrinkage["factor"] is not None and shrinkage["factor"] < 1:
-        corrected = (
-            shrinkage.get("reason") or f"the true one is about {shrinkage['corrected']:+.2f}"
-        )
-        share = f"{shrinkage['factor']:.0%}"
+    if shrinkage.factor is not None and shrinkage.factor < 1:
+        corrected = shrinkage.reason or f"the true one is about {shrinkage.corrected:+.2f}"
+        share = f"{shrinkage.factor:.0%}"
         sentences.append(f"The judge's errors shrink a difference to {share}; {corrected}.")
-    return sentences + list(criterion["notes"])
+    return sentences + list(criterion.notes)
 
 
-def _reliability(criteria: dict[str, Any], names: tuple[str, str]) -> Table:
+def _reliability(criteria: dict[str, CriterionComparison], names: tuple[str, str]) -> Table:
     rows = []
     for id, c in criteria.items():
-        sides = [c["conditions"][name] for name in names]
-        k = str(min(len(side["pass_k"]) for side in sides))
-        chances = " / ".join(number(side["pass_k"].get(k)) for side in sides)
+        sides = [c.conditions[name] for name in names]
+        k = str(min(len(side.pass_k) for side in sides))
+        chances = " / ".join(number(side.pass_k.get(k)) for side in sides)
         rows.append(
             [
                 id,
                 *(
-                    " / ".join(f"{side['counts'][outcome]:,}" for side in sides)
+                    " / ".join(f"{side.counts[outcome]:,}" for side in sides)
                     for outcome in ("skip", "error", "crashed")
                 ),
                 "n/a" if k == "0" else f"{chances} (k={k})",
-                " / ".join(number(side["icc"]) for side in sides),
-                *(number(c["variance"][part]) for part in ("run_to_run", "between_conditions")),
+                " / ".join(number(side.icc) for side in sides),
+                *map(number, (c.variance.run_to_run, c.variance.between_conditions)),
             ]
         )
     columns = ("skips", "errors", "crashes", "pass^k", "ICC", "run var.", "condition var.")
     return Table(("criterion", *columns), rows)
 
 
-def _scenarios(criteria: dict[str, Any], names: tuple[str, str], most: int | None) -> list[Block]:
+def _scenarios(
+    criteria: dict[str, CriterionComparison], names: tuple[str, str], most: int | None
+) -> list[Block]:
     """Those that fare worst come first, since a mean can hide one that broke."""
-    found = [(id, name, s) for id, c in criteria.items() for name, s in c["scenarios"].items()]
-    found.sort(key=lambda row: row[2]["difference"]["value"] or 0)
+    found = [(id, name, s) for id, c in criteria.items() for name, s in c.scenarios.items()]
+    found.sort(key=lambda row: row[2].difference.value or 0)
     rows = [
-        [id, name, *(_passed(s["counts"][side]) for side in names), _signed(s["difference"])]
+        [id, name, *(_passed(s.counts[side]) for side in names), _signed(s.difference)]
         for id, name, s in found[:most]
     ]
     table = Table(("criterion", "scenario", *names, "difference"), rows)
@@ -133,9 +131,7 @@ def _passed(counts: dict[str, int]) -> str:
     return f"{counts['pass']:,} of {sum(counts.values()) - counts['skip']:,}"
 
 
-def _signed(rate: dict[str, Any]) -> str:
-    return (
-        "n/a"
-        if rate["value"] is None
-        else "{value:+.2f} ({low:+.2f} to {high:+.2f})".format(**rate)
-    )
+def _signed(rate: Rate) -> str:
+    if rate.value is None:
+        return "n/a"
+    return f"{rate.value:+.2f} ({rate.low:+.2f} to {rate.high:+.2f})"
