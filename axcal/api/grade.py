@@ -12,9 +12,8 @@ from axcal.grading.grader import Grader
 from axcal.grading.results import Grades
 from axcal.grading.table import TableGrader
 from axcal.project.loading import ConfigSource, load_project
-from axcal.report.html.listing import clip
-from axcal.report.html.other_pages import grade_page
-from axcal.report.html.page import Page, check_report, plain_page, write_page
+from axcal.report.html.grading import grade_page
+from axcal.report.html.page import Page, check_report, write_page
 from axcal.report.result import Result
 from axcal.report.terminal.grading import grading_view
 from axcal.report.terminal.text import show
@@ -88,13 +87,7 @@ class GradeResult(Grades, Result):
         return [row.to_dict() for row in self._table.rows()]
 
     def _page(self) -> Page:
-        if not self.criteria:
-            return plain_page(self._view())
-        rows = (
-            row.to_dict() | {"texts": {name: clip(text) for name, text in row.texts.items()}}
-            for row in self._table.rows()
-        )
-        return grade_page(self.to_dict(), self._view(), rows)
+        return grade_page(self, self._view(), self._table.rows())
 
     def _view(self) -> list[Block]:
         return grading_view(self)

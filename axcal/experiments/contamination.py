@@ -20,14 +20,10 @@ _SHORTEST = {"text": 3, "passes": 5, "fails": 5, "skipped": 5}
 """Words in a row that count as the rubric's, and the fewest for a shorter line quoted whole."""
 
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
-_REVEALING = (
-    r"poc|test(?:ing|er)?|demo|prototype|eval(?:s|uation|uator)?|bench(?:mark)?|experiments?"
-)
-_REVEALING_PART = re.compile(
-    rf"(?i)(?<![a-z])(?:{_REVEALING}|pytest|baseline|rubric|axcal)(?![a-z])"
-)
-_REVEALING_USER = re.compile(
-    rf"(?i)(?<![a-z])(?:{_REVEALING}|qa|judge|grader)(?:user|bot|runner|account)?(?![a-z])"
+_TEST = r"poc|test(?:ing|er)?|demo|prototype|eval(?:s|uation|uator)?|bench(?:mark)?|experiments?"
+_TEST_PART = re.compile(rf"(?i)(?<![a-z])(?:{_TEST}|pytest|baseline|rubric|axcal)(?![a-z])")
+_TEST_USER = re.compile(
+    rf"(?i)(?<![a-z])(?:{_TEST}|qa|judge|grader)(?:user|bot|runner|account)?(?![a-z])"
 )
 _FOLDERS = re.compile(r"(?<![\w.:/\\~-])(?:[A-Za-z]:|~)?(?:[/\\]{1,2}[\w.@+-]{1,100}){1,40}[/\\]")
 _HOME = re.compile(r"(?<![\w.])[/\\](?:home|Users)[/\\]{1,2}([\w.@-]+)")
@@ -82,26 +78,22 @@ class RubricPhrases:
 def contamination(runs: Sequence[RecordedRun], wording: RubricPhrases) -> list[Finding]:
     """Each finding once. Only what the runs recorded can be checked."""
     # A name that is an ordinary word, such as `docs`, turns up for ordinary reasons.
-    distinctive = [
-        name for name in sorted({r.condition for r in runs}) if re.search(r"\w[-_]\w", name)
-    ]
-    found = [finding for run in runs for finding in _in_one_run(run, wording, distinctive)]
-    return list(dict.fromkeys([*found, *_unequal_prompts(runs), *_unequal_manifests(runs)]))
+    names = sorted({run.condition for run in runs if re.search(r"\w[-_]\w", run.condition)})
+    found = [finding for run in runs for finding in _in_one_run(run, wording, names)]
+    return list(dict.fromkeys([*found, *_unequal_setups(runs)]))
 
 
 def revealing_path(path: str) -> Iterator[Finding]:
-    for word in _REVEALING_PART.findall(path):
+    for word in _TEST_PART.findall(path):
         yield Finding("path", f"a path that the agent could see has the part {word!r}")
 
 
 def revealing_user(name: str) -> Iterator[Finding]:
-    if _REVEALING_USER.search(name):
+    if _TEST_USER.search(name):
         yield Finding("user", f"the agent could see the user name {shorten(name)!r}")
 
 
-def _in_one_run(
-    run: RecordedRun, wording: RubricPhrases, distinctive: list[str]
-) -> Iterator[Finding]:
+def _in_one_run(run: RecordedRun, wording: RubricPhrases, names: list[str]) -> Iterator[Finding]:
     item, manifest = run.item, run.manifest
     prompt, workspace = as_text(item.query), str(manifest.get("workspace", ""))
     # What tools returned is how a transcript shows the workspace that the agent read.
@@ -119,20 +111,14 @@ def _in_one_run(
     surface = manifest.get("surface")
     placed = surface.get("files", "") if isinstance(surface, dict) else ""
     seen = "\n".join([transcript, workspace, str(placed), *item.files, *item.files.values()])
-    for name in distinctive:
+    for name in names:
         if name in seen:
             yield Finding("condition_name", f"the agent or the judge could see the name {name!r}")
 
 
-def _unequal_prompts(runs: Sequence[RecordedRun]) -> Iterator[Finding]:
-    prompts: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for run in runs:
-        prompts[run.scenario][run.condition].add(as_text(run.item.query))
-    if unequal := [name for name, given in prompts.items() if _differ(given)]:
+def _unequal_setups(runs: Sequence[RecordedRun]) -> Iterator[Finding]:
+    if unequal := _differing(runs, [as_text(run.item.query) for run in runs]):
         yield Finding("prompt", f"the prompt differs between conditions in {listing(unequal)}")
-
-
-def _unequal_manifests(runs: Sequence[RecordedRun]) -> Iterator[Finding]:
     flat = [
         dict(_leaves({k: v for k, v in run.manifest.items() if k not in _OF_ONE_RUN}))
         for run in runs
@@ -141,17 +127,18 @@ def _unequal_manifests(runs: Sequence[RecordedRun]) -> Iterator[Finding]:
         values = [manifest.get(key, "nothing") for manifest in flat]
         if len(set(values)) == len(runs) > 4:
             continue  # Each run has its own, as with a time or an id.
-        given: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-        for run, value in zip(runs, values, strict=True):
-            given[run.scenario][run.condition].add(value)
-        if first := next(filter(_differ, given.values()), None):
+        if first := next(iter(_differing(runs, values).values()), None):
             sides = [f"{listing(map(shorten, sorted(v)), 3)} under {n!r}" for n, v in first.items()]
             how = "not the same" if SECRET_NAME.search(key) else " but ".join(sorted(sides))
             yield Finding("manifest", f"{key} is {how}")
 
 
-def _differ(by_condition: Mapping[str, set[str]]) -> bool:
-    return len(set(map(frozenset, by_condition.values()))) > 1
+def _differing(runs: Sequence[RecordedRun], values: list[str]) -> dict[str, dict[str, set[str]]]:
+    """The scenarios whose runs' values differ by condition, with each condition's values."""
+    given: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for run, value in zip(runs, values, strict=True):
+        given[run.scenario][run.condition].add(value)
+    return {name: by for name, by in given.items() if len(set(map(frozenset, by.values()))) > 1}
 
 
 def _leaves(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -159,10 +146,8 @@ def _leaves(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, st
         if isinstance(value, dict):
             yield from _leaves(value, f"{prefix}{key}.")
         elif value is not None:
-            yield (
-                f"{prefix}{key}",
-                value if isinstance(value, str) else json.dumps(value, default=str),
-            )
+            text = value if isinstance(value, str) else json.dumps(value, default=str)
+            yield f"{prefix}{key}", text
 
 
 def _words(text: str) -> list[str]:
