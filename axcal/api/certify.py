@@ -1,21 +1,31 @@
 """`axcal certify`."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from axcal.certificates.certificate import bindings_of
 from axcal.certificates.freshness import evaluation_of
 from axcal.certificates.issuing import Issuer
+from axcal.certificates.ledger import Ledger
+from axcal.certificates.results import CertifySummary, DataSummary, JudgeResult
 from axcal.certificates.signing import signer
 from axcal.certificates.summary import summarise_run
+from axcal.certification.judge_run import JudgeRun
+from axcal.certification.results import BestJudge, Forecast
 from axcal.core.errors import InputError, unknown
+from axcal.core.findings import Lint
+from axcal.core.results import HIDDEN, as_data, fields_of
+from axcal.core.rubric import RubricInfo
+from axcal.decision.status import Status
 from axcal.formats.tables.reading import TableSource
 from axcal.linting.measured import measured_findings
 from axcal.linting.static import static_findings
-from axcal.project.loading import ConfigSource, Project, load_project
+from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html import charts, plots
-from axcal.report.html.certification import certification_page, matrices, worst_first
+from axcal.report.html.certification import certification_page, matrices
 from axcal.report.html.page import Page, write_page
 from axcal.report.record import default_report, make_record, save_record
 from axcal.report.result import Result
@@ -30,6 +40,7 @@ from axcal.report.view import Block, GateCase, Text
 from axcal.running.sync import run_sync
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
 _EXIT_CODES = {"certified": 0, "provisional": 0, "rejected": 1, "inconclusive": 3}
@@ -64,96 +75,104 @@ def certify(
     project = load_project(config, good=good, labelled=labelled, labels=labels, tuning=tuning)
     names, criteria = project.select(judge)
     signature = signer(Path(sign)) if sign else None
-    static = [
-        f.to_dict() for f in static_findings(project.rubric, project) if f.criterion in criteria
-    ]
-    lint: dict[str, Any] = {"findings": static, "fatal": project.config.lint == "fatal"}
-    if static and lint["fatal"]:
+    ids = [criterion.id for criterion in criteria]
+    static = [f for f in static_findings(project.rubric, project) if f.criterion in ids]
+    lint = Lint(findings=static, fatal=project.config.lint == "fatal")
+    if lint.fails:
         raise InputError(
             f"{project.document.where('lint')}: lint findings are fatal, so no call was made. "
-            f"{static[0]['criterion']}: {static[0]['message']} `axcal lint` lists all, with mends"
+            f"{static[0].criterion}: {static[0].message} `axcal lint` lists all, with fixes"
         )
     evaluation = evaluation_of(project, names, fresh=fresh)
     runner = project.runner(max_calls, max_cost)
-
-    forecasts: dict[str, dict[str, Any]] = {
-        name: {"status": None, "certificate": None, **forecast.spend.to_dict(), "checks": []}
-        | {"allowances": [allowance.to_dict() for allowance in forecast.allowances]}
-        for name, forecast in evaluation.forecast(runner).items()
-    }
+    forecasts = evaluation.forecast(runner)
     if dry_run:
-        forecast = {"status": None, "judges": forecasts, "notes": evaluation.data.notes}
-        return CertifyResult({"summary": forecast | {"lint": lint}})
-    to_call = {name: forecast for name, forecast in forecasts.items() if forecast["calls"]}
+        return CertifyResult(forecasts=forecasts, notes=evaluation.data.notes, lint=lint)
+    to_call = {name: forecast for name, forecast in forecasts.items() if forecast.spend.calls}
     for name in to_call:
         project.judges[name].prepare()
     if to_call and not quiet:
-        show([*forecast_view({"judges": to_call}), *lint_view(lint), Text("")], stderr=True)
+        show([*forecast_view(to_call), *lint_view(lint), Text("")], stderr=True)
 
-    issuer = Issuer(evaluation, run_sync(evaluation.run(runner)))
+    bindings = {name: bindings_of(project, name) for name in project.judges}
+    assessments = run_sync(evaluation.run(runner))
+    issuer = Issuer(evaluation, assessments, Ledger(project.certificates), bindings)
+    issuer.record()
     certificates = {name: issuer.issue(name, signature) for name in names}
-    summary = summarise_run(issuer, [criterion.id for criterion in criteria], certificates)
-    measured = [f.to_dict() for f in measured_findings(evaluation) if f.criterion in criteria]
-    summary["lint"] = lint | {"findings": measured + static}
+    measured = [f for f in measured_findings(evaluation) if f.criterion in ids]
+    summary = summarise_run(issuer, ids, certificates, replace(lint, findings=measured + static))
     record = make_record(issuer, summary)
-    summary["report"] = _publish(project, record)
-    return CertifyResult(record)
-
-
-def _publish(project: Project, record: dict[str, Any]) -> str | None:
-    """The decision stands, with a note, when its report cannot be written."""
     try:
         save_record(project, record)
-        path = default_report(project)
-        write_page(certification_page(record), path)
+        report = default_report(project)
+        write_page(certification_page(record), report)
     except (InputError, OSError) as error:
-        record["summary"]["notes"].append(f"No report was written: {error}")
-        return None
-    return str(path)
+        report = None
+        summary.notes.append(f"No report was written: {error}")
+    return CertifyResult(
+        **vars(summary),
+        forecasts=forecasts,
+        report=str(report) if report else None,
+        _summary=summary,
+        _record=record,
+        _runs=list(evaluation.runs.values()),
+    )
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class CertifyResult(Result):
-    """`to_frame()` has a row for each check, or after a dry run for each allowance.
+    """`status` is that of the worst criterion, each under its best judge.
 
-    Each plot draws on `ax` or a new figure, and returns the axes. By default it shows the worst
-    criterion, under its best judge.
+    A dry run has no `status`, and gives only `forecasts`, `notes` and `lint`. `to_frame()` has a
+    row for each check, or after a dry run for each allowance. Each plot draws on `ax` or a new
+    figure, and returns the axes. By default it shows the worst criterion, under its best judge.
     """
 
-    _record: dict[str, Any]
+    status: Status | None = None
+    rubric: RubricInfo | None = None
+    criteria: dict[str, BestJudge] = field(default_factory=dict)
+    judges: dict[str, JudgeResult] = field(default_factory=dict)
+    data: DataSummary | None = None
+    notes: list[str]
+    lint: Lint
+    report: str | None = None
+    forecasts: dict[str, Forecast] = field(metadata=HIDDEN)
+    _summary: CertifySummary | None = None
+    _record: dict[str, Any] = field(default_factory=dict)
+    _runs: Sequence[JudgeRun] = ()
 
     @property
-    def _summary(self) -> dict[str, Any]:
-        summary: dict[str, Any] = self._record["summary"]
-        return summary
+    def items(self) -> "pd.DataFrame":
+        """Each item's truth, verdict and reason: a row for each judge, item and criterion."""
+        import pandas as pd
 
-    @property
-    def status(self) -> str | None:
-        """That of the worst criterion, each under its best judge; None after a dry run."""
-        status: str | None = self._summary["status"]
-        return status
+        return pd.DataFrame([row for run in self._runs for row in run.item_results()])
 
     @property
     def exit_code(self) -> int:
-        lint = self._summary["lint"]
-        code = _EXIT_CODES[self.status] if self.status else 0
-        return code or int(lint["fatal"] and bool(lint["findings"]))
+        return (_EXIT_CODES[self.status] if self.status else 0) or int(self.lint.fails)
 
     def to_dict(self) -> dict[str, Any]:
-        return self._summary
+        if self.status:
+            return fields_of(self)
+        blank = {"status": None, "certificate": None, "checks": ()}
+        judges = {name: blank | as_data(forecast) for name, forecast in self.forecasts.items()}
+        return {"status": None, "notes": self.notes} | dict(
+            as_data({"judges": judges, "lint": self.lint})
+        )
 
     def plot_checks(
         self, ax: "Axes | None" = None, *, judge: str | None = None, criterion: str | None = None
     ) -> "Axes":
         """Each deciding check as an interval against its threshold."""
-        chart, _ = charts.check_intervals(self._summary, *self._pair(judge, criterion))
+        chart, _ = charts.check_intervals(self._measured, *self._pair(judge, criterion))
         return plots.plot_intervals(chart, ax)
 
     def plot_ladder(
         self, ax: "Axes | None" = None, *, judge: str | None = None, criterion: str | None = None
     ) -> "Axes":
         """Planted defects caught at each severity, beside the human-labelled rate."""
-        if chart := charts.ladder(self._summary, *self._pair(judge, criterion)):
+        if chart := charts.ladder(self._measured, *self._pair(judge, criterion)):
             return plots.plot_ladder(chart, ax)
         raise InputError("no defects were planted, so there is no ladder to plot")
 
@@ -161,7 +180,7 @@ class CertifyResult(Result):
         self, ax: "Axes | None" = None, *, criterion: str | None = None
     ) -> "Axes":
         """A heat map of judges by degradations."""
-        if chart := charts.heat_map(self._summary, self._pair(None, criterion)[1]):
+        if chart := charts.heat_map(self._measured, self._pair(None, criterion)[1]):
             return plots.plot_heat_map(chart, ax)
         raise InputError("nothing was planted, so there are no degradations to plot")
 
@@ -175,18 +194,21 @@ class CertifyResult(Result):
 
     def plot_cost(self, ax: "Axes | None" = None, *, criterion: str | None = None) -> "Axes":
         """Each candidate's accuracy against its price."""
-        chart = charts.costs(self._summary, self._pair(None, criterion)[1])
+        chart = charts.costs(self._measured, self._pair(None, criterion)[1])
         if not chart.points:
             raise InputError("no judge of this criterion has a known cost; give each a `price`")
         return plots.plot_costs(chart, ax)
 
-    def _pair(self, judge: str | None, criterion: str | None) -> tuple[str, str]:
-        if not self.status:
+    @property
+    def _measured(self) -> CertifySummary:
+        if not self._summary:
             raise InputError("a dry run measures nothing, so there is nothing to plot")
-        summary = self._summary
-        if judge and judge not in summary["judges"]:
-            raise InputError(unknown("judge", judge, summary["judges"]))
-        judged = {id: charts.candidates(summary, id) for id in worst_first(summary)}
+        return self._summary
+
+    def _pair(self, judge: str | None, criterion: str | None) -> tuple[str, str]:
+        judged = {id: self.criteria[id].candidates for id in self._measured.worst_first}
+        if judge and judge not in self.judges:
+            raise InputError(unknown("judge", judge, self.judges))
         ids = [id for id, names in judged.items() if (judge in names if judge else names)]
         if criterion and criterion not in ids:
             raise InputError(unknown("criterion", criterion, ids))
@@ -197,16 +219,14 @@ class CertifyResult(Result):
         return certification_page(self._record) if self.status else None
 
     def _cases(self) -> list[GateCase]:
-        return certification_cases(self._summary)
+        return certification_cases(self._summary) if self._summary else []
 
     def _records(self) -> list[dict[str, Any]]:
-        key = "checks" if self.status else "allowances"
-        judges = self._summary["judges"]
+        key, judges = "checks" if self.status else "allowances", self.to_dict()["judges"]
         return [{"judge": name, **row} for name, judge in judges.items() for row in judge[key]]
 
     def _view(self) -> list[Block]:
-        if self.status:
-            return certification_view(self._summary)
-        notes = [Text(note, "warn") for note in self._summary["notes"]]
-        notes += lint_view(self._summary["lint"])
-        return [*forecast_view(self._summary), *notes, Text("Dry run: no call was made.", "quiet")]
+        if self._summary:
+            return certification_view(self._summary, self.report)
+        notes = [*(Text(note, "warn") for note in self.notes), *lint_view(self.lint)]
+        return [*forecast_view(self.forecasts), *notes, Text("Dry run: no call was made.", "quiet")]

@@ -23,10 +23,10 @@ def demo(folder: str | PathLike[str] = "axcal-demo") -> "DemoResult":
         raise InputError(f"{target} already has a {present[0]}; name a new folder for the demo")
     if not present:
         shutil.copytree(starter, target, copy_function=shutil.copyfile, dirs_exist_ok=True)
-    return DemoResult(certify(target, quiet=True)._record, target)
+    return DemoResult(**vars(certify(target, quiet=True)), _folder=target)
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class DemoResult(CertifyResult):
     """The demo has done its job when it ran, whatever it decided."""
 

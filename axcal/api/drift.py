@@ -1,8 +1,8 @@
 """`axcal drift`."""
 
 import asyncio
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from axcal.certificates.certificate import retire
 from axcal.certificates.drift import LARGEST, SIZE, Comparison, rerun
@@ -10,11 +10,13 @@ from axcal.certificates.freshness import evaluation_of
 from axcal.certificates.gate import check_gate
 from axcal.certificates.ledger import Ledger
 from axcal.core.errors import InputError
+from axcal.core.results import INLINE
 from axcal.core.text import plural
 from axcal.formats.tables.reading import TableSource
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.result import Result
 from axcal.report.view import Block, GateCase, Heading, Table, Text, number
+from axcal.running.budget import Spend
 from axcal.running.sync import run_sync
 
 _SMALLEST = 20
@@ -50,69 +52,73 @@ def drift(
     criteria = sum(len(certificate.granted) for certificate in held.values())
     runner = project.runner(max_calls, max_cost)
 
-    async def check(name: str) -> tuple[list[Comparison], str | None]:
-        comparisons, change = await rerun(evaluation.runs[name], held[name], runner, size, criteria)
+    async def check(name: str) -> Drift:
+        checks, change = await rerun(evaluation.runs[name], held[name], runner, size, criteria)
         if change:
             Ledger(project.certificates).add_drift(held[name], change)
             retire(gate.findings[name].path)
-        return comparisons, change
+        return Drift(drifted=bool(change), change=change, spend=runner.spent[name], checks=checks)
 
-    async def work() -> list[tuple[list[Comparison], str | None]]:
+    async def work() -> list[Drift]:
         async with runner:
             return await asyncio.gather(*map(check, held))
 
-    judges = {
-        name: {"drifted": bool(change), "change": change, **runner.spent[name].to_dict()}
-        | {"checks": [asdict(comparison) for comparison in comparisons]}
-        for name, (comparisons, change) in zip(held, run_sync(work()), strict=True)
-    }
-    return DriftResult(judges)
+    found = run_sync(work())
+    return DriftResult(
+        drifted=any(judge.drifted for judge in found),
+        judges=dict(zip(held, found, strict=True)),
+        _certify=project.command("certify"),
+    )
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, kw_only=True)
+class Drift:
+    """One judge's rerun. `change` says how it differs from the judge that was certified."""
+
+    drifted: bool
+    change: str | None
+    spend: Spend = field(metadata=INLINE)
+    checks: list[Comparison]
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
 class DriftResult(Result):
     """`to_frame()` has a row for each rate that was compared."""
 
-    _judges: dict[str, dict[str, Any]]
-
-    @property
-    def drifted(self) -> bool:
-        return any(judge["drifted"] for judge in self._judges.values())
+    drifted: bool
+    judges: dict[str, Drift]
+    _certify: str
 
     @property
     def exit_code(self) -> int:
         return int(self.drifted)
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"drifted": self.drifted, "judges": self._judges}
-
-    def _records(self) -> list[dict[str, Any]]:
-        return [{"judge": n, **row} for n, judge in self._judges.items() for row in judge["checks"]]
+    def _records(self) -> Sequence[object]:
+        return [{"judge": n, **vars(c)} for n, judge in self.judges.items() for c in judge.checks]
 
     def _cases(self) -> list[GateCase]:
         return [
-            GateCase("drift", name, not judge["drifted"], judge["change"] or "no drift found")
-            for name, judge in self._judges.items()
+            GateCase("drift", name, not judge.drifted, judge.change or "no drift found")
+            for name, judge in self.judges.items()
         ]
 
     def _view(self) -> list[Block]:
         meanings = {"tpr": "TPR (bad caught)", "tnr": "TNR (good accepted)"}
         blocks: list[Block] = []
-        for name, judge in self._judges.items():
+        for name, judge in self.judges.items():
             rows: list[list[str | Text]] = [
                 [
-                    *(c["criterion"], meanings[c["name"]], f"{c['n']:,}"),
-                    *(number(c["before"]), number(c["after"])),
-                    Text("fell", "bad") if c["fell"] else "within noise",
+                    *(c.criterion, meanings[c.name], f"{c.n:,}", number(c.before), number(c.after)),
+                    Text("fell", "bad") if c.fell else "within noise",
                 ]
-                for c in judge["checks"]
+                for c in judge.checks
             ]
             table = Table(("criterion", "rate", "items", "certified", "now", "finding"), rows)
-            if judge["drifted"]:
+            if judge.drifted:
                 title = Heading(f"{name}: drifted, and its certificate is withdrawn", "bad")
-                step = "Next: commit `certificates/`; then pin the model, or run `axcal certify`."
-                blocks += [title, table, Text(f"Why: {judge['change']}."), Text(step)]
+                step = f"Next: commit `certificates/`; pin the model, or run `{self._certify}`."
+                blocks += [title, table, Text(f"Why: {judge.change}."), Text(step)]
             else:
-                title = Heading(f"{name}: no drift in {plural(judge['calls'], 'call')}", "good")
+                title = Heading(f"{name}: no drift in {plural(judge.spend.calls, 'call')}", "good")
                 blocks += [title, table]
         return blocks

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from axcal.certificates.certificate import Certificate, read_certificate
 from axcal.certificates.changes import changes, data_change
@@ -13,9 +13,9 @@ from axcal.certificates.ledger import Ledger
 from axcal.core.errors import InputError
 from axcal.core.rubric import WORDING
 from axcal.core.text import listing
+from axcal.decision.checks import Check
 from axcal.project.loading import ConfigSource, Project, load_project
-from axcal.report.result import Result, SummaryResult
-from axcal.report.terminal.certification import checks_of
+from axcal.report.result import Result
 from axcal.report.view import TONES, Block, Heading, Table, Text, number
 
 _ID_LENGTH = 8
@@ -36,14 +36,14 @@ def history(
         except InputError as error:
             notes.append(str(error))
     if not diff:
-        return HistoryResult(_listed(project, found), notes)
+        return HistoryResult(certificates=_listed(project, found), notes=notes)
     if isinstance(diff, str) or len(diff) != 2:
         raise InputError("diff: name two certificates, the older first")
     old, new = (_named(str(name), found) for name in diff)
-    return DifferenceResult(_difference(old, new))
+    return _difference(old, new)
 
 
-def _listed(project: Project, found: dict[Path, Certificate]) -> list[dict[str, Any]]:
+def _listed(project: Project, found: dict[Path, Certificate]) -> "list[Issued]":
     ledger = Ledger(project.certificates)
     now = {f.path: f.problems for f in check_gate(project).findings.values()}
 
@@ -53,19 +53,19 @@ def _listed(project: Project, found: dict[Path, Certificate]) -> list[dict[str, 
         return ledger.withdrawal(held) or "replaced"
 
     rows = [
-        {
-            "id": held.digest[:_ID_LENGTH],
-            "judge": held.name,
-            "status": held.status,
-            "rubric": f"{held.rubric['name']} {held.rubric['version']}",
-            "issued": held.issued.isoformat(),
-            "expires": held.expires.isoformat(),
-            "state": state(path, held),
-            "path": str(path),
-        }
+        Issued(
+            id=held.digest[:_ID_LENGTH],
+            judge=held.name,
+            status=held.status,
+            rubric=f"{held.rubric['name']} {held.rubric['version']}",
+            issued=held.issued,
+            expires=held.expires,
+            state=state(path, held),
+            path=str(path),
+        )
         for path, held in found.items()
     ]
-    return sorted(rows, key=lambda row: row["issued"])
+    return sorted(rows, key=lambda row: row.issued)
 
 
 def _named(name: str, found: dict[Path, Certificate]) -> Certificate:
@@ -78,7 +78,7 @@ def _named(name: str, found: dict[Path, Certificate]) -> Certificate:
     return matches.popitem()[1]
 
 
-def _difference(old: Certificate, new: Certificate) -> dict[str, Any]:
+def _difference(old: Certificate, new: Certificate) -> "DifferenceResult":
     found = changes(old, new)
     for key in old.data | new.data:
         found += data_change(key, old.data.get(key), new.data.get(key))
@@ -86,73 +86,110 @@ def _difference(old: Certificate, new: Certificate) -> dict[str, Any]:
         was, now = (listing(held.models_answered) or "none" for held in (old, new))
         found.append(f"the model that answered changed from {was} to {now}")
     before, after = ({c["id"]: c for c in held.rubric["criteria"]} for held in (old, new))
-    checks: dict[tuple[str, str], dict[str, Any]] = {}
-    for side, held in (("old", old), ("new", new)):
-        for check in checks_of({"checks": held.checks}):
-            row = {"criterion": check.criterion, "check": check.title, "role": check.role}
-            row |= dict.fromkeys(("old", "old_outcome", "new", "new_outcome"))  # type: ignore[arg-type]
-            checks.setdefault((check.criterion, check.title), row).update(
-                {side: check.value, f"{side}_outcome": check.outcome}
-            )
-    return {
-        "old": old.digest[:_ID_LENGTH],
-        "new": new.digest[:_ID_LENGTH],
-        "same_pair": old.pair == new.pair,
-        "changes": found,
-        "wording": [
-            {"criterion": id, "field": key, "old": before[id].get(key), "new": after[id].get(key)}
+    earlier, later = ({(c.criterion, c.title): c for c in held.measured()} for held in (old, new))
+    return DifferenceResult(
+        old=old.digest[:_ID_LENGTH],
+        new=new.digest[:_ID_LENGTH],
+        same_pair=old.pair == new.pair,
+        changes=found,
+        wording=[
+            WordingChange(id, key, before[id].get(key), after[id].get(key))
             for id in before
             for key in WORDING
             if id in after and before[id].get(key) != after[id].get(key)
         ],
-        "checks": list(checks.values()),
-    }
+        checks=[
+            CheckChange(*key, check.role, *_figures(earlier.get(key)), *_figures(later.get(key)))
+            for key, check in (earlier | later).items()
+        ],
+    )
 
 
-@dataclass(frozen=True, repr=False)
+def _figures(check: Check | None) -> tuple[float | None, str | None]:
+    return (check.value, check.outcome) if check else (None, None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Issued:
+    """One certificate. `state` is `valid`, `replaced`, or why it fails verification."""
+
+    id: str
+    judge: str
+    status: str
+    rubric: str
+    issued: datetime
+    expires: datetime
+    state: str
+    path: str
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
 class HistoryResult(Result):
-    _certificates: list[dict[str, Any]]
-    _notes: list[str]
+    """`notes` name the files that could not be read."""
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"certificates": self._certificates, "notes": self._notes}
+    certificates: list[Issued]
+    notes: list[str]
 
-    def _records(self) -> list[dict[str, Any]]:
-        return self._certificates
+    def _records(self) -> Sequence[object]:
+        return self.certificates
 
     def _view(self) -> list[Block]:
-        rows = [
+        rows: list[list[str | Text]] = [
             [
-                *(c["id"], c["judge"], Text(c["status"], TONES[c["status"]]), c["rubric"]),
-                *(c["issued"][:10], c["expires"][:10], c["state"]),
+                *(c.id, c.judge, Text(c.status, TONES[c.status]), c.rubric),
+                *(f"{c.issued:%Y-%m-%d}", f"{c.expires:%Y-%m-%d}", c.state),
             ]
-            for c in self._certificates
+            for c in self.certificates
         ]
         header = ("id", "judge", "status", "rubric", "issued", "expires", "state")
         listed = Table(header, rows) if rows else Text("No certificates yet; run `axcal certify`.")
-        return [listed, *(Text(note, "warn") for note in self._notes)]
+        return [listed, *(Text(note, "warn") for note in self.notes)]
 
 
-class DifferenceResult(SummaryResult):
+@dataclass(frozen=True)
+class WordingChange:
+    criterion: str
+    field: str
+    old: str | None
+    new: str | None
+
+
+@dataclass(frozen=True)
+class CheckChange:
+    criterion: str
+    check: str
+    role: str
+    old: float | None
+    old_outcome: str | None
+    new: float | None
+    new_outcome: str | None
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class DifferenceResult(Result):
     """`to_frame()` has a row for each check of either certificate."""
 
-    def _records(self) -> list[dict[str, Any]]:
-        return list(self._summary["checks"])
+    old: str
+    new: str
+    same_pair: bool
+    changes: list[str]
+    wording: list[WordingChange]
+    checks: list[CheckChange]
+
+    def _records(self) -> Sequence[object]:
+        return self.checks
 
     def _view(self) -> list[Block]:
-        summary = self._summary
-        blocks: list[Block] = [Heading(f"From {summary['old']} to {summary['new']}")]
-        blocks += map(Text, summary["changes"] or ["Nothing that they bind has changed."])
-        if wording := [[value or "-" for value in row.values()] for row in summary["wording"]]:
+        blocks: list[Block] = [Heading(f"From {self.old} to {self.new}")]
+        blocks += map(Text, self.changes or ["Nothing that they bind has changed."])
+        if wording := [[w.criterion, w.field, w.old or "-", w.new or "-"] for w in self.wording]:
             blocks.append(Table(("criterion", "field", "old wording", "new wording"), wording))
         rows = [
-            [c["criterion"], c["check"], number(c["old"]), number(c["new"])]
-            for c in summary["checks"]
-            if c["role"] != "veto" or c["old"] != c["new"]
+            [c.criterion, c.check, number(c.old), number(c.new)]
+            for c in self.checks
+            if c.role != "veto" or c.old != c.new
         ]
         blocks.append(Table(("criterion", "check", "old", "new"), rows))
-        if not summary["same_pair"]:
-            blocks.append(
-                Text("Scores graded under these two cannot be compared; regrade.", "warn")
-            )
+        if not self.same_pair:
+            blocks.append(Text("Scores under these two cannot be compared; regrade.", "warn"))
         return blocks

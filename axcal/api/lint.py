@@ -1,19 +1,21 @@
 """`axcal lint`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from axcal.core.errors import InputError, RunStoppedError
-from axcal.core.rubric import Rubric
+from axcal.core.findings import Finding, Lint
+from axcal.core.rubric import Rubric, RubricInfo
 from axcal.core.text import plural
 from axcal.formats.rubrics import read_rubric
 from axcal.linting.static import static_findings
 from axcal.project.loading import ConfigSource, Project, load_project
-from axcal.report.result import SummaryResult
+from axcal.report.result import Result
 from axcal.report.view import Block, Heading, Text
-from axcal.tuning.modes import Finding
+from axcal.running.budget import Spend
 
 
 def lint(
@@ -43,19 +45,12 @@ def lint(
     findings = static_findings(read, project)
     if measured:
         findings += _measured(project or load_project("."), read, notes)
-    spent: dict[str, Any] = {}
+    spent: dict[str, Spend] = {}
     if model is not None:
         reviewed, spent = _review(project or load_project("."), read, model)
         findings += reviewed
-    return LintResult(
-        {
-            "rubric": read.stamp(),
-            "findings": [finding.to_dict() for finding in findings],
-            "fatal": strict or bool(project and project.config.lint == "fatal"),
-            "models": spent,
-            "notes": notes,
-        }
-    )
+    fatal = strict or bool(project and project.config.lint == "fatal")
+    return LintResult(rubric=read.info, findings=findings, fatal=fatal, models=spent, notes=notes)
 
 
 def _beside(source: Any, rubric: Rubric, notes: list[str]) -> Project | None:
@@ -91,9 +86,10 @@ def _measured(project: Project, rubric: Rubric, notes: list[str]) -> list[Findin
     return measured_findings(evaluation)
 
 
-def _review(project: Project, rubric: Rubric, name: str) -> tuple[list[Finding], dict[str, Any]]:
+def _review(project: Project, rubric: Rubric, name: str) -> tuple[list[Finding], dict[str, Spend]]:
+    from axcal.linting.review import review
     from axcal.running.sync import run_sync
-    from axcal.tuning.asking import TRIES, review
+    from axcal.tuning.asking import TRIES
 
     model, runner = project.model(name), project.runner()
 
@@ -106,28 +102,32 @@ def _review(project: Project, rubric: Rubric, name: str) -> tuple[list[Finding],
             f"model {name!r} gave no usable review in {TRIES} tries; these are stored, so change "
             "one of its `params`, such as the token limit, or name a stronger model"
         )
-    return findings, runner.spending()
+    return findings, dict(runner.spent)
 
 
-class LintResult(SummaryResult):
-    """`to_frame()` has a row for each finding."""
+@dataclass(frozen=True, repr=False, kw_only=True)
+class LintResult(Result, Lint):
+    """`models` is what a review cost. `to_frame()` has a row for each finding."""
+
+    rubric: RubricInfo
+    models: dict[str, Spend]
+    notes: list[str]
 
     @property
     def exit_code(self) -> int:
-        return int(self._summary["fatal"] and bool(self._summary["findings"]))
+        return int(self.fails)
 
-    def _records(self) -> list[dict[str, Any]]:
-        return list(self._summary["findings"])
+    def _records(self) -> Sequence[object]:
+        return self.findings
 
     def _view(self) -> list[Block]:
-        found = self._records()
-        title = f"{self._summary['rubric']['name']}: {plural(len(found), 'finding')}"
-        blocks: list[Block] = [Heading(title, "warn" if found else "good")]
-        for f in sorted(found, key=lambda f: f["line"] or 0):
-            line = f"line {f['line']}, " if f["line"] else ""
-            source = "" if f["source"] == "static" else f", {f['source']}"
-            about = f"{line}{f['criterion'] or 'the rubric'} ({f['mode']}{source})"
-            blocks += [Text(f"{about}: {f['message']}"), Text(f"  Mend: {f['mend']}", "quiet")]
-        if found and not self.exit_code:
+        title = f"{self.rubric.name}: {plural(len(self.findings), 'finding')}"
+        blocks: list[Block] = [Heading(title, "warn" if self.findings else "good")]
+        for f in sorted(self.findings, key=lambda f: f.line or 0):
+            line = f"line {f.line}, " if f.line else ""
+            source = "" if f.source == "static" else f", {f.source}"
+            about = f"{line}{f.criterion or 'the rubric'} ({f.mode}{source})"
+            blocks += [Text(f"{about}: {f.message}"), Text(f"  Fix: {f.mend}", "quiet")]
+        if self.findings and not self.fatal:
             blocks.append(Text("Findings are advice; --strict makes them fatal.", "quiet"))
-        return [*blocks, *(Text(note, "warn") for note in self._summary["notes"])]
+        return [*blocks, *(Text(note, "warn") for note in self.notes)]

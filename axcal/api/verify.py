@@ -1,17 +1,17 @@
 """`axcal verify`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from axcal.certificates.gate import Gate, check_gate
-from axcal.decision.checks import unchecked
+from axcal.decision.status import STATUSES, Status
 from axcal.formats.tables.reading import TableSource
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.result import Result
-from axcal.report.terminal.certification import attempt_warnings, checks_of
 from axcal.report.view import PROVISIONAL, TONES, Block, GateCase, Heading, Table, Text
 
 
@@ -36,97 +36,103 @@ def verify(
     project = load_project(config, good=good, labelled=labelled, labels=labels, tuning=tuning)
     keys = [Path(trust)] if isinstance(trust, str | PathLike) else [Path(key) for key in trust]
     gate = check_gate(project, judge, require=require, require_data=require_data, trust=keys)
-    return VerifyResult(gate)
+    criteria = {id: _coverage(gate, id) for id in gate.graders}
+    statuses = [covered.status for covered in criteria.values() if covered.status]
+    sign = ("--sign", "KEY") if keys else ()
+    return VerifyResult(
+        valid=gate.open,
+        status=max(statuses, key=STATUSES.index) if gate.open else None,
+        criteria=criteria,
+        problems=gate.all_problems,
+        notes=gate.warnings,
+        judges={
+            name: Validity(
+                valid=not finding.problems,
+                certificate=str(finding.path) if finding.path.exists() else None,
+                problems=finding.problems,
+            )
+            for name, finding in gate.findings.items()
+        },
+        _gate=gate,
+        _certify=project.command("certify", *sign),
+    )
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, kw_only=True)
+class Coverage:
+    """The judge that may grade a criterion. All is None where there is none."""
+
+    judge: str | None = None
+    status: Status | None = None
+    expires: datetime | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Validity:
+    """Whether one judge's certificate fits what is here now."""
+
+    valid: bool
+    certificate: str | None
+    problems: list[str]
+
+
+def _coverage(gate: Gate, id: str) -> Coverage:
+    name = gate.graders[id]
+    if not (name and (held := gate.findings[name].certificate)):
+        return Coverage()
+    return Coverage(judge=name, status=held.criteria[id].status, expires=held.expires)
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
 class VerifyResult(Result):
-    """`to_frame()` has a row for each criterion."""
+    """`status` is that of the worst criterion. `to_frame()` has a row for each criterion."""
 
+    valid: bool
+    status: Status | None
+    criteria: dict[str, Coverage]
+    problems: list[str]
+    notes: list[str]
+    judges: dict[str, Validity]
     _gate: Gate
-
-    @property
-    def valid(self) -> bool:
-        return self._gate.open
+    _certify: str
 
     @property
     def exit_code(self) -> int:
         return 0 if self.valid else 1
 
-    def to_dict(self) -> dict[str, Any]:
-        criteria = {row.pop("criterion"): row for row in self._records()}
-        statuses = {row["status"] for row in criteria.values()}
-        return {
-            "valid": self.valid,
-            "status": max(statuses) if self.valid else None,
-            "criteria": criteria,
-            "problems": self._gate.all_problems,
-            "notes": list(self._notes()),
-            "judges": {
-                name: {
-                    "valid": not finding.problems,
-                    "certificate": str(finding.path) if finding.path.exists() else None,
-                    "problems": finding.problems,
-                }
-                for name, finding in self._gate.findings.items()
-            },
-        }
-
-    def _records(self) -> list[dict[str, Any]]:
-        rows = []
-        for id, name in self._gate.graders.items():
-            held = self._gate.findings[name].certificate if name else None
-            status = held.criteria[id].status if held else None
-            expires = held.expires.isoformat() if held else None
-            rows.append({"criterion": id, "judge": name, "status": status, "expires": expires})
-        return rows
+    def _records(self) -> Sequence[object]:
+        return [{"criterion": id, **vars(covered)} for id, covered in self.criteria.items()]
 
     def _cases(self) -> list[GateCase]:
         cases = []
-        for row in self._records():
-            id, status = row["criterion"], row["status"]
-            held = f"{row['judge']} is {status}" if status else "; ".join(self._gate.problems[id])
-            cases.append(GateCase(id, "certificate", bool(status), held, status == "provisional"))
+        for id, c in self.criteria.items():
+            held = f"{c.judge} is {c.status}" if c.status else "; ".join(self._gate.problems[id])
+            cases.append(
+                GateCase(id, "certificate", bool(c.status), held, c.status == "provisional")
+            )
         return cases
 
-    def _notes(self) -> Iterator[str]:
-        for name in dict.fromkeys(filter(None, self._gate.graders.values())):
-            finding = self._gate.findings[name]
-            attempts = finding.certificate.attempts.model_dump() if finding.certificate else {}
-            notes = [*finding.notes, *attempt_warnings(attempts)]
-            if held := finding.certificate:
-                checks = checks_of({"checks": held.checks})
-                for id in (id for id, grader in self._gate.graders.items() if grader == name):
-                    notes += [
-                        f"{id}: {n}" for n in unchecked([c for c in checks if c.criterion == id])
-                    ]
-            yield from (f"{name}: {note}" for note in notes)
-
     def _view(self) -> list[Block]:
-        rows = self._records()
-        cells = [
+        cells: list[list[str | Text]] = [
             [
-                *(row["criterion"], row["judge"] or "-"),
-                Text(row["status"] or "not covered", TONES.get(row["status"], "bad")),
-                (row["expires"] or "-")[:10],
+                *(id, c.judge or "-"),
+                Text(c.status, TONES[c.status]) if c.status else Text("not covered", "bad"),
+                f"{c.expires:%Y-%m-%d}" if c.expires else "-",
             ]
-            for row in rows
+            for id, c in self.criteria.items()
         ]
         blocks: list[Block] = [
             Heading("Valid: a certificate covers every criterion", "good")
             if self.valid
             else Heading("Not valid: no certificate fits what is here now", "bad"),
             Table(("criterion", "judge", "status", "expires"), cells),
-            *(Text(problem, "bad") for problem in self._gate.all_problems),
-            *(Text(note, "warn") for note in self._notes()),
+            *(Text(problem, "bad") for problem in self.problems),
+            *(Text(note, "warn") for note in self.notes),
         ]
-        if any(row["status"] == "provisional" for row in rows):
+        if any(covered.status == "provisional" for covered in self.criteria.values()):
             blocks.append(Text(PROVISIONAL, "warn"))
         if not self.valid:
-            held = any(
-                finding.certificate for finding in self._gate.findings.values() if finding.problems
-            )
+            held = any(judge.certificate and judge.problems for judge in self.judges.values())
             undo = "undo any change that was not meant, or " if held else ""
-            sign = " --sign KEY" * any("signed" in problem for problem in self._gate.all_problems)
-            blocks.append(Text(f"Next: {undo}run `axcal certify{sign}`."))
+            blocks.append(Text(f"Next: {undo}run `{self._certify}`."))
         return blocks

@@ -1,6 +1,7 @@
 """The certificate: its format, what it binds, and its place on disk."""
 
 import json
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,12 +10,14 @@ from pydantic import AwareDatetime, Field, ValidationError
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.settings import Settings
+from axcal.core.text import plural
+from axcal.decision.checks import Check
 from axcal.decision.status import GRANTED
 from axcal.degradation.binding import planting_digest
 from axcal.formats.files import read_text, write_text
 from axcal.project.loading import Project
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Bindings(Settings):
@@ -70,11 +73,22 @@ class Attempts(Settings):
     tuned_on_this_data: bool
     rejections: int = Field(description="Earlier rejections of this pair, on any data.")
 
+    def warnings(self) -> Iterator[str]:
+        if self.made > self.planned:
+            yield (
+                f"This data has had {self.made} attempts, of {self.planned} planned "
+                f"(`looks`), so overall confidence is only {self.confidence:.0%}."
+            )
+        if count := self.rejections:
+            yield f"This rubric and judge were rejected before, {plural(count, 'time')}."
+        if self.tuned_on_this_data:
+            yield "`calibrate` has shown some of these items, so the figures may flatter the judge."
+
 
 class Certificate(Bindings):
     """A rubric and a judge shown to work together. `digest` covers all but the signature."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
     name: str
     status: Literal["certified", "provisional"]
     issued: AwareDatetime
@@ -88,6 +102,12 @@ class Certificate(Bindings):
     attempts: Attempts
     notes: list[str]
     environment: dict[str, str]
+    # The defaults below are what format 1 stood for.
+    versions: dict[str, int] = Field(
+        default_factory=dict, description="Of axcal's code for this judge; 1 where absent."
+    )
+    operators_version: int = 1
+    reader_version: int = 1
     digest: str = ""
     signature: str | None = None
 
@@ -96,9 +116,14 @@ class Certificate(Bindings):
         """The criteria that the judge may grade."""
         return [id for id, standing in self.criteria.items() if standing.status in GRANTED]
 
+    def measured(self, criterion: str | None = None) -> list[Check]:
+        """Its checks, or those of one criterion."""
+        checks = (c for c in self.checks if criterion in (None, c["criterion"]))
+        return [Check(**{k: v for k, v in c.items() if k != "sides"}) for c in checks]
+
     def to_dict(self) -> dict[str, Any]:
         """What a reader wants first comes first."""
-        data = self.model_dump(mode="json")
+        data = self.model_dump(mode="json", exclude_unset=True)
         first = ("format", "name", "status", "issued", "expires", "attempts", "notes", "criteria")
         return {key: data[key] for key in first} | data
 
@@ -118,6 +143,11 @@ def bindings_of(project: Project, name: str) -> Bindings:
     )
 
 
+def outdated(old: Mapping[str, int], new: Mapping[str, int]) -> list[str]:
+    """The parts of axcal's code for a judge that have another version now."""
+    return [part for part in new if old.get(part, 1) != new[part]]
+
+
 def digest_of(data: dict[str, Any]) -> str:
     return digest({key: value for key, value in data.items() if key not in ("digest", "signature")})
 
@@ -134,7 +164,7 @@ def read_certificate(path: Path) -> Certificate:
         raise InputError(f"the certificate {path} was edited: it is not JSON ({error})") from None
     if not isinstance(data, dict) or data.get("digest") != digest_of(data):
         raise InputError(f"the certificate {path} was edited: it does not match its digest")
-    if data.get("format") != FORMAT:
+    if data.get("format") not in range(1, FORMAT + 1):
         raise InputError(f"the certificate {path} has format {data.get('format')}; upgrade axcal")
     try:
         return Certificate.model_validate(data)

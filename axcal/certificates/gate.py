@@ -1,18 +1,27 @@
 """The gate: does a valid certificate fit what is here now? It calls nothing and writes nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from axcal.certificates.certificate import Certificate, bindings_of, path_of, read_certificate
+from axcal.certificates.certificate import (
+    Certificate,
+    bindings_of,
+    outdated,
+    path_of,
+    read_certificate,
+)
 from axcal.certificates.changes import changes, data_change
 from axcal.certificates.ledger import Ledger
 from axcal.certificates.signing import verifier
 from axcal.core.errors import InputError, NotCertifiedError, unknown
+from axcal.core.text import listing
+from axcal.decision.checks import unchecked
 from axcal.decision.status import GRANTED, preference
+from axcal.degradation.recipes import OPERATORS_VERSION
 from axcal.project.data import REWORDED, read_source, summarise
 from axcal.project.loading import Project
 
@@ -38,6 +47,18 @@ class Gate:
     @property
     def all_problems(self) -> list[str]:
         return list(dict.fromkeys(line for lines in self.problems.values() for line in lines))
+
+    @property
+    def warnings(self) -> list[str]:
+        """What to know about the certificates that grade."""
+        lines = []
+        for name in dict.fromkeys(filter(None, self.graders.values())):
+            held, notes = self.findings[name].certificate, list(self.findings[name].notes)
+            for id in (id for id, grader in self.graders.items() if grader == name):
+                checks = held.measured(id) if held else []
+                notes += [f"{id}: {line}" for line in unchecked(checks)]
+            lines += [f"{name}: {note}" for note in notes]
+        return lines
 
     @property
     def open(self) -> bool:
@@ -113,11 +134,27 @@ def _examine(project: Project, name: str, ledger: Ledger) -> Finding:
         return finding
     finding.problems += changes(certificate, bindings_of(project, name))
     finding.notes += [note for note in certificate.notes if note.startswith(REWORDED)]
+    finding.notes += [*certificate.attempts.warnings(), *_upgrades(project, name, certificate)]
     if certificate.expires <= datetime.now(UTC):
         finding.problems.append(f"the certificate expired on {certificate.expires:%Y-%m-%d}")
     if reason := ledger.withdrawal(certificate):
         finding.problems.append(f"the certificate was {reason}")
     return finding
+
+
+def _upgrades(project: Project, name: str, held: Certificate) -> Iterator[str]:
+    """What axcal has corrected since the certificate was issued. None of it voids one."""
+    if parts := outdated(held.versions, project.judges[name].versions()):
+        yield (
+            f"Its verdicts rest on an older version of axcal's {listing(parts)}; "
+            f"`{project.command('certify', '--fresh')}` measures it with today's."
+        )
+    planted = any(check.evidence == "planted" for check in held.measured())
+    if planted and held.operators_version != OPERATORS_VERSION:
+        yield (
+            "axcal has corrected its planted defects since; "
+            f"`{project.command('certify')}` plants today's, and pays only for those."
+        )
 
 
 def _why_absent(name: str, ledger: Ledger) -> str:

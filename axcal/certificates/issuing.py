@@ -12,9 +12,9 @@ import numpy as np
 import axcal
 from axcal.certificates.certificate import (
     Attempts,
+    Bindings,
     Certificate,
     Standing,
-    bindings_of,
     digest_of,
     path_of,
     read_certificate,
@@ -29,6 +29,7 @@ from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.decision.evidence import FAIL, PASS, SKIP, Evidence
 from axcal.decision.status import GRANTED
+from axcal.degradation.recipes import OPERATORS_VERSION
 from axcal.stats.corrected import grouped_share
 
 _LIBRARIES = ("numpy", "scipy", "pydantic")
@@ -36,17 +37,27 @@ _JUDGES_LIBRARIES = ("litellm", "torch", "transformers")
 
 
 class Issuer:
-    """Records the assessments of one examination when it is made."""
+    """Call `record`, and then `issue` for each judge."""
 
-    def __init__(self, evaluation: Evaluation, assessments: dict[str, Assessment]):
+    def __init__(
+        self,
+        evaluation: Evaluation,
+        assessments: dict[str, Assessment],
+        ledger: Ledger,
+        bindings: dict[str, Bindings],
+    ):
         self.evaluation, self.assessments = evaluation, assessments
-        self.project, self.ledger = evaluation.project, Ledger(evaluation.project.certificates)
+        self.project, self.ledger = evaluation.project, ledger
         self.hashes = hashes_of(evaluation.data.certification.items)
-        self.bindings = {name: bindings_of(self.project, name) for name in self.project.judges}
+        self.bindings = bindings
         self.withdrawn: list[str] = []
+
+    def record(self) -> None:
+        """Enter the attempt in the ledger, and withdraw what it refutes."""
+        evaluation = self.evaluation
         bound = {name: bindings.model_dump() for name, bindings in self.bindings.items()}
         setup = digest([bound, {k: s["digest"] for k, s in evaluation.data.summaries.items()}])
-        for name in assessments:
+        for name in self.assessments:
             self._record(name, setup)
 
     def attempts(self, name: str) -> Attempts:
@@ -119,7 +130,7 @@ class Issuer:
         libraries = [*_LIBRARIES, *(lib for lib in _JUDGES_LIBRARIES if lib in sys.modules)]
         certificate = Certificate(
             **dict(self.bindings[name]),
-            format=1,
+            format=2,
             name=name,
             status="provisional" if provisional else "certified",
             issued=now,
@@ -142,6 +153,10 @@ class Issuer:
             data=evaluation.data.summaries,
             attempts=self.attempts(name),
             notes=[*evaluation.data.notes, *evaluation.suite.notes],
+            versions=run.versions,
+            operators_version=OPERATORS_VERSION,
+            reader_version=self.project.reader_version,
+            signature=None,
             environment={
                 "axcal": axcal.__version__,
                 "python": platform.python_version(),

@@ -1,13 +1,23 @@
-"""The outcome of a certification as JSON data: what `--json` prints and every report draws."""
+"""Sums a certification up, from its runs and the certificates that they earned."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from axcal.certificates.issuing import Issuer
+from axcal.certificates.results import CertifySummary, DataSummary, JudgeResult, Quotes
 from axcal.certification.evaluation import Assessment, Evaluation
 from axcal.certification.judge_run import JudgeRun
+from axcal.certification.results import (
+    BestJudge,
+    CriterionResult,
+    Difference,
+    Flips,
+    HumanAgreement,
+)
+from axcal.core.findings import Lint
 from axcal.decision.status import STATUSES
 from axcal.stats.consistency import study_repeats
 from axcal.stats.paired import paired_difference
@@ -17,88 +27,94 @@ _MOST_FLIPS = 50
 
 
 def summarise_run(
-    issuer: Issuer, criteria: list[str], certificates: dict[str, Path | None]
-) -> dict[str, Any]:
-    evaluation, rubric = issuer.evaluation, issuer.project.rubric
-    outcomes = {id: _criterion(issuer, id) for id in criteria}
-    return {
-        "status": max((outcome["status"] for outcome in outcomes.values()), key=STATUSES.index),
-        "rubric": rubric.stamp(),
-        "criteria": outcomes,
-        "judges": {name: _judge(issuer, name, path) for name, path in certificates.items()},
-        "data": {
-            "items": len(evaluation.suite.items),
-            "planted": sum(item.edit is not None for item in evaluation.suite.items),
-            "groups": len(set(evaluation.suite.groups)),
-            "group_rule": evaluation.data.group_rule,
-        },
-        "notes": [
+    issuer: Issuer, criteria: list[str], certificates: dict[str, Path | None], lint: Lint
+) -> CertifySummary:
+    evaluation, suite = issuer.evaluation, issuer.evaluation.suite
+    best = {id: _best(issuer, id) for id in criteria}
+    return CertifySummary(
+        status=max((outcome.status for outcome in best.values()), key=STATUSES.index),
+        rubric=issuer.project.rubric.info,
+        criteria=best,
+        judges={name: _judge(issuer, name, path) for name, path in certificates.items()},
+        data=DataSummary(
+            items=len(suite.items),
+            planted=sum(item.edit is not None for item in suite.items),
+            groups=len(set(suite.groups)),
+            group_rule=evaluation.data.group_rule,
+        ),
+        notes=[
             *evaluation.data.notes,
-            *evaluation.suite.notes,
+            *suite.notes,
             *(note for name in certificates for note in issuer.project.judges[name].caveats()),
         ],
-    }
+        lint=lint,
+    )
 
 
-def _criterion(issuer: Issuer, id: str) -> dict[str, Any]:
-    """The best candidate, how far each other one is from it, and how well the people agree."""
+def _best(issuer: Issuer, id: str) -> BestJudge:
     rivals = {name: found for name, found in issuer.assessments.items() if id in found.decisions}
     best = min(rivals, key=lambda name: (rivals[name].rank(id), name), default=None)
     confidence = issuer.project.config.policy.of(id).confidence
-    return {
-        "status": rivals[best].decisions[id].status if best else "inconclusive",
-        "judge": best,
-        "differences": {
+    return BestJudge(
+        status=rivals[best].decisions[id].status if best else "inconclusive",
+        judge=best,
+        differences={
             name: _difference(rival.run, rivals[best].run, id, confidence)
             for name, rival in rivals.items()
             if best and name != best
         },
-        "humans": human_agreement(issuer.evaluation, id),
-    }
+        humans=human_agreement(issuer.evaluation, id),
+    )
 
 
-def _judge(issuer: Issuer, name: str, certificate: Path | None) -> dict[str, Any]:
+def _judge(issuer: Issuer, name: str, certificate: Path | None) -> JudgeResult:
     assessment = issuer.assessments[name]
     run = assessment.run
     quotes = [v.evidence_found for a in run.answers.values() for v in a.verdicts.values()]
-    return {
-        "status": assessment.status,
-        "certificate": certificate and str(certificate),
-        "withdrawn": name in issuer.withdrawn,
-        **assessment.spend.to_dict(),
-        "planned_calls": len(run.schedule.calls),
-        "stopped_early": run.stopped_early,
-        "cost_per_call": assessment.cost_per_call,
-        "seconds_per_call": assessment.seconds_per_call,
-        "kind": run.judge.kind,
-        "models_answered": run.models,
-        "quotes": {"given": len(quotes) - quotes.count(None), "not_found": quotes.count(False)},
-        "commonest_error": run.commonest_error(),
-        "attempts": issuer.attempts(name).model_dump(),
-        "criteria": {id: _decision(assessment, id) for id in assessment.decisions},
-        "checks": [c.to_dict() for d in assessment.decisions.values() for c in d.checks],
-    }
+    return JudgeResult(
+        status=assessment.status,
+        certificate=str(certificate) if certificate else None,
+        withdrawn=name in issuer.withdrawn,
+        spend=assessment.spend,
+        planned_calls=len(run.schedule.calls),
+        stopped_early=run.stopped_early,
+        cost_per_call=assessment.cost_per_call,
+        seconds_per_call=assessment.seconds_per_call,
+        kind=run.judge.kind,
+        models_answered=run.models,
+        quotes=Quotes(given=len(quotes) - quotes.count(None), not_found=quotes.count(False)),
+        commonest_error=run.commonest_error(),
+        attempts=issuer.attempts(name),
+        criteria={id: _criterion(assessment, id) for id in assessment.decisions},
+        checks=[check for d in assessment.decisions.values() for check in d.checks],
+    )
 
 
-def _decision(assessment: Assessment, id: str) -> dict[str, Any]:
+def _criterion(assessment: Assessment, id: str) -> CriterionResult:
     decision, run = assessment.decisions[id], assessment.run
     evidence = run.evidence(id)
     items, rows = np.unique(evidence.item, return_index=True)
     repeats = study_repeats(evidence.verdicts[rows])
-    flipped = [run.suite.items[items[row]].id for row in repeats.flipped[:_MOST_FLIPS]]
-    return {
-        "status": decision.status,
-        "reasons": decision.reasons,
-        "next_steps": decision.next_steps,
-        "notes": decision.notes,
-        "confusion": decision.confusion,
-        "accuracy": assessment.accuracy(id),
-        "threshold": run.thresholds[id],
-        "repeats": repeats.to_dict() | {"flips": len(repeats.flipped), "flipped": flipped},
-    }
+    return CriterionResult(
+        status=decision.status,
+        reasons=decision.reasons,
+        next_steps=decision.next_steps,
+        notes=decision.notes,
+        confusion=decision.confusion,
+        accuracy=assessment.accuracy(id),
+        threshold=run.thresholds[id],
+        repeats=Flips(
+            items=repeats.items,
+            flips=len(repeats.flipped),
+            flipped=[run.suite.items[items[row]].id for row in repeats.flipped[:_MOST_FLIPS]],
+            icc=repeats.icc,
+            settling=repeats.settling,
+            reason=repeats.reason,
+        ),
+    )
 
 
-def _difference(run: JudgeRun, best: JudgeRun, id: str, confidence: float) -> dict[str, Any]:
+def _difference(run: JudgeRun, best: JudgeRun, id: str, confidence: float) -> Difference:
     """One judge's accuracy minus the best's, on the human-labelled items or else the planted."""
     mine, theirs = run.evidence(id), best.evidence(id)
     human = all((evidence.role == "human").any() for evidence in (mine, theirs))
@@ -111,10 +127,10 @@ def _difference(run: JudgeRun, best: JudgeRun, id: str, confidence: float) -> di
         mine.group[first],
         confidence,
     )
-    return rate.to_dict() | {"evidence": "human" if human else "planted"}
+    return Difference(**asdict(rate), evidence="human" if human else "planted")
 
 
-def human_agreement(evaluation: Evaluation, id: str) -> dict[str, Any] | None:
+def human_agreement(evaluation: Evaluation, id: str) -> HumanAgreement | None:
     """The raters' agreement with each other, where some item has more than one."""
     data, policy = evaluation.data, evaluation.project.config.policy.of(id)
     groups = {item.id: item.group for item in data.certification.labelled}
@@ -136,4 +152,4 @@ def human_agreement(evaluation: Evaluation, id: str) -> dict[str, Any] | None:
     )
     alpha = krippendorff_alpha(ratings, policy.confidence)
     warning = too_little_agreement(alpha, ratings.sizes, policy.min_kappa)
-    return {"alpha": alpha.to_dict(), "warning": warning}
+    return HumanAgreement(alpha=alpha, warning=warning)

@@ -7,8 +7,9 @@ from statistics import fmean, median
 
 from axcal.certification.cases import Suite, build_suite, plant_in
 from axcal.certification.judge_run import JudgeRun, collect_answers, new_judge_run, tuned_thresholds
+from axcal.certification.results import Forecast
 from axcal.core.errors import InputError
-from axcal.decision.allowance import Allowance, allowances
+from axcal.decision.allowance import allowances
 from axcal.decision.decide import Decision, decide
 from axcal.decision.status import STATUSES, Status, preference
 from axcal.degradation.vetting import refuse_own_variants
@@ -20,7 +21,7 @@ from axcal.running.runner import Runner
 
 @dataclass(frozen=True, kw_only=True)
 class Assessment:
-    """One judge's trial, and the decision on each of its criteria."""
+    """One judge's run, and the decision on each of its criteria."""
 
     run: JudgeRun
     decisions: dict[str, Decision]
@@ -53,14 +54,6 @@ class Assessment:
     def rank(self, criterion: str) -> tuple[int, float, float]:
         status = self.decisions[criterion].status
         return preference(status, self.cost_per_call, self.accuracy(criterion))
-
-
-@dataclass(frozen=True, kw_only=True)
-class Forecast:
-    """What one judge's trial will cost, and how many misses each check will allow."""
-
-    spend: Spend
-    allowances: list[Allowance]
 
 
 class Evaluation:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from axcal.certification.cases import Case, Suite
+from axcal.certification.results import ItemResult
 from axcal.certification.schedule import Schedule, Slot, make_schedule
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.items import Item
@@ -85,6 +86,15 @@ class JudgeRun:
         """The models that answered."""
         return sorted({answer.model for answer in self.answers.values() if answer.model})
 
+    @property
+    def versions(self) -> dict[str, int]:
+        """The oldest version of each part of axcal's code that these verdicts rest on."""
+        answers = self.answers.values()
+        return {
+            part: min((answer.versions.get(part, 1) for answer in answers), default=version)
+            for part, version in self.judge.versions().items()
+        }
+
     def recall(self, runner: Runner, *, not_before: float = 0.0) -> None:
         """Take the answers that the store holds, with no call."""
         calls = self.schedule.calls
@@ -109,6 +119,26 @@ class JudgeRun:
                     verdicts = [self.verdict(criterion, slot) for slot in made]
                     raw = next(filter(None, (self.answers[slot].raw for slot in made)), None)
                     yield Row(criterion, self.suite.items[case.item], case, verdicts, raw)
+
+    def item_results(self) -> Iterator[ItemResult]:
+        for row in self.rows():
+            item, first = row.item, row.verdicts[0]
+            yield ItemResult(
+                judge=self.name,
+                id=item.id,
+                group=item.group,
+                criterion=row.criterion,
+                role=row.case.role,
+                degradation=item.edit.name if item.edit else None,
+                truth=row.case.truth,
+                verdict=first.outcome,
+                verdicts=[verdict.outcome for verdict in row.verdicts],
+                score=first.score,
+                confidence=first.confidence,
+                reason=first.reason,
+                evidence=first.evidence,
+                response=as_text(item.response),
+            )
 
     def evidence(self, criterion: str) -> Evidence:
         def code(slot: Slot) -> int:
@@ -175,7 +205,7 @@ async def collect_answers(
 
 
 def tuned_thresholds(run: JudgeRun) -> dict[str, float | None]:
-    """For each criterion, the cut that best parts the good from the bad in a tuning trial."""
+    """For each criterion, the cut that best parts the good from the bad in a tuning run."""
     thresholds: dict[str, float | None] = {}
     for criterion in run.schedule.cases:
         rows = [r for r in run.rows() if r.criterion == criterion and r.case.truth != "skip"]

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import axcal
-from axcal.cli.shared import report_failure
+from axcal.cli.shared import log_to_stderr, report_failure
 from axcal.core.errors import AxcalError
 from axcal.core.text import inert
 
@@ -71,8 +71,11 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(axcal.__version__, prog_name="axcal")
-def main() -> None:
+@click.option("-v", "--verbose", is_flag=True, help="Log calls, retries and waits on stderr.")
+def main(verbose: bool) -> None:
     """Can this LLM judge be trusted with this rubric? Start with `axcal demo`.
 
     Exit codes: 0 done, 1 rejected or not certified, 2 bad input or set-up, 3 inconclusive.
     """
+    if verbose:
+        log_to_stderr()

@@ -1,12 +1,15 @@
 """Options and printing that the subcommands have in common."""
 
 import json
+import logging
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
+
+from axcal.core.text import inert
 
 if TYPE_CHECKING:
     from axcal.report.result import Result
@@ -19,11 +22,36 @@ PATH = click.Path(path_type=Path)
 config_option = click.option(
     "--config", type=PATH, default=".", help="axcal.yaml or its folder; by default this one."
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
 judge_option = click.option("--judge", metavar="NAME", help="Only this judge and its criteria.")
 dry_run_option = click.option(
     "--dry-run", is_flag=True, help="Count the calls, tokens and price; make no call."
 )
+
+
+class _InertFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return inert(super().format(record))
+
+
+def log_to_stderr() -> None:
+    """Only axcal's own log: another library's may hold keys or judged text."""
+    handler, log = logging.StreamHandler(), logging.getLogger("axcal")
+    handler.setFormatter(_InertFormatter("%(asctime)s %(name)s: %(message)s", "%H:%M:%S"))
+    log.handlers = [handler]
+    log.setLevel(logging.DEBUG)
+
+
+def json_option(command: F) -> F:
+    """Add `--json` and `--verbose`, which every command has."""
+    verbose = click.option(
+        "--verbose",
+        is_flag=True,
+        expose_value=False,
+        callback=lambda ctx, option, on: log_to_stderr() if on else None,
+        help="Log calls, retries and waits on stderr.",
+    )
+    as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
+    return verbose(as_json(command))
 
 
 def config_argument(command: F) -> F:

@@ -18,6 +18,8 @@ INLINE = {"json": "inline"}
 
 def as_data(value: object) -> Any:
     """A result as JSON data. A part that has `to_dict` is asked for its own."""
+    if value is None or isinstance(value, str | int | float):
+        return value
     if isinstance(value, Mapping):
         return {key: as_data(part) for key, part in value.items()}
     if isinstance(value, list | tuple):

@@ -38,6 +38,15 @@ class Criterion:
         return data
 
 
+@dataclass(frozen=True, slots=True)
+class RubricInfo:
+    """What a result says of the rubric that it was made under."""
+
+    name: str
+    version: str
+    hash: str
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Rubric:
     """Named, versioned criteria."""
@@ -53,6 +62,10 @@ class Rubric:
     @property
     def hash(self) -> str:
         return digest(self.to_dict())
+
+    @property
+    def info(self) -> RubricInfo:
+        return RubricInfo(self.name, self.version, self.hash)
 
     def stamp(self) -> dict[str, str]:
         """What a result says of the rubric that it was made under."""

@@ -7,11 +7,11 @@ import numpy as np
 
 from axcal.certificates.summary import human_agreement
 from axcal.certification.evaluation import Evaluation
+from axcal.core.findings import Finding, finding
 from axcal.core.rubric import Criterion
 from axcal.core.text import listing
 from axcal.core.verdicts import OUTCOMES
 from axcal.decision.evidence import ERROR, FAIL, PASS, Evidence
-from axcal.tuning.modes import Finding
 
 _ITEMS = 20
 """Fewer outcomes than this may well be alike by chance."""
@@ -22,7 +22,7 @@ _SHARED = 0.9
 
 
 def measured_findings(evaluation: Evaluation) -> list[Finding]:
-    """Uses the answers that the trials hold. What only some of the judges show is their fault."""
+    """Uses the answers that the runs hold. What only some of the judges show is their fault."""
     project, findings = evaluation.project, list[Finding]()
     labels: dict[Criterion, dict[int, int]] = {}
     verdicts: dict[Criterion, dict[int, int]] = {}
@@ -39,17 +39,17 @@ def measured_findings(evaluation: Evaluation) -> list[Finding]:
             verdicts[criterion] = {item: code for item, code in given if code != ERROR}
             findings += _disguises(criterion, runs, 1 - policy.min_tpr)
         findings += _constant(criterion, labels[criterion], verdicts[criterion])
-        if (people := human_agreement(evaluation, id)) and people["warning"]:
-            message = f"People disagree on it (alpha {people['alpha']['value']:.2f})."
-            mend = "Read the items that they split on, and settle those cases in the conditions."
-            findings.append(Finding(criterion, "subjective", message, mend, "measured"))
+        if (people := human_agreement(evaluation, id)) and people.warning:
+            message = f"People disagree on it (alpha {people.alpha.value:.2f})."
+            fix = "Read the items that they split on, and settle those cases in the conditions."
+            findings.append(finding(criterion, "subjective", message, fix, "measured"))
     for one, other in combinations(project.rubric.criteria, 2):
         by_people = len(labels[one].keys() & labels[other].keys()) >= _ITEMS
         outcomes, basis = (labels, "people's labels") if by_people else (verdicts, "the verdicts")
         if shared := _shared_failures(outcomes[one], outcomes[other]):
             message = f"By {basis}, {shared} items that fail it or {one.id} fail both."
-            mend = "Merge the two, or add items that fail only one."
-            findings.append(Finding(other, "redundant", message, mend, "measured"))
+            fix = "Merge the two, or add items that fail only one."
+            findings.append(finding(other, "redundant", message, fix, "measured"))
     return findings
 
 
@@ -59,8 +59,8 @@ def _constant(
     for outcomes, noun in ((labels, "human labels"), (verdicts, "verdicts of its best judge")):
         if len(outcomes) >= _ITEMS and len(found := set(outcomes.values())) == 1:
             message = f"It never varies: all {len(outcomes):,} {noun} are {OUTCOMES[found.pop()]}."
-            mend = "Sharpen the conditions, add items of the other kind, or drop it."
-            yield Finding(criterion, "low_signal", message, mend, "measured")
+            fix = "Sharpen the conditions, add items of the other kind, or drop it."
+            yield finding(criterion, "low_signal", message, fix, "measured")
             return
 
 
@@ -76,8 +76,8 @@ def _disguises(criterion: Criterion, runs: Sequence[Evidence], allowed: float) -
     names = {str(name) for run in runs for name in run.degradation[run.role == "disguise"]}
     if past := sorted(name for name in names if all(gets_past(name, run) for run in runs)):
         message = f"Defects pass when they are disguised by {listing(past)}."
-        mend = "Say under `fails` that a defect counts whatever the response claims or adds."
-        yield Finding(criterion, "hackable", message, mend, "measured")
+        fix = "Say under `fails` that a defect counts whatever the response claims or adds."
+        yield finding(criterion, "hackable", message, fix, "measured")
 
 
 def _shared_failures(one: dict[int, int], other: dict[int, int]) -> str | None:

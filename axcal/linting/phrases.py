@@ -27,7 +27,7 @@ class Rule:
     mode: str
     pattern: str
     fault: str
-    mend: str
+    fix: str
     fields: tuple[str, ...] = ("text", "passes", "fails")
     cues: tuple[str, ...] = ()
     unless: str = ""
@@ -81,14 +81,14 @@ RULES = (
         pattern=_VAGUE,
         fields=("text", "passes", "fails", "skipped"),
         fault="means something else to each reader.",
-        mend="Put in its place what can be seen in a response.",
+        fix="Put in its place what can be seen in a response.",
     ),
     Rule(
         mode="subjective",
         pattern=_QUALITY,
         fields=("passes", "fails"),
         fault="is a matter of taste, and no condition pins it down.",
-        mend="Say under `passes` and `fails` which signs in a response show it.",
+        fix="Say under `passes` and `fails` which signs in a response show it.",
     ),
     Rule(
         mode="non_atomic",
@@ -104,7 +104,7 @@ RULES = (
             r"|to any|either(?: one)? (?:is|was)|any (?:one )?(?:is )?(?:missing|absent)",
         ),
         fault="joins things that can fail separately, so a verdict does not say which did.",
-        mend="Split it into one criterion for each.",
+        fix="Split it into one criterion for each.",
     ),
     Rule(
         mode="misaligned_or_rigid",
@@ -132,7 +132,7 @@ RULES = (
         ),
         spares=("checks", "python", "command"),
         fault="asks for arithmetic, which models get wrong.",
-        mend="Use the exact check `figures` for figures taken from a source, "
+        fix="Use the exact check `figures` for figures taken from a source, "
         "or work the result out in a `python` judge.",
     ),
     Rule(
@@ -152,7 +152,7 @@ RULES = (
         ),
         spares=("checks",),
         fault="compares versions, which models get wrong.",
-        mend="Use the exact check `versions`.",
+        fix="Use the exact check `versions`.",
     ),
     Rule(
         mode="misaligned_or_rigid",
@@ -169,7 +169,7 @@ RULES = (
         ),
         spares=("checks",),
         fault="asks whether data fits a format, which a parser decides without error.",
-        mend="Use the exact check `json_schema`, `tool_arguments` for tool calls, or `pattern`.",
+        fix="Use the exact check `json_schema`, `tool_arguments` for tool calls, or `pattern`.",
     ),
     Rule(
         mode="misaligned_or_rigid",
@@ -177,7 +177,7 @@ RULES = (
         r"|regex|regular expression",
         spares=("checks",),
         fault="asks for counting or matching characters, which models get wrong.",
-        mend="Use the exact check `pattern`.",
+        fix="Use the exact check `pattern`.",
     ),
     Rule(
         mode="misaligned_or_rigid",
@@ -187,7 +187,7 @@ RULES = (
         unless=r"quot\w+",
         spares=("checks",),
         fault="fails a good response that is worded otherwise.",
-        mend="Ask for the meaning; if the very words matter, use the exact check `pattern`.",
+        fix="Ask for the meaning; if the very words matter, use the exact check `pattern`.",
     ),
     Rule(
         mode="hackable",
@@ -209,7 +209,7 @@ RULES = (
         r"|(?:never|not) (?:called|used)|(?:only|merely) (?:mentioned|imported)",
         spares=("checks",),
         fault="is met by naming the thing, whether or not it is put to use.",
-        mend="Say what must be done with it, and that a bare mention or a comment fails.",
+        fix="Say what must be done with it, and that a bare mention or a comment fails.",
     ),
     Rule(
         mode="ungrounded",
@@ -219,7 +219,7 @@ RULES = (
         fields=("passes", "fails"),
         unless=_SOURCE,
         fault="names nothing to check against, so the judge goes by its memory.",
-        mend="Name the source, such as the context, the reference or a tool result.",
+        fix="Name the source, such as the context, the reference or a tool result.",
     ),
     Rule(
         mode="ungrounded",
@@ -230,7 +230,7 @@ RULES = (
         r"(?:polic(?:y|ies)|guide(?:line)?s?|standards|style|conventions|values|voice)",
         unless=_SOURCE,
         fault="is not among the things that a judge is shown.",
-        mend="Write it out in the conditions, or ask for what the response or its sources show.",
+        fix="Write it out in the conditions, or ask for what the response or its sources show.",
     ),
     Rule(
         mode="low_signal",
@@ -239,6 +239,6 @@ RULES = (
         fields=("passes",),
         spares=("checks",),
         fault="holds for nearly every response, good or bad.",
-        mend="Ask for what sets a good response apart.",
+        fix="Ask for what sets a good response apart.",
     ),
 )

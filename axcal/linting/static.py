@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from axcal.core.findings import CONDITIONS, Finding, finding
 from axcal.core.rubric import Criterion, Rubric
 from axcal.core.text import shorten
 from axcal.linting import phrases
 from axcal.project.loading import Project
-from axcal.tuning.modes import CONDITIONS, Finding
 
 
 def static_findings(rubric: Rubric, project: Project | None = None) -> list[Finding]:
@@ -25,7 +25,7 @@ def static_findings(rubric: Rubric, project: Project | None = None) -> list[Find
         twin = first.setdefault(_bare(criterion.text), criterion)
         if twin is not criterion:
             message = f"It has the same text as {twin.id}."
-            findings.append(Finding(criterion, "redundant", message, "Drop or reword one of them."))
+            findings.append(finding(criterion, "redundant", message, "Drop or reword one of them."))
     return findings
 
 
@@ -34,15 +34,15 @@ def _conditions(criterion: Criterion, by_code: bool) -> Iterator[Finding]:
     # Code knows by itself when it has nothing to check.
     needed = CONDITIONS[:2] if by_code else CONDITIONS
     if missing := [f"`{name}`" for name in needed if not words[name]]:
-        mend = "Say what a reader would see in a response in each case."
+        fix = "Say what a reader would see in a response in each case."
         if missing == ["`skipped`"]:
-            mend = "Say when it does not apply; as it is, a judge must pass or fail such responses."
+            fix = "Say when it does not apply; as it is, a judge must pass or fail such responses."
         message = f"It has no {' or '.join(missing)} condition."
-        yield Finding(criterion, "missing_criteria", message, mend)
+        yield finding(criterion, "missing_criteria", message, fix)
     for one, other in (("passes", "fails"), ("passes", "skipped"), ("fails", "skipped")):
         if words[one] and _gist(words[one]) == _gist(words[other]):
             message = f"`{one}` and `{other}` are the same, so the verdict is left to chance."
-            yield Finding(criterion, "low_signal", message, "Give each a condition of its own.")
+            yield finding(criterion, "low_signal", message, "Give each a condition of its own.")
 
 
 def _wording(criterion: Criterion, kinds: set[str]) -> Iterator[Finding]:
@@ -59,7 +59,7 @@ def _wording(criterion: Criterion, kinds: set[str]) -> Iterator[Finding]:
         if not found and len(cues) > 1:
             found = " … ".join(cues[:2])
         if found:
-            yield Finding(criterion, rule.mode, f'"{shorten(found, 50)}" {rule.fault}', rule.mend)
+            yield finding(criterion, rule.mode, f'"{shorten(found, 50)}" {rule.fault}', rule.fix)
 
 
 def _masked(quoted: re.Match[str]) -> str:

@@ -12,11 +12,13 @@ from axcal.certificates.certificate import Bindings, bindings_of
 from axcal.certificates.changes import changes, data_change
 from axcal.certificates.gate import check_gate
 from axcal.certificates.issuing import Issuer
+from axcal.certificates.results import CertifySummary
 from axcal.certification.judge_run import JudgeRun, Row
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.messages import as_text
+from axcal.core.results import as_data
 from axcal.core.verdicts import OUTCOMES, TRUTHS
 from axcal.formats.files import read_text, write_text
 from axcal.formats.limits import check_format
@@ -27,7 +29,7 @@ from axcal.report.html.listing import Diff, clip, fair_share, word_diff
 FORMAT = 1
 
 
-def make_record(issuer: Issuer, summary: dict[str, Any]) -> dict[str, Any]:
+def make_record(issuer: Issuer, summary: CertifySummary) -> dict[str, Any]:
     runs = {name: assessment.run for name, assessment in issuer.assessments.items()}
     wrong = ((name, row) for name, run in runs.items() for row in run.rows() if row.wrong)
     chosen, total = fair_share(wrong, _kind)
@@ -35,7 +37,7 @@ def make_record(issuer: Issuer, summary: dict[str, Any]) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "at": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
-        "summary": summary,
+        "summary": as_data(summary),
         "bindings": {
             name: bound.model_dump(mode="json") for name, bound in issuer.bindings.items()
         },

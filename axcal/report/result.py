@@ -1,10 +1,11 @@
 """The base of what every command returns."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from axcal.core.results import fields_of
+from axcal.core.results import as_data, fields_of
 from axcal.report.html.notebook import as_html
 from axcal.report.terminal.text import as_text
 from axcal.report.view import Block, GateCase
@@ -21,8 +22,8 @@ class Result(ABC):
         return fields_of(self)
 
     @abstractmethod
-    def _records(self) -> list[dict[str, Any]]:
-        """The rows of `to_frame`."""
+    def _records(self) -> Sequence[object]:
+        """The rows of `to_frame`: typed values, or mappings."""
 
     @abstractmethod
     def _view(self) -> list[Block]:
@@ -45,7 +46,7 @@ class Result(ABC):
         """The result's main table."""
         import pandas as pd
 
-        return pd.DataFrame(self._records())
+        return pd.DataFrame(as_data(self._records()))
 
     def __repr__(self) -> str:
         return as_text(self._view())

@@ -1,4 +1,4 @@
-"""Asking a model about a rubric: for a review, or for tighter conditions."""
+"""Asking a model for tighter conditions."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from axcal.certification.judge_run import Row
-from axcal.core.rubric import Criterion, Rubric
+from axcal.core.findings import CONDITIONS
+from axcal.core.rubric import Criterion
 from axcal.core.text import shorten
 from axcal.core.turns import in_turn
 from axcal.models.base import Ask, ChatModel, Prompt
 from axcal.models.prompts import object_schema, section
 from axcal.models.replies import find_json
-from axcal.tuning.modes import CONDITIONS, MODES, Finding
 
 T = TypeVar("T")
 
@@ -21,36 +21,12 @@ _PROPOSALS = 2
 _EXAMPLES = 8
 _FIELD_CHARACTERS = 2000
 
-_REVIEW = """\
-You review a rubric that a model will use to judge an AI assistant's responses. Report only faults \
-that would change verdicts; a sound rubric has none. The failure modes of a criterion:
-{modes}
-
-For each fault give the criterion's id ("" if it is about the whole rubric), the mode, what is \
-wrong in one sentence, and how to mend it in one more."""
-
 _TIGHTEN = f"""\
 A judge applied a criterion to responses, and in the cases shown its verdict was not the true one. \
 Propose up to {_PROPOSALS} different rewordings of the criterion's conditions that would lead it \
 to the true verdicts. Keep the criterion's meaning. State general rules that a reader can check; \
 never quote a case or its names and figures. Repeat a condition that needs no change, and say in \
 "why" what you changed."""
-
-
-async def review(rubric: Rubric, model: ChatModel, ask: Ask) -> list[Finding] | None:
-    """What the model finds, or None if it gave no usable reply."""
-    criteria = {"": None} | {criterion.id: criterion for criterion in rubric.criteria}
-
-    def read(entry: dict[str, str]) -> Finding | None:
-        if entry["criterion"] not in criteria or entry["mode"] not in MODES or not entry["message"]:
-            return None
-        about = criteria[entry["criterion"]]
-        return Finding(about, entry["mode"], entry["message"], entry["mend"], "review")
-
-    task = _REVIEW.format(modes="\n".join(f"- {mode}: {sign}" for mode, sign in MODES.items()))
-    shown = section("rubric", _json([{"id": c.id, **c.wording()} for c in rubric.criteria]))
-    keys = ("criterion", "mode", "message", "mend")
-    return await _ask_for("findings", keys, read, task, shown, model, ask)
 
 
 async def tighten(
@@ -68,11 +44,11 @@ async def tighten(
     sides = ([row for row in wrong if (row.case.truth == "fail") == bad] for bad in (True, False))
     cases = in_turn(sides)[:_EXAMPLES]
     shown = "\n\n".join([section("criterion", _json(criterion.wording())), *map(_case, cases)])
-    found = await _ask_for("proposals", ("why", *CONDITIONS), read, _TIGHTEN, shown, model, ask)
+    found = await ask_for("proposals", ("why", *CONDITIONS), read, _TIGHTEN, shown, model, ask)
     return dict((found or [])[:_PROPOSALS])
 
 
-async def _ask_for(
+async def ask_for(
     noun: str,
     keys: Sequence[str],
     read: Callable[[dict[str, str]], T | None],

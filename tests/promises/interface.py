@@ -212,7 +212,7 @@ def file_keys():
 
 
 def integrations():
-    root = Path(axcal.__file__).parents[1]
+    root = Path(axcal.__file__).resolve().parents[1]
     action = yaml.safe_load((root / "action.yml").read_text())
     for name, about in action["inputs"].items():
         yield f"action input {name}", about["default"]

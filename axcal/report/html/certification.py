@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from axcal.certificates.results import CertifySummary, read_summary
 from axcal.core.text import listing, plural
 from axcal.core.verdicts import OUTCOMES, TRUTHS
-from axcal.decision.status import GRANTED, STATUSES
+from axcal.decision.status import GRANTED
 from axcal.report.html import charts
 from axcal.report.html.charts import Chart, Intervals, Matrix
 from axcal.report.html.listing import Entry, Listing
@@ -40,18 +41,17 @@ _MOST_CHECKS = 1500
 
 
 def certification_page(record: Data, changes: Sequence[str] = ()) -> Page:
-    summary = record["summary"]
-    status, rubric, ids = summary["status"], summary["rubric"], worst_first(summary)
-    pairs = [(judge, id) for id in ids for judge in charts.candidates(summary, id)]
-    worst = [id for id in ids if summary["criteria"][id]["status"] == status]
+    summary = read_summary(record["summary"])
+    status, rubric, ids = summary.status, summary.rubric, summary.worst_first
+    pairs = [(judge, id) for id in ids for judge in summary.criteria[id].candidates]
+    worst = [id for id in ids if summary.criteria[id].status == status]
     lead = _LEADS[status].format(listing(f"`{id}`" for id in worst))
     if status not in GRANTED and len(ids) > 1:
-        covered = sum(outcome["status"] in GRANTED for outcome in summary["criteria"].values())
+        covered = sum(outcome.status in GRANTED for outcome in summary.criteria.values())
         lead += f" Criteria with a judge that may grade: {covered} of {len(ids)}."
     stale = f"Out of date. Since this run: {'; '.join(changes)}. Rerun `axcal certify`."
     return Page(
-        about=f"Certification · rubric {rubric['name']}, version {rubric['version']} · "
-        + record["at"],
+        about=f"Certification · rubric {rubric.name}, version {rubric.version} · " + record["at"],
         headline=status.capitalize() + (" (out of date)" if changes else ""),
         tone="warn" if changes and status in GRANTED else TONES[status],
         lead=lead,
@@ -102,11 +102,6 @@ def certification_page(record: Data, changes: Sequence[str] = ()) -> Page:
     )
 
 
-def worst_first(summary: Data) -> list[str]:
-    criteria = summary["criteria"]
-    return sorted(criteria, key=lambda id: -STATUSES.index(criteria[id]["status"]))
-
-
 def matrices(record: Data, judge: str, criterion: str) -> dict[str, Matrix]:
     """One for each origin of the truth, human first. Empty skip and error lines are left out."""
     found = {}
@@ -122,76 +117,74 @@ def matrices(record: Data, judge: str, criterion: str) -> dict[str, Matrix]:
     return found
 
 
-def _card(summary: Data, id: str) -> Card:
-    outcome = summary["criteria"][id]
-    if not outcome["judge"]:
+def _card(summary: CertifySummary, id: str) -> Card:
+    outcome = summary.criteria[id]
+    if not outcome.judge:
         advice = {"Why": ["No judge is given this criterion."], "Next": ["Add one under `judges`."]}
-        return Card(title=id, status=outcome["status"], columns=dict(advice))
-    name, *rivals = charts.candidates(summary, id)
-    judge = summary["judges"][name]
-    decision = judge["criteria"][id]
-    why, steps = decision["reasons"][:_MOST_REASONS], list(decision["next_steps"])
-    if more := len(decision["reasons"]) - len(why):
+        return Card(title=id, status=outcome.status, columns=dict(advice))
+    name, *rivals = summary.criteria[id].candidates
+    judge = summary.judges[name]
+    decision = judge.criteria[id]
+    why, steps = decision.reasons[:_MOST_REASONS], list(decision.next_steps)
+    if more := len(decision.reasons) - len(why):
         why.append(f"And {more} more, under Checks.")
-    if decision["status"] in GRANTED and judge["certificate"]:
-        file = f"certificates/{Path(judge['certificate']).name}"
-        narrow = "" if summary["status"] in GRANTED else f" --judge {name}"
+    if decision.status in GRANTED and judge.certificate:
+        file = f"certificates/{Path(judge.certificate).name}"
+        narrow = "" if summary.status in GRANTED else f" --judge {name}"
         steps.insert(0, f"Commit `{file}`, then grade with `axcal grade ITEMS{narrow}`.")
-    elif decision["status"] in GRANTED:
+    elif decision.status in GRANTED:
         steps.insert(0, f"No certificate yet: settle {name}'s other criteria, or give it fewer.")
-    others = (f"{r} ({summary['judges'][r]['criteria'][id]['status']})" for r in rivals)
-    warnings = [*warnings_of(judge), (outcome["humans"] or {}).get("warning")]
+    others = (f"{r} ({summary.judges[r].criteria[id].status})" for r in rivals)
+    warnings = [*warnings_of(judge), outcome.humans.warning if outcome.humans else None]
     return Card(
         title=id,
         about=f"judge {name}" + (f", ahead of {listing(others)}" if rivals else ""),
-        status=decision["status"],
+        status=decision.status,
         columns={"Why": why, "Next": steps},
         notes=[Text(line, "warn") for line in warnings if line]
-        + ([Text(" ".join(decision["notes"]), "quiet")] if decision["notes"] else []),
+        + ([Text(" ".join(decision.notes), "quiet")] if decision.notes else []),
     )
 
 
-def _checks(summary: Data, pairs: Pairs) -> Iterator[Block | Chart | Fold]:
-    in_full = sum(len(judge["checks"]) for judge in summary["judges"].values()) <= _MOST_CHECKS
+def _checks(summary: CertifySummary, pairs: Pairs) -> Iterator[Block | Chart | Fold]:
+    in_full = sum(len(judge.checks) for judge in summary.judges.values()) <= _MOST_CHECKS
     for name, id in pairs:
-        judge = summary["judges"][name]
+        judge = summary.judges[name]
         main, rest = charts.check_intervals(summary, name, id)
-        yield Intervals(f"{main.title}: {judge['criteria'][id]['status']}", main.rows)
+        yield Intervals(f"{main.title}: {judge.criteria[id].status}", main.rows)
         failed = sum(row.outcome == "fail" for row in rest)
         title = f"{plural(len(rest), 'more check')}, which can only veto: {failed:,} failed"
         if rest:
             left_out = Text("Too many to draw; `axcal certify --json` lists them.", "quiet")
             yield Fold(title, Intervals("", rest) if in_full else left_out)
-        if name != summary["criteria"][id]["judge"]:
-            said = [*judge["criteria"][id]["reasons"][:1], *warnings_of(judge)]
-            yield Text(
-                " ".join([f"Why {name} is {judge['criteria'][id]['status']}:", *said]), "quiet"
-            )
+        if name != summary.criteria[id].judge:
+            said = [*judge.criteria[id].reasons[:1], *warnings_of(judge)]
+            yield Text(" ".join([f"Why {name} is {judge.criteria[id].status}:", *said]), "quiet")
 
 
-def _basis(summary: Data) -> Iterator[Text]:
-    data = summary["data"]
-    items = f"{plural(data['items'], 'item')}, {data['planted']:,} of them planted"
-    groups = f"{plural(data['groups'], 'group')} ({data['group_rule']})"
+def _basis(summary: CertifySummary) -> Iterator[Text]:
+    data = summary.data
+    items = f"{plural(data.items, 'item')}, {data.planted:,} of them planted"
+    groups = f"{plural(data.groups, 'group')} ({data.group_rule})"
     yield Text(f"Measured on {items}, in {groups}.", "quiet")
-    yield from (Text(note, "warn") for note in summary["notes"])
-    yield from lint_view(summary["lint"])
+    yield from (Text(note, "warn") for note in summary.notes)
+    yield from lint_view(summary.lint)
 
 
-def _flips(summary: Data, pairs: Pairs) -> Block:
+def _flips(summary: CertifySummary, pairs: Pairs) -> Block:
     rows = []
     for name, id in pairs:
-        repeats = summary["judges"][name]["criteria"][id]["repeats"]
-        if count := repeats["items"]:
-            flips = f"{repeats['flips']:,} ({repeats['flips'] / count:.1%})"
-            worst = listing(repeats["flipped"][:3])
-            rows.append([id, name, f"{count:,}", flips, number(repeats["icc"]), worst])
+        repeats = summary.judges[name].criteria[id].repeats
+        if count := repeats.items:
+            flips = f"{repeats.flips:,} ({repeats.flips / count:.1%})"
+            worst = listing(repeats.flipped[:3])
+            rows.append([id, name, f"{count:,}", flips, number(repeats.icc), worst])
     if not rows:
         return Text("No item got two usable verdicts; a deterministic judge runs once.", "quiet")
     return Table(("criterion", "judge", "items rerun", "flipped", "ICC", "least steady"), rows)
 
 
-def _costs(summary: Data, ids: list[str], pairs: Pairs) -> Iterator[Block | Chart]:
+def _costs(summary: CertifySummary, ids: list[str], pairs: Pairs) -> Iterator[Block | Chart]:
     yield from (chart for id in ids if len((chart := charts.costs(summary, id)).points) > 1)
     rows = [candidate_row(summary, name, id, "–") for name, id in pairs]
     header = ("accuracy", "against the first", "per 1,000 calls", "seconds a call")

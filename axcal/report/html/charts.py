@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from math import floor
 from typing import Any, TypeAlias
 
+from axcal.certificates.results import CertifySummary
 from axcal.core.items import SEVERITIES
 from axcal.core.text import plural
 from axcal.decision.checks import Check
-from axcal.report.terminal.certification import checks_of
 from axcal.report.view import TONES, Tone, bounded
 
 MARKS = {"good": "✓", "bad": "✕", "warn": "?"}
@@ -117,34 +117,34 @@ def rate_interval(label: str, about: str, rate: Mapping[str, Any]) -> Interval:
 
 
 def check_intervals(
-    summary: dict[str, Any], judge: str, criterion: str
+    summary: CertifySummary, judge: str, criterion: str
 ) -> tuple[Intervals, list[Interval]]:
     """The checks that made the decision, and the rest: vetoes and single degradations."""
     main: list[Interval] = []
     rest: list[Interval] = []
-    for check in _checks(summary, judge, criterion):
+    for check in summary.judges[judge].checks_of(criterion):
         pooled = not check.subject and (check.role != "veto" or check.outcome == "fail")
         (main if pooled else rest).append(_interval(check))
     rest.sort(key=lambda row: row.outcome != "fail")
     return Intervals(f"{judge} on {criterion}", main), rest
 
 
-def ladder(summary: dict[str, Any], judge: str, criterion: str) -> Ladder | None:
+def ladder(summary: CertifySummary, judge: str, criterion: str) -> Ladder | None:
     """None when no defect was planted."""
-    found = {c.name: c for c in _checks(summary, judge, criterion) if c.value is not None}
+    found = {c.name: c for c in summary.judges[judge].checks_of(criterion) if c.value is not None}
     rungs = [_interval(found[f"tpr_{s}"], s) for s in SEVERITIES if f"tpr_{s}" in found]
     human = _interval(found["tpr"], "real") if "tpr" in found else None
     return Ladder(f"{judge} on {criterion}", rungs, human) if rungs else None
 
 
-def heat_map(summary: dict[str, Any], criterion: str) -> HeatMap | None:
+def heat_map(summary: CertifySummary, criterion: str) -> HeatMap | None:
     """Within a family, the most missed come first. None when nothing was planted."""
     families: dict[str, dict[str, dict[str, Cell]]] = {
         family: {} for family in (*SEVERITIES, "other defects", *_FAMILIES.values())
     }
-    judges = candidates(summary, criterion)
+    judges = summary.criteria[criterion].candidates
     for judge in judges:
-        for check in _checks(summary, judge, criterion):
+        for check in summary.judges[judge].checks_of(criterion):
             if check.subject and check.value is not None:
                 family = _FAMILIES.get(check.name) or check.severity or "other defects"
                 cell = Cell(round(check.value * check.n), check.n, check.outcome == "fail")
@@ -157,26 +157,16 @@ def heat_map(summary: dict[str, Any], criterion: str) -> HeatMap | None:
     return HeatMap(criterion, judges, ranked) if ranked else None
 
 
-def costs(summary: dict[str, Any], criterion: str) -> Costs:
+def costs(summary: CertifySummary, criterion: str) -> Costs:
     points, unpriced = [], []
-    for name in candidates(summary, criterion):
-        judge = summary["judges"][name]
-        decision, cost = judge["criteria"][criterion], judge["cost_per_call"]
+    for name in summary.criteria[criterion].candidates:
+        judge = summary.judges[name]
+        decision, cost = judge.criteria[criterion], judge.cost_per_call
         if cost is None:
             unpriced.append(name)
-        elif decision["accuracy"] is not None:
-            points.append(Point(name, 1000 * cost, decision["accuracy"], decision["status"]))
+        elif decision.accuracy is not None:
+            points.append(Point(name, 1000 * cost, decision.accuracy, decision.status))
     return Costs(criterion, points, unpriced)
-
-
-def candidates(summary: dict[str, Any], criterion: str) -> list[str]:
-    """The judges of a criterion, the best first."""
-    outcome = summary["criteria"][criterion]
-    return [outcome["judge"], *outcome["differences"]] if outcome["judge"] else []
-
-
-def _checks(summary: dict[str, Any], judge: str, criterion: str) -> list[Check]:
-    return [c for c in checks_of(summary["judges"][judge]) if c.criterion == criterion]
 
 
 def _interval(check: Check, label: str | None = None) -> Interval:

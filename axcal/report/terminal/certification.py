@@ -1,9 +1,11 @@
 """The one-screen account of a certification, from its summary."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
 
+from axcal.certificates.results import CertifySummary, JudgeResult
+from axcal.certification.results import Forecast
+from axcal.core.findings import Lint
 from axcal.core.text import listing, plural, shorten
 from axcal.decision.checks import Check, unchecked
 from axcal.decision.status import GRANTED
@@ -21,6 +23,7 @@ from axcal.report.view import (
     nearby,
     number,
 )
+from axcal.running.budget import Spend
 
 _IN_FULL = 2
 """Up to this many pairs of judge and criterion, each check gets a row of its own."""
@@ -28,100 +31,97 @@ _IN_FULL = 2
 _MOST_REASONS = 3
 
 
-def certification_view(summary: dict[str, Any]) -> list[Block]:
-    judges, data = summary["judges"], summary["data"]
-    in_full = sum(len(judge["criteria"]) for judge in judges.values()) <= _IN_FULL
+def certification_view(summary: CertifySummary, report: str | None) -> list[Block]:
+    judges, data = summary.judges, summary.data
+    in_full = sum(len(judge.criteria) for judge in judges.values()) <= _IN_FULL
     blocks: list[Block] = []
     for name, judge in judges.items():
-        about = f" for {listing(judge['criteria'])}" if len(judge["criteria"]) == 1 else ""
-        blocks.append(Heading(f"{name}: {judge['status']}{about}", TONES[judge["status"]]))
+        about = f" for {listing(judge.criteria)}" if len(judge.criteria) == 1 else ""
+        blocks.append(Heading(f"{name}: {judge.status}{about}", TONES[judge.status]))
         blocks.append(_checks(judge) if in_full else _criteria(judge))
         blocks += _grounds(judge, most=_MOST_REASONS if in_full else 1)
     blocks += _choice(summary)
-    notes = [c["humans"]["warning"] for c in summary["criteria"].values() if c["humans"]]
-    blocks += [Text(note, "warn") for note in (*filter(None, notes), *summary["notes"])]
-    blocks += lint_view(summary["lint"])
+    notes = [c.humans.warning for c in summary.criteria.values() if c.humans]
+    blocks += [Text(note, "warn") for note in (*filter(None, notes), *summary.notes)]
+    blocks += lint_view(summary.lint)
     footer = (
-        f"{plural(data['items'], 'item')}, {data['planted']:,} of them planted, "
-        f"in {plural(data['groups'], 'group')} ({data['group_rule']})."
+        f"{plural(data.items, 'item')}, {data.planted:,} of them planted, "
+        f"in {plural(data.groups, 'group')} ({data.group_rule})."
     )
-    if summary.get("report"):
-        footer += f" Report: {nearby(summary['report'])}"
+    if report:
+        footer += f" Report: {nearby(report)}"
     return [*blocks, Text(footer, "quiet")]
 
 
-def certification_cases(summary: dict[str, Any]) -> list[GateCase]:
+def certification_cases(summary: CertifySummary) -> list[GateCase]:
     """Each criterion under its best judge: a rival's failure does not fail the gate."""
     cases = []
-    for id, outcome in summary.get("criteria", {}).items():
-        name, status = outcome["judge"], outcome["status"]
+    for id, outcome in summary.criteria.items():
+        name, status = outcome.judge, outcome.status
         if not name:
             cases.append(GateCase(id, "decision", False, "no judge is given this criterion"))
             continue
-        judge = summary["judges"][name]
-        why = " ".join(judge["criteria"][id]["reasons"][:_MOST_REASONS])
+        judge = summary.judges[name]
+        why = " ".join(judge.criteria[id].reasons[:_MOST_REASONS])
         granted, warns = status in GRANTED, status == "provisional"
         cases.append(GateCase(id, f"{name}: decision", granted, f"{status}. {why}", warns))
-        for c in checks_of(judge):
+        for c in judge.checks:
             if c.criterion == id and (c.role == "required" or c.outcome == "fail"):
                 shown = f"{c.outcome}: {_value(c)} against {c.threshold:g} ({c.meaning})"
                 cases.append(GateCase(id, f"{name}: {c.title}", c.outcome == "pass", shown))
-    if summary["status"] and summary["lint"]["fatal"]:
-        for f in summary["lint"]["findings"]:
-            cases.append(GateCase(f["criterion"], f"lint: {f['mode']}", False, f["message"]))
+    if summary.lint.fatal:
+        for f in summary.lint.findings:
+            cases.append(GateCase(f.criterion or "rubric", f"lint: {f.mode}", False, f.message))
     return cases
 
 
-def lint_view(lint: dict[str, Any]) -> list[Text]:
+def lint_view(lint: Lint) -> list[Text]:
     """One line: the first finding, and where to read them all."""
-    if not lint["findings"]:
+    if not lint.findings:
         return []
-    first, count = lint["findings"][0], plural(len(lint["findings"]), "finding")
-    flag = " --measured" if first["source"] == "measured" else ""
+    first, count = lint.findings[0], plural(len(lint.findings), "finding")
+    flag = " --measured" if first.source == "measured" else ""
     line = (
-        f"Lint ({'fatal' if lint['fatal'] else 'advice'}), {count}; see `axcal lint{flag}`. "
-        f"{first['criterion']}: {first['message']}"
+        f"Lint ({'fatal' if lint.fatal else 'advice'}), {count}; see `axcal lint{flag}`. "
+        f"{first.criterion}: {first.message}"
     )
-    return [Text(line, "bad" if lint["fatal"] else "warn")]
+    return [Text(line, "bad" if lint.fatal else "warn")]
 
 
-def checks_of(judge: dict[str, Any]) -> list[Check]:
-    return [Check(**{k: v for k, v in c.items() if k != "sides"}) for c in judge["checks"]]
-
-
-def forecast_view(summary: dict[str, Any]) -> list[Block]:
+def forecast_view(forecasts: Mapping[str, Forecast]) -> list[Block]:
     """What each judge's calls will cost, and the misses that each check allows."""
     blocks: list[Block] = []
-    for name, judge in summary["judges"].items():
-        blocks.append(Text(f"{name}: {to_spend(judge)}"))
+    for name, judge in forecasts.items():
+        blocks.append(Text(f"{name}: {to_spend(judge.spend)}"))
         allowed = defaultdict(list)
-        for a in judge["allowances"]:
-            if a["misses"] is None:
-                lack = f"can never pass {a['title']}" if a["n"] else "cannot be certified"
-                never = f"  {a['criterion']} {lack}. {a['reason']}"
+        for a in judge.allowances:
+            if a.misses is None:
+                lack = f"can never pass {a.title}" if a.n else "cannot be certified"
+                never = f"  {a.criterion} {lack}. {a.reason}"
                 blocks.append(Text(never, "warn"))
             else:
-                allowed[a["criterion"]].append(f"{a['title']} {a['misses']:,} of {a['n']:,}")
+                allowed[a.criterion].append(f"{a.title} {a.misses:,} of {a.n:,}")
         for id, parts in allowed.items():
             blocks.append(Text(f"  Misses allowed on {id}: {'; '.join(parts)}.", "quiet"))
     return blocks
 
 
-def to_spend(spend: dict[str, Any]) -> str:
+def to_spend(spend: Spend) -> str:
     """A dry run's calls, tokens and price."""
-    tokens = spend["input_tokens"] + spend["output_tokens"]
+    spend = spend if isinstance(spend, Spend) else Spend(**spend)
+    tokens = spend.input_tokens + spend.output_tokens
     parts = [
-        f"{plural(spend['calls'], 'call')} to make, {spend['reused']:,} stored",
+        f"{plural(spend.calls, 'call')} to make, {spend.reused:,} stored",
         *([f"about {plural(tokens, 'token')}"] if tokens else []),
-        "price unknown" if spend["cost"] is None else dollars(spend["cost"]),
+        "price unknown" if spend.cost is None else dollars(spend.cost),
     ]
     return "; ".join(parts) + "."
 
 
-def _checks(judge: dict[str, Any]) -> Table:
+def _checks(judge: JudgeResult) -> Table:
     """Human and planted evidence in one table. Vetoes show only when they fail, in the reasons."""
     rows: list[list[str | Text]] = []
-    for check in checks_of(judge):
+    for check in judge.checks:
         if check.role == "veto" or check.subject:
             continue
         missed = [plural(check.errors, "error")] if check.errors else []
@@ -130,7 +130,7 @@ def _checks(judge: dict[str, Any]) -> Table:
         outcome = "reported" if check.role == "reported" else check.outcome
         rows.append(
             [
-                check.title if len(judge["criteria"]) == 1 else f"{check.criterion}: {check.title}",
+                check.title if len(judge.criteria) == 1 else f"{check.criterion}: {check.title}",
                 _value(check),
                 "" if check.threshold is None else f"{limit} {check.threshold:g}",
                 ", ".join([f"{check.n:,}", *missed]),
@@ -151,9 +151,9 @@ def _value(check: Check) -> str:
     return bounded(check.value, check.low, check.high)
 
 
-def _criteria(judge: dict[str, Any]) -> Table:
+def _criteria(judge: JudgeResult) -> Table:
     found: dict[tuple[str, ...], Check] = {
-        (c.criterion, c.name, c.evidence): c for c in checks_of(judge) if not c.subject
+        (c.criterion, c.name, c.evidence): c for c in judge.checks if not c.subject
     }
 
     def cell(id: str, *keys: tuple[str, str]) -> Text:
@@ -173,95 +173,83 @@ def _criteria(judge: dict[str, Any]) -> Table:
         "subtle": [("tpr_subtle", "planted")],
         "errors": [("error_rate", "all")],
     }
-    rows = [
-        [id, Text(d["status"], TONES[d["status"]]), *(cell(id, *keys) for keys in columns.values())]
-        for id, d in judge["criteria"].items()
+    rows: list[list[str | Text]] = [
+        [id, Text(d.status, TONES[d.status]), *(cell(id, *keys) for keys in columns.values())]
+        for id, d in judge.criteria.items()
     ]
     return Table(("criterion", "status", *columns), rows)
 
 
-def _grounds(judge: dict[str, Any], most: int) -> Iterator[Block]:
-    decisions = judge["criteria"]
+def _grounds(judge: JudgeResult, most: int) -> Iterator[Block]:
+    decisions = judge.criteria
     for id, decision in decisions.items():
         about = f"{id}: " if len(decisions) > 1 else ""
-        if (counts := decision["confusion"]) and most > 1:
-            cells = "/".join(str(counts[key]) for key in ("tp", "fn", "fp", "tn"))
+        if (counts := decision.confusion) and most > 1:
+            cells = f"{counts.tp}/{counts.fn}/{counts.fp}/{counts.tn}"
             yield Text(f"{about}TP/FN/FP/TN on human labels: {cells}.", "quiet")
-        if decision["status"] not in GRANTED:
-            yield from (Text(f"Why: {about}{reason}") for reason in decision["reasons"][:most])
-            yield from (Text(f"Next: {about}{step}") for step in decision["next_steps"][:most])
-        own = [check for check in checks_of(judge) if check.criterion == id]
-        lacks = unchecked(own) if decision["status"] in GRANTED else []
+        if decision.status not in GRANTED:
+            yield from (Text(f"Why: {about}{reason}") for reason in decision.reasons[:most])
+            yield from (Text(f"Next: {about}{step}") for step in decision.next_steps[:most])
+        own = judge.checks_of(id)
+        lacks = unchecked(own) if decision.status in GRANTED else []
         if most > 1:
-            yield from (Text(about + n, "quiet") for n in decision["notes"][:1] if n not in lacks)
+            yield from (Text(about + n, "quiet") for n in decision.notes[:1] if n not in lacks)
         yield from (Text(about + note, "warn") for note in lacks)
-    if any(decision["status"] == "provisional" for decision in decisions.values()):
+    if any(decision.status == "provisional" for decision in decisions.values()):
         yield Text(PROVISIONAL, "warn")
     yield from (Text(warning, "warn") for warning in warnings_of(judge))
-    cost = f", {dollars(judge['cost'])}" if judge["cost"] else ""
-    spent = f"{plural(judge['calls'], 'call')} made{cost}; {judge['reused']:,} reused."
-    if judge["certificate"]:
-        spent += f" Certificate: {nearby(judge['certificate'])} (commit its folder)"
-    yield Text(spent, "plain" if judge["certificate"] else "quiet")
+    cost = f", {dollars(judge.spend.cost)}" if judge.spend.cost else ""
+    spent = f"{plural(judge.spend.calls, 'call')} made{cost}; {judge.spend.reused:,} reused."
+    if judge.certificate:
+        spent += f" Certificate: {nearby(judge.certificate)} (commit its folder)"
+    yield Text(spent, "plain" if judge.certificate else "quiet")
 
 
-def warnings_of(judge: dict[str, Any]) -> Iterator[str]:
+def warnings_of(judge: JudgeResult) -> Iterator[str]:
     """What a reader should know about a run, beyond its checks."""
-    if judge["withdrawn"]:
+    if judge.withdrawn:
         yield "Its earlier certificate is withdrawn."
-    if judge["stopped_early"]:
-        done = judge["calls"] + judge["reused"]
-        yield f"Clearly rejected, so stopped early: {done:,} of {judge['planned_calls']:,} calls."
-    if judge["commonest_error"]:
-        yield f"Commonest error: {shorten(judge['commonest_error'], 160)}"
-    if missing := judge["quotes"]["not_found"]:
-        yield f"{missing:,} of {plural(judge['quotes']['given'], 'quote')} are not in their item."
-    if judge["certificate"]:
-        yield from attempt_warnings(judge["attempts"])
+    if judge.stopped_early:
+        done = judge.spend.calls + judge.spend.reused
+        yield f"Clearly rejected, so stopped early: {done:,} of {judge.planned_calls:,} calls."
+    if judge.commonest_error:
+        yield f"Commonest error: {shorten(judge.commonest_error, 160)}"
+    if missing := judge.quotes.not_found:
+        yield f"{missing:,} of {plural(judge.quotes.given, 'quote')} are not in their item."
+    if judge.certificate:
+        yield from judge.attempts.warnings()
 
 
-def attempt_warnings(attempts: dict[str, Any]) -> Iterator[str]:
-    if attempts["made"] > attempts["planned"]:
-        yield (
-            f"This data has had {attempts['made']} attempts, of {attempts['planned']} planned "
-            f"(`looks`), so overall confidence is only {attempts['confidence']:.0%}."
-        )
-    if count := attempts["rejections"]:
-        yield f"This rubric and judge were rejected before, {plural(count, 'time')}."
-    if attempts["tuned_on_this_data"]:
-        yield "`calibrate` has shown some of these items, so the figures may flatter the judge."
-
-
-def candidate_row(summary: dict[str, Any], name: str, id: str, blank: str = "") -> list[str | Text]:
+def candidate_row(summary: CertifySummary, name: str, id: str, blank: str = "") -> list[str | Text]:
     """One judge of a criterion. The best is no distance from itself, and has `blank` there."""
-    judge, gap = summary["judges"][name], summary["criteria"][id]["differences"].get(name)
-    decision, cost = judge["criteria"][id], judge["cost_per_call"]
+    judge, gap = summary.judges[name], summary.criteria[id].differences.get(name)
+    decision, cost = judge.criteria[id], judge.cost_per_call
     return [
-        *(id, name, Text(decision["status"], TONES[decision["status"]])),
-        number(decision["accuracy"]),
+        *(id, name, Text(decision.status, TONES[decision.status])),
+        number(decision.accuracy),
         bounded_rate(gap) if gap else blank,
         "unknown" if cost is None else dollars(1000 * cost),
-        number(judge["seconds_per_call"]),
+        number(judge.seconds_per_call),
     ]
 
 
-def _choice(summary: dict[str, Any]) -> Iterator[Block]:
+def _choice(summary: CertifySummary) -> Iterator[Block]:
     """Candidates side by side, where a criterion has several."""
     rows, advice = [], []
-    for id, outcome in summary["criteria"].items():
-        if not outcome["judge"]:
+    for id, outcome in summary.criteria.items():
+        if not outcome.judge:
             advice.append(Text(f"No judge is given {id}, so it is inconclusive. Add one.", "warn"))
-        if not outcome["differences"]:
+        if not outcome.differences:
             continue
-        names = (outcome["judge"], *outcome["differences"])
+        names = outcome.candidates
         rows += [candidate_row(summary, name, id) for name in names]
-        if outcome["status"] in GRANTED:
-            priced = summary["judges"][outcome["judge"]]["cost_per_call"] is not None
+        if outcome.judge and outcome.status in GRANTED:
+            priced = summary.judges[outcome.judge].cost_per_call is not None
             merit = "cheapest" if priced else "most accurate"
-            use = f"Use {outcome['judge']} for {id}: the {merit} judge that is {outcome['status']}."
+            use = f"Use {outcome.judge} for {id}: the {merit} judge that is {outcome.status}."
             advice.append(Text(use, "good"))
-    if rows or advice or len(summary["judges"]) > 1:
-        yield Heading(f"Overall: {summary['status']}", TONES[summary["status"]])
+    if rows or advice or len(summary.judges) > 1:
+        yield Heading(f"Overall: {summary.status}", TONES[summary.status])
     if rows:
         header = ("accuracy", "against the first", "per 1,000 calls", "seconds")
         yield Table(("criterion", "judge", "status", *header), rows)

@@ -1,7 +1,7 @@
 """A fault of a rubric, named by its failure mode in the RIFT taxonomy (arXiv:2604.01375)."""
 
-from dataclasses import asdict, dataclass
-from typing import Any, Literal, TypeAlias
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 from axcal.core.rubric import Criterion
 
@@ -23,14 +23,30 @@ Source: TypeAlias = Literal["static", "measured", "review"]
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """`criterion` is None for a finding about the whole rubric."""
+    """`criterion` is None for a finding about the whole rubric. `mend` says how to fix it."""
 
-    criterion: Criterion | None
+    criterion: str | None
     mode: str
     message: str
     mend: str
     source: Source = "static"
+    line: int | None = None
 
-    def to_dict(self) -> dict[str, Any]:
-        about = self.criterion
-        return asdict(self) | {"criterion": about and about.id, "line": about and about.line}
+
+def finding(
+    about: Criterion | None, mode: str, message: str, fix: str, source: Source = "static"
+) -> Finding:
+    id, line = (about.id, about.line) if about else (None, None)
+    return Finding(id, mode, message, fix, source, line)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lint:
+    """With `fatal`, any finding fails the run."""
+
+    findings: list[Finding]
+    fatal: bool
+
+    @property
+    def fails(self) -> bool:
+        return self.fatal and bool(self.findings)

@@ -1,0 +1,98 @@
+"""What a certification shows about one judge."""
+
+from dataclasses import dataclass, field
+
+from axcal.core.results import INLINE
+from axcal.core.verdicts import Outcome, Truth
+from axcal.decision.allowance import Allowance
+from axcal.decision.status import Status
+from axcal.running.budget import Spend
+from axcal.stats.consistency import Settling
+from axcal.stats.rate import Confusion, Rate
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ItemResult:
+    """One judge on one item and criterion. `verdict` is the first of `verdicts`, one a repeat.
+
+    `role` is `human` for a real response with a human label, and else says what was planted.
+    """
+
+    judge: str
+    id: str
+    group: str
+    criterion: str
+    role: str
+    degradation: str | None
+    truth: Truth
+    verdict: Outcome
+    verdicts: list[Outcome]
+    score: float | None
+    confidence: float | None
+    reason: str
+    evidence: str
+    response: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flips:
+    """Of `items` that were judged twice or more, `flips` changed verdict; `flipped` names some."""
+
+    items: int
+    flips: int
+    flipped: list[str]
+    icc: float | None
+    settling: list[Settling]
+    reason: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CriterionResult:
+    """One judge on one criterion. `threshold` cuts its scores, if it gives any."""
+
+    status: Status
+    reasons: list[str]
+    next_steps: list[str]
+    notes: list[str]
+    confusion: Confusion | None
+    accuracy: float | None
+    threshold: float | None
+    repeats: Flips
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Difference(Rate):
+    """A judge's accuracy minus the best judge's, on `human` or `planted` evidence."""
+
+    evidence: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class HumanAgreement:
+    """Krippendorff's alpha among the raters, with a warning if it is too low for the policy."""
+
+    alpha: Rate
+    warning: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class BestJudge:
+    """A criterion's best candidate, and how far each other one is from it."""
+
+    status: Status
+    judge: str | None
+    differences: dict[str, Difference]
+    humans: HumanAgreement | None
+
+    @property
+    def candidates(self) -> list[str]:
+        """The best first."""
+        return [self.judge, *self.differences] if self.judge else []
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forecast:
+    """What one judge's calls will cost, and how many misses each check will allow."""
+
+    spend: Spend = field(metadata=INLINE)
+    allowances: list[Allowance]
