@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from axcal.core.digest import digest
 from axcal.core.messages import Content, ToolCall, as_json, as_messages, as_text
+from axcal.core.text import folded
 from axcal.core.verdicts import Truth
 
 Origin: TypeAlias = Literal["human", "model", "planted", "program"]
@@ -100,6 +101,18 @@ class Item:
     def fingerprint(self) -> str:
         """Equal for items that no judge can tell apart."""
         return digest(self.content())
+
+    def texts(self) -> tuple[str, ...]:
+        """The query, context, files and response, without their spacing and letter case."""
+        files = "\n".join(self.files[path] for path in sorted(self.files))
+        parts = as_text(self.query), self.context or "", files, as_text(self.response)
+        return tuple(map(folded, parts))
+
+    def hashes(self) -> frozenset[str]:
+        """Short hashes, of which a copy of the item or another of its group shares one."""
+        # Where each item is a group of its own, two files' equal ids need not mean one source.
+        named = [self.texts(), *([self.group] if self.group not in ("", self.id) else [])]
+        return frozenset(digest(part)[:12] for part in named)
 
     def handle(self) -> str:
         """An id that tells nothing, for raters who must not know whether the item was edited."""

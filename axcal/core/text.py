@@ -1,11 +1,13 @@
 """Small helpers for the words that axcal prints."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 _CONTROL = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 _CI_COMMAND = re.compile(r"(?im)(?<=#)#(?=vso\[|\[)|(?<!\S):(?=:)")
 
 
@@ -17,6 +19,13 @@ def printable(text: str) -> str:
 def inert(text: str) -> str:
     """Make text safe for a log: no escape sequence, and no GitHub or Azure DevOps command."""
     return _CI_COMMAND.sub(r"\g<0> ", printable(text))
+
+
+def folded(text: str) -> str:
+    """The same for texts that differ only in spacing, letter case or Unicode form."""
+    if not text.isascii():
+        text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
+    return " ".join(text.casefold().split())
 
 
 def shorten(text: str, width: int = 80) -> str:

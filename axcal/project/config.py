@@ -30,6 +30,7 @@ class Config(Reading):
     tuning: Annotated[float, Field(gt=0, lt=1)] | str | None = None
     variants: str | None = None
     degradations: Literal["auto"] | list[str] = "auto"
+    waive: dict[str, Annotated[str, Field(pattern=r"\w")]] = Field(default_factory=dict)
     variants_per_severity: int | None = Field(default=None, ge=1)
     repeats: int = Field(default=3, ge=1, le=100)
     seed: int = 0
