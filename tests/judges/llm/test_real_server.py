@@ -47,15 +47,20 @@ def listening(port):
 
 def settings(url, kind):
     model = MODEL if kind == "openai" else f"openai/{MODEL}"
-    return {"kind": kind, "model": model, "base_url": url, "params": {"max_tokens": 12}}
+    params = {"max_tokens": 12, "temperature": 0}
+    return {"kind": kind, "model": model, "base_url": url, "params": params}
 
 
 @pytest.mark.parametrize("kind", ["openai", "litellm"])
-def test_a_real_reply_is_read(url, kind):
-    answer = ask(make_judge(**settings(url, kind)))
+@pytest.mark.parametrize("word", ["pass", "fail"])
+def test_a_real_reply_gives_its_verdict(url, kind, word):
+    """A model this small cannot judge, so it is told what to say."""
+    prompt = 'Text: {{ response }}\n\nReply with exactly this JSON: {"verdict": "WORD"}'
+    own = {"system": "", "prompt": prompt.replace("WORD", word), "structured_output": False}
+    answer = ask(make_judge(**settings(url, kind), **own), "It opens at nine.")
+    assert answer.verdicts["a"].outcome == word, answer.raw
     assert MODEL in answer.model
-    assert answer.usage.input > 100
-    assert (answer.verdicts["a"].outcome, bool(answer.raw)) == ("error", True)
+    assert answer.usage.input > 20
 
 
 def test_a_judge_with_no_usable_reply_is_rejected(url, tmp_path, monkeypatch):
