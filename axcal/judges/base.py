@@ -3,12 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, TypeAlias
 
 from axcal.core.items import Item
 from axcal.core.rubric import Criterion
 from axcal.core.verdicts import Verdict
 from axcal.models.base import Service, Usage
+
+Json: TypeAlias = dict[str, Any]
+"""A JSON object: an identity, or the body of a request or a reply."""
 
 CRASHED = "the judge raised"
 """Opens the reason of an error that is an exception in the user's code."""
@@ -27,14 +30,15 @@ class Call:
 class Answer:
     """One verdict for each criterion of a call.
 
-    `model` is the one that answered, and `raw` its reply where some verdict is an error. The
-    scheduler fills in `at` (seconds since the epoch), `seconds`, `cost` (None when unknown) and
-    the judge's `versions`.
+    `model` is the one that answered, `raw` its reply, and `problem` why that was unusable, as when
+    it was cut off. The scheduler fills in `at` (seconds since the epoch), `seconds`, `cost` (None
+    when unknown) and the judge's `versions`.
     """
 
     verdicts: dict[str, Verdict]
     model: str | None = None
     raw: str | None = None
+    problem: str | None = None
     usage: Usage | None = None
     at: float = 0.0
     seconds: float = 0.0
@@ -57,6 +61,7 @@ class Judge(Service):
     kind: str
     criteria: tuple[str, ...] | None = None
     threshold: float | Literal["tuned"] | None = None
+    tuned: bool = False
 
     exact: ClassVar[bool] = False
     """True for code that decides its criteria exactly: these never reach a model."""
@@ -86,8 +91,16 @@ class Judge(Service):
         return tuple(c for c in criteria if self.criteria is None or c.id in self.criteria)
 
     def caveats(self) -> list[str]:
-        """What may sway this judge although a certificate would not bind it."""
+        """What can change this judge's verdicts although no certificate binds it."""
         return []
+
+    def prompt_text(self) -> str:
+        """All fixed text that the judge is shown or holds. Items found in it are no evidence."""
+        return ""
+
+    def learned_from(self) -> frozenset[str]:
+        """The `Item.hashes` of the items that tuning saw. They are no evidence."""
+        return frozenset()
 
     def versions(self) -> dict[str, int]:
         """Versions of axcal's own code that bear on the verdicts, such as the reply parser's.
@@ -121,17 +134,9 @@ class Judge(Service):
 class ComputedJudge(Judge):
     """A judge that works its verdicts out in this process: the same each time, and for free."""
 
-    @property
-    def deterministic(self) -> bool:
-        return True
-
-    @property
-    def free(self) -> bool:
-        return True
-
-    @property
-    def calls_at_once(self) -> int:
-        return 64
+    deterministic: ClassVar[bool] = True
+    free: ClassVar[bool] = True
+    calls_at_once: ClassVar[int] = 64
 
 
 def cut(verdict: Verdict, threshold: float | None) -> Verdict:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import IO, Any, Self
+from typing import IO, Any, ClassVar, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -15,7 +15,7 @@ from axcal.core.digest import digest
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.text import printable, shorten
 from axcal.core.verdicts import Verdict
-from axcal.judges.base import Answer, Call, Judge
+from axcal.judges.base import Answer, Call, Json, Judge
 from axcal.judges.paths import ExistingPath, digest_files, files_in, leaves_its_folder
 from axcal.judges.processes import command_words, size_of, wait_for_exit
 
@@ -39,6 +39,7 @@ class CommandJudge(Judge):
     threshold: None = None
 
     exact = True
+    free: ClassVar[bool] = True
 
     @field_validator("command", mode="before")
     @classmethod
@@ -54,11 +55,7 @@ class CommandJudge(Judge):
             )
         return self
 
-    @property
-    def free(self) -> bool:
-        return True
-
-    def identity(self) -> dict[str, Any]:
+    def identity(self) -> Json:
         return {
             "kind": self.kind,
             "command": list(self.command),

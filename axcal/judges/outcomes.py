@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Self
 
 from pydantic import model_validator
@@ -85,11 +86,14 @@ def shown_text(item: Item) -> dict[str, str]:
     return shown | {"response": as_text(item.response)}
 
 
-def quote_found(quote: str, text: str) -> bool | None:
-    """Whether a quote occurs in the text, apart from case, spacing and gaps marked `...`.
+def with_evidence(verdict: Verdict, quote: str, text: str) -> Verdict:
+    """Look for the quote in the text, apart from case, spacing and gaps marked `...`."""
+    return (
+        replace(verdict, evidence=quote, evidence_found=_found(quote, text)) if quote else verdict
+    )
 
-    None when nothing is quoted.
-    """
+
+def _found(quote: str, text: str) -> bool | None:
     if quote.strip() and quote in text:
         return True
     parts = [part.strip(" \"'") for part in re.split(r"\[?(?:\.\.\.|…)]?", _folded(quote))]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -18,7 +18,7 @@ from axcal.core.verdicts import Verdict
 from axcal.formats.tables.cells import cell_number, cell_text, name_key
 from axcal.formats.tables.reading import Table, read_table
 from axcal.formats.truths import TRUTH_WORDS, label_word
-from axcal.judges.base import Answer, Call
+from axcal.judges.base import Answer, Call, Json
 from axcal.judges.outcomes import ScaledJudge
 
 _UNNAMED = ""
@@ -41,25 +41,17 @@ class RecordedJudge(ScaledJudge):
     fail_label: str | None = None
     pass_label: str | None = None
 
+    free: ClassVar[bool] = True
+    sees_ids: ClassVar[bool] = True
+    calls_at_once: ClassVar[int] = 256
+
     @field_validator("table")
     @classmethod
     def _beside_the_file(cls, table: Any, info: ValidationInfo) -> Any:
         is_path = isinstance(table, str | os.PathLike)
         return folder_of(info) / Path(table).expanduser() if is_path else table
 
-    @property
-    def free(self) -> bool:
-        return True
-
-    @property
-    def sees_ids(self) -> bool:
-        return True
-
-    @property
-    def calls_at_once(self) -> int:
-        return 256
-
-    def identity(self) -> dict[str, Any]:
+    def identity(self) -> Json:
         return {
             "kind": self.kind,
             "table": self._digest,

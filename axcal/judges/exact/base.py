@@ -10,8 +10,10 @@ from axcal.core.verdicts import Verdict
 
 
 class Check(Settings):
+    check: str
+
     version: ClassVar[int] = 1
-    """Part of the judge's identity. Raise it when some item would get another verdict."""
+    """Raise it when some item would get another verdict. Stored verdicts are then recomputed."""
 
     def prepare(self) -> None:
         """Raise `InputError` for a setting whose test needs a heavy import."""
@@ -26,7 +28,5 @@ def written(item: Item) -> str:
 
 
 def failed(reason: str, quote: str = "") -> Verdict:
-    evidence = quote[:200]
-    return Verdict(
-        "fail", reason=shorten(reason, 300), evidence=evidence, evidence_found=bool(quote) or None
-    )
+    found = bool(quote) or None
+    return Verdict("fail", reason=shorten(reason, 300), evidence=quote[:200], evidence_found=found)

@@ -1,33 +1,39 @@
 """A judge made of exact checks, one for each criterion."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any
+from functools import reduce
+from operator import or_
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from axcal.core.errors import unknown
-from axcal.judges.base import Answer, Call, ComputedJudge
-from axcal.judges.exact.figures import Figures
-from axcal.judges.exact.pattern import Pattern
-from axcal.judges.exact.schemas import JsonSchema, ToolArguments
-from axcal.judges.exact.secrets import Secrets
-from axcal.judges.exact.versions import Versions
+from axcal.judges.base import Answer, Call, ComputedJudge, Json
+from axcal.judges.exact.base import Check
 
-_NAMES = ("figures", "json_schema", "pattern", "secrets", "tool_arguments", "versions")
+CHECKS = {
+    "figures": "axcal.judges.exact.figures:Figures",
+    "json_schema": "axcal.judges.exact.schemas:JsonSchema",
+    "pattern": "axcal.judges.exact.pattern:Pattern",
+    "secrets": "axcal.judges.exact.secrets:Secrets",
+    "tool_arguments": "axcal.judges.exact.schemas:ToolArguments",
+    "versions": "axcal.judges.exact.versions:Versions",
+}
 
 
 def _spell_out(value: Any) -> Any:
     block = value if isinstance(value, Mapping) else {"check": value}
-    if block.get("check") not in _NAMES:
-        raise ValueError(unknown("check", block.get("check"), _NAMES))
+    if block.get("check") not in list(CHECKS):
+        raise ValueError(unknown("check", block.get("check"), CHECKS))
     return block
 
 
-AnyCheck = Annotated[
-    Figures | JsonSchema | Pattern | Secrets | ToolArguments | Versions,
-    Field(discriminator="check"),
-    BeforeValidator(_spell_out),
-]
+if TYPE_CHECKING:
+    AnyCheck = Check
+else:
+    _Checks = reduce(or_, map(resolve_name, CHECKS.values()))
+    AnyCheck = Annotated[_Checks, Field(discriminator="check"), BeforeValidator(_spell_out)]
 
 
 class ChecksJudge(ComputedJudge):
@@ -39,18 +45,21 @@ class ChecksJudge(ComputedJudge):
     exact = True
 
     @model_validator(mode="after")
-    def _cover_the_checked(self) -> "ChecksJudge":
+    def _cover_the_checked(self) -> Self:
         if unchecked := [id for id in self.criteria or () if id not in self.checks]:
             raise ValueError(f"`criteria` names {unchecked[0]!r}, which has no entry in `checks`")
         vars(self)["criteria"] = self.criteria or tuple(self.checks)
         return self
 
-    def identity(self) -> dict[str, Any]:
+    def identity(self) -> Json:
         checks = {
-            id: check.model_dump(mode="json", by_alias=True) | {"version": check.version}
+            id: check.model_dump(mode="json", by_alias=True) | {"version": 1}
             for id, check in self.checks.items()
         }
         return {"kind": self.kind, "checks": checks}
+
+    def versions(self) -> dict[str, int]:
+        return {f"{check.check} check": check.version for check in self.checks.values()}
 
     def prepare(self) -> None:
         for check in self.checks.values():

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from packaging.version import InvalidVersion, Version
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
 from pydantic import Field, field_validator
 
 from axcal.core.items import Item
@@ -42,7 +42,7 @@ class Versions(Check):
             for quote, asked in _requirements(name, item):
                 try:
                     inside = _within(_as_range(asked), SpecifierSet(allowed))
-                except (InvalidSpecifier, InvalidVersion):
+                except ValueError:
                     verdict = Verdict("error", reason=f"cannot read the version range in {quote}")
                     continue
                 if not inside:
@@ -77,14 +77,6 @@ def _as_range(asked: str) -> SpecifierSet:
 
 
 def _within(asked: SpecifierSet, allowed: SpecifierSet) -> bool:
-    """Compare two ranges at, and just beside, every version where one of them may start or end."""
-    probes = {Version("0"), Version("999999999")}
-    for clause in (*asked, *allowed):
-        edge = Version(clause.version.removesuffix(".*"))
-        probes.add(edge)
-        for length, part in enumerate(edge.release):
-            head = "".join(f"{number}." for number in edge.release[:length])
-            probes |= {Version(f"{head}{part + 1}"), Version(f"{head}{part}.0.0.0.1")}
-            probes.add(Version(f"{head}{max(part - 1, 0)}.999999"))
-    admitted = [version for version in probes if asked.contains(version, prereleases=True)]
-    return bool(admitted) and all(allowed.contains(v, prereleases=True) for v in admitted)
+    """Pre-releases count only where one is asked for by name."""
+    asked.prereleases = allowed.prereleases = bool(asked.prereleases)
+    return not asked.is_unsatisfiable() and asked.is_subset(allowed)

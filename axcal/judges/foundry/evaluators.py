@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
@@ -11,6 +11,7 @@ from axcal.core.errors import unknown
 from axcal.core.items import Item
 from axcal.core.messages import Message, as_messages
 from axcal.core.settings import Settings
+from axcal.judges.base import Json
 
 Input: TypeAlias = Literal[
     "query",
@@ -23,25 +24,19 @@ Input: TypeAlias = Literal[
     "ground_truth",
 ]
 
-
-class _Known(NamedTuple):
-    version: str
-    inputs: tuple[Input, ...]
-
-
 _CHAT: tuple[Input, ...] = ("query", "response")
 _TOOLS: tuple[Input, ...] = (*_CHAT, "tool_definitions")
 _NAVIGATION = "builtin.task_navigation_efficiency"
-_KNOWN = {
-    "builtin.intent_resolution": _Known("8", _CHAT),
-    "builtin.task_adherence": _Known("15", _CHAT),
-    "builtin.task_completion": _Known("17", _CHAT),
-    "builtin.tool_call_accuracy": _Known("14", _TOOLS),
-    "builtin.tool_selection": _Known("12", _TOOLS),
-    "builtin.tool_input_accuracy": _Known("15", _TOOLS),
-    "builtin.tool_output_utilization": _Known("9", _TOOLS),
-    "builtin.tool_call_success": _Known("11", ("response",)),
-    _NAVIGATION: _Known("12", ("actions", "expected_actions")),
+_KNOWN = {  # The default version and inputs of each.
+    "builtin.intent_resolution": ("8", _CHAT),
+    "builtin.task_adherence": ("15", _CHAT),
+    "builtin.task_completion": ("17", _CHAT),
+    "builtin.tool_call_accuracy": ("14", _TOOLS),
+    "builtin.tool_selection": ("12", _TOOLS),
+    "builtin.tool_input_accuracy": ("15", _TOOLS),
+    "builtin.tool_output_utilization": ("9", _TOOLS),
+    "builtin.tool_call_success": ("11", ("response",)),
+    _NAVIGATION: ("12", ("actions", "expected_actions")),
 }
 
 
@@ -72,7 +67,8 @@ class Evaluator(Settings):
             names = (known.removeprefix("builtin.") for known in _KNOWN)
             complaint = unknown("evaluator", name.removeprefix("builtin."), names)
             raise ValueError(f"{complaint} (any other evaluator needs a `version`)")
-        return (_KNOWN[name]._asdict() if name in _KNOWN else {}) | data | {"name": name}
+        defaults = dict(zip(("version", "inputs"), _KNOWN.get(name, ()), strict=False))
+        return defaults | data | {"name": name}
 
     @field_validator("version", mode="before")
     @classmethod
@@ -110,11 +106,11 @@ def _messages(messages: Iterable[Message]) -> list[Any]:
     ]
 
 
-def _parts(message: Message) -> list[dict[str, Any]]:
+def _parts(message: Message) -> list[Json]:
     if message.role == "tool":
         result = {"error": message.content} if message.is_error else message.content
         return [{"type": "tool_result", "tool_result": result}]
-    parts: list[dict[str, Any]] = []
+    parts: list[Json] = []
     if message.content:
         parts.append({"type": "text", "text": message.content})
     for call in message.tool_calls:

@@ -10,7 +10,7 @@ from pydantic import Field, field_validator, model_validator
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.rubric import Criterion
-from axcal.judges.base import Answer, Call, Judge
+from axcal.judges.base import Answer, Call, Json, Judge
 from axcal.judges.foundry.evaluators import Evaluator, Input, columns
 from axcal.models.azure import FOUNDRY_SCOPE, TokenProvider
 from axcal.models.base import Usage
@@ -54,7 +54,7 @@ class FoundryJudge(Judge):
                 raise ValueError(f"{evaluator.name} needs a `deployment`: the model that judges")
         return self
 
-    def identity(self) -> dict[str, Any]:
+    def identity(self) -> Json:
         evaluators = {
             criterion: evaluator.model_dump(mode="json") | {"params": self._parameters(evaluator)}
             for criterion, evaluator in self.evaluators.items()
@@ -79,7 +79,7 @@ class FoundryJudge(Judge):
         """The columns that these criteria's evaluators read. No others are sent."""
         return sorted({name for c in criteria for name in self.evaluators[c.id].inputs})
 
-    def testing_criterion(self, criterion: Criterion) -> dict[str, Any]:
+    def testing_criterion(self, criterion: Criterion) -> Json:
         evaluator = self.evaluators[criterion.id]
         return {
             "type": "azure_ai_evaluator",
@@ -121,7 +121,7 @@ class FoundryJudge(Judge):
     def _tokens(self) -> TokenProvider:
         return TokenProvider(FOUNDRY_SCOPE)
 
-    def _parameters(self, evaluator: Evaluator) -> dict[str, Any]:
+    def _parameters(self, evaluator: Evaluator) -> Json:
         if evaluator.needs_model and self.deployment:
             return {"deployment_name": self.deployment, **evaluator.params}
         return evaluator.params

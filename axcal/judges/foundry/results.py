@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping
 from math import isfinite
-from typing import Any
 
 from axcal.core.verdicts import Verdict
-from axcal.judges.base import Answer
+from axcal.judges.base import Answer, Json
 from axcal.judges.foundry.evaluators import Evaluator
 from axcal.judges.jobs import Calls, Finished
 from axcal.models.base import Usage
@@ -20,9 +19,7 @@ _OUTAGE = re.compile(
 )
 
 
-def read_rows(
-    rows: Iterable[dict[str, Any]], calls: Calls, evaluators: Mapping[str, Evaluator]
-) -> Finished:
+def read_rows(rows: Iterable[Json], calls: Calls, evaluators: Mapping[str, Evaluator]) -> Finished:
     """Match rows to calls by the id that they echo, never by their place."""
     finished = Finished()
     by_key = {row_id(row): row for row in rows}
@@ -46,12 +43,12 @@ def read_rows(
     return finished
 
 
-def row_id(row: dict[str, Any]) -> str | None:
+def row_id(row: Json) -> str | None:
     key: str | None = (row.get("datasource_item") or {}).get("row_id")
     return key
 
 
-def _verdict(results: list[dict[str, Any]], evaluator: Evaluator) -> Verdict:
+def _verdict(results: list[Json], evaluator: Evaluator) -> Verdict:
     if not results:
         return Verdict("error", reason=f"Foundry returned no result from {evaluator.name}")
     metric = evaluator.metric or evaluator.name.partition(".")[2]
@@ -64,7 +61,7 @@ def _verdict(results: list[dict[str, Any]], evaluator: Evaluator) -> Verdict:
     return _read(chosen[0])
 
 
-def _read(result: dict[str, Any]) -> Verdict:
+def _read(result: Json) -> Verdict:
     reason, status = str(result.get("reason") or ""), result.get("status")
     error = (result.get("sample") or {}).get("error") or {}
     cause = ": ".join(str(error[part]) for part in ("code", "message") if error.get(part))
@@ -81,6 +78,6 @@ def _read(result: dict[str, Any]) -> Verdict:
     )
 
 
-def _usage(counts: list[dict[str, Any]]) -> Usage | None:
+def _usage(counts: list[Json]) -> Usage | None:
     names = ("prompt_tokens", "completion_tokens", "cached_tokens")
     return Usage(*(sum(c.get(name) or 0 for c in counts) for name in names)) if counts else None

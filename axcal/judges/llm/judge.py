@@ -1,6 +1,8 @@
 """Judges that ask a chat model about all their criteria in one call."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -12,9 +14,8 @@ from axcal.core.rubric import Criterion
 from axcal.core.settings import folder_of
 from axcal.core.verdicts import Verdict
 from axcal.formats.files import read_text
-from axcal.judges.base import Answer, Call
-from axcal.judges.llm import prompting
-from axcal.judges.llm.reading import PARSER_VERSION, read_verdicts
+from axcal.judges.base import Answer, Call, Json
+from axcal.judges.llm import prompting, reading
 from axcal.judges.outcomes import ScaledJudge, shown_text
 from axcal.models.base import Prompt, Reply, Usage
 from axcal.models.chat import ChatSettings, CompletionsModel
@@ -23,6 +24,7 @@ from axcal.models.openai import OpenAIModel, OpenAISettings
 from axcal.models.prompts import estimate_tokens
 
 _OUTPUT_TOKENS_A_CRITERION = 80
+_PROBLEM = re.compile("the model refused|the reply (was|is empty)|too long|blocked by")
 
 
 class LLMJudge(ScaledJudge, ChatSettings):
@@ -48,13 +50,27 @@ class LLMJudge(ScaledJudge, ChatSettings):
         names = self.model_class.model_fields
         return self.model_class(**{name: getattr(self, name) for name in names})
 
-    def identity(self) -> dict[str, Any]:
+    def identity(self) -> Json:
         built_in = [prompting.SYSTEM, prompting.REPLY_FORMAT, prompting.VERDICT, prompting.SCORE]
         return self.chat.identity() | {
             "prompt": digest([self.system, self.prompt, built_in]),
             "scale": self.scale and list(self.scale),
-            "parser": PARSER_VERSION,
+            "parser": 1,  # As released. `versions` has the one in use.
         }
+
+    def versions(self) -> dict[str, int]:
+        return {"parser": reading.PARSER_VERSION}
+
+    def reread(self, call: Call, stored: Answer) -> Answer:
+        if stored.raw is None:
+            return stored
+        reasons = [verdict.reason for verdict in stored.verdicts.values()]
+        # Axcal 0.1.0 kept a reply's problem only as the reason of its verdicts.
+        released = None if stored.versions else next(filter(_PROBLEM.match, reasons), None)
+        again = self.read(call, Reply(text=stored.raw, problem=stored.problem or released))
+        return replace(
+            stored, verdicts=again.verdicts, problem=again.problem, versions=self.versions()
+        )
 
     def prepare(self) -> None:
         self.prompt_for(Call(Item(response=""), (Criterion(id="trial", text=""),)))
@@ -82,10 +98,9 @@ class LLMJudge(ScaledJudge, ChatSettings):
             verdicts = dict.fromkeys(ids, Verdict("error", reason=reply.problem))
         else:
             material = "\n".join(shown_text(call.item).values())
-            verdicts = read_verdicts(self, reply.text, ids, material)
-        unusable = any(verdict.outcome == "error" for verdict in verdicts.values())
-        raw = reply.text if unusable else None
-        return Answer(verdicts=verdicts, model=reply.model, raw=raw, usage=reply.usage)
+            verdicts = reading.read_verdicts(self, reply.text, ids, material)
+        answer = Answer(verdicts=verdicts, model=reply.model, raw=reply.text, usage=reply.usage)
+        return replace(answer, problem=reply.problem)
 
     async def close(self) -> None:
         await self.chat.close()

@@ -7,6 +7,7 @@ from typing import Any
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.rubric import Criterion
+from axcal.judges.base import Json
 from axcal.models.prompts import object_schema, section
 
 Scale = tuple[float, float] | None
@@ -42,7 +43,7 @@ SCORE = (
 @lru_cache(maxsize=256)
 def fixed_part(
     template: str | None, criteria: tuple[Criterion, ...], scale: Scale
-) -> tuple[str, dict[str, Any], dict[str, Any]]:
+) -> tuple[str, Json, Json]:
     """The system message, the reply's schema, and the placeholders that no item changes."""
     last = "score" if scale else "verdict"
     example = {c.id: {"evidence": "...", "reason": "...", last: "..."} for c in criteria}
@@ -92,8 +93,8 @@ def _compile(setting: str, template: str, names: Sequence[str]) -> Any:
             f"the `{setting}` template, line {error.lineno}: {error.message}; "
             "write placeholders as {{ response }}, and JSON with single braces"
         ) from None
-    if strangers := sorted(used - set(names)):
-        raise InputError(f"the `{setting}` template: {unknown('placeholder', strangers[0], names)}")
+    if undefined := sorted(used - set(names)):
+        raise InputError(f"the `{setting}` template: {unknown('placeholder', undefined[0], names)}")
     if setting == "prompt" and not used & {"response", "files", "item"}:
         raise InputError("the `prompt` template never shows the response; add {{ response }}")
     return compiled
@@ -107,8 +108,8 @@ def _describe(criterion: Criterion) -> str:
     return "\n".join([f"- {criterion.id}: {words['text']}", *branches])
 
 
-def _schema(criteria: Sequence[Criterion], scale: Scale) -> dict[str, Any]:
-    def one(criterion: Criterion) -> dict[str, Any]:
+def _schema(criteria: Sequence[Criterion], scale: Scale) -> Json:
+    def one(criterion: Criterion) -> Json:
         skip = ["skip"] if criterion.skipped else []
         grounds = {"evidence": {"type": "string"}, "reason": {"type": "string"}}
         if not scale:

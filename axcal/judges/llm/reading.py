@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from axcal.core.verdicts import Verdict
-from axcal.judges.outcomes import ScaledJudge, quote_found
+from axcal.judges.base import Json
+from axcal.judges.outcomes import ScaledJudge, with_evidence
 from axcal.models.replies import Repeated, scan
 
 PARSER_VERSION = 1
-"""Part of an LLM judge's identity. Raise it when some reply would be read differently."""
+"""Raise it when some reply would be read differently. Stored replies are then read again."""
 
 
 def read_verdicts(
@@ -45,12 +46,12 @@ def read_verdicts(
     return verdicts
 
 
-def _objects(values: Sequence[Any]) -> list[dict[str, Any]]:
+def _objects(values: Sequence[Any]) -> list[Json]:
     listed = (value if isinstance(value, list) else [value] for value in values)
     return [entry for entries in listed for entry in entries if isinstance(entry, dict)]
 
 
-def _all(data: dict[str, Any], key: str) -> Sequence[Any]:
+def _all(data: Json, key: str) -> Sequence[Any]:
     if key not in data:
         return ()
     return data[key] if isinstance(data[key], Repeated) else (data[key],)
@@ -61,13 +62,4 @@ def _read(judge: ScaledJudge, entry: Any, key: str, material: str) -> list[Verdi
         return [judge.verdict_for(entry)]
     quote = str(entry.get("evidence") or "")
     read = (judge.verdict_for(said, str(entry.get("reason") or "")) for said in _all(entry, key))
-    return [
-        Verdict(
-            verdict.outcome,
-            reason=verdict.reason,
-            score=verdict.score,
-            evidence=quote,
-            evidence_found=quote_found(quote, material) if quote else None,
-        )
-        for verdict in read
-    ]
+    return [with_evidence(verdict, quote, material) for verdict in read]

@@ -19,6 +19,7 @@ from string import Template
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
+from axcal.judges.base import Json
 from axcal.judges.python.modules import is_installed
 
 _PLAIN = (str, bytes, int, float, complex, Decimal, Enum, PurePath, date, timedelta, range)
@@ -114,7 +115,7 @@ class _Walk:
         defaults = [function.__defaults__, function.__kwdefaults__]
         return [self.value(code), self.value(defaults), self._named(read)]
 
-    def _named(self, values: Mapping[str, Any]) -> dict[str, Any]:
+    def _named(self, values: Mapping[str, Any]) -> Json:
         return {
             name: self.value(values[name])
             for name in sorted(values)

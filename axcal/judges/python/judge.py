@@ -19,8 +19,8 @@ from axcal.core.rubric import Criterion
 from axcal.core.settings import folder_of
 from axcal.core.text import listing, shorten
 from axcal.core.verdicts import Verdict
-from axcal.judges.base import CRASHED, Answer, Call
-from axcal.judges.outcomes import ScaledJudge, quote_found, shown_text
+from axcal.judges.base import CRASHED, Answer, Call, Json
+from axcal.judges.outcomes import ScaledJudge, shown_text, with_evidence
 from axcal.judges.paths import ExistingPath, digest_files
 from axcal.judges.python.callables import describe
 from axcal.judges.python.modules import Snapshot, is_installed
@@ -51,7 +51,7 @@ class PythonJudge(ScaledJudge):
             raise ValueError(f"write it as module:function, as in my_judge:judge, not {value!r}")
         return Snapshot.take(module, name, folder_of(info))
 
-    def identity(self) -> dict[str, Any]:
+    def identity(self) -> Json:
         return {"kind": self.kind, **self._code, "scale": self.scale and list(self.scale)}
 
     def prepare(self) -> None:
@@ -61,7 +61,7 @@ class PythonJudge(ScaledJudge):
         except (TypeError, ValueError):
             name = self._code["function"]
             raise InputError(f"{name} must be a function of (item, criterion)") from None
-        for file in self.function.strays() if isinstance(self.function, Snapshot) else ():
+        for file in self.function.unbound_imports() if isinstance(self.function, Snapshot) else ():
             if not any(file.is_relative_to(path.resolve()) for path in self.depends_on):
                 raise InputError(
                     f"{self._code['function']} imports {file}, which a certificate would not "
@@ -72,12 +72,8 @@ class PythonJudge(ScaledJudge):
         named = self.function.named_files() if isinstance(self.function, Snapshot) else ()
         bound = [path.resolve() for path in self.depends_on]
         loose = [file.name for file in named if not any(map(file.is_relative_to, bound))]
-        if not loose:
-            return []
-        return [
-            f"{self._code['function']} names {listing(loose)}, which no certificate binds. "
-            "List what it reads under the judge's `depends_on`."
-        ]
+        found = f"{self._code['function']} names {listing(loose)}, which no certificate binds."
+        return [f"{found} List what it reads under the judge's `depends_on`."] if loose else []
 
     async def answer(self, calls: Sequence[Call]) -> list[Answer]:
         function = self.load()
@@ -110,8 +106,7 @@ class PythonJudge(ScaledJudge):
             verdict = self.verdict_for(said.outcome, reason)
             if isinstance(said.score, int | float) and abs(said.score) < 1e300:
                 verdict = replace(verdict, score=float(said.score))
-        found = quote_found(quote, "\n".join(shown_text(item).values())) if quote else None
-        return replace(verdict, evidence=quote, evidence_found=found)
+        return with_evidence(verdict, quote, "\n".join(shown_text(item).values()))
 
     def load(self) -> Any:
         """The function itself, imported from the text that was hashed."""
@@ -125,7 +120,7 @@ class PythonJudge(ScaledJudge):
             raise InputError(f"could not load {name}: {cause}") from None
 
     @cached_property
-    def _code(self) -> dict[str, Any]:
+    def _code(self) -> Json:
         function = self.function
         if isinstance(function, Snapshot):
             name = f"{function.module}:{function.name}"
@@ -152,13 +147,9 @@ def _raise_if_outage(error: BaseException) -> None:
 
 
 def _failure(error: BaseException) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    libraries = [
-        f for f in frames if f.filename.startswith("<frozen") or is_installed(Path(f.filename))
-    ]
-    last = ([frame for frame in frames if frame not in libraries] or frames)[-1]
-    ours = Path(last.filename).parent == Path(__file__).parent or last.filename.endswith(
-        "pkgutil.py"
-    )
-    place = "" if ours else f" ({Path(last.filename).name} line {last.lineno})"
+    frames = [(Path(f.filename), f.lineno) for f in traceback.extract_tb(error.__traceback__)]
+    users = [f for f in frames if not (f[0].name.startswith("<frozen") or is_installed(f[0]))]
+    file, line = (users or frames)[-1]
+    ours = file.parent == Path(__file__).parent or file.name == "pkgutil.py"
+    place = "" if ours else f" ({file.name} line {line})"
     return f"{type(error).__name__}: {shorten(scrub(str(error)), 300)}{place}"

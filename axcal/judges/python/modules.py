@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from importlib.util import decode_source, resolve_name
 from pathlib import Path
@@ -23,7 +24,7 @@ _TEXT_FILE = re.compile(r"[\w ./-]{1,200}\.(?:txt|md|prompt\w*|j2|jinja2?|ya?ml|
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class Snapshot(Loader):
     """`sources` maps paths below `root` to their text. It is also their finder and loader."""
 
     module: str
@@ -68,7 +69,7 @@ class Snapshot:
             sys.meta_path.insert(0, self)
         return f"{self.package}.{self.module}:{self.name}"
 
-    def strays(self) -> list[Path]:
+    def unbound_imports(self) -> list[Path]:
         """Files below the root that the loaded code reached by another way, as `sys.path`."""
         names = {n for text in self.sources.values() for n in _imports(ast.parse(text), "")}
         names |= {name.rpartition(".")[0] for name in names}
@@ -98,11 +99,7 @@ class Snapshot:
         file = next((f for f in (f"{stem}/__init__.py", f"{stem}.py") if f in self.sources), None)
         if not (file or is_package):
             return None
-        loader: Any = self
-        return ModuleSpec(name, loader, loader_state=file, is_package=is_package)
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
+        return ModuleSpec(name, self, loader_state=file, is_package=is_package)
 
     def exec_module(self, module: ModuleType) -> None:
         if module.__spec__ and (file := module.__spec__.loader_state):
@@ -127,10 +124,8 @@ class Snapshot:
 
 def is_installed(path: Path) -> bool:
     """True for the standard library's and installed packages' files."""
-    standard = Path(ast.__file__).parent
-    return bool({"site-packages", "dist-packages"} & set(path.parts)) or path.is_relative_to(
-        standard
-    )
+    in_a_package = bool({"site-packages", "dist-packages"} & set(path.parts))
+    return in_a_package or path.is_relative_to(Path(ast.__file__).parent)
 
 
 def _roots(top: str) -> Iterator[Path]:

@@ -52,7 +52,7 @@ def replying(server, tmp_path):
 )
 def test_a_verdict_is_read_however_it_is_wrapped(replying, reply):
     answer = ask(replying(reply))
-    assert (answer.verdicts["a"].outcome, answer.raw, answer.model) == ("fail", None, "m")
+    assert (answer.verdicts["a"].outcome, bool(answer.raw), answer.model) == ("fail", True, "m")
 
 
 @pytest.mark.parametrize(
