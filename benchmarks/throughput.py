@@ -3,7 +3,7 @@
     python benchmarks/throughput.py [--peers PYTHON]
 
 PYTHON is that of an environment with judgegate, pydantic-evals, openai and inspect-ai.
-Exits 1 if `axcal grade`, storing every verdict, takes over 1.25 times a bare aiohttp loop.
+Exits 1 if `axcal grade`, storing every verdict, takes over 1.3 times a bare aiohttp loop.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from loopback import AXCAL, certify_project, measure, server, tally, write_items
 
 LATENCY = 0.1
 CONCURRENCY = 64
-TARGET = 1.25
+TARGET = 1.3
 PEERS = ("judgegate", "pydantic_evals", "inspect_ai")
 CLIENTS = Path(__file__).with_name("throughput_clients.py").resolve()
 

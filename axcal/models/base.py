@@ -13,7 +13,7 @@ from axcal.core.settings import Settings
 class TransientError(Exception):
     """A fault that is nobody's verdict and may pass: the scheduler retries the call.
 
-    `throttled` (a 429) makes all calls to that service wait. A fault that no retry can mend is a
+    `throttled` (a 429) makes all calls to that service wait. A fault that no retry can fix is a
     `RunStoppedError` instead.
     """
 

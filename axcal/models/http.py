@@ -1,16 +1,23 @@
-"""One pool of connections to one server."""
+"""One server, reached through the `openai` package, which is imported by the first request."""
 
+import asyncio
 import ipaddress
-from collections.abc import Mapping
+import json
+import logging
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from axcal.core.errors import RunStoppedError
 from axcal.models.base import TransientError
 from axcal.models.faults import scrub
 
 if TYPE_CHECKING:
-    import aiohttp
+    from aiohttp import ClientSession
+    from openai import AsyncOpenAI
+
+log = logging.getLogger(__name__)
 
 
 class Response(NamedTuple):
@@ -20,49 +27,111 @@ class Response(NamedTuple):
 
 
 class Connection:
-    """Opens on first use. A reset or a stall is a `TransientError`; any status is returned."""
+    """Makes single attempts. A reset or a stall is a `TransientError`; any status is returned.
+
+    A redirect could leak the key, so none is followed.
+    """
 
     def __init__(self, url: str, timeout: float):
-        self.host = urlsplit(url).netloc.rpartition("@")[2]
+        self._host = urlsplit(url).netloc.rpartition("@")[2]
         self._url = url
         self._timeout = timeout
-        self._session: aiohttp.ClientSession | None = None
-        self._proxy: str | None = None
+        self._open: tuple[AsyncOpenAI, ClientSession] | None = None
 
-    async def send(self, method: str, url: str, **options: Any) -> Response:
-        """Make one attempt; `options` are aiohttp's. A redirect could leak the key, so it stops."""
-        import aiohttp
+    async def send(
+        self,
+        path: str,
+        auth: Mapping[str, str],
+        body: object = None,
+        file: Any = None,
+        **params: Any,
+    ) -> Response:
+        """A POST of `body`, as a form if a `file` goes with it, or else a GET."""
+        from httpx2 import Response as Raw
+        from openai import APIStatusError, omit
 
-        if self._session is None:
-            self._proxy = proxy_for(self._url)
-            self._session = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0),  # The scheduler sets the limit.
-                timeout=aiohttp.ClientTimeout(total=self._timeout, sock_connect=15),
-                cookie_jar=aiohttp.DummyCookieJar(),
-            )
-        try:
-            async with self._session.request(
-                method, url, proxy=self._proxy, allow_redirects=False, **options
-            ) as response:
-                body = await response.read()
-        except (aiohttp.ClientSSLError, aiohttp.InvalidURL) as error:
-            raise RunStoppedError(f"cannot reach {self.host}: {scrub(str(error))}") from None
-        except aiohttp.ClientResponseError as error:
-            raise TransientError(f"no usable reply from {self.host}: {error.message}") from None
-        except TimeoutError:
-            limit = f"`timeout` is {self._timeout:g} s"
-            raise TransientError(f"no reply from {self.host} in time ({limit})") from None
-        except (aiohttp.ClientError, OSError) as error:
-            raise TransientError(f"no reply from {self.host}: {scrub(str(error))}") from None
-        return Response(response.status, body.decode(errors="replace"), response.headers)
+        async with self._attempt() as (client, _):
+            headers = {"Authorization": omit, **auth}
+            sent: Any = {"options": {"params": params, "headers": headers}}
+            if file:
+                headers["Content-Type"] = "multipart/form-data"
+                sent |= {"body": body, "files": {"file": file}}
+            elif body is not None:  # The package's own encoder fails on a lone surrogate.
+                sent["content"] = json.dumps(body).encode()
+            try:
+                raw = await (client.get if body is None else client.post)(path, cast_to=Raw, **sent)
+            except APIStatusError as error:
+                raw = error.response
+        log.debug("%s answered %d to %s", self._host, raw.status_code, path)
+        return Response(raw.status_code, raw.text, raw.headers)
+
+    async def chat(self, auth: Mapping[str, str], body: object) -> Response:
+        """A chat completion with the package's headers, but not through its `post`.
+
+        That would double the processor time of a run.
+        """
+        base, mark, query = self._url.partition("?")
+        url = f"{base.rstrip('/')}/chat/completions{mark}{query}"
+        async with (
+            self._attempt() as (_, session),
+            session.post(url, json=body, headers=auth, allow_redirects=False) as raw,
+        ):
+            text = (await raw.read()).decode(errors="replace")
+        log.debug("%s answered %d to chat/completions", self._host, raw.status)
+        return Response(raw.status, text, raw.headers)
 
     async def close(self) -> None:
-        session, self._session = self._session, None
-        if session is not None:
-            await session.close()
+        clients, self._open = self._open, None
+        for client in clients or ():
+            await client.close()
+
+    @asynccontextmanager
+    async def _attempt(self) -> AsyncIterator[tuple["AsyncOpenAI", "ClientSession"]]:
+        import aiohttp
+        from openai import APIConnectionError
+
+        self._open = self._open or _clients(self._url)
+        try:
+            async with asyncio.timeout(self._timeout):
+                yield self._open
+        except (APIConnectionError, aiohttp.ClientError, OSError) as error:
+            cause: BaseException = error
+            while cause.__cause__ and not isinstance(cause, aiohttp.ClientError | OSError):
+                cause = cause.__cause__
+            words = scrub(getattr(cause, "message", None) or str(cause))
+            if isinstance(cause, aiohttp.ClientSSLError | aiohttp.InvalidURL):
+                raise RunStoppedError(f"cannot reach {self._host}: {words}") from None
+            if type(cause) is TimeoutError:
+                words = f"none came in time (`timeout` is {self._timeout:g} s)"
+            raise TransientError(f"no reply from {self._host}: {words}") from None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Connection, (self._url, self._timeout)
+
+
+def _clients(url: str) -> tuple["AsyncOpenAI", "ClientSession"]:
+    import aiohttp
+    import openai
+
+    base, _, query = url.partition("?")
+    proxy = _proxy_for(url)
+    client = openai.AsyncOpenAI(
+        base_url=base,
+        default_query=dict(parse_qsl(query)),
+        api_key="given with each request",
+        max_retries=0,  # The scheduler retries, and counts each try against the budget.
+        timeout=openai.Timeout(None, connect=15),
+        http_client=openai.DefaultAioHttpClient(
+            proxy=proxy, trust_env=False, follow_redirects=False
+        ),
+    )
+    return client, aiohttp.ClientSession(
+        headers={name: v for name, v in client.default_headers.items() if isinstance(v, str)},
+        proxy=proxy,
+        connector=aiohttp.TCPConnector(limit=0),  # The scheduler sets the limit.
+        timeout=aiohttp.ClientTimeout(sock_connect=15),
+        cookie_jar=aiohttp.DummyCookieJar(),
+    )
 
 
 def is_loopback(url: str) -> bool:
@@ -74,7 +143,7 @@ def is_loopback(url: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
-def proxy_for(url: str) -> str | None:
+def _proxy_for(url: str) -> str | None:
     """The proxy that the environment names. aiohttp would look it up anew for every request."""
     from urllib.request import getproxies, proxy_bypass
 

@@ -1,12 +1,9 @@
-"""OpenAI, Azure OpenAI and compatible servers, over plain HTTP.
-
-The SDK's typed call costs more processor time than all the rest of a run.
-"""
+"""OpenAI, Azure OpenAI and compatible servers."""
 
 import json
 import os
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 from urllib.parse import urlsplit
 
 from axcal.core.errors import InputError
@@ -14,7 +11,7 @@ from axcal.models import azure
 from axcal.models.base import Prompt, Reply
 from axcal.models.chat import ChatSettings, CompletionsModel, public_address
 from axcal.models.faults import read_key
-from axcal.models.http import Connection, Response, is_loopback
+from axcal.models.http import Connection, is_loopback
 
 
 class OpenAISettings(ChatSettings):
@@ -36,33 +33,28 @@ class OpenAIModel(OpenAISettings, CompletionsModel):
     async def complete(self, prompt: Prompt) -> Reply:
         if reply := self.too_long(prompt):
             return reply
-        status, text, headers = await self.send(
-            "POST", "/chat/completions", json=self.request(prompt)
-        )
+        key = await self.key()
+        status, text, headers = await self.connection.chat(self.sign(key), self.request(prompt))
         if status != 200:
-            return self.refused(status, text, headers, await self.key())
+            return self.refused(status, text, headers, key)
         try:
             body = json.loads(text)
         except ValueError:
             body = text
-        return self.read(prompt, body, await self.key())
+        return self.read(prompt, body, key)
 
-    async def send(self, method: str, path: str, **options: Any) -> Response:
-        """One signed request to a path below the base URL."""
-        key = await self.key()
-        headers = {"api-key": key} if self.auth == "azure_key" else {}
-        if key and not headers:
-            headers = {"Authorization": f"Bearer {key}"}
-        base, mark, query = self._address.partition("?")
-        url = f"{base.rstrip('/')}{path}{mark}{query}"
-        return await self._connection.send(method, url, headers=headers, **options)
+    def sign(self, key: str) -> dict[str, str]:
+        """The headers that carry the key."""
+        if self.auth == "azure_key":
+            return {"api-key": key} if key else {}
+        return {"Authorization": f"Bearer {key}"} if key else {}
 
     async def key(self) -> str:
         """The key or token in use, or nothing for a server that needs none."""
         return await self._tokens.token() if self.auth == "azure_identity" else self._key
 
     async def close(self) -> None:
-        await self._connection.close()
+        await self.connection.close()
 
     @cached_property
     def _address(self) -> str:
@@ -71,7 +63,7 @@ class OpenAIModel(OpenAISettings, CompletionsModel):
         return url
 
     @cached_property
-    def _connection(self) -> Connection:
+    def connection(self) -> Connection:
         return Connection(self._address, self.timeout)
 
     @cached_property

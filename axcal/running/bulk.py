@@ -1,5 +1,6 @@
-"""Working through a sheet by jobs: submit, poll, and pick up again after an interruption."""
+"""Working through a list of calls by jobs: submit, poll, and resume after an interruption."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from axcal.running.progress import Progress
 from axcal.running.store import Job
 
 T = TypeVar("T")
+log = logging.getLogger(__name__)
 
 FIRST_POLL_SECONDS = 0.25
 
@@ -65,7 +67,7 @@ class BulkWork:
             await self._wait(RECHECK_SECONDS, "another run of this judge")
         try:
             for key, call in needed.items():
-                if call_list.reuse(key):
+                if call_list.reuse(key, call):
                     continue
                 if refusal := self._jobs.refuse(call):
                     call_list.record({key: refusal}, time(), 0.0)
@@ -126,6 +128,7 @@ class BulkWork:
 
         handle = await self._request(submit_once)
         store.put_job(calls, job._replace(handle=handle))
+        log.info("%s: sent %s as %s", dispatcher.name, plural(len(calls), "call"), handle)
         return _Running(job, handle, calls, estimate)
 
     async def _poll(self, running: _Running) -> Finished:

@@ -7,7 +7,7 @@ from axcal.judges.base import Answer, Call, Judge
 from axcal.judges.combined.base import CombinedJudge
 from axcal.running.budget import Spend
 from axcal.running.dispatcher import Pricing
-from axcal.running.records import dump_answer, identity_key, key_of, load_answer
+from axcal.running.records import dump, identity_key, key_of, load_answer
 from axcal.running.store import Store
 
 
@@ -33,6 +33,7 @@ class CallList:
         self._calls = calls
         self._seen = seen
         self._pricing = Pricing(judge)
+        self._versions = judge.versions()
         self._waiting: dict[str, list[int]] = {}
 
     def scan(self) -> Iterator[tuple[str, Call] | None]:
@@ -48,11 +49,16 @@ class CallList:
             places.append(index)
             if len(places) > 1:
                 self.spend.reused += 1
-            yield None if len(places) > 1 or self.reuse(key) else (key, call)
+            yield None if len(places) > 1 or self.reuse(key, call) else (key, call)
 
-    def reuse(self, key: str) -> bool:
-        """Take the answer from the store, if it is there."""
-        answer = self.store.get(key, load_answer, self.not_before)
+    def reuse(self, key: str, call: Call) -> bool:
+        """Take the answer from the store, if it is there, as today's code reads it."""
+        answer = stored = self.store.get(key, load_answer, self.not_before)
+        if stored and _raised(stored.versions) != _raised(self._versions):
+            answer = self.judge.reread(call, stored)
+            if answer and answer is not stored:
+                kept = replace(answer, usage=stored.usage)
+                answer = self._stamp(kept, stored.at, stored.seconds)
         if answer is None:
             return False
         self.spend.reused += 1
@@ -61,18 +67,23 @@ class CallList:
 
     def record(self, answers: Mapping[str, Answer], at: float, seconds: float) -> None:
         """Store new answers, all of them before `seen` has the chance to raise."""
-        stamped = {
-            key: replace(answer, at=at, seconds=seconds, cost=self._pricing.of(answer.usage))
-            for key, answer in answers.items()
-        }
-        self.store.put((key, at, dump_answer(answer)) for key, answer in stamped.items())
+        stamped = {key: self._stamp(answer, at, seconds) for key, answer in answers.items()}
+        self.store.put((key, at, dump(answer)) for key, answer in stamped.items())
         for key, answer in stamped.items():
             self._fill(key, answer)
+
+    def _stamp(self, answer: Answer, at: float, seconds: float) -> Answer:
+        cost = self._pricing.of(answer.usage)
+        return replace(answer, at=at, seconds=seconds, cost=cost, versions=self._versions)
 
     def _fill(self, key: str, answer: Answer) -> None:
         for index in self._waiting.pop(key):
             self.answers[index] = answer
             self._seen(answer)
+
+
+def _raised(versions: Mapping[str, int]) -> dict[str, int]:
+    return {name: version for name, version in versions.items() if version != 1}
 
 
 def look_up(

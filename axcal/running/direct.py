@@ -1,4 +1,4 @@
-"""Working through a sheet with many calls in flight, each answered on the spot."""
+"""Working through a list of calls with many calls in flight, each answered on the spot."""
 
 import asyncio
 from collections import deque
@@ -7,20 +7,20 @@ from time import monotonic, time
 
 from axcal.judges.base import Call
 from axcal.models.base import ChatModel, Prompt, Reply, Usage
+from axcal.models.prompts import estimate_tokens
 from axcal.running.budget import Spend
 from axcal.running.call_list import CallList
 from axcal.running.cluster import Cluster
 from axcal.running.dispatcher import Dispatcher
 from axcal.running.locks import RECHECK_SECONDS, CallLocks
-from axcal.running.records import dump_reply, identity_key, key_of, load_reply
+from axcal.running.records import dump, identity_key, key_of, load_reply
 from axcal.running.store import Store
 
 _LONGEST_TURN_SECONDS = 0.05
-_CHARACTERS_A_TOKEN = 4
 
 
 class DirectWork:
-    """Several tasks run `work` at once, and share one pass over the sheet."""
+    """Several tasks run `work` at once, and share one pass over the list."""
 
     def __init__(
         self, call_list: CallList, dispatcher: Dispatcher, locks: CallLocks, cluster: Cluster | None
@@ -50,8 +50,6 @@ class DirectWork:
 
     async def _gather(self, calls: dict[str, Call]) -> None:
         """Claim as many calls as go in one request. Those that others hold are left till last."""
-        budget = self._dispatcher.budget
-        most = min(self._call_list.judge.calls_at_once, max(1, budget.max_calls - budget.calls))
         for needed in self._scan:
             # Stored answers, or a judge that never waits, must not shut out others or Ctrl-C.
             if monotonic() - self._gave_way > _LONGEST_TURN_SECONDS:
@@ -59,18 +57,22 @@ class DirectWork:
                 self._gave_way = monotonic()
             if needed:
                 self._claim(*needed, calls)
-            if len(calls) >= most:
+            if self._full(calls):
                 return
         for _ in range(len(self._held_by_others)):
-            if len(calls) < most:
+            if not self._full(calls):
                 self._claim(*self._held_by_others.popleft(), calls)
+
+    def _full(self, calls: dict[str, Call]) -> bool:
+        room = self._dispatcher.budget.max_calls - self._dispatcher.budget.calls
+        return len(calls) >= min(self._call_list.judge.calls_at_once, max(1, room))
 
     def _claim(self, key: str, call: Call, calls: dict[str, Call]) -> None:
         if not self._locks.take(key):
             self._held_by_others.append((key, call))
             return
         calls[key] = call
-        if self._call_list.reuse(key):  # Whoever held it last may have just stored it.
+        if self._call_list.reuse(key, call):  # Whoever held it last may have just stored it.
             del calls[key]
             self._locks.release(key)
 
@@ -110,10 +112,10 @@ async def ask_once(
             spend.reused += 1
             return stored
         dispatcher.prepare()
-        # A rewrite is about as long as its prompt; the lane corrects this from the first reply on.
-        tokens = (len(prompt.system) + len(prompt.user)) // _CHARACTERS_A_TOKEN + 1
+        # A rewrite is about as long as its prompt; the first reply corrects this guess.
+        tokens = estimate_tokens(prompt.system + prompt.user)
         [reply], _ = await dispatcher.send(request, [Usage(tokens, tokens)], spend)
-        store.put([(key, time(), dump_reply(reply))])
+        store.put([(key, time(), dump(reply))])
         return reply
     finally:
         locks.release(key)

@@ -1,6 +1,7 @@
 """When a service may next be called, and when to give up on it."""
 
 import asyncio
+import logging
 import random
 from collections.abc import Awaitable, Callable
 from time import monotonic
@@ -12,6 +13,7 @@ from axcal.models.base import Service, TransientError
 from axcal.running.budget import RESUME
 
 T = TypeVar("T")
+log = logging.getLogger(__name__)
 
 FIRST_WAIT = 0.15
 FIRST_WAIT_WHEN_THROTTLED = 1.0
@@ -66,7 +68,7 @@ class Pacer:
             self._next_tokens = max(self._next_tokens, monotonic()) + 60 * tokens / limit
 
     async def retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Repeat an attempt that meets passing faults, or raise `RunStoppedError`.
+        """Repeat an attempt that meets transient faults, or raise `RunStoppedError`.
 
         It gets `retries` more tries while no other call gets through. While others do, the
         service is not down: the call gets three times as many, and a 429 does not count.
@@ -100,6 +102,9 @@ class Pacer:
             wait = fault.retry_after
         if fault.throttled:
             self._paused_until = max(self._paused_until, monotonic() + wait)
+        # A server's words can repeat the judged text, so they are not logged.
+        cause = "rate limit" if fault.throttled else "failed attempt"
+        log.info("%s: %s; trying again in %.1f s", self._name, cause, wait)
         await self.sleep(wait)
 
     def _stop(self, what: str, fault: TransientError) -> RunStoppedError:

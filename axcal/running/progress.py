@@ -14,8 +14,9 @@ _REDRAW_SECONDS = 0.2
 class Progress:
     """Draws on stderr, and not at all in a log or for a run that is over at once."""
 
-    def __init__(self) -> None:
-        self._shown = sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+    def __init__(self, quiet: bool = False) -> None:
+        watched = sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+        self._shown = watched and not quiet
         self._expected: dict[str, int] = {}
         self._asked: dict[str, int] = defaultdict(int)
         self._done = 0.0

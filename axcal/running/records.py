@@ -2,14 +2,18 @@
 
 import hashlib
 import json
-from dataclasses import asdict
+from dataclasses import fields
 from typing import Any
 
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer
 from axcal.models.base import Reply, Service, Usage
 
-_compact = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+_compact = json.JSONEncoder(
+    sort_keys=True,
+    separators=(",", ":"),
+    default=lambda part: {name: getattr(part, name) for name in part.__slots__},
+).encode
 
 
 def key_of(*parts: object) -> str:
@@ -22,29 +26,19 @@ def identity_key(service: Service) -> str:
     return key_of({name: v for name, v in service.identity().items() if name != "threshold"})
 
 
-def dump_answer(answer: Answer) -> str:
+def dump(record: Answer | Reply) -> str:
     """Cost is not kept: it follows from the usage and today's price."""
-    usage = answer.usage
-    return _compact(
-        {
-            "verdicts": [[name, verdict.to_dict()] for name, verdict in answer.verdicts.items()],
-            "model": answer.model,
-            "raw": answer.raw,
-            "usage": usage and {name: getattr(usage, name) for name in Usage.__slots__},
-            "at": answer.at,
-            "seconds": answer.seconds,
-        }
-    )
+    data = {field.name: getattr(record, field.name) for field in fields(record)}
+    data.pop("cost", None)
+    if isinstance(record, Answer):
+        data["verdicts"] = list(record.verdicts.items())
+    return _compact(data)
 
 
 def load_answer(body: str) -> Answer:
-    fields = _fields(body)
-    fields["verdicts"] = {name: Verdict(**verdict) for name, verdict in fields["verdicts"]}
-    return Answer(**fields)
-
-
-def dump_reply(reply: Reply) -> str:
-    return _compact(asdict(reply))
+    data = _fields(body)
+    data["verdicts"] = {name: Verdict(**verdict) for name, verdict in data["verdicts"]}
+    return Answer(**data)
 
 
 def load_reply(body: str) -> Reply:
@@ -52,5 +46,5 @@ def load_reply(body: str) -> Reply:
 
 
 def _fields(body: str) -> dict[str, Any]:
-    fields: dict[str, Any] = json.loads(body)
-    return fields | {"usage": fields["usage"] and Usage(**fields["usage"])}
+    data: dict[str, Any] = json.loads(body)
+    return data | {"usage": data["usage"] and Usage(**data["usage"])}

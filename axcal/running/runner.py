@@ -1,6 +1,7 @@
 """The one way that judges and models get called: through the store, the limits and the budget."""
 
 import asyncio
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack, closing
@@ -24,6 +25,7 @@ from axcal.running.store import Store
 
 T = TypeVar("T")
 Watch: TypeAlias = Callable[[Answer], None]
+log = logging.getLogger(__name__)
 
 GRACE_SECONDS = 2.0
 """How long calls in flight may still take after Ctrl-C."""
@@ -45,13 +47,14 @@ class Runner:
         max_calls: int | None = None,
         max_cost: float | None = None,
         cluster: str | None = None,
+        quiet: bool = False,
     ) -> None:
         self.spent: dict[str, Spend] = defaultdict(Spend)
         self._store = Store(store)
         self._locks = CallLocks(self._store)
         self._budget = Budget(max_calls, max_cost)
         self._cluster = Cluster(cluster) if cluster else None
-        self._progress = Progress()
+        self._progress = Progress(quiet)
         self._dispatchers: dict[int, Dispatcher] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
         self._over = False
@@ -61,6 +64,8 @@ class Runner:
 
     async def __aexit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self._over = True
+        for name, spend in self.spent.items():
+            log.info("%s: %s", name, spend)
         interrupted = error is not None and not isinstance(error, Exception)
         async with AsyncExitStack() as stack:
             for resource in (self._progress, self._store, self._locks):

@@ -3,14 +3,15 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from time import sleep
+from time import sleep, time
 from typing import Any, NamedTuple, TypeVar
 
 from axcal.core.errors import InputError
 
 T = TypeVar("T")
 
-FORMAT = 1
+FORMAT = 2
+"""2 added fields to an answer. Rows of format 1 are read as they are."""
 
 _APPLICATION_ID = int.from_bytes(b"axcl")
 _BUSY_SECONDS = 30
@@ -35,15 +36,19 @@ class Job(NamedTuple):
 class Store:
     """Each write is committed at once, so a killed process loses none.
 
-    The file is made by the first write. With no path, the store lives in memory.
+    The file is made by the first write. With no path, the store lives in memory. A row that was
+    dated in the future when the store was opened is never returned, even once its time has come.
     """
 
     def __init__(self, path: Path | None) -> None:
         self.path = path
         self._db: sqlite3.Connection | None = None
+        self._format = FORMAT
+        self._opened = 0.0
+        self._last_row: dict[str, int] = {}
 
     def get(self, key: str, load: Callable[[str], T], not_before: float = 0.0) -> T | None:
-        rows = self._read("SELECT body FROM answers WHERE key = ? AND at >= ?", key, not_before)
+        rows = self._read("body", "answers", key, not_before)
         try:
             return load(rows[0][0]) if rows else None
         except (ValueError, TypeError, KeyError) as error:
@@ -55,8 +60,7 @@ class Store:
 
     def job(self, key: str, not_before: float = 0.0) -> Job | None:
         """The job that this call was sent in, if its answer has not been fetched yet."""
-        sql = "SELECT tag, at, handle FROM jobs WHERE key = ? AND at >= ?"
-        rows = self._read(sql, key, not_before)
+        rows = self._read("tag, at, handle", "jobs", key, not_before)
         return Job(*rows[0]) if rows else None
 
     def put_job(self, keys: Iterable[str], job: Job) -> None:
@@ -111,16 +115,28 @@ class Store:
         if not tables:
             _use_write_ahead_log(db)
             db.executescript(_SCHEMA)
+        for table in ("answers", "jobs"):
+            [(last,)] = db.execute(f"SELECT max(rowid) FROM {table}")
+            self._last_row[table] = last or 0
+        self._format, self._opened = version, time()
         # With a write-ahead log, a commit then survives a killed process and waits for no disk.
         db.execute("PRAGMA synchronous = NORMAL")
         # A checkpoint does wait for the disk, and all calls with it, so they are made rarer.
         db.execute("PRAGMA wal_autocheckpoint = 10000")
 
-    def _read(self, sql: str, *values: object) -> list[Any]:
+    def _read(self, columns: str, table: str, key: str, not_before: float) -> list[Any]:
         if self._db is None and not (self.path and self.path.exists()):
             return []
         try:
-            return self.open().execute(sql, values).fetchall()
+            return (
+                self.open()
+                .execute(
+                    f"SELECT {columns} FROM {table} WHERE key = ?"
+                    " AND at BETWEEN ? AND CASE WHEN rowid > ? THEN ? ELSE ? END",
+                    (key, not_before, self._last_row[table], time(), self._opened),
+                )
+                .fetchall()
+            )
         except sqlite3.Error as error:
             raise self._unusable(error) from error
 
@@ -128,6 +144,9 @@ class Store:
         try:
             with self.open() as db:
                 db.executemany(sql, rows)
+                if self._format < FORMAT:
+                    db.execute(f"PRAGMA user_version = {FORMAT}")
+                    self._format = FORMAT
         except sqlite3.Error as error:
             raise self._unusable(error) from error
 

@@ -175,3 +175,19 @@ def test_a_used_model_works_in_another_loop_or_process():
     with ChatServer(["Hi"]) as server:
         model = make_model(base_url=server.url)
         assert complete(model) == complete(model) == complete(pickle.loads(pickle.dumps(model)))
+
+
+def test_the_openai_package_supplies_its_usual_headers(monkeypatch):
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-a")
+    monkeypatch.setenv("OPENAI_PROJECT_ID", "proj_b")
+    headers = exchange("Hi")[1][0].headers
+    assert (headers["OpenAI-Organization"], headers["OpenAI-Project"]) == ("org-a", "proj_b")
+    assert "OpenAI/Python" in headers["User-Agent"]
+
+
+def test_the_log_holds_no_key_and_no_text(monkeypatch, caplog):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    with caplog.at_level("DEBUG", "axcal"):
+        exchange("Private words")
+    assert "answered 200" in caplog.text
+    assert not any(secret in caplog.text for secret in (KEY, "Hello", "Private"))

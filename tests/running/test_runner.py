@@ -17,7 +17,7 @@ from axcal.core.verdicts import OUTCOMES, Verdict
 from axcal.judges.base import Answer, Call
 from axcal.models.base import Price, Usage
 from axcal.running import progress
-from axcal.running.records import dump_answer, load_answer
+from axcal.running.records import dump, load_answer
 from axcal.running.runner import Runner
 from axcal.running.sync import run_sync
 
@@ -229,5 +229,5 @@ def test_one_bar_spans_the_run_and_stays_out_of_logs(tmp_path, monkeypatch, term
 )
 def test_an_answer_comes_back_from_the_store_as_it_went_in(verdicts, usage):
     answer = Answer(verdicts=verdicts, usage=usage, model="m", raw="\ud800\0", at=1.5)
-    loaded = load_answer(dump_answer(answer))
+    loaded = load_answer(dump(answer))
     assert (loaded, list(loaded.verdicts)) == (answer, list(verdicts))

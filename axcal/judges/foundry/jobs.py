@@ -48,20 +48,20 @@ class FoundryJobs(Jobs):
             },
             "testing_criteria": [self._judge.testing_criterion(c) for c in criteria],
         }
-        runs = f"evals/{(await self._send('POST', 'evals', json=definition))['id']}/runs"
+        runs = f"evals/{(await self._send('evals', definition))['id']}/runs"
         source = {"type": "file_content", "content": [self.row(*pair) for pair in calls.items()]}
         run = {"name": tag, "data_source": {"type": "jsonl", "source": source}}
-        return f"{runs}/{(await self._send('POST', runs, json=run))['id']}"
+        return f"{runs}/{(await self._send(runs, run))['id']}"
 
     async def find(self, tag: str) -> str | None:
-        recent = await self._send("GET", "evals", params={"order": "desc", "limit": _PAGE})
+        recent = await self._send("evals", order="desc", limit=_PAGE)
         for runs in (f"evals/{e['id']}/runs" for e in recent["data"] if e.get("name") == tag):
-            if started := (await self._send("GET", runs))["data"]:
+            if started := (await self._send(runs))["data"]:
                 return f"{runs}/{started[0]['id']}"
         return None
 
     async def collect(self, handle: str, calls: Calls) -> Finished | None:
-        run = await self._send("GET", handle, of_a_job=True)
+        run = await self._send(handle, of_a_job=True)
         if run["status"] not in _ENDED:
             return None
         try:
@@ -87,18 +87,16 @@ class FoundryJobs(Jobs):
     async def _rows(self, handle: str) -> list[dict[str, Any]]:
         rows: list[dict[str, Any]] = []
         while True:
-            params = {"limit": _PAGE} | ({"after": rows[-1]["id"]} if rows else {})
-            page = await self._send("GET", f"{handle}/output_items", params=params, of_a_job=True)
+            params: Any = {"limit": _PAGE} | ({"after": rows[-1]["id"]} if rows else {})
+            page = await self._send(f"{handle}/output_items", of_a_job=True, **params)
             rows += page["data"]
             if not (page.get("has_more") and page["data"]):
                 return rows
 
-    async def _send(self, method: str, path: str, *, of_a_job: bool = False, **options: Any) -> Any:
-        judge, token = self._judge, await self._judge.token()
-        response = await judge.connection.send(
-            method,
-            f"{judge.endpoint}/openai/v1/{path}",
-            headers={"Authorization": f"Bearer {token}"},
-            **options,
-        )
+    async def _send(
+        self, path: str, body: object = None, of_a_job: bool = False, **query: Any
+    ) -> Any:
+        token = await self._judge.token()
+        auth = {"Authorization": f"Bearer {token}"}
+        response = await self._judge.connection.send(f"openai/v1/{path}", auth, body, **query)
         return json.loads(checked(response, "Foundry", token, of_a_job=of_a_job))

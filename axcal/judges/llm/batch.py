@@ -34,28 +34,25 @@ class BatchJobs(Jobs):
         return self._judge.read(call, reply) if reply else None
 
     async def submit(self, tag: str, calls: Calls) -> str:
-        from aiohttp import FormData
-
         lines = "".join(json.dumps(self.row(key, call)) + "\n" for key, call in calls.items())
-        form = FormData({"purpose": "batch"})
-        form.add_field("file", lines.encode(), filename=f"{tag}.jsonl")
-        file = json.loads(await self._send("POST", "/files", data=form))
+        upload = (f"{tag}.jsonl", lines.encode())
+        file = json.loads(await self._send("files", {"purpose": "batch"}, file=upload))
         batch = {"input_file_id": file["id"], "endpoint": _ENDPOINT, "completion_window": "24h"}
-        started = await self._send("POST", "/batches", json=batch | {"metadata": {"name": tag}})
+        started = await self._send("batches", batch | {"metadata": {"name": tag}})
         return str(json.loads(started)["id"])
 
     async def find(self, tag: str) -> str | None:
-        recent = json.loads(await self._send("GET", "/batches", params={"limit": 100}))["data"]
+        recent = json.loads(await self._send("batches", limit=100))["data"]
         return next((b["id"] for b in recent if (b.get("metadata") or {}).get("name") == tag), None)
 
     async def collect(self, handle: str, calls: Calls) -> Finished | None:
-        batch = json.loads(await self._send("GET", f"/batches/{handle}", of_a_job=True))
+        batch = json.loads(await self._send(f"batches/{handle}", of_a_job=True))
         if batch["status"] in _RUNNING:
             return None
         finished = Finished(problem=_problem(batch))
         # Expired and cancelled batches keep what they had done, and it has been paid for.
         for file in filter(None, (batch.get("output_file_id"), batch.get("error_file_id"))):
-            content = await self._send("GET", f"/files/{file}/content", of_a_job=True)
+            content = await self._send(f"files/{file}/content", of_a_job=True)
             for line in map(json.loads, filter(str.strip, content.split("\n"))):
                 if call := calls.get(key := line["custom_id"]):
                     try:
@@ -76,9 +73,12 @@ class BatchJobs(Jobs):
             return self._chat.read(self._judge.prompt_for(call), response["body"], key)
         return self._chat.refused(response["status_code"], json.dumps(response["body"]), {}, key)
 
-    async def _send(self, method: str, path: str, *, of_a_job: bool = False, **options: Any) -> str:
-        response = await self._chat.send(method, path, **options)
-        return checked(response, "the Batch API", await self._chat.key(), of_a_job=of_a_job)
+    async def _send(
+        self, path: str, body: object = None, of_a_job: bool = False, **more: Any
+    ) -> str:
+        key = await self._chat.key()
+        response = await self._chat.connection.send(path, self._chat.sign(key), body, **more)
+        return checked(response, "the Batch API", key, of_a_job=of_a_job)
 
 
 def _problem(batch: dict[str, Any]) -> str | None:
