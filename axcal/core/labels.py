@@ -1,22 +1,38 @@
-"""Labels kept apart from their items, and the consensus of several raters."""
+"""Labels kept apart from their items, and the one rule for which of them count.
+
+1. `latest`: of one rater's labels on an item and criterion, the latest stands. One under the
+   criterion's present wording replaces anyone's under another.
+2. `applicable`: a label on an item that was edited since is set aside.
+3. `truth_of`: raters vote. A label on an item that was chosen for its verdict only ever tunes, so
+   it leaves the rater's first label as the evidence.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
 
+from axcal.core.digest import digest
 from axcal.core.items import HANDLE, Item, Origin
+from axcal.core.messages import as_text
+from axcal.core.text import listing, plural
 from axcal.core.verdicts import Truth
 
 CONSENSUS_RULE = "the label that most raters gave; an item with a tie for first has no label"
 
+_UNDATED = datetime.min.replace(tzinfo=UTC)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Label:
-    """One rater's word on one item and criterion.
+    """One rater's label on one item and criterion, given `at` some time.
 
-    `wording` is the digest of the criterion's wording that the rater saw, where that is known.
-    `tuning_only` marks an item that was picked because of a judge's verdict: such a sample is
-    biased, so it may tune a judge and never certify one.
+    `wording` and `item_hash` are digests of the criterion and the item as the rater saw them,
+    where that is known. `tuning_only` marks an item that was chosen because of a judge's verdict:
+    such a sample is biased, so it may tune a judge and never certify one. `verdict_seen` marks
+    those among them that were labelled again with the verdict in view. An `undone` label withdraws
+    the rater's earlier ones.
     """
 
     id: str
@@ -27,6 +43,156 @@ class Label:
     note: str = ""
     wording: str = ""
     tuning_only: bool = False
+    at: datetime | None = None
+    item_hash: str = ""
+    verdict_seen: bool = False
+    undone: bool = False
+
+    def bound(self) -> dict[str, Any]:
+        """What a certificate binds: all that can bear on a decision."""
+        data = asdict(replace(self, note="", at=None))
+        later = ("at", "item_hash", "verdict_seen", "undone")
+        return {name: value for name, value in data.items() if value or name not in later}
+
+    def fits(self, item: Item) -> bool:
+        """False if a field that the rater saw has been edited. One added or removed is no edit."""
+        if not self.item_hash:
+            return True
+        now = dict(part.split(":") for part in item_hash(item).split())
+        seen = (part.partition(":") for part in self.item_hash.split())
+        return all(now.get(name, value) == value for name, _, value in seen)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Truths:
+    """An item's label for each criterion, the criteria with a tie, and what raters noted."""
+
+    origin: Origin
+    labels: dict[str, Truth]
+    tied: list[str]
+    notes: dict[str, str]
+
+
+def item_hash(item: Item) -> str:
+    """A short digest of each field that a label is about, whatever its spacing."""
+    texts = {
+        "response": as_text(item.response),
+        "query": as_text(item.query),
+        "context": item.context,
+        "reference": item.reference,
+        "files": "\n".join(text for _, text in sorted(item.files.items())),
+    }
+    return " ".join(
+        f"{name}:{digest(' '.join((text or '').split()))[:8]}"
+        for name, text in texts.items()
+        if text or name == "response"
+    )
+
+
+def latest(labels: Iterable[Label], wordings: Mapping[str, str]) -> list[Label]:
+    """The labels that stand, given the digest of each criterion's present wording.
+
+    A label with no time is older than any that has one. Among equals, the later in `labels` wins.
+    """
+
+    def present(label: Label) -> bool:
+        return label.wording == wordings.get(label.criterion)
+
+    def topic(label: Label) -> tuple[object, ...]:
+        return label.id, label.criterion, label.origin, label.tuning_only
+
+    last: dict[tuple[object, ...], Label] = {}
+    for label in labels:
+        held = last.setdefault(key := (*topic(label), label.rater.casefold()), label)
+        stale = [bool(x.wording) and not present(x) for x in (label, held)]
+        if (not stale[0], label.at or _UNDATED) >= (not stale[1], held.at or _UNDATED):
+            last[key] = label
+    standing = [label for label in last.values() if not label.undone]
+    renewed = {topic(label) for label in standing if present(label)}
+    return [x for x in standing if present(x) or not x.wording or topic(x) not in renewed]
+
+
+def applicable(labels: Sequence[Label], items: Iterable[Item]) -> tuple[list[Label], list[str]]:
+    """The labels under these items' ids, less those on edited items; and notes for the user."""
+    by_id = defaultdict(list)
+    for item in items:
+        by_id[item.id].append(item)
+    kept, edited = [], []
+    for label in unmasked(labels, (item for same in by_id.values() for item in same)):
+        fits = label.id not in by_id or any(map(label.fits, by_id[label.id]))
+        (kept if fits else edited).append(label)
+    given = by_item(kept)
+    done = {(x.id, x.criterion) for x in kept if not x.tuning_only}
+    notes = edited_note(x.id for x in edited if (x.id, x.criterion) not in done)
+    changed = [
+        f"{x.id} ({first} to {x.label}{x.rater and ' by '}{x.rater})"
+        for x in kept
+        if x.verdict_seen and x.id in by_id
+        if (first := truth_of(by_id[x.id][0], given[x.id]).labels.get(x.criterion)) != x.label
+        and first
+    ]
+    if changed:
+        notes.append(
+            f"{plural(len(changed), 'label')} changed after a judge's verdict was known. Tuning "
+            f"uses the change, and the first label stays the evidence: {listing(changed)}."
+        )
+    return kept, notes
+
+
+def edited_note(ids: Iterable[str]) -> list[str]:
+    """What to tell the user about items whose labels do not fit them."""
+    if not (names := list(dict.fromkeys(ids))):
+        return []
+    return [
+        f"{plural(len(names), 'item')} changed after being labelled, so the labels are set aside: "
+        f"{listing(names)}. Label them again."
+    ]
+
+
+def truth_of(item: Item, labels: Iterable[Label], *, tuning: bool = False) -> Truths:
+    """Join an item's own labels with `labels`, those under its id, by `CONSENSUS_RULE`.
+
+    People's labels, where the item has any, replace a program's, and those replace a model's.
+    For `tuning`, labels on items chosen for their verdict count where there is no other, and the
+    latest one given with the verdict in view settles the matter.
+    """
+    own = [
+        Label(id=item.id, criterion=c, label=truth, origin=item.origin)
+        for c, truth in item.labels.items()
+    ]
+    cast = own + [x for x in labels if (tuning or not x.tuning_only) and x.fits(item)]
+    origins = {label.origin for label in cast}
+    origin: Origin = (
+        "human" if "human" in origins else "program" if "program" in origins else "model"
+    )
+    given = defaultdict(list)
+    for label in sorted(cast, key=lambda label: label.at or _UNDATED):
+        if origin in (label.origin, "model"):
+            given[label.criterion].append(label)
+    agreed, notes = {}, {}
+    for criterion, votes in given.items():
+        votes = (
+            [x for x in votes if x.verdict_seen][-1:]
+            or [x for x in votes if not x.tuning_only]
+            or votes
+        )
+        agreed[criterion] = truth = consensus(label.label for label in votes)
+        said = [x.note for x in given[criterion] if x.note and x.label == truth]
+        notes[criterion] = " ".join(dict.fromkeys(said))
+    return Truths(
+        origin=origin,
+        labels={criterion: truth for criterion, truth in agreed.items() if truth},
+        tied=[criterion for criterion, truth in agreed.items() if not truth],
+        notes={criterion: note for criterion, note in notes.items() if note},
+    )
+
+
+def by_item(labels: Iterable[Label]) -> defaultdict[str, list[Label]]:
+    """The labels under each id, as `truth_of` takes them."""
+    found = defaultdict(list)
+    for label in labels:
+        found[label.id].append(label)
+    return found
 
 
 def unmasked(labels: Sequence[Label], items: Iterable[Item]) -> list[Label]:

@@ -1,7 +1,11 @@
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from axcal import InputError
 from axcal.core.labels import Label
+from axcal.formats.label_rows import label_row
 from axcal.formats.labels import read_labels
 
 
@@ -85,7 +89,7 @@ def test_labels_for_other_criteria_are_set_aside_with_a_note(read):
         ("id,criterion,label\na,grounded,pass\nb,groundd,pass\n", "line 3: .*did you mean"),
         ("name,label\na,pass\n", "unknown column 'id'"),
         ("id,judge\na,pass\n", "no column of people's labels"),
-        ("id,label,format\na,pass,2\n", "format 2 is newer"),
+        ("id,label,format\na,pass,3\n", "format 3 is newer"),
     ],
 )
 def test_a_fault_is_named(read, text, message):
@@ -94,8 +98,102 @@ def test_a_fault_is_named(read, text, message):
 
 
 def test_a_rater_named_like_a_model_needs_an_origin(read):
-    for name in ("gpt-4o", "openai/GPT5", "claude-sonnet", "LLM judge", "Claude", "judge", "model"):
+    for name in ("gpt-4o", "openai/GPT5", "claude-sonnet", "LLM judge", "judge", "model"):
         with pytest.raises(InputError, match=r"line 2.*sounds like a model"):
             read(f"id,rater,label\nq1,{name},pass\n")
     assert [x.origin for x in read("id,rater,label,origin\nq1,gpt-4o,pass,model\n")] == ["model"]
     assert len(read("id,rater,label\nq1,judge1,pass\nq1,claudette,pass\n")) == 2
+
+
+@pytest.mark.parametrize("name", ["Claude", "Ai", "Ai Tanaka", "Claude Martin", "Ai-Ling", "Aida"])
+def test_a_first_name_is_a_person(read, name):
+    assert [(x.rater, x.origin) for x in read(f"id,rater,label\nq,{name},pass\n")] == [
+        (name, "human")
+    ]
+
+
+@pytest.mark.parametrize(
+    "name", ["AI", "AI judge", "ai_rater", "Claude 3.5", "Claude Opus", "anthropic/claude"]
+)
+def test_a_model_that_shares_a_first_name_is_still_refused(read, name):
+    with pytest.raises(InputError, match="sounds like a model"):
+        read(f"id,rater,label\nq,{name},pass\n")
+
+
+def test_a_bare_name_that_could_be_a_model_gets_a_note_unless_the_origin_is_given(read):
+    assert "'Claude' is taken for a person" in read("id,rater,label\nq,Claude,pass\n").notes[0]
+    assert read("id,rater,label,origin\nq,Claude,pass,human\n").notes == []
+    with pytest.raises(InputError, match="sounds like a model"):
+        read("id,rater,label\nq,Claude,pass\n", judges=["claude"])
+
+
+def test_a_program_is_an_origin_of_its_own(read):
+    assert read("id,rater,label,origin\nq,pytest,pass,program\n")[0].origin == "program"
+
+
+def test_of_dated_labels_the_latest_stands_in_any_order_and_the_earlier_is_kept(read):
+    rows = ["q,r,pass,2026-03-01T09:00+02:00", "q,R,fail,2026-03-01 08:00"]
+    for lines in (rows, rows[::-1]):
+        labels = read("\n".join(["id,rater,label,labelled_at", *lines]))
+        assert ([x.label for x in labels], [x.label for x in labels.earlier]) == (
+            ["fail"],
+            ["pass"],
+        )
+        assert "q (pass to fail" in labels.notes[0]
+
+
+def test_a_slip_that_was_corrected_at_once_gets_no_note(read):
+    labels = read(
+        "id,label,labelled_at\nq,pass,2026-03-01T09:00:00Z\nq,fail,2026-03-01T09:00:03Z\n"
+    )
+    assert ([x.label for x in labels], labels.notes) == (["fail"], [])
+
+
+def test_of_two_undated_downloads_the_one_listed_last_stands_but_not_for_the_old_reader(tmp_path):
+    files = [tmp_path / "b.csv", tmp_path / "a.csv"]
+    for file, label in zip(files, ("pass", "fail"), strict=True):
+        file.write_text(f"id,rater,label\nq,r,{label}\n")
+    labels = read_labels(files, ["g"])
+    assert votes(labels) == [("q", "g", "r", "fail")]
+    assert "listed last" in labels.notes[0]
+    assert read_labels(files, ["g"], version=1) == []
+
+
+@pytest.mark.parametrize("second", ["r1", "r2"])
+def test_a_label_under_the_present_wording_replaces_those_under_another(read, second):
+    text = f"id,rater,label,wording\nq,{second},fail,new\nq,r1,pass,old\np,r1,pass,old\n"
+    labels = read(text, wordings={"grounded": "new"})
+    assert ([(x.id, x.label) for x in labels], labels.notes) == ([("q", "fail"), ("p", "pass")], [])
+
+
+def test_a_row_that_axcal_wrote_reads_back_and_an_undone_label_is_gone():
+    at = datetime(2026, 3, 1, tzinfo=UTC)
+    label = Label(id="q", criterion="g", label="fail", at=at, item_hash="response:1", note="why")
+    seen = replace(label, label="pass", tuning_only=True, verdict_seen=True)
+    assert read_labels([label_row(label), label_row(seen)], ["g"]) == [label, seen]
+    undone = replace(label, at=at + timedelta(seconds=1), undone=True)
+    assert read_labels([label_row(label), label_row(undone)], ["g"]) == []
+
+
+def test_columns_of_the_users_own_under_the_new_names_change_nothing_that_is_bound(read):
+    text = "id,label,labelled_at,item_hash,undone\nq,pass,3 May,ab12,yes\n"
+    assert read(text) == [Label(id="q", criterion="grounded", label="pass")]
+
+
+STAMPS = "judge,status,rubric,pair\nq,grounded,{},j,certified,0123456789ab,ba9876543210\n"
+
+
+@pytest.mark.parametrize("column", ["verdict", "label", "human", "grounded"])
+def test_the_verdicts_of_grade_are_refused_under_any_name(read, column):
+    with pytest.raises(InputError, match="`axcal grade` wrote this file") as refusal:
+        read(f"id,criterion,{column}," + STAMPS.format("pass"))
+    assert "name it" not in str(refusal.value)
+
+
+def test_labels_written_beside_the_verdicts_of_grade_only_tune(read):
+    labels = read("id,criterion,verdict,label," + STAMPS.format("pass,fail"))
+    assert [(x.label, x.tuning_only) for x in labels] == [("fail", True)]
+
+
+def test_columns_that_only_share_the_names_of_stamps_are_no_stamps(read):
+    assert len(read("id,label,judge,status,rubric,pair\nq,pass,Ann,done,shop,7\n")) == 1
