@@ -1,29 +1,31 @@
 """`axcal calibrate`."""
 
-from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from axcal.certification.judge_run import JudgeRun, Row, new_judge_run
+from axcal.certification.judge_run import JudgeRun, new_judge_run
 from axcal.core.errors import InputError
-from axcal.core.text import plural, shorten
-from axcal.core.turns import in_turn
+from axcal.core.results import INLINE
+from axcal.core.text import plural
 from axcal.formats.checklists import MARKDOWN
 from axcal.formats.tables.reading import TableSource
 from axcal.project.data import load_data
 from axcal.project.loading import ConfigSource, Project, load_project
-from axcal.report.result import SummaryResult
-from axcal.report.terminal.suggestions import suggestions_view
-from axcal.report.view import Block, Heading, Table, Text
-from axcal.running.budget import Spend
+from axcal.report.result import Result
+from axcal.report.terminal.calibration import calibration_view
+from axcal.report.view import Block
 from axcal.running.sync import run_sync
-from axcal.tuning.calibration import record_calibration, run_calibration, tally, tuning_suite
-from axcal.tuning.rewording import Suggestion, suggest_wording
+from axcal.tuning.calibration import (
+    JudgeCalibration,
+    record_calibration,
+    run_calibration,
+    summarise,
+    tuning_suite,
+)
+from axcal.tuning.rewording import Accepted, Rewordings, suggest_wording
 from axcal.tuning.rubric_edits import write_next_version
-
-_SHOWN = 8
-"""Disagreements on the screen, shared among the judges."""
 
 
 def calibrate(
@@ -66,39 +68,30 @@ def calibrate(
     for run in runs:
         run.judge.prepare()
 
-    async def work() -> tuple[list[Suggestion], list[str]]:
+    async def work() -> Rewordings | None:
         async with runner:
             if adviser:
                 adviser.prepare()
             await run_calibration(project, runs, runner, fresh=fresh)
             for name in names:
                 record_calibration(project, data, name)
-            if not adviser:
-                return [], []
-            return await suggest_wording(project, data, runs, adviser, runner)
+            return await suggest_wording(project, data, runs, adviser, runner) if adviser else None
 
-    suggestions, notes = run_sync(work())
-    summary: dict[str, Any] = {
-        "data": "tuning" if data.tuning.items else "planted",
-        "judges": {run.name: _summary(run, runner.spent[run.name]) for run in runs},
-    }
-    if suggest:
-        summary |= {
-            "suggestions": [{"number": n, **s.to_dict()} for n, s in enumerate(suggestions, 1)],
-            "models": {k: spend.to_dict() for k, spend in runner.spent.items() if k not in names},
-            "notes": notes,
-            "accepted": None,
-        }
-    if accept is not None and output is not None:
-        if not 1 <= accept <= len(suggestions):
-            made = plural(len(suggestions), "suggestion")
+    found = run_sync(work())
+    if found and accept is not None and output is not None:
+        if not 1 <= accept <= len(found.suggestions):
+            made = plural(len(found.suggestions), "suggestion")
             raise InputError(f"--accept {accept}: this run has {made}; see them with --suggest")
-        new = suggestions[accept - 1].new
-        rubric = write_next_version(
-            project.rubric, project.config.rubric_file(project.folder), new, Path(output)
-        )
-        summary["accepted"] = {"number": accept, "output": str(output), "rubric": rubric.stamp()}
-    return CalibrateResult(summary)
+        file, new = project.config.rubric_file(project.folder), found.suggestions[accept - 1].new
+        stamp = write_next_version(project.rubric, file, new, Path(output)).stamp()
+        found = replace(found, accepted=Accepted(number=accept, output=str(output), rubric=stamp))
+    return CalibrateResult(
+        data="tuning" if data.tuning.items else "planted",
+        judges={run.name: summarise(run, runner.spent[run.name]) for run in runs},
+        rewordings=found,
+        _runs=runs,
+        _project=project,
+    )
 
 
 def _only_model(project: Project) -> str:
@@ -127,78 +120,19 @@ def _check_acceptance(
         )
 
 
-def _summary(run: JudgeRun, spend: Spend) -> dict[str, Any]:
-    rows = sorted(run.rows(), key=lambda row: row.item.edit is not None)
-    kinds: dict[str, dict[str, list[Row]]] = {id: {} for id in run.schedule.cases}
-    for row in rows:
-        evidence = "planted" if row.item.edit or row.case.role == "source" else row.case.role
-        kinds[row.criterion].setdefault(evidence, []).append(row)
-    return {
-        **spend.to_dict(),
-        "criteria": {id: {k: tally(own) for k, own in kinds[id].items()} for id in kinds},
-        "thresholds": run.thresholds,
-        "disagreements": [row.to_dict() for row in rows if row.wrong],
-        "flips": [row.to_dict() for row in rows if row.flipped],
-    }
-
-
-class CalibrateResult(SummaryResult):
+@dataclass(frozen=True, kw_only=True, repr=False)
+class CalibrateResult(Result):
     """`to_frame()` has a row for each item that some repeat got wrong."""
 
+    data: Literal["tuning", "planted"]
+    judges: dict[str, JudgeCalibration]
+    rewordings: Rewordings | None = field(metadata=INLINE)
+    _runs: list[JudgeRun]
+    _project: Project
+
     def _records(self) -> list[dict[str, Any]]:
-        judges = self._summary["judges"].items()
-        return [{"judge": name, **row} for name, judge in judges for row in judge["disagreements"]]
+        judges = self.judges.items()
+        return [{"judge": n, **row.to_dict()} for n, j in judges for row in j.disagreements]
 
     def _view(self) -> list[Block]:
-        blocks: list[Block] = []
-        judges = self._summary["judges"]
-        for name, judge in judges.items():
-            wrong, flips = judge["disagreements"], len(judge["flips"])
-            title = f"{name}: {plural(len(wrong), 'disagreement')}, {plural(flips, 'flip')}"
-            counts = [
-                [
-                    id,
-                    evidence,
-                    f"{n['caught']} of {n['bad']}",
-                    f"{n['accepted']} of {n['good']}",
-                    str(n["errors"]),
-                    str(n["flips"]),
-                ]
-                for id, kinds in judge["criteria"].items()
-                for evidence, n in kinds.items()
-            ]
-            header = ("criterion", "labels", "bad caught", "good accepted", "errors", "flips")
-            blocks += [Heading(title, "warn" if wrong else "good"), Table(header, counts)]
-            shown = _mixed(wrong)[: max(2, _SHOWN // len(judges))]
-            if shown and not self._summary.get("suggestions"):
-                columns = ("item", "criterion", "truth", "verdicts", "the judge's reason")
-                blocks.append(Table(columns, [_line(row) for row in shown]))
-        if "suggestions" in self._summary:
-            return [*blocks, *suggestions_view(self._summary)]
-        clean = not any(judge["disagreements"] for judge in judges.values())
-        mend = "" if clean else "tighten the rubric or the judge and calibrate again, then "
-        on = "the tuning data" if self._summary["data"] == "tuning" else "planted items of its own"
-        return [
-            *blocks,
-            Text(f"Calibrated on {on}; nothing was issued. --json lists every item.", "quiet"),
-            Text(f"Next: {mend}`axcal certify`."),
-        ]
-
-
-def _mixed(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Misses and false alarms of each criterion take turns, so that the first few show both."""
-    kinds = defaultdict(list)
-    for row in rows:
-        kinds[row["criterion"], row["truth"]].append(row)
-    return in_turn(kinds.values())
-
-
-def _line(row: dict[str, Any]) -> list[str]:
-    verdicts = "/".join(dict.fromkeys(row["verdicts"]))
-    return [
-        shorten(row["id"], 36),
-        row["criterion"],
-        row["truth"],
-        verdicts,
-        shorten(row["reason"], 90),
-    ]
+        return list(calibration_view(self.judges, self.data, self.rewordings, self._project))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, cast
 
 from axcal.core.errors import InputError, unknown
 from axcal.formats.documents import Document
@@ -44,10 +44,8 @@ def read_judges(doc: Document) -> dict[str, Judge]:
 
 def _read(doc: Document, at: tuple[str | int, ...], block: Any) -> Judge:
     if callable(block):
-        judge: Judge = resolve_name(KINDS["python"])(kind="python", function=block)
-    else:
-        judge = read_kind(doc, at, KINDS)
-    return judge
+        return cast(Judge, resolve_name(KINDS["python"])(kind="python", function=block))
+    return cast(Judge, read_kind(doc, at, KINDS))
 
 
 def _member(

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from axcal.certificates.freshness import reusable_since
 from axcal.certificates.ledger import Entry, Ledger, hashes_of, sketch_of
@@ -9,8 +10,10 @@ from axcal.certification.cases import Suite, build_suite, plant_in
 from axcal.certification.judge_run import JudgeRun, Row, collect_answers, tuned_thresholds
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
+from axcal.core.results import INLINE
 from axcal.project.data import Data, Sample
 from axcal.project.loading import Project
+from axcal.running.budget import Spend
 from axcal.running.runner import Runner
 
 _QUICK_CAP = 6
@@ -46,17 +49,54 @@ async def run_calibration(
     await asyncio.gather(*map(collect, runs))
 
 
-def tally(rows: Sequence[Row]) -> dict[str, int]:
-    """Counts by each item's first verdict, and the items whose repeats differ."""
+@dataclass(frozen=True, kw_only=True)
+class Tally:
+    """Counts by each item's first verdict. `flips` are items whose repeats differ."""
+
+    bad: int
+    caught: int
+    good: int
+    accepted: int
+    errors: int
+    flips: int
+
+
+def tally(rows: Sequence[Row]) -> Tally:
     pairs = [(row.case.truth, row.verdicts[0].outcome) for row in rows]
-    return {
-        "bad": sum(truth == "fail" for truth, _ in pairs),
-        "caught": pairs.count(("fail", "fail")),
-        "good": sum(truth == "pass" for truth, _ in pairs),
-        "accepted": pairs.count(("pass", "pass")),
-        "errors": sum(given == "error" for _, given in pairs),
-        "flips": sum(row.flipped for row in rows),
-    }
+    return Tally(
+        bad=sum(truth == "fail" for truth, _ in pairs),
+        caught=pairs.count(("fail", "fail")),
+        good=sum(truth == "pass" for truth, _ in pairs),
+        accepted=pairs.count(("pass", "pass")),
+        errors=sum(given == "error" for _, given in pairs),
+        flips=sum(row.flipped for row in rows),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeCalibration:
+    """`criteria` has a tally for each criterion and source of labels: human, model or planted."""
+
+    spend: Spend = field(metadata=INLINE)
+    criteria: dict[str, dict[str, Tally]]
+    thresholds: dict[str, float | None]
+    disagreements: list[Row]
+    flips: list[Row]
+
+
+def summarise(run: JudgeRun, spend: Spend) -> JudgeCalibration:
+    rows = sorted(run.rows(), key=lambda row: row.item.edit is not None)
+    kinds: dict[str, dict[str, list[Row]]] = {id: {} for id in run.schedule.cases}
+    for row in rows:
+        evidence = "planted" if row.item.edit or row.case.role == "source" else row.case.role
+        kinds[row.criterion].setdefault(evidence, []).append(row)
+    return JudgeCalibration(
+        spend=spend,
+        criteria={id: {k: tally(own) for k, own in kinds[id].items()} for id in kinds},
+        thresholds=run.thresholds,
+        disagreements=[row for row in rows if row.wrong],
+        flips=[row for row in rows if row.flipped],
+    )
 
 
 def record_calibration(project: Project, data: Data, name: str) -> None:

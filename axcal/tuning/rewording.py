@@ -1,59 +1,76 @@
 """Rewordings proposed from a judge's mistakes on tuning data, and measured on the same data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 from axcal.certification.judge_run import JudgeRun, Row, new_judge_run
+from axcal.core.results import HIDDEN
 from axcal.core.rubric import Criterion
 from axcal.models.base import ChatModel
 from axcal.project.data import Data
 from axcal.project.loading import Project
+from axcal.running.budget import Spend
 from axcal.running.runner import Runner
 from axcal.tuning.asking import tighten
-from axcal.tuning.calibration import run_calibration, tally
+from axcal.tuning.calibration import Tally, run_calibration, tally
 from axcal.tuning.rubric_edits import with_criterion
 
 
 @dataclass(frozen=True, kw_only=True)
+class Change:
+    before: str
+    after: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Suggestion:
-    """`before` and `after` are one judge's trials, on the same items, under the two wordings."""
+    """A new wording, with one judge's counts on the same items `before` and `after` it.
 
-    old: Criterion
-    new: Criterion
+    `mended` items were wrong and are now right, and `broken` ones the reverse. A judge reads all
+    its criteria in one prompt, so the others can break too: `broken_elsewhere`.
+    """
+
+    number: int
+    judge: str
+    criterion: str
     why: str
-    before: JudgeRun
-    after: JudgeRun
+    diff: dict[str, Change]
+    before: Tally
+    after: Tally
+    mended: int
+    broken: int
+    broken_elsewhere: int
+    new: Criterion = field(metadata=HIDDEN)
 
-    def to_dict(self) -> dict[str, Any]:
-        id, old, new = self.old.id, self.old.wording(), self.new.wording()
-        pairs = zip(self.before.rows(), self.after.rows(), strict=True)
-        moved = [(now.criterion == id, now.wrong) for was, now in pairs if was.wrong != now.wrong]
-        return {
-            "judge": self.before.name,
-            "criterion": id,
-            "why": self.why,
-            "diff": {k: {"before": old[k], "after": new[k]} for k in old if old[k] != new[k]},
-            "before": tally([row for row in self.before.rows() if row.criterion == id]),
-            "after": tally([row for row in self.after.rows() if row.criterion == id]),
-            "mended": moved.count((True, False)),
-            "broken": moved.count((True, True)),
-            # A judge reads all its criteria in one prompt.
-            "broken_elsewhere": moved.count((False, True)),
-        }
+
+@dataclass(frozen=True, kw_only=True)
+class Accepted:
+    """The suggestion that was written to `output`, and the name, version and hash it has there."""
+
+    number: int
+    output: str
+    rubric: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rewordings:
+    """`notes` name the criteria that have mistakes but got no suggestion."""
+
+    suggestions: list[Suggestion]
+    models: dict[str, Spend]
+    notes: list[str]
+    accepted: Accepted | None = None
 
 
 async def suggest_wording(
     project: Project, data: Data, runs: Sequence[JudgeRun], model: ChatModel, runner: Runner
-) -> tuple[list[Suggestion], list[str]]:
-    """Suggestions, and a note for each criterion that has mistakes but gets none.
-
-    The trials must be on `data.tuning`. A rerun finds every call stored, and keeps the order.
-    """
+) -> Rewordings:
+    """The runs must be on `data.tuning`. A rerun finds every call stored, and keeps the order."""
     # Items that were labelled for tuning only may be copies of certification items.
     held_out = {item.fingerprint() for item in data.certification.items}
     copies = {item.group for item in data.tuning.items if item.fingerprint() in held_out}
-    suggestions, notes = [], []
+    suggestions: list[Suggestion] = []
+    notes = []
     for run in runs:
         for old in project.criteria_of(run.name):
             rows = [r for r in run.rows() if r.criterion == old.id and r.item.group not in copies]
@@ -73,8 +90,30 @@ async def suggest_wording(
                 reworded = replace(project, rubric=with_criterion(project.rubric, new))
                 after = new_judge_run(reworded, run.name, run.suite, tuning=True)
                 await run_calibration(reworded, [after], runner)
-                suggestions.append(Suggestion(old=old, new=new, why=why, before=run, after=after))
-    return suggestions, notes
+                suggestions.append(_measured(len(suggestions) + 1, old, new, why, run, after))
+    models = {name: spend for name, spend in runner.spent.items() if name not in project.judges}
+    return Rewordings(suggestions=suggestions, models=models, notes=notes)
+
+
+def _measured(
+    number: int, old: Criterion, new: Criterion, why: str, before: JudgeRun, after: JudgeRun
+) -> Suggestion:
+    id, was, now = old.id, old.wording(), new.wording()
+    pairs = zip(before.rows(), after.rows(), strict=True)
+    moved = [(b.criterion == id, b.wrong) for a, b in pairs if a.wrong != b.wrong]
+    return Suggestion(
+        number=number,
+        judge=before.name,
+        criterion=id,
+        why=why,
+        diff={k: Change(before=was[k], after=now[k]) for k in was if was[k] != now[k]},
+        before=tally([row for row in before.rows() if row.criterion == id]),
+        after=tally([row for row in after.rows() if row.criterion == id]),
+        mended=moved.count((True, False)),
+        broken=moved.count((True, True)),
+        broken_elsewhere=moved.count((False, True)),
+        new=new,
+    )
 
 
 def _misjudged(row: Row) -> bool:

@@ -1,4 +1,4 @@
-"""What the scheduler needs of a judge that is made of other judges."""
+"""A judge that is made of other judges."""
 
 from abc import abstractmethod
 from collections.abc import Generator, Sequence
@@ -6,7 +6,11 @@ from typing import Any, TypeAlias
 
 from pydantic import Field
 
-from axcal.judges.base import Answer, Call, Judge
+from axcal.core.errors import InputError
+from axcal.core.rubric import Criterion
+from axcal.core.verdicts import Verdict
+from axcal.judges.base import Answer, Call, Judge, cut
+from axcal.models.base import Usage
 
 Answers: TypeAlias = list[Answer | None]
 Steps: TypeAlias = Generator[list[tuple[Judge, list[Call]]], list[Answers], Answers]
@@ -15,11 +19,16 @@ Steps: TypeAlias = Generator[list[tuple[Judge, list[Call]]], list[Answers], Answ
 class CombinedJudge(Judge):
     """Its members' calls are stored and priced like any others."""
 
-    members: tuple[Any, ...] = Field(min_length=1)
+    members: tuple[Any, ...] = Field(
+        min_length=1, description="Names of other judges, or judges written out in place."
+    )
+    threshold: None = None
 
-    @abstractmethod
+    _named: list[tuple[str, Judge]]
+
     def seat(self, members: Sequence[tuple[str, Judge]]) -> None:
         """Take the judges that `members` describes, each with its name."""
+        self._named = list(members)
 
     @abstractmethod
     def steps(self, calls: Sequence[Call]) -> Steps:
@@ -30,3 +39,67 @@ class CombinedJudge(Judge):
 
     async def answer(self, calls: Sequence[Call]) -> list[Answer]:
         raise NotImplementedError("the scheduler asks each member, through `steps`")
+
+    @property
+    def judges(self) -> list[Judge]:
+        return [judge for _, judge in self._named]
+
+    def identity(self) -> dict[str, Any]:
+        members = [judge.identity() | {"threshold": judge.threshold} for judge in self.judges]
+        return {"kind": self.kind, "members": members}
+
+    def covers(self, criteria: Sequence[Criterion]) -> tuple[Criterion, ...]:
+        """The criteria that every member is given."""
+        covered = super().covers(criteria)
+        for name, judge in self._named:
+            theirs = judge.covers(criteria)
+            if self.criteria and (lacking := [c.id for c in covered if c not in theirs]):
+                raise InputError(
+                    f"{self.kind} member {name} is not given the criterion {lacking[0]!r}"
+                )
+            covered = tuple(c for c in covered if c in theirs)
+        return covered
+
+    def caveats(self) -> list[str]:
+        found = (f"{name}: {caveat}" for name, judge in self._named for caveat in judge.caveats())
+        return list(dict.fromkeys(found))
+
+    def prepare(self) -> None:
+        for judge in self.judges:
+            judge.prepare()
+
+    @property
+    def deterministic(self) -> bool:
+        return all(judge.deterministic for judge in self.judges)
+
+    @property
+    def free(self) -> bool:
+        return all(judge.free for judge in self.judges)
+
+    @property
+    def sees_ids(self) -> bool:
+        return any(judge.sees_ids for judge in self.judges)
+
+
+def vote(member: Judge, answer: Answer, criterion: str) -> Verdict:
+    """A member's verdict at its own threshold."""
+    threshold = None if member.threshold == "tuned" else member.threshold
+    return cut(answer.verdicts[criterion], threshold)
+
+
+def joint_answer(answers: Sequence[Answer], verdicts: dict[str, Verdict]) -> Answer:
+    """These verdicts, with the tokens, cost and models of the members' answers behind them."""
+    costs = [answer.cost for answer in answers if answer.cost is not None]
+    used = [answer.usage for answer in answers if answer.usage]
+    totals = {name: sum(getattr(usage, name) for usage in used) for name in Usage.__slots__}
+    models = dict.fromkeys(answer.model for answer in answers if answer.model)
+    # A member that failed before its model was named leaves the set of models unknown.
+    unknown = any(v.outcome == "error" for a in answers if not a.model for v in a.verdicts.values())
+    return Answer(
+        verdicts=verdicts,
+        usage=Usage(**totals) if used else None,
+        model=None if unknown else " + ".join(models) or None,
+        at=min(answer.at for answer in answers),
+        seconds=max(answer.seconds for answer in answers),
+        cost=sum(costs) if len(costs) == len(answers) else None,
+    )

@@ -1,0 +1,88 @@
+"""Where judges are wrong on the tuning data, and each proposed rewording as a diff."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from axcal.certification.judge_run import Row
+from axcal.core.text import plural, shorten
+from axcal.core.turns import in_turn
+from axcal.project.loading import Project
+from axcal.report.view import Block, Heading, Table, Text, nearby
+from axcal.tuning.calibration import JudgeCalibration
+from axcal.tuning.rewording import Rewordings, Suggestion
+
+_SHOWN = 8
+"""Disagreements on the screen, shared among the judges."""
+
+
+def calibration_view(
+    judges: Mapping[str, JudgeCalibration], data: str, found: Rewordings | None, project: Project
+) -> Iterator[Block]:
+    for name, judge in judges.items():
+        wrong = judge.disagreements
+        title = f"{name}: {plural(len(wrong), 'disagreement')}, {plural(len(judge.flips), 'flip')}"
+        yield Heading(title, "warn" if wrong else "good")
+        counts = [
+            (id, labels, f"{n.caught} of {n.bad}", f"{n.accepted} of {n.good}", n.errors, n.flips)
+            for id, kinds in judge.criteria.items()
+            for labels, n in kinds.items()
+        ]
+        header = ("criterion", "labels", "bad caught", "good accepted", "errors", "flips")
+        yield Table(header, [list(map(str, row)) for row in counts])
+        if wrong and not (found and found.suggestions):
+            yield _disagreements(wrong, max(2, _SHOWN // len(judges)))
+    certify = project.command("certify")
+    if found:
+        yield from _rewordings(found, certify)
+        return
+    clean = not any(judge.disagreements for judge in judges.values())
+    fix = "" if clean else "tighten the rubric or the judge and calibrate again, then "
+    on = "the tuning data" if data == "tuning" else "planted items of its own"
+    yield Text(f"Calibrated on {on}; nothing was issued. --json lists every item.", "quiet")
+    yield Text(f"Next: {fix}`{certify}`.")
+
+
+def _disagreements(rows: list[Row], most: int) -> Table:
+    """Misses and false alarms of each criterion take turns, so that the first few show both."""
+    kinds = defaultdict(list)
+    for row in rows:
+        verdicts = "/".join(dict.fromkeys(verdict.outcome for verdict in row.verdicts))
+        reason = shorten(row.to_dict()["reason"], 90)
+        line = [shorten(row.item.id, 36), row.criterion, row.case.truth, verdicts, reason]
+        kinds[row.criterion, row.case.truth].append(line)
+    header = ("item", "criterion", "truth", "verdicts", "the judge's reason")
+    return Table(header, in_turn(kinds.values())[:most])
+
+
+def _rewordings(found: Rewordings, certify: str) -> Iterator[Block]:
+    for suggestion in found.suggestions:
+        if not found.accepted or suggestion.number == found.accepted.number:
+            yield from _suggestion(suggestion)
+    yield from (Text(note, "warn") for note in found.notes)
+    if found.accepted:
+        path, version = nearby(found.accepted.output), found.accepted.rubric["version"]
+        yield Text(f"Wrote version {version} to {path}. No certificate covers it yet.", "good")
+        yield Text(f"Next: name it under `rubric`, relative to the config, and run `{certify}`.")
+    elif found.suggestions:
+        yield Text("Measured on the data that they came from, so gains are overstated.", "quiet")
+        yield Text("Next: to take one, rerun with `--accept N -o FILE`.")
+    elif not found.notes:
+        yield Text("Nothing to suggest: no usable verdict on the tuning data is wrong.")
+
+
+def _suggestion(s: Suggestion) -> Iterator[Block]:
+    gain = s.mended - s.broken - s.broken_elsewhere
+    worth = "better" if gain > 0 else "worse" if gain else "no better"
+    title = f"Suggestion {s.number}, for {s.criterion} under {s.judge}: {worth}"
+    yield Heading(title, "good" if gain > 0 else "warn")
+    yield Text(s.why, "quiet")
+    for name, change in s.diff.items():
+        if change.before:
+            yield Text(f"- {name}: {change.before}", "bad")
+        yield Text(f"+ {name}: {change.after}", "good")
+    others = f", and {s.broken_elsewhere} on other criteria" if s.broken_elsewhere else ""
+    yield Text(
+        f"Bad caught {s.before.caught} → {s.after.caught} of {s.after.bad}; "
+        f"good accepted {s.before.accepted} → {s.after.accepted} of {s.after.good}. "
+        f"Items fixed {s.mended}, broken {s.broken}{others}."
+    )
