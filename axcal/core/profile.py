@@ -1,0 +1,116 @@
+"""What a set of items is like in length, language and shape: counts, and none of their text."""
+
+import heapq
+import unicodedata
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cache
+from math import floor, log2
+from typing import Any, Self
+
+from pydantic import Field
+
+from axcal.core.items import Item
+from axcal.core.messages import as_messages, as_text
+from axcal.core.settings import Settings
+
+_SAMPLE = 300
+_OPENING = 1000
+"""Language is read from this many texts of a field, and this many characters of each."""
+
+_SHORTEST = 32
+_EAST_ASIAN = {"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA"}
+
+
+class TextProfile(Settings):
+    """One field, in the items that have it. `scripts` and `languages` count a sample."""
+
+    lengths: dict[int, int] = Field(description="Items by characters, in bins of half an octave.")
+    scripts: dict[str, int] = Field(description="Texts by the script of most of their letters.")
+    languages: dict[str, int] = Field(description="Texts by ISO 639 code, where that can be told.")
+
+
+class Profile(Settings):
+    """The same items give the same profile, in any order."""
+
+    shapes: dict[str, int] = Field(description="Items by the form of their response.")
+    fields: dict[str, TextProfile] = Field(description="The response, the query and the context.")
+
+    @classmethod
+    def of(cls, items: Iterable[Item], *, sure: float = 0.2) -> Self:
+        """One pass, in bounded memory. A language is counted from the probability `sure` up."""
+        shapes: Counter[str] = Counter()
+        lengths: dict[str, Counter[int]] = defaultdict(Counter)
+        samples: dict[str, list[tuple[int, str]]] = defaultdict(list)
+        for item in items:
+            shapes[_shape(item)] += 1
+            for name, (size, prose) in _texts(item).items():
+                lengths[name][_bin(size)] += 1
+                opening, sample = prose[:_OPENING], samples[name]
+                keep = heapq.heappush if len(sample) < _SAMPLE else heapq.heappushpop
+                keep(sample, (zlib.crc32(f"{item.id}{opening}".encode(errors="replace")), opening))
+        fields = {
+            name: _text_profile(lengths[name], [text for _, text in samples[name]], sure)
+            for name in ("response", "query", "context")
+            if name in lengths
+        }
+        return cls(shapes=dict(sorted(shapes.items())), fields=fields)
+
+
+def _shape(item: Item) -> str:
+    if item.files:
+        return "files"
+    if item.tool_calls:
+        return "tool calls"
+    turns = as_messages(item.response, "assistant")
+    return "several turns" if any(turn.role == "user" for turn in turns) else "one answer"
+
+
+def _texts(item: Item) -> dict[str, tuple[int, str]]:
+    """Each field's length as a judge sees it, and the prose in it."""
+    texts = {"response": (len(as_text(item.response)), item.text)}
+    if item.query:
+        asked = [turn.content for turn in as_messages(item.query, "user") if turn.role == "user"]
+        texts["query"] = len(as_text(item.query)), "\n".join(asked)
+    if item.context:
+        texts["context"] = len(item.context), item.context
+    return texts
+
+
+def _bin(size: int) -> int:
+    """The lower edge of a length's bin. Very short texts share one.
+
+    >>> [_bin(size) for size in (0, 44, 50, 1000)]
+    [32, 32, 45, 724]
+    """
+    return int(2 ** (floor(2 * log2(max(size, _SHORTEST))) / 2))
+
+
+def _text_profile(lengths: Counter[int], sample: list[str], sure: float) -> TextProfile:
+    worded = [text.encode(errors="replace").decode() for text in sample if _script(text)]
+    guesses = map(_identifier().classify, worded)
+    # `zxx` is ISO 639's code for no language at all, as in JSON.
+    languages = (language for language, chance in guesses if chance >= sure and language != "zxx")
+    return TextProfile(
+        lengths=dict(sorted(lengths.items())),
+        scripts=Counter(sorted(map(_script, worded))),
+        languages=Counter(sorted(languages)),
+    )
+
+
+def _script(text: str) -> str:
+    """The script of most letters, or "" with no letter. Unicode's names open with the script."""
+    letters: Counter[str] = Counter()
+    for letter, count in Counter(unicodedata.normalize("NFKC", text)).items():
+        if letter.isalpha():
+            script = unicodedata.name(letter, "UNNAMED").split()[0]
+            letters["CJK" if script in _EAST_ASIAN else script.title()] += count
+    return max(letters, key=letters.__getitem__, default="")
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
