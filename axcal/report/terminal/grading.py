@@ -38,7 +38,7 @@ def grading_view(grades: Grades) -> list[Block]:
 
 
 def dry_run_view(judges: Mapping[str, Spend], warnings: list[Text]) -> list[Block]:
-    lines = [Text(f"{name}: {to_spend(spend.to_dict())}") for name, spend in judges.items()]
+    lines = [Text(f"{name}: {to_spend(spend)}") for name, spend in judges.items()]
     return [*lines, *warnings, Text("Dry run: no call was made.", "quiet")]
 
 
