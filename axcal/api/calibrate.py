@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from axcal.certification.judge_run import JudgeRun, new_judge_run
 from axcal.core.errors import InputError
@@ -26,6 +26,9 @@ from axcal.tuning.calibration import (
 )
 from axcal.tuning.rewording import Accepted, Rewordings, suggest_wording
 from axcal.tuning.rubric_edits import write_next_version
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def calibrate(
@@ -83,8 +86,8 @@ def calibrate(
             made = plural(len(found.suggestions), "suggestion")
             raise InputError(f"--accept {accept}: this run has {made}; see them with --suggest")
         file, new = project.config.rubric_file(project.folder), found.suggestions[accept - 1].new
-        stamp = write_next_version(project.rubric, file, new, Path(output)).stamp()
-        found = replace(found, accepted=Accepted(number=accept, output=str(output), rubric=stamp))
+        info = write_next_version(project.rubric, file, new, Path(output)).info
+        found = replace(found, accepted=Accepted(number=accept, output=str(output), rubric=info))
     return CalibrateResult(
         data="tuning" if data.tuning.items else "planted",
         judges={run.name: summarise(run, runner.spent[run.name]) for run in runs},
@@ -129,6 +132,13 @@ class CalibrateResult(Result):
     rewordings: Rewordings | None = field(metadata=INLINE)
     _runs: list[JudgeRun]
     _project: Project
+
+    @property
+    def items(self) -> "pd.DataFrame":
+        """Each item's truth, verdict and reason, for each judge and criterion."""
+        import pandas as pd
+
+        return pd.DataFrame([item for run in self._runs for item in run.item_results()])
 
     def _records(self) -> list[dict[str, Any]]:
         judges = self.judges.items()

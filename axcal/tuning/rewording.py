@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from axcal.certification.judge_run import JudgeRun, Row, new_judge_run
 from axcal.core.results import HIDDEN
-from axcal.core.rubric import Criterion
+from axcal.core.rubric import Criterion, RubricInfo
 from axcal.models.base import ChatModel
 from axcal.project.data import Data
 from axcal.project.loading import Project
@@ -49,7 +49,7 @@ class Accepted:
 
     number: int
     output: str
-    rubric: dict[str, str]
+    rubric: RubricInfo
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -136,3 +136,11 @@ def test_no_model_is_paid_for_a_judge_that_ignores_wording(tmp_path, server):
     judges = {"exact": {"kind": "checks", "checks": {"grounded": "figures"}}}
     result = axcal.calibrate(project(tmp_path, server, judges=judges), suggest=True)
     assert ("never reads the wording" in repr(result), server.requests) == (True, [])
+
+
+def test_each_item_comes_with_its_truth_verdict_and_reason(tmp_path, server):
+    result = axcal.calibrate(project(tmp_path, server))
+    items, counts = result.items, result.judges["llm"].criteria["grounded"]["human"]
+    assert len(items) == counts.good + counts.bad
+    assert (items.truth != items.verdict).sum() == counts.bad > 0
+    assert set(items.reason) == {"scripted"}

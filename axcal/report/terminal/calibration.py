@@ -60,7 +60,7 @@ def _rewordings(found: Rewordings, certify: str) -> Iterator[Block]:
             yield from _suggestion(suggestion)
     yield from (Text(note, "warn") for note in found.notes)
     if found.accepted:
-        path, version = nearby(found.accepted.output), found.accepted.rubric["version"]
+        path, version = nearby(found.accepted.output), found.accepted.rubric.version
         yield Text(f"Wrote version {version} to {path}. No certificate covers it yet.", "good")
         yield Text(f"Next: name it under `rubric`, relative to the config, and run `{certify}`.")
     elif found.suggestions:
