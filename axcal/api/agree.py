@@ -15,7 +15,7 @@ from axcal.agreement.table import read_recorded
 from axcal.core.errors import InputError, unknown
 from axcal.core.results import OPTIONAL, fields_of
 from axcal.formats.tables.reading import TableSource, read_table, write_table
-from axcal.report.html.other_pages import agreement_matrix, agreement_page
+from axcal.report.html.agreement import agreement_matrix, agreement_page
 from axcal.report.html.page import Page, check_report, write_page
 from axcal.report.html.plots import plot_matrix
 from axcal.report.result import Result
@@ -136,14 +136,12 @@ class AgreeResult(Result, Agreement):
 
     def plot_confusion(self, ax: "Axes | None" = None) -> "Axes":
         """The judge's verdicts against the people's labels, on `ax` or a new figure."""
-        if matrix := agreement_matrix(self.to_dict()):
+        if matrix := agreement_matrix(self):
             return plot_matrix(matrix, ax)
         raise InputError("too many labels to plot; the counts are in `matrix`")
 
     def _page(self) -> Page:
-        return agreement_page(
-            self.to_dict() | {"typed": self}, self.disagreements.itertuples(index=False)
-        )
+        return agreement_page(self)
 
     def _records(self) -> list[dict[str, Any]]:
         return [

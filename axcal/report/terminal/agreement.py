@@ -1,7 +1,5 @@
 """The account of `axcal agree`."""
 
-from typing import Any
-
 from axcal.agreement.results import Agreement, Ordinal, RaterAgreement, Slice
 from axcal.core.text import listing, plural, shorten
 from axcal.report.view import Block, Heading, Table, Text, bounded_rate, number
@@ -32,9 +30,7 @@ _WIDEST_MATRIX = 7
 _MOST_ROWS = 20
 
 
-def agreement_blocks(found: Agreement | dict[str, Any]) -> list[Block]:
-    if isinstance(found, dict):
-        return measure_blocks(found["typed"])
+def agreement_blocks(found: Agreement) -> list[Block]:
     blocks = measure_blocks(found)
     if found.disagreeing:
         blocks.append(Heading(f"They disagree on {plural(found.disagreeing, 'item')}"))
