@@ -1,9 +1,8 @@
 """What the data allows, known before any call is paid for."""
 
 from bisect import bisect_left
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from math import ceil
-from typing import Any
 
 import numpy as np
 
@@ -33,9 +32,6 @@ class Allowance:
     n: int
     misses: int | None
     reason: str | None = None
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def allowances(

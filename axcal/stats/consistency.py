@@ -1,6 +1,6 @@
 """What repeats of the same call show: which items flip, and how many repeats are enough."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -33,9 +33,6 @@ class Repeats:
     icc: float | None
     settling: list[Settling]
     reason: str | None = None
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def study_repeats(verdicts: ArrayLike) -> Repeats:

@@ -33,13 +33,10 @@ class Rate:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Confusion(dict[str, int]):
+class Confusion:
     """Verdicts against labels. Positive means defective; errors and wrong skips are misses."""
 
     tp: int
     fn: int
     fp: int
     tn: int
-
-    def __post_init__(self) -> None:
-        self.update(vars(self))

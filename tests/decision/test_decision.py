@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binom
 from sklearn.metrics import cohen_kappa_score
 from support.simulation import POLICY, join, rows, scored
 
@@ -315,3 +316,21 @@ def test_any_evidence_gets_a_coherent_decision(evidence, policy):
         assert kappa == pytest.approx(
             cohen_kappa_score([1, 1, 0, 0], [1, 0, 1, 0], sample_weight=weights)
         )
+
+
+@pytest.mark.parametrize("candidates", [1, 20])
+def test_stopping_early_shares_its_risk_among_looks_checks_and_candidates(candidates):
+    risk = 0.05 / (3 * 5 * candidates)
+    most = int(binom.ppf(risk, 100, 0.8)) - 1
+    assert clearly_rejected(labels(tp=most), POLICY, candidates=candidates)
+    assert not clearly_rejected(labels(tp=most + 1), POLICY, candidates=candidates)
+
+
+def test_more_ties_than_allowed_misses_leave_it_inconclusive():
+    assert run(labels(), tied=0.2).status == "certified"
+    assert run(labels(), tied=0.21).status == "inconclusive"
+
+
+def test_too_few_good_sources_earn_nothing():
+    few = scored("source", PASS, 5, 5)
+    assert run(few, defects("subtle"), policy=OPTIONAL).status == "inconclusive"

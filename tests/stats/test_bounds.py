@@ -65,7 +65,7 @@ def test_misses_that_bunch_cost_more_than_scattered_ones():
 def test_a_lucky_run_of_large_groups_does_not_prove_the_rate():
     # At a true rate of 0.9, all 20 large groups are right one time in eight.
     group = np.repeat(np.arange(200), np.repeat([1, 20], [180, 20]))
-    assert rate_bounds(group >= 18, group, 0.95).low < 0.91
+    assert rate_bounds(group >= 18, group, 0.95).low < 0.9
 
 
 def test_no_items_is_undefined():
@@ -129,3 +129,29 @@ def test_the_bound_holds_where_a_few_large_groups_fail_most(groups, spread):
         low = rate_bounds((rng.random(groups) >= chance)[group], group, 0.95).low
         misses += low >= 1 - chance @ sizes / sizes.sum()
     assert misses / 1500 <= 0.055
+
+
+def test_a_few_large_groups_among_single_items_cost_most_of_a_large_one():
+    # Worth 14.1 items each by Kish, but any of the 20 large groups could have been wrong.
+    group = np.repeat(np.arange(200), np.repeat([1, 20], [180, 20]))
+    truth = np.arange(580) % 2
+    assert rate_bounds(np.ones(580), group, 0.95).low == pytest.approx(0.912, abs=0.002)
+    assert kappa_bounds(truth, truth, group, 0.95).low == pytest.approx(0.845, abs=0.006)
+
+
+def test_kappa_bounds_on_a_balanced_table_are_clopper_pearsons_rescaled():
+    # With equal classes, kappa is twice the accuracy less one.
+    truth = np.arange(100) % 2
+    kappa, accuracy = (
+        kappa_bounds(truth, truth ^ (np.arange(100) < 10), range(100), 0.95),
+        alone(90, 100),
+    )
+    assert kappa.low == pytest.approx(2 * accuracy.low - 1, abs=0.008)
+    assert kappa.high == pytest.approx(2 * accuracy.high - 1, abs=0.006)
+
+
+def test_rare_defects_that_share_a_group_tell_less_about_kappa():
+    truth, verdict = np.arange(400) < 20, (np.arange(400) < 20) | (np.arange(400) % 21 == 0)
+    bunched, scattered = np.arange(400) // 10, np.arange(400) % 40
+    lows = [kappa_bounds(truth, verdict, group, 0.95).low for group in (bunched, scattered)]
+    assert lows[0] < lows[1] - 0.1
