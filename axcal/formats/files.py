@@ -1,6 +1,7 @@
 """Text files in, whatever saved them, and files out, whole or not at all."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,8 +35,18 @@ def open_text(path: Path, *, limit: int, newline: str | None = "") -> Iterator[T
                 raise InputError(f"{path.name} line 1: remove the Markdown code fence (```)")
             file.seek(0)
             yield file
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path.name}: not UTF-8 ({error.reason}); save it as UTF-8") from None
+    except UnicodeDecodeError:
+        raise _not_utf8(path) from None
+
+
+def check_encoding(path: Path) -> None:
+    """Refuse UTF-8 with a few stray bytes, which Windows-1252 would garble without a word."""
+    if path.stat().st_size <= limits.ANY_ENCODING_BYTES and _encoding(path) == "cp1252":
+        from ftfy import fix_encoding
+
+        lines = path.read_text("cp1252").split("\n")
+        if any(fix_encoding(line) != line for line in lines if not line.isascii()):
+            raise _not_utf8(path)
 
 
 def check_file(path: Path, limit: int) -> int:
@@ -84,5 +95,17 @@ def _encoding(path: Path) -> str:
         preemptive_behaviour=False,
     ).best()
     if match is None:
-        raise InputError(f"{path.name}: not UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8")
+        raise _not_utf8(path)
     return match.encoding
+
+
+def _not_utf8(path: Path) -> InputError:
+    with path.open(encoding="utf-8", errors="surrogateescape") as file:
+        lines = enumerate(iter(lambda: file.readline(limits.ROW_CHARACTERS), ""), 1)
+        found = ((n, stray) for n, line in lines if (stray := re.search("[\udc80-\udcff]", line)))
+        for number, stray in found:
+            return InputError(
+                f"{path.name} line {number}: the byte 0x{ord(stray[0]) % 256:02X} is not UTF-8; "
+                "retype that character, or save the file as UTF-8"
+            )
+    return InputError(f"{path.name}: not UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8")

@@ -1,39 +1,65 @@
 """One row of a table, as an item."""
 
+import ast
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, get_args
 
 from axcal.core.errors import InputError
 from axcal.core.items import SEVERITIES, Edit, EditKind, Item
-from axcal.core.messages import Content
+from axcal.core.messages import Content, as_messages, as_text
 from axcal.core.verdicts import Truth
 from axcal.formats import limits
 from axcal.formats.layouts import Layout
-from axcal.formats.tables.cells import Row, cell_text, name_key, verbatim
+from axcal.formats.tables.cells import Row, cell_text, name_key, plain, verbatim
 from axcal.formats.tables.json import parse_json
-from axcal.formats.transcripts.reading import read_content, read_tools, split_conversation
-from axcal.formats.truths import TruthReader, read_origin
+from axcal.formats.transcripts.conversations import Messages, split_last_turn, split_whole
+from axcal.formats.transcripts.reading import read_content, read_tools
+from axcal.formats.truths import STAMPED, TruthReader, graded, read_origin
+
+_NAME = re.compile(r"[\w./:-]*", re.ASCII)
+_TRANSCRIPT = re.compile(r"""\[\{'role'|[\[{].*"(?:additional_kwargs|lc|contents)":""", re.DOTALL)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RowReader:
-    layout: Layout
-    criteria: Sequence[str]
-    truths: TruthReader
-    flat: bool
+    """Reads the rows of one table, and keeps count of what the user should be told.
 
-    def read(self, place: str, row: Mapping[str, Any]) -> Item:
-        """The item, with the id and group that the row gives, which may be empty."""
+    With None for `extra_fields`, a row keeps the `extra` that axcal wrote in it. `whole` makes all
+    of a conversation the response, rather than its last turn. `released` reads as axcal 0.1.0 did.
+    """
+
+    layout: Layout
+    flat: bool
+    criteria: Sequence[str] = ()
+    truths: TruthReader = field(default_factory=TruthReader)
+    extra_fields: Sequence[str] | None = None
+    system_named: bool = False
+    whole: bool = True
+    released: bool = False
+    unread: Counter[str] = field(default_factory=Counter)
+    notes: set[str] = field(default_factory=set)
+    extra_met: set[str] = field(default_factory=set)
+
+    def read(self, place: str, row: Row) -> tuple[Item, Item]:
+        """The item, with the id and group that the row gives, which may be empty.
+
+        The second is the item as its last turn alone, with no extra field or system column. Ids
+        and groups are derived from that, so that no way of reading a row changes them.
+        """
         cells = {name: row[header] for name, header in self.layout.fields.items()}
         metadata = {h: row[h] for h in self.layout.others if row[h] is not None and row[h] != ""}
         limits.check_format(place, metadata.get("format"))
         labels = self._labels(place, row, cells.get("labels"))
         try:
-            query, response = self._exchange(cells)
+            query, response, messages = self._exchange(cells)
             edit = _edit(_mapping(cells.get("edit"), "edit"))
             files = _mapping(cells.get("files"), "files")
             tools = read_tools(_decoded(cells.get("tools")))
+            more = {} if self.released else self._setting(cells, row, query, messages, metadata)
         except InputError as error:
             lost = place.startswith("DataFrame") and cells.get("response", "") is None
             hint = " (pandas reads NA as missing unless keep_default_na=False)" if lost else ""
@@ -44,14 +70,19 @@ class RowReader:
             raise InputError(
                 f"{place}: no response or query; remove the row if it is a total or a note"
             )
-        extra = _decoded(cells.get("metadata"))
-        if extra is not None:
-            metadata = (extra if isinstance(extra, dict) else {"metadata": extra}) | metadata
-        origin = cells.get("origin")
-        if not labels and cell_text(origin).lower() not in ("", "human", "model", "planted"):
-            metadata["origin"], origin = origin, None
-        origin = read_origin(origin, place)
-        return Item(
+        if (inner := _decoded(cells.get("metadata"))) is not None:
+            metadata = (inner if isinstance(inner, dict) else {"metadata": inner}) | metadata
+        if not self.released and (extra := self._extra(row, metadata)):
+            more["extra"] = extra
+        given = cells.get("origin")
+        known = ("", "human", "model", "planted", *(() if self.released else ("program",)))
+        if not labels and cell_text(given).lower() not in known:
+            metadata["origin"], given = given, None
+        origin = read_origin(given, place)
+        if labels and origin == "human" and not self.released and graded(metadata):
+            origin = "model"
+            self.notes.add(STAMPED)
+        basis = Item(
             id=cell_text(cells.get("id")),
             group=cell_text(cells.get("group")),
             query=query,
@@ -65,24 +96,84 @@ class RowReader:
             metadata=metadata,
             edit=edit,
         )
+        if self.whole and messages:
+            asked, more["response"] = split_whole(messages)
+            # With nothing before its first reply, a conversation's query is the row's own.
+            query = more["query"] = asked or (
+                self._content(cells["query"]) if cells.get("query") else None
+            )
+        if prompt := more.pop("system", None):
+            more["query"] = (*prompt, *as_messages(query, "user"))
+        return (replace(basis, **more) if more else basis), basis
 
-    def _exchange(self, cells: Mapping[str, Any]) -> tuple[Content | None, Content]:
+    def _exchange(self, cells: Row) -> tuple[Content | None, Content, Messages]:
         query = None if cells.get("query") in (None, "", []) else self._content(cells["query"])
         if "messages" in cells:
-            messages = read_content(_decoded(cells["messages"]))
+            messages = self._transcript(_decoded(cells["messages"], literal=True))
             if isinstance(messages, str):
                 raise InputError("expected a list of messages, each with a `role` and `content`")
-            asked, response = split_conversation(messages)
-            return asked or query, response
+            asked, response = split_last_turn(messages)
+            return asked or query, response, messages
         if cells["response"] is None:
             raise InputError('no response; write "" for an empty one, or remove the row')
-        return query, self._content(cells["response"])
+        return query, self._content(cells["response"]), ()
 
     def _content(self, cell: object) -> Content:
-        if self.flat and isinstance(cell, str) and cell.startswith("[") and '"role"' in cell:
-            messages = read_content(_decoded(cell))
+        if not (self.flat and isinstance(cell, str)):
+            return self._transcript(cell)
+        if (cell.startswith("[") and '"role"' in cell) or (
+            not self.released and _TRANSCRIPT.match(cell)
+        ):
+            messages = self._transcript(_decoded(cell, literal=not self.released))
             return cell if isinstance(messages, str) else messages
-        return read_content(cell)
+        return cell
+
+    def _transcript(self, value: object) -> Content:
+        return read_content(value, self.unread, released=self.released)
+
+    def _setting(
+        self, cells: Row, row: Row, query: Content | None, messages: Messages, metadata: Row
+    ) -> Row:
+        """The tools inside a whole request, and a system prompt that stands beside its messages."""
+        more: Row = {}
+        request = _decoded(cells.get("messages"))
+        if isinstance(request, dict) and request.get("tools") and not cells.get("tools"):
+            more["tools"] = read_tools(request["tools"])
+        header, said = self.layout.system, messages or query
+        if not header or not (prompt := _decoded(row[header])):
+            return more
+        if not self.system_named:
+            # Often such a column names the system under test, which a judge must not see.
+            is_name = not isinstance(prompt, list | dict) and _NAME.fullmatch(str(prompt))
+            if is_name or not isinstance(said, tuple) or any(m.role == "system" for m in said):
+                return more
+            self.notes.add(
+                f"{header!r} is read as the system prompt, which judges see. If it is not one, "
+                'set `columns: {system: ""}`.'
+            )
+        metadata.pop(header, None)
+        body = prompt.get("parts", prompt) if isinstance(prompt, dict) else prompt
+        return more | {"system": self._transcript([{"role": "system", "content": body}])}
+
+    def _extra(self, row: Row, metadata: Row) -> dict[str, str]:
+        """Each extra field, from its own column, or else from a row's `extra` or `metadata`."""
+        written = _decoded(metadata.get("extra"))
+        if not isinstance(written, dict):
+            written = {}
+        if self.extra_fields is None:
+            is_ours = all(isinstance(text, str) for text in written.values())
+            cells = written if is_ours else {}
+        else:
+            loose = {name_key(key): cell for key, cell in (metadata | written).items()}
+            cells = {n: loose[name_key(n)] for n in self.extra_fields if name_key(n) in loose}
+            cells |= {name: row[header] for name, header in self.layout.extra.items()}
+        self.extra_met.update(cells)
+        if written and written.keys() <= cells.keys():
+            del metadata["extra"]
+        texts = {
+            name: as_text(self._content(cell)) for name, cell in cells.items() if cell is not None
+        }
+        return {name: text for name, text in texts.items() if text.strip()}
 
     def _labels(self, place: str, row: Mapping[str, Any], cell: object) -> dict[str, Truth]:
         given = _decoded(cell)
@@ -105,13 +196,18 @@ class RowReader:
         return next((c for c in self.criteria if name_key(c) == name_key(name)), name)
 
 
-def _decoded(cell: object) -> Any:
-    """A cell that should hold a list or an object, which a spreadsheet has as JSON text."""
+def _decoded(cell: object, *, literal: bool = False) -> Any:
+    """A cell that should hold a list or an object, which a spreadsheet has as JSON text.
+
+    With `literal`, it may be as Python prints it, which is how pandas writes a list to CSV.
+    """
     if not isinstance(cell, str):
         return cell
     try:
         return parse_json(cell, "cell") if cell.lstrip()[:1] in ("[", "{") else cell.strip() or None
     except InputError:
+        with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+            return plain(ast.literal_eval(cell.strip())) if literal else cell
         return cell
 
 
@@ -135,7 +231,7 @@ def _passages(cell: object) -> str | None:
 def _edit(data: Row) -> Edit | None:
     if not data:
         return None
-    values: Row = {field.name: data.get(field.name) for field in fields(Edit)}
+    values: Row = {part.name: data.get(part.name) for part in fields(Edit)}
     if values["kind"] not in get_args(EditKind) or values["severity"] not in (*SEVERITIES, None):
         raise InputError(
             f"`edit` needs a kind ({', '.join(get_args(EditKind))}), "

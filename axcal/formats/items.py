@@ -3,10 +3,12 @@
 import sqlite3
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
+from typing import Literal, TypedDict, Unpack
 
 from axcal.core.digest import digest
 from axcal.core.errors import InputError, unknown
@@ -16,6 +18,8 @@ from axcal.core.text import listing, plural
 from axcal.formats.item_rows import RowReader
 from axcal.formats.layouts import find_layout
 from axcal.formats.tables.reading import Table, TableSource, read_table, write_table
+from axcal.formats.transcripts.conversations import turns_of
+from axcal.formats.transcripts.reading import unread_note
 from axcal.formats.truths import TruthReader
 
 _RULES = {
@@ -41,72 +45,108 @@ class ItemSet:
         return f"{plural(len({item.group for item in self.items}), 'group')} ({self.group_rule})"
 
 
+class Options(TypedDict, total=False):
+    """How to read a table of items.
+
+    `columns` maps a field or a criterion to its header. `fail` says which labels fail, as for a
+    `TruthReader`. `extra_fields` are the columns that judges also see. `turns` says how much of a
+    conversation is one item. `released` gives exactly the items that axcal 0.1.0 read.
+    """
+
+    columns: Mapping[str, str] | None
+    criteria: Sequence[str]
+    fail: object
+    extra_fields: Sequence[str] | None
+    turns: Literal["all", "last", "each"]
+    released: bool
+
+
 def read_items(
-    source: TableSource | Table,
-    *,
-    columns: Mapping[str, str] | None = None,
-    criteria: Sequence[str] = (),
-    check_groups: bool = True,
-    fail: object = None,
+    source: TableSource | Table, *, check_groups: bool = True, **options: Unpack[Options]
 ) -> ItemSet:
     """Read all the items of a table.
 
-    `columns` maps a field or a criterion to its header. `fail` is the label that means fail, where
-    labels are not pass and fail. With `check_groups`, an inferred group that holds over a fifth of
-    20 or more items is an error, since it may be one policy text that independent items share.
+    With `check_groups`, an inferred group that holds over a fifth of 20 or more items is an error,
+    since it may be one policy text that independent items share.
     """
-    table = read_table(source)
-    found = list(_read(table, columns, criteria, fail))
-    items = [item for item, _ in found]
+    table = read_table(source, released=options.get("released", False))
+    notes: list[str] = []
+    found = list(_read(table, notes, options))
     if check_groups:
         _check_groups(table.name, found)
+    items = list(_in_turns((item for item, _ in found), options))
     rules = {rule for _, rule in found}
     rule = ", else ".join(words for name, words in _RULES.items() if name in rules)
-    return ItemSet(items, rule, [*table.notes, *_notes(table, items, criteria)])
+    return ItemSet(items, rule, [*notes, *_notes(table, items, options.get("criteria", ()))])
 
 
 def stream_items(
-    source: TableSource | Table,
-    *,
-    columns: Mapping[str, str] | None = None,
-    criteria: Sequence[str] = (),
-    fail: object = None,
+    source: TableSource | Table, *, notes: list[str] | None = None, **options: Unpack[Options]
 ) -> Iterator[Item]:
-    """The same items as `read_items`, one at a time, in bounded memory and with no group check."""
-    return (item for item, _ in _read(read_table(source), columns, criteria, fail))
+    """The same items as `read_items`, one at a time, in bounded memory and with no group check.
+
+    What the user should know of the table is added to `notes` when the last item has been read.
+    """
+    table = read_table(source, released=options.get("released", False))
+    found = _read(table, [] if notes is None else notes, options)
+    return _in_turns((item for item, _ in found), options)
 
 
 def write_items(path: str | Path, items: Iterable[Item]) -> None:
     write_table(path, (item.to_dict() for item in items))
 
 
-def _read(
-    table: Table, columns: Mapping[str, str] | None, criteria: Sequence[str], fail: object
-) -> Iterator[tuple[Item, str]]:
+def _in_turns(items: Iterator[Item], options: Options) -> Iterator[Item]:
+    return chain.from_iterable(map(turns_of, items)) if options.get("turns") == "each" else items
+
+
+def _read(table: Table, notes: list[str], options: Options) -> Iterator[tuple[Item, str]]:
     """Each item, with the rule that gave its group."""
     empty = InputError(f"{table.name}: no items; expected at least one row with a response")
     if not table.columns:
         raise empty
-    layout = find_layout(table, columns, criteria)
-    reader = RowReader(layout, criteria, TruthReader(fail), table.flat)
-    by_id = (columns or {}).get("group") == "id"
+    columns, criteria = options.get("columns") or {}, options.get("criteria", ())
+    extra_fields, released = options.get("extra_fields"), options.get("released", False)
+    reader = RowReader(
+        layout=find_layout(table, columns, criteria, extra_fields or ()),
+        flat=table.flat,
+        criteria=criteria,
+        truths=TruthReader(options.get("fail")),
+        extra_fields=extra_fields,
+        system_named="system" in columns,
+        whole=options.get("turns", "last" if released else "all") != "last",
+        released=released,
+    )
+    if not table.named("extra", "metadata"):
+        _check_extra(table, extra_fields, reader.layout.extra)
+    by_id = columns.get("group") == "id"
     item = None
     # The ids go to a temporary database, which spills to disk as it grows.
     with closing(sqlite3.connect("", check_same_thread=False)) as ids:
         ids.execute("CREATE TABLE ids (id PRIMARY KEY, place, copies) WITHOUT ROWID")
         for place, row in table:
-            item = reader.read(place, row)
-            name = item.id or item.fingerprint()[:12]
+            item, basis = reader.read(place, row)
+            name = item.id or basis.fingerprint()[:12]
             first, copies = _count(ids, name, place.removeprefix(f"{table.name} "))
             if item.id and copies > 1:
                 raise InputError(
                     f"{place}: the id {item.id!r} is also on {first}; give each item its own id, "
                     'or set `columns: {id: ""}` to derive ids from the content'
                 )
-            rule, group = ("id", name) if by_id else find_group(item)
+            rule, group = ("id", name) if by_id else find_group(basis)
             yield replace(item, id=name if copies == 1 else f"{name}-{copies}", group=group), rule
     if item is None:
         raise empty
+    _check_extra(table, extra_fields, reader.extra_met)
+    told = [*sorted(reader.notes), *([unread_note(reader.unread)] if reader.unread else [])]
+    notes += [*table.notes, *reader.truths.notes(table.name), *(f"{table.name}: {n}" for n in told)]
+
+
+def _check_extra(table: Table, names: Sequence[str] | None, met: Collection[str]) -> None:
+    for name in names or ():
+        if name not in met:
+            problem = unknown("column", name, table.columns[:40])
+            raise InputError(f"{table.name}: `extra_fields` names an {problem} (it may be blank)")
 
 
 def find_group(item: Item) -> tuple[str, str]:
@@ -136,7 +176,7 @@ def _notes(table: Table, items: Sequence[Item], criteria: Sequence[str]) -> Iter
     if criteria:
         for name in sorted({name for item in items for name in item.labels} - set(criteria)):
             yield f"{table.name}: labels not used: {unknown('criterion', name, criteria)}"
-    if len(criteria) > 1 and table.find("label") and not any(item.labels for item in items):
+    if len(criteria) > 1 and table.named("label") and not any(item.labels for item in items):
         yield f"{table.name}: the `label` column is not used; name it for its criterion."
 
 

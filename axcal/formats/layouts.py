@@ -9,18 +9,30 @@ from axcal.formats.tables.cells import name_key
 from axcal.formats.tables.headers import ITEM_COLUMNS
 from axcal.formats.tables.reading import Table
 
+_ALIASES = {name_key(n) for f in ("query", "context", "reference") for n in ITEM_COLUMNS[f]}
+_SYSTEM = ("system", "system_prompt", "system_instruction")
+
 
 @dataclass(frozen=True)
 class Layout:
-    """The header of each field and of each criterion's labels. The `others` are metadata."""
+    """The header of each field and of each criterion's labels. The `others` are metadata.
+
+    `extra` has the header of each extra field that has a column, and `system` that of the column
+    which may hold a conversation's system prompt.
+    """
 
     fields: dict[str, str]
     labels: dict[str, str]
     others: list[str]
+    extra: dict[str, str]
+    system: str | None
 
 
 def find_layout(
-    table: Table, columns: Mapping[str, str] | None = None, criteria: Sequence[str] = ()
+    table: Table,
+    columns: Mapping[str, str] | None = None,
+    criteria: Sequence[str] = (),
+    extra_fields: Sequence[str] = (),
 ) -> Layout:
     """Settle the layout: first `columns`, then each field's own name, then its other names.
 
@@ -28,28 +40,37 @@ def find_layout(
     lacks is an error, unless the table has the field under its own name, as axcal's files do.
     """
     chosen: dict[str, str | None] = {}
-    for name, header in (columns or {}).items():
+    columns = dict(columns or {})
+    system = None if "system" in criteria else columns.pop("system", None)
+    for name, header in columns.items():
         if name == "label" and len(criteria) == 1:
             name = criteria[0]
         if name not in ITEM_COLUMNS and name not in criteria:
             if not criteria:
                 continue  # It may be a criterion, and this reader was asked for no labels.
-            raise InputError(f"columns: {unknown('field', name, [*ITEM_COLUMNS, *criteria])}")
+            raise InputError(
+                f"columns: {unknown('field', name, [*ITEM_COLUMNS, 'system', *criteria])}"
+            )
         if not header or table.find(header):
             chosen[name] = table.column(header) if header else None
         elif name in ITEM_COLUMNS and (name, header) != ("group", "id") and not table.find(name):
             problem = unknown("column", header, [shorten(c, 40) for c in table.columns[:40]])
             raise InputError(f"{table.name}: `columns` looks for {name} in an {problem}")
     taken = {header for name, header in chosen.items() if name not in ("id", "group")}
+    extra = {name: column for name in extra_fields if (column := table.find(name))}
+    # A column such as `document` is the context unless it is asked for as an extra field.
+    taken |= {h for h in extra.values() if name_key(h) in _ALIASES}
     lone = ("label", "human_label") if len(criteria) == 1 else ()
     names = {c: (f"labels.{c}", f"label_{c}", f"{c}_label", *lone) for c in criteria}
     wanted = [(c, others) for c, others in names.items() if c not in ITEM_COLUMNS]
-    for name, others in [*wanted, *ITEM_COLUMNS.items()]:
+    for name, aliases in [*wanted, *ITEM_COLUMNS.items()]:
         if name not in chosen:
-            chosen[name] = find_column(table, name, others, taken)
+            chosen[name] = find_column(table, name, aliases, taken, needed=name != "metadata")
             taken.add(chosen[name])
     if chosen["response"]:
         chosen["messages"] = None
+    elif not chosen["messages"] and table.named("contents"):  # A Gemini request.
+        chosen["messages"] = table.column("contents")
     elif not chosen["messages"]:
         raise InputError(
             f"{table.name}: no column for the response among "
@@ -57,20 +78,36 @@ def find_layout(
             "name one `response`, or set `columns: {response: HEADER}`"
         )
     found = {name: header for name, header in chosen.items() if header}
+    for name, header in found.items():
+        if header in extra.values():
+            role = f"the {name}" if name in ITEM_COLUMNS else f"the labels of {name!r}"
+            raise InputError(
+                f"extra_fields: {header!r} holds {role} in {table.name}; remove it from the list"
+            )
+    others = [h for h in table.columns if h not in (*found.values(), *extra.values())]
+    if system is None:
+        prompts = table.named(*_SYSTEM, *(() if chosen["messages"] else ("instructions",)))
+        system = next((header for header in prompts if header in others), None)
     return Layout(
         fields={name: header for name, header in found.items() if name in ITEM_COLUMNS},
         labels={name: header for name, header in found.items() if name not in ITEM_COLUMNS},
-        others=[header for header in table.columns if header not in found.values()],
+        others=others,
+        extra=extra,
+        system=table.find(system) if system else None,
     )
 
 
 def find_column(
-    table: Table, name: str, others: Sequence[str], taken: set[str | None]
+    table: Table, name: str, others: Sequence[str], taken: set[str | None], *, needed: bool = True
 ) -> str | None:
-    """The free column of this name, or else the only one that has one of the `others`."""
-    for keys in ({name_key(name)}, set(map(name_key, others))):
-        matches = [c for c in table.columns if name_key(c) in keys and c not in taken]
-        if len(matches) > 1:
+    """The free column of this name, or else the only one that has one of the `others`.
+
+    Of several that could be a column on which no result depends, the first is taken.
+    """
+    for names in ([name], others):
+        matches = [c for c in table.named(*names) if c not in taken]
+        if len(matches) > 1 and needed:
+            table.refuse_twin(matches[0])
             raise InputError(
                 f"{table.name}: {' and '.join(map(repr, matches))} could each be the {name}; "
                 f"rename one, or choose with `columns: {{{name}: {matches[0]}}}`"

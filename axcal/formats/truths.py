@@ -2,20 +2,38 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import cast, get_args
 
 from axcal.core.errors import InputError
 from axcal.core.items import Origin
-from axcal.core.text import shorten
+from axcal.core.text import listing, shorten
 from axcal.core.verdicts import Truth
-from axcal.formats.tables.cells import cell_text
+from axcal.formats.tables.cells import cell_text, name_key
 
 TRUTH_WORDS: dict[str, Truth] = {
     **dict.fromkeys(["pass", "passed", "passes"], "pass"),
     **dict.fromkeys(["fail", "failed", "fails"], "fail"),
     **dict.fromkeys(["skip", "skipped", "not applicable", "not_applicable"], "skip"),
 }
+GAP_WORDS = frozenset(
+    {"nan", "nat", "na", "<na>", "n/a", "#n/a", "n.a.", "none", "null", "(null)", "\\n", "nil"}
+    | {"undefined", "(blank)", "tbd", "todo", "?", "??", "-", "--", "\u2013", "\u2014"}
+)
+_HASH = re.compile("[0-9a-f]{12}")
+_STAMPS = ("judge", "status", "rubric", "pair")
+STAMPED = (
+    "Rows with the stamps of `axcal grade` (judge, status, rubric, pair) hold a judge's verdicts, "
+    "so their labels do not count as people's. Collect those with `axcal label`."
+)
+_KEYS = "`pass_label`, `fail_label` or `skip_label` in axcal.yaml"
+_MORE = (
+    "For more words, list each in axcal.yaml, as in `pass_label: [correct]` and "
+    "`fail_label: [partial, wrong]`; there is also `skip_label`"
+)
 # Spreadsheets and YAML turn these into one another, so each set counts as one value.
 _BINARY = dict.fromkeys(["1", "true", "yes", "y"], "1") | dict.fromkeys(
     ["0", "false", "no", "n"], "0"
@@ -34,42 +52,92 @@ def _word(text: str) -> str:
     return _BINARY.get(word, word)
 
 
+def is_gap(value: object) -> bool:
+    """Whether a cell holds one of the words that programs and people write for no value."""
+    return label_word(value) in GAP_WORDS
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelWords:
+    """A team's own words for each label. Without `gaps`, `nan` is a word like any other."""
+
+    fail: object = None
+    passing: object = None
+    skip: object = None
+    gaps: bool = True
+
+
 class TruthReader:
-    """Reads the labels of one file. Given the value that means fail, one other means pass."""
+    """Reads the labels of one file. `fail` is the value that fails, several, or `LabelWords`.
+
+    Where only the failing words are given, the one other word of each criterion passes.
+    """
 
     def __init__(self, fail: object = None) -> None:
-        self._fail = label_word(fail)
+        words = fail if isinstance(fail, LabelWords) else LabelWords(fail=fail)
+        sides: dict[Truth, object] = {"fail": words.fail, "pass": words.passing, "skip": words.skip}
+        self._own: dict[str, Truth] = {}
+        for truth, values in sides.items():
+            for value in values if isinstance(values, list | tuple) else [values]:
+                word = label_word(value)
+                if word and self._own.setdefault(word, TRUTH_WORDS.get(word, truth)) != truth:
+                    raise InputError(
+                        f"{truth}_label cannot be {value!r}, which has a meaning of its own"
+                    )
+        self._failing = [word for word, truth in self._own.items() if truth == "fail"]
         self._passing: dict[str, str] = {}
-        if TRUTH_WORDS.get(self._fail, "fail") != "fail":
-            raise InputError(f"fail_label cannot be {fail!r}, which has a meaning of its own")
+        self._gap_words = GAP_WORDS if words.gaps else frozenset()
+        self._gaps: Counter[str] = Counter()
 
     def is_label(self, value: object) -> bool:
         word = label_word(value)
-        return bool(word) and (word in TRUTH_WORDS or word in ("0", "1", self._fail))
+        return word in TRUTH_WORDS or word in ("0", "1") or word in self._own
 
     def read(self, value: object, criterion: str, place: str) -> Truth | None:
-        """None for a blank cell."""
+        """None for a gap."""
         word = label_word(value)
-        if not word or word in TRUTH_WORDS:
-            return TRUTH_WORDS.get(word)
-        if word == self._fail:
-            return "fail"
+        if not word or word in TRUTH_WORDS or word in self._own:
+            return TRUTH_WORDS.get(word) or self._own.get(word)
+        if word in self._gap_words:
+            self._gaps[cell_text(value)] += 1
+            return None
         found = f"{place}: label {shorten(cell_text(value), 40)!r} for {criterion!r}"
-        if not self._fail and word in ("0", "1"):
+        if "pass" in self._own.values():
+            raise InputError(f"{found} is in none of {_KEYS}; add it to one")
+        if not self._failing and word in ("0", "1"):
             raise InputError(
                 f"{found} could mean pass or fail; say which value means fail "
                 "(`fail_label` in axcal.yaml, or --fail), or write pass and fail"
             )
-        if not self._fail or self._fail in TRUTH_WORDS:
+        if TRUTH_WORDS.keys() >= set(self._failing):
             raise InputError(
                 f"{found}; expected pass, fail or skip, or a blank cell. For two other words, "
-                "say which means fail (`fail_label` in axcal.yaml, or --fail)"
+                f"say which means fail (`fail_label` in axcal.yaml, or --fail). {_MORE}"
             )
         passing = self._passing.setdefault(criterion, word)
-        if word != passing or word.isdecimal() != self._fail.isdecimal():
-            other = f", {passing!r} (pass)" if word != passing else ", its opposite (pass)"
-            raise InputError(f"{found}; expected {self._fail!r} (fail){other} or skip")
+        if word != passing or word.isdecimal() not in map(str.isdecimal, self._failing):
+            other = f"{passing!r} (pass)" if word != passing else "its opposite (pass)"
+            failing = " or ".join(map(repr, self._failing))
+            raise InputError(f"{found}; expected {failing} (fail), {other} or skip. {_MORE}")
         return "pass"
+
+    def notes(self, name: str) -> list[str]:
+        """What the user should know of the labels that were read from the file of this name."""
+        words = listing(f"{word!r} ({count:,})" for word, count in self._gaps.most_common())
+        told = f"{name}: read as no label: {words}. If one is a label, list it in {_KEYS}."
+        return [told] if words else []
+
+
+def graded(row: Mapping[str, object], judges: Iterable[str] = ()) -> bool:
+    """Whether a row has all four stamps that `grade` puts on a verdict, or two of its values."""
+    cells = {name_key(h): cell_text(cell) for h, cell in row.items() if name_key(h) in _STAMPS}
+    stamps = (
+        bool(_HASH.fullmatch(cells.get("pair", ""))),
+        bool(_HASH.fullmatch(cells.get("rubric", ""))),
+        cells.get("status") in ("certified", "provisional"),
+        name_key(cells.get("judge", "")) in map(name_key, judges),
+    )
+    return sum(stamps) > 1 or sum(map(bool, cells.values())) == len(_STAMPS)
 
 
 def read_origin(value: object, place: str) -> Origin:
@@ -78,6 +146,6 @@ def read_origin(value: object, place: str) -> Origin:
     if word in get_args(Origin):
         return cast(Origin, word)
     raise InputError(
-        f"{place}: origin {shorten(word, 40)!r}; expected human, model or planted. "
+        f"{place}: origin {shorten(word, 40)!r}; expected human, model, program or planted. "
         "If the column does not say who gave the labels, rename it"
     )

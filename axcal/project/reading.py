@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field
 
 from axcal.core.items import Item
 from axcal.core.settings import Settings
-from axcal.formats.items import ItemSet, read_items, stream_items
+from axcal.formats.items import ItemSet, Options, read_items, stream_items
 from axcal.formats.labels import Labels, read_labels
 from axcal.formats.tables.reading import TableSource
+from axcal.formats.truths import LabelWords
 
 READER_VERSION = 2
 """Raised when some file is read differently. A certificate keeps the one it was issued under."""
@@ -19,8 +21,33 @@ READER_VERSION = 2
 class Reading(Settings):
     """A certificate binds each of these keys that is set."""
 
-    columns: dict[str, str] = Field(default_factory=dict)
-    fail_label: str | None = None
+    columns: dict[str, str] = Field(
+        default_factory=dict,
+        description="The header of an item's field or of a criterion's labels, where it is not "
+        "recognised. An empty header says that no column holds the field.",
+    )
+    extra_fields: list[str] = Field(
+        default_factory=list,
+        description="Columns that judges and raters see beside an item's fields, such as a "
+        "history or a locale. All other columns stay metadata.",
+    )
+    fail_label: str | list[str] | None = Field(
+        default=None,
+        description="The labels that mean fail, where labels are not pass and fail. Without "
+        "`pass_label`, the one other label means pass.",
+    )
+    pass_label: str | list[str] | None = Field(
+        default=None,
+        description="The labels that mean pass. With it, a label that no key lists is an error.",
+    )
+    skip_label: str | list[str] | None = Field(
+        default=None, description="The labels that mean that the criterion does not apply."
+    )
+    turns: Literal["all", "last"] | None = Field(
+        default=None,
+        description="How much of a conversation in one column is judged: `all` of it (the "
+        "default), or its `last` turn, with the rest as the query.",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,28 +59,53 @@ class Reader:
     judges: Sequence[str]
     version: int = READER_VERSION
 
+    @property
+    def words(self) -> LabelWords:
+        """What the project's labels mean."""
+        keys = self.settings
+        return LabelWords(
+            fail=keys.fail_label,
+            passing=keys.pass_label,
+            skip=keys.skip_label,
+            gaps=self.version > 1,
+        )
+
     def items(
         self,
         source: TableSource,
         *,
         columns: Mapping[str, str] | None = None,
         check_groups: bool = True,
+        by_turn: bool = False,
     ) -> ItemSet:
-        return read_items(
-            source,
-            columns={**self.settings.columns, **(columns or {})},
-            criteria=self.criteria,
-            check_groups=check_groups,
-            fail=self.settings.fail_label,
-        )
+        return read_items(source, check_groups=check_groups, **self._options(columns, by_turn))
 
     def stream(
-        self, source: TableSource, *, columns: Mapping[str, str] | None = None
+        self,
+        source: TableSource,
+        *,
+        columns: Mapping[str, str] | None = None,
+        by_turn: bool = False,
+        notes: list[str] | None = None,
     ) -> Iterator[Item]:
-        headers = {**self.settings.columns, **(columns or {})}
-        return stream_items(
-            source, columns=headers, criteria=self.criteria, fail=self.settings.fail_label
-        )
+        """`by_turn` gives an item for each turn. `notes` is filled when the stream ends."""
+        return stream_items(source, notes=notes, **self._options(columns, by_turn))
+
+    def variants(self, source: TableSource) -> ItemSet:
+        """A file that `degrade` wrote, in axcal's own columns and words."""
+        released = self.version == 1
+        return read_items(source, criteria=self.criteria, check_groups=False, released=released)
 
     def labels(self, source: TableSource | Sequence[str | Path]) -> Labels:
-        return read_labels(source, self.criteria, fail=self.settings.fail_label, judges=self.judges)
+        return read_labels(source, self.criteria, fail=self.words, judges=self.judges)
+
+    def _options(self, columns: Mapping[str, str] | None, by_turn: bool) -> Options:
+        turns = self.settings.turns or ("last" if self.version == 1 else "all")
+        return Options(
+            columns={**self.settings.columns, **(columns or {})},
+            criteria=self.criteria,
+            fail=self.words,
+            extra_fields=self.settings.extra_fields,
+            turns="each" if by_turn else turns,
+            released=self.version == 1,
+        )

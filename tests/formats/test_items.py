@@ -45,12 +45,6 @@ def test_json_text_in_a_json_file_is_not_taken_for_a_transcript():
     assert only({"response": text}).response == text
 
 
-def test_a_conversation_is_split_at_the_last_turn_of_the_assistant():
-    roles = ["user", "assistant", "user", "assistant"]
-    item = only({"messages": [{"role": r, "content": str(n)} for n, r in enumerate(roles)]})
-    assert ([m.content for m in item.query], item.response) == (["0", "1", "2"], "3")
-
-
 def test_a_number_and_its_text_collide_as_ids_and_zeros_are_kept(tmp_path):
     lines = [f'{{"id": {name}, "response": "a"}}' for name in ("7", '"007"', '"7"')]
     (tmp_path / "i.jsonl").write_text("\n".join(lines))

@@ -68,6 +68,8 @@ def _entries(path: Path) -> Iterator[Any]:
     elif path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
         if is_json_lines(path):
             for _, value in json_lines(path):
+                if isinstance(value, InputError):
+                    raise value
                 yield from _inside(value)
         else:
             yield from _inside(parse_json(read_text(path), path.name))

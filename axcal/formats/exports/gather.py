@@ -14,7 +14,6 @@ from axcal.formats.layouts import find_layout, names_field
 from axcal.formats.tables.cells import Row
 from axcal.formats.tables.headers import ITEM_COLUMNS
 from axcal.formats.tables.reading import Table
-from axcal.formats.truths import TruthReader
 
 
 @dataclass
@@ -48,7 +47,7 @@ def gather(
             row, is_query = _with_response(record.row, tool, columns, found.notes)
             if (keys := tuple(row)) not in readers:
                 readers[keys] = _reader(path.name, tool, keys, columns)
-            item = readers[keys].read(f"{path.name} entry {number}", row)
+            item, _ = readers[keys].read(f"{path.name} entry {number}", row)
             if is_query:
                 found.queries.append(replace(item, id=record.id))
                 found.left_out.update("marks on rows with no response" for _ in record.marks)
@@ -91,7 +90,7 @@ def _reader(name: str, tool: str, keys: Sequence[str], columns: Mapping[str, str
         layout = find_layout(Table(name, list(keys), lambda: iter(())), unused | dict(columns))
     except InputError as error:
         raise InputError(f"{error} (here: --column FIELD=HEADER)") from None
-    return RowReader(layout, (), TruthReader(), flat=not name.lower().endswith(("json", "jsonl")))
+    return RowReader(layout=layout, flat=not name.lower().endswith(("json", "jsonl")))
 
 
 def _add(found: Gathered, item: Item, name: str, path: Path, record: Record) -> str:

@@ -14,7 +14,8 @@ from axcal.formats.exports.records import Mark, Record, present
 from axcal.formats.files import check_file
 from axcal.formats.tables.cells import Row, cell_text
 from axcal.formats.tables.json import parse_json
-from axcal.formats.transcripts.reading import read_content, simplify
+from axcal.formats.transcripts.conversations import simplify
+from axcal.formats.transcripts.reading import read_content
 
 _GRADES = {"C": "pass", "I": "fail", "N": "fail", "P": "partial"}
 _ZSTANDARD = 93

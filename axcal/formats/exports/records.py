@@ -8,7 +8,8 @@ from typing import Any
 from axcal.core.items import Origin
 from axcal.core.messages import Message, Role, as_json, as_messages
 from axcal.formats.tables.cells import Row
-from axcal.formats.transcripts.reading import read_content, split_conversation
+from axcal.formats.transcripts.conversations import split_last_turn
+from axcal.formats.transcripts.reading import read_content
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -65,7 +66,7 @@ def exchange(asked: object, answered: object, instructions: object = None) -> Ro
     for role, value in sides.items():
         if value is not None:
             turns += as_messages(read_content(value), role)
-    query, response = split_conversation(tuple(turns))
+    query, response = split_last_turn(tuple(turns))
     return {"query": query and as_json(query), "response": as_json(response)}
 
 

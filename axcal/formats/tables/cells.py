@@ -14,6 +14,7 @@ Row: TypeAlias = dict[str, Any]
 """A row of a user's table, or an object in their JSON. Nothing is known of its cells."""
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _FORMULA = re.compile(r"'*[\t\r]|'*\s*[=+\-@]")
 
 
@@ -35,10 +36,19 @@ def cell_text(value: object) -> str:
     return "" if value is None else verbatim(value)
 
 
+def decimal_point(text: str) -> str:
+    """A number with a decimal comma, respelled. Other text stays, and so does ambiguous `1,234`."""
+    number = text.replace("\u2212", "-")
+    is_plain = re.fullmatch(r"[-+]?\d*,\d+([eE][-+]?\d+)?", number) and not _THOUSANDS.fullmatch(
+        number
+    )
+    return number.replace(",", ".") if is_plain else text
+
+
 def cell_number(value: object, place: str) -> float | None:
     """A cell as a number, or None when blank. `0,8` is 0.8; `1,234` is refused as ambiguous."""
     text = cell_text(value).replace("\u2212", "-")
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+    if _THOUSANDS.fullmatch(text):
         raise InputError(f"{place}: the comma in {text!r} could mark decimals or thousands")
     try:
         number = float(text.replace(",", ".")) if text else None

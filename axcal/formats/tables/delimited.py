@@ -14,9 +14,10 @@ from axcal.formats import limits
 from axcal.formats.files import open_text
 from axcal.formats.tables.cells import guard_formula, unguard_formula
 from axcal.formats.tables.headers import SAMPLE_ROWS, find_header, header_names, known_names
-from axcal.formats.tables.table import Table
+from axcal.formats.tables.table import Records, Table
 from axcal.formats.tables.writing import Rows, flattened
 
+IS_TEXT = True
 _SAMPLE_LINES = 300
 _QUOTING = 'put the whole cell in double quotes, and write each quote inside it as ""'
 
@@ -31,7 +32,7 @@ class Delimited:
     skip: int
     header: list[str]
 
-    def records(self) -> Iterator[tuple[int, list[str]]]:
+    def records(self) -> Records:
         """Each row that is not blank or the header again, with the line that it starts on."""
         width, end = len(self.header), self.skip
         with open_text(self.path, limit=limits.STREAMED_BYTES) as file:
@@ -51,7 +52,8 @@ class Delimited:
                         raise self._error(line, limits.TOO_LONG)
                     if len(row) > width and "".join(row[width:]).strip():
                         cause = f"{len(row)} cells under {width} headers; if a cell holds"
-                        raise self._error(line, f"{cause} {self.separator!r}, {_QUOTING}")
+                        yield line, self._error(line, f"{cause} {self.separator!r}, {_QUOTING}")
+                        continue
                     yield line, [unguard_formula(cell) for cell in row] if "'" in text else row
             except csv.Error as error:
                 cause = f"a quote is stray or never closed ({error}); {_QUOTING}"
@@ -81,7 +83,7 @@ def read(path: Path) -> Table:
     if not tries:
         raise InputError(f"{path.name}: the file is empty; expected a header and rows")
     text = max(tries, key=lambda found: found[0])[1]
-    columns = header_names(text.header, f"{path.name} line {text.skip}")
+    columns = header_names(text.header)
     return Table(path.name, columns, text.records, unit="line ", flat=True, backing=text)
 
 

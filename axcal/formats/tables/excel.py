@@ -50,7 +50,7 @@ def read(path: Path) -> Table:
     others = [repr(name) for name in found if name != title]
     notes = [f"{path.name}: read the sheet {title!r}, and not {listing(others)}."] if others else []
     skip, header = found[title]
-    columns = header_names(header, f"{path.name} row {skip}")
+    columns = header_names(header)
     records = partial(_records, path, title, skip, header)
     return Table(path.name, columns, records, flat=True, notes=notes)
 

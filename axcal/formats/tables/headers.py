@@ -1,11 +1,9 @@
 """The names that people give to columns, and finding the row that holds them."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from statistics import mode
 
-from axcal.core.errors import InputError
 from axcal.formats.tables.cells import name_key
 
 SAMPLE_ROWS = 60
@@ -80,12 +78,9 @@ def known_names(row: Sequence[str]) -> int:
     return sum(len(cell) < 60 and name_key(cell) in _KNOWN for cell in row)
 
 
-def header_names(row: Sequence[str], place: str) -> list[str]:
-    """Trimmed headers. A blank one is named for its position; two of one name are refused."""
-    names = [cell.strip() or f"column {n}" for n, cell in enumerate(row, 1)]
-    if twins := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"{place}: two columns are named {twins[0]!r}; rename or remove one")
-    return names
+def header_names(row: Sequence[str]) -> list[str]:
+    """Trimmed headers. A blank one is named for its position."""
+    return [cell.strip() or f"column {n}" for n, cell in enumerate(row, 1)]
 
 
 def _is_comment(row: Sequence[str], filled: int) -> bool:

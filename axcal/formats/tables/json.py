@@ -15,6 +15,7 @@ from axcal.formats.tables.headers import known_names
 from axcal.formats.tables.table import Table, from_objects
 from axcal.formats.tables.writing import Rows
 
+IS_TEXT = True
 _WRAPPERS = ("data", "items", "rows", "records", "examples", "results", "labels")
 
 
@@ -35,7 +36,7 @@ def write(draft: Path, path: Path, rows: Rows) -> None:
         file.write("\n]\n" if as_list else "")
 
 
-def _rows(path: Path) -> Iterator[tuple[str, Row]]:
+def _rows(path: Path) -> Iterator[tuple[str, Row | InputError]]:
     """Objects, one a line or in a list, each with its place such as `line 3` or `row 3`."""
     if is_json_lines(path):
         rows = ((f"line {number}", row) for number, row in json_lines(path))
@@ -43,8 +44,8 @@ def _rows(path: Path) -> Iterator[tuple[str, Row]]:
         found = _unwrap(parse_json(read_text(path), path.name), path.name)
         rows = ((f"row {number}", row) for number, row in enumerate(found, 1))
     for place, row in rows:
-        if not isinstance(row, dict):
-            raise InputError(f'{path.name} {place}: expected an object, such as {{"id": "a"}}')
+        if not isinstance(row, dict | InputError):
+            row = InputError(f'{path.name} {place}: expected an object, such as {{"id": "a"}}')
         if place[0] == "r":
             limits.check_value(f"{path.name} {place}", row)
         yield place, row
@@ -62,11 +63,16 @@ def is_json_lines(path: Path) -> bool:
 
 
 def json_lines(path: Path) -> Iterator[tuple[int, Any]]:
+    """The value on each line, or the error of a line that is not JSON."""
     with open_text(path, limit=limits.STREAMED_BYTES) as file:
         for number, line in enumerate(bounded_lines(file, path.name), 1):
-            if not _is_blank(line):
+            if _is_blank(line):
+                continue
+            try:
                 # Files that were joined end to end have a byte-order mark at each seam.
                 yield number, parse_json(line.strip().lstrip("\ufeff"), path.name, line=number)
+            except InputError as error:
+                yield number, error
 
 
 def parse_json(text: str, name: str, *, line: int | None = None) -> Any:

@@ -21,17 +21,20 @@ _BATCH = 1_000
 
 def read(path: Path) -> Table:
     with _opened(path) as file:
-        columns = header_names(file.schema_arrow.names, path.name)
+        columns = header_names(file.schema_arrow.names)
     return Table(path.name, columns, lambda: _records(path), flat=True, backing=path)
 
 
 def _records(path: Path) -> Records:
     with _opened(path) as file:
-        batches = file.iter_batches(_BATCH)
-        rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="strict"))
+        batches = (
+            [column.to_pylist(maps_as_pydicts="strict") for column in batch.columns]
+            for batch in file.iter_batches(_BATCH)
+        )
+        rows = (row for columns in batches for row in zip(*columns, strict=True))
         for number, row in enumerate(rows, 1):
             limits.check_value(f"{path.name} row {number}", row)
-            yield number, [plain(cell) for cell in row.values()]
+            yield number, [plain(cell) for cell in row]
 
 
 def parquet_arrays(path: Path, positions: Sequence[int]) -> list[Any]:

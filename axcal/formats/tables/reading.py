@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.formats import limits
-from axcal.formats.files import check_file
+from axcal.formats.files import check_encoding, check_file
 from axcal.formats.tables.cells import Row, plain
 from axcal.formats.tables.headers import header_names
 from axcal.formats.tables.registry import format_of
@@ -25,13 +25,19 @@ TableSource: TypeAlias = Union[
 ]
 
 
-def read_table(source: TableSource | Table) -> Table:
-    """Open a file by its suffix, or take a DataFrame or any iterable of mappings or items."""
+def read_table(source: TableSource | Table, *, released: bool = False) -> Table:
+    """Open a file by its suffix, or take a DataFrame or any iterable of mappings or items.
+
+    `released` reads UTF-8 with a stray byte as Windows-1252, as axcal 0.1.0 did.
+    """
     if isinstance(source, Table):
         return source
     if isinstance(source, str | os.PathLike):
         check_file(Path(source), limits.STREAMED_BYTES)
-        table: Table = format_of(Path(source)).read(Path(source))
+        reader = format_of(Path(source))
+        if getattr(reader, "IS_TEXT", False) and not released:
+            check_encoding(Path(source))
+        table: Table = reader.read(Path(source))
         return table
     if hasattr(source, "itertuples"):
         return _from_frame(source)
@@ -50,7 +56,7 @@ def read_columns(source: TableSource | Table, names: Sequence[str]) -> "pd.DataF
 
     table = read_table(source)
     positions = [table.columns.index(table.column(name)) for name in names]
-    found = columns_of(table.backing, table.records(), positions)
+    found = columns_of(table.backing, table.cells(), positions)
     return pd.DataFrame(dict(zip(names, found, strict=True)))
 
 
@@ -65,7 +71,7 @@ def _from_frame(frame: Any) -> Table:
             if cells.count(None) < len(cells):
                 yield number, cells
 
-    columns = header_names([*map(str, frame.columns)], "DataFrame")
+    columns = header_names([*map(str, frame.columns)])
     return Table("DataFrame", columns, records, backing=frame)
 
 

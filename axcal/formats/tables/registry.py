@@ -1,4 +1,7 @@
-"""The table formats. Each is a module with `read(path)` and `write(draft, path, rows)`."""
+"""The table formats. Each is a module with `read(path)` and `write(draft, path, rows)`.
+
+One whose files are text also sets `IS_TEXT`, to have their encoding checked.
+"""
 
 from importlib import import_module
 from pathlib import Path

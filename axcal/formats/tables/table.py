@@ -1,7 +1,9 @@
 """A table, whichever format it came from."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, TypeAlias
 
 from axcal.core.errors import InputError, unknown
@@ -9,7 +11,8 @@ from axcal.core.text import listing, shorten
 from axcal.formats import limits
 from axcal.formats.tables.cells import Row, name_key
 
-Records: TypeAlias = Iterator[tuple[int | str, Sequence[Any]]]
+Records: TypeAlias = Iterator[tuple[int | str, Sequence[Any] | InputError]]
+OnOddRow: TypeAlias = Callable[[InputError], None]
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,9 @@ class Table:
     Every row has every column. A blank cell is `""`, and one that is absent or null is None.
     Cells of text files are text; other formats keep numbers and booleans. In a `flat` table,
     lists and objects can only be written as JSON text. `backing` is the DataFrame, text table or
-    Parquet path from which whole columns can be taken at once.
+    Parquet path from which whole columns can be taken at once. Columns that share a name are
+    numbered, as in `notes (1)`, and `twins` has the name of each. In `records`, a row that cannot
+    be read is its error; `fault` is the first, where that is known beforehand.
     """
 
     name: str
@@ -29,22 +34,61 @@ class Table:
     flat: bool = False
     notes: list[str] = field(default_factory=list)
     backing: object = None
+    fault: InputError | None = None
+    twins: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         _check_width(self.name, len(self.columns))
+        counts = Counter(self.columns)
+        for at, name in enumerate(self.columns):
+            if counts[name] > 1:
+                numbered = (f"{name} ({n})" for n in count(1))
+                self.columns[at] = next(
+                    new for new in numbered if new not in counts and new not in self.twins
+                )
+                self.twins[self.columns[at]] = name
 
     def __iter__(self) -> Iterator[tuple[str, Row]]:
+        return self.rows()
+
+    def rows(self, odd: OnOddRow | None = None) -> Iterator[tuple[str, Row]]:
+        """A row that cannot be read is raised, or else given to `odd` and left out."""
         blank = dict.fromkeys(self.columns)
-        for number, cells in self.records():
+        for number, cells in self.cells(odd):
             row = dict(zip(self.columns, cells, strict=False))
             yield f"{self.name} {self.unit}{number}", row if len(row) == len(blank) else blank | row
 
+    def cells(self, odd: OnOddRow | None = None) -> Iterator[tuple[int | str, Sequence[Any]]]:
+        if self.fault and not odd:
+            raise self.fault
+        for number, cells in self.records():
+            if not isinstance(cells, InputError):
+                yield number, cells
+            elif odd:
+                odd(cells)
+            else:
+                raise cells
+
+    def named(self, *names: str) -> list[str]:
+        """Every column with one of these names, whatever its case and spaces."""
+        keys = set(map(name_key, names))
+        return [c for c in self.columns if {name_key(c), name_key(self.twins.get(c, c))} & keys]
+
     def find(self, name: str) -> str | None:
-        """The header for a name, whatever its case and spaces; None if there is none."""
-        matches = [column for column in self.columns if name_key(column) == name_key(name)]
+        """The one header for a name; None if there is none."""
+        matches = self.named(name)
         if len(matches) > 1 and name not in matches:
+            self.refuse_twin(matches[0])
             raise InputError(f"{self.name}: {listing(map(repr, matches))} could each be {name!r}")
         return name if name in matches else next(iter(matches), None)
+
+    def refuse_twin(self, header: str) -> None:
+        """For a column that a result depends on."""
+        if header in self.twins:
+            raise InputError(
+                f"{self.name}: two columns are named {self.twins[header]!r}; rename or remove "
+                f"one, or ask for one as {header!r}"
+            )
 
     def column(self, name: str) -> str:
         """Like `find`, but a missing column is an error."""
@@ -54,15 +98,26 @@ class Table:
         return header
 
 
-def from_objects(name: str, rows: Callable[[], Iterator[tuple[str, Row]]]) -> Table:
+def from_objects(name: str, rows: Callable[[], Iterator[tuple[str, Row | InputError]]]) -> Table:
+    """A table of objects, which may differ in their keys."""
     keys: Row = {}
+    fault = None
     for _, row in rows():
-        keys |= row
-        _check_width(name, len(keys))
-    columns = list(keys)
-    return Table(name, columns, lambda: ((n, [*map(r.get, columns)]) for n, r in rows()), unit="")
+        if isinstance(row, InputError):
+            fault = fault or row
+        else:
+            keys |= row
+            _check_width(name, len(keys))
+    if fault and not keys:
+        raise fault
+
+    def records() -> Records:
+        for place, row in rows():
+            yield place, row if isinstance(row, InputError) else [*map(row.get, keys)]
+
+    return Table(name, list(keys), records, unit="", fault=fault)
 
 
-def _check_width(name: str, count: int) -> None:
-    if count > limits.COLUMNS:
+def _check_width(name: str, width: int) -> None:
+    if width > limits.COLUMNS:
         raise InputError(f"{name}: over the limit of {limits.COLUMNS:,} columns")

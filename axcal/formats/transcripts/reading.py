@@ -1,16 +1,22 @@
 """Transcripts from other tools, into the one message model.
 
-Chat Completions, OpenAI Responses, Anthropic Messages, Foundry, OpenTelemetry GenAI and Inspect
-differ in their key names much more than in their shape, so one reader takes them all.
+This reads the common form, and the APIs that differ from it only in their key names. What differs
+more is rewritten first, by a shape in `registry`.
 """
 
 import json
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.messages import Content, Message, Role, ToolCall
+from axcal.core.text import listing, shorten
 from axcal.formats.tables.cells import Row, verbatim
+from axcal.formats.transcripts.registry import common_messages, common_steps, common_tools
+from axcal.formats.transcripts.shape import LEFT_OUT, first
 
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(["system", "developer"], "system"),
@@ -20,49 +26,55 @@ _ROLES: dict[str, Role] = {
 }
 _TEXT = ("text", "input_text", "output_text", "refusal")
 _REASONING = ("reasoning", "thinking", "redacted_thinking")
+_MEDIA = re.compile(r"(input_|computer_)?(image|file|audio|document|media|screenshot)(.url|.data)?")
+_MEDIA_KEYS = {
+    *("type", "source", "url", "image_url", "file_id", "file_data", "data", "base64"),
+    *("detail", "mediaType", "mimeType", "mime_type", "cache_control"),
+}
 _CALLS = ("_call", "tool_use")
 _RESULTS = ("_call_output", "tool_result", "_call_response")
 
 
-def read_content(value: object) -> Content:
+def read_content(
+    value: object, unread: Counter[str] | None = None, *, released: bool = False
+) -> Content:
     """Text as it is, a transcript as messages, and any other data as JSON text.
 
     A transcript is a list of messages, one message, or a whole API request or response. A model's
-    private reasoning is left out, and an image or other attachment is named in square brackets.
+    private reasoning is left out, and an image or other attachment is named in square brackets;
+    `unread` counts both, by name. `released` reads as axcal 0.1.0 did, with no shape rewritten.
     """
-    entries = _entries(value)
-    if entries is None:
-        return verbatim(value)
-    return tuple(message for entry in entries for message in _messages(entry))
+    if isinstance(value, str):
+        return value
+    try:
+        entries = _entries(value if released else common_messages(value))
+        if entries is None:
+            return verbatim(value)
+        if not released:
+            entries = [step for entry in entries for step in common_steps(dict(entry))]
+    except (AttributeError, KeyError, TypeError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"a message is not as its library writes it ({cause})") from None
+    reader = _Reader(Counter() if unread is None else unread, released)
+    return tuple(message for entry in entries for message in reader.messages(entry))
 
 
-def split_conversation(messages: tuple[Message, ...]) -> tuple[Content | None, Content]:
-    """The query and the response, which starts at the assistant's last turn."""
-    roles = [message.role for message in messages]
-    if "assistant" not in roles:
-        return simplify(messages) or None, ""
-    start = len(roles) - roles[::-1].index("assistant")
-    while start and roles[start - 1] in ("assistant", "tool"):
-        start -= 1
-    return simplify(messages[:start]) or None, simplify(messages[start:])
-
-
-def simplify(content: Content) -> Content:
-    """One plain message as its text."""
-    if isinstance(content, tuple) and len(content) == 1:
-        only = content[0]
-        if only.role in ("user", "assistant") and not only.tool_calls:
-            return only.content
-    return content
+def unread_note(unread: Counter[str]) -> str:
+    kinds = listing((f"{shorten(kind, 40)} ({n:,})" for kind, n in unread.most_common()), 10)
+    return f"Judges do not see the content of these parts of messages: {kinds}."
 
 
 def read_tools(value: object) -> tuple[Row, ...]:
     """Tool definitions of any of those APIs, as `{name, description, parameters}`."""
     tools = []
-    for entry in _objects(value, "tool definitions"):
+    try:
+        entries = [t for e in _objects(value, "tool definitions") for t in common_tools(dict(e))]
+    except (AttributeError, TypeError):
+        raise InputError("expected the tool definitions as a list of objects") from None
+    for entry in entries:
         tool = entry["function"] if isinstance(entry.get("function"), Mapping) else entry
-        name = _first(tool, "name", "type")
-        schema = _arguments(_first(tool, "parameters", "input_schema", "inputSchema"))
+        name = first(tool, "name", "type")
+        schema = _arguments(first(tool, "parameters", "input_schema", "inputSchema"))
         if not isinstance(name, str) or isinstance(schema, str):
             raise InputError("a tool definition needs a `name`, and an object as its `parameters`")
         description = verbatim(tool.get("description") or "")
@@ -101,37 +113,82 @@ def _is_entry(entry: object) -> bool:
     return kind in _TEXT and "text" in entry
 
 
-def _messages(entry: Mapping[str, Any]) -> Iterator[Message]:
-    if entry.get("role") is None:
-        if entry.get("type") is None:
-            raise InputError("a message has no `role`")
-        # A Responses item or an Anthropic block that stands alone is the assistant's.
-        entry = {"role": "assistant", "content": [entry]}
-    name = str(entry["role"]).strip().lower()
-    if name not in _ROLES:
-        raise InputError(unknown("role", entry["role"], set(_ROLES.values())))
-    role, texts, calls, results = _ROLES[name], [], [], []
-    body = _first(entry, "content", "parts", "refusal")
-    for part in _parts(body):
-        kind = str(part.get("type"))
-        if kind.endswith(_RESULTS):
-            results.append(_result(part, entry))
-        elif kind.endswith(_CALLS):
-            calls.append(_call(part))
-            if part.get("output") is not None:  # A hosted tool's call carries its own result.
-                results.append(_result(part, entry))
-        elif kind not in _REASONING:
-            texts.append(_text(part))
-    calls += map(_call, _objects(_first(entry, "tool_calls", "function_call"), "tool calls"))
-    if role == "tool" and not results:
-        yield _result({"content": body}, entry)
-        return
-    if role != "assistant":
-        yield from results
-    if texts or calls or not body:
-        yield Message(role, "\n".join(texts), tuple(calls))
-    if role == "assistant":
-        yield from results
+@dataclass(frozen=True)
+class _Reader:
+    unread: Counter[str]
+    released: bool
+
+    def messages(self, entry: Mapping[str, Any]) -> Iterator[Message]:
+        if entry.get("role") is None:
+            if entry.get("type") is None:
+                raise InputError("a message has no `role`")
+            # A Responses item or an Anthropic block that stands alone is the assistant's.
+            entry = {"role": "assistant", "content": [entry]}
+        name = str(entry["role"]).strip().lower()
+        if name not in _ROLES:
+            raise InputError(unknown("role", entry["role"], set(_ROLES.values())))
+        role, texts, calls, results = _ROLES[name], [], [], []
+        body = first(entry, "content", "parts", "refusal")
+        for part in _parts(body):
+            kind = str(part.get("type"))
+            if kind.endswith(_RESULTS):
+                results.append(self._result(part, entry))
+            elif kind.endswith(_CALLS):
+                calls.append(_call(part))
+                if part.get("output") is not None:  # A hosted tool's call carries its own result.
+                    results.append(self._result(part, entry))
+            elif kind in (*_REASONING, LEFT_OUT):
+                self.unread[str(part.get("name")) if kind == LEFT_OUT else "reasoning"] += 1
+            else:
+                texts.append(self._text(part))
+        calls += map(_call, _objects(first(entry, "tool_calls", "function_call"), "tool calls"))
+        if role == "tool" and not results:
+            yield self._result({"content": body}, entry)
+            return
+        if role != "assistant":
+            yield from results
+        if texts or calls or not body:
+            yield Message(role, "\n".join(texts), tuple(calls))
+        if role == "assistant":
+            yield from results
+
+    def _text(self, part: Mapping[str, Any]) -> str:
+        if part["type"] not in _TEXT:
+            self.unread[str(part["type"])] += 1
+            return f"[{part['type']}]"
+        text = first(part, "text", "content", "refusal")
+        if isinstance(text, Mapping) and "annotations" in text:
+            text = text.get("value")
+        return "" if text is None else verbatim(text)
+
+    def _result(self, part: Mapping[str, Any], entry: Mapping[str, Any]) -> Message:
+        body = first(part, "tool_result", "output", "response", "result", "content")
+        error = first(part, "error") or entry.get("error")
+        if not body and error:
+            body = error.get("message", error) if isinstance(error, Mapping) else error
+        if (
+            isinstance(body, Mapping)
+            and body.get("type") == "computer_screenshot"
+            and not self.released
+        ):
+            body = [body]
+        if isinstance(body, list) and any(map(self._is_part, body)):
+            body = "\n".join(map(self._text, _parts(body)))
+        call_id = first(part, "tool_use_id", "call_id", "tool_call_id", "id")
+        call_id = entry.get("tool_call_id") if call_id is None else call_id
+        return Message(
+            "tool",
+            "" if body is None else verbatim(body),
+            tool_call_id=None if call_id is None else str(call_id),
+            is_error=bool(error or part.get("is_error") or entry.get("is_error")),
+        )
+
+    def _is_part(self, value: object) -> bool:
+        """Whether a tool gave content for the model, such as a screenshot, rather than data."""
+        if self.released or not isinstance(value, Mapping):
+            return _is_entry(value)
+        is_media = _MEDIA.fullmatch(str(value.get("type"))) and value.keys() <= _MEDIA_KEYS
+        return bool(is_media) or _is_entry(value)
 
 
 def _parts(body: object) -> list[Mapping[str, Any]]:
@@ -142,25 +199,16 @@ def _parts(body: object) -> list[Mapping[str, Any]]:
     ]
 
 
-def _text(part: Mapping[str, Any]) -> str:
-    if part["type"] not in _TEXT:
-        return f"[{part['type']}]"
-    text = _first(part, "text", "content", "refusal")
-    if isinstance(text, Mapping) and "annotations" in text:
-        text = text.get("value")
-    return "" if text is None else verbatim(text)
-
-
 def _call(part: Mapping[str, Any]) -> ToolCall:
     if isinstance(part.get("tool_call"), Mapping):
         part = part["tool_call"]
-    nested = _first(part, "function", "custom")
+    nested = first(part, "function", "custom")
     inner = nested if isinstance(nested, Mapping) else part
-    name = _first(inner, "name", "function") or str(part.get("type") or "").removesuffix("_call")
+    name = first(inner, "name", "function") or str(part.get("type") or "").removesuffix("_call")
     if not name or name in ("function", "tool", "tool_use"):
         raise InputError("a tool call has no `name`")
-    arguments = _arguments(_first(inner, "arguments", "input", "args", "action"))
-    call_id = _first(part, "call_id", "tool_call_id", "id")
+    arguments = _arguments(first(inner, "arguments", "input", "args", "action"))
+    call_id = first(part, "call_id", "tool_call_id", "id")
     return ToolCall("" if call_id is None else str(call_id), str(name), arguments)
 
 
@@ -172,27 +220,6 @@ def _arguments(value: object) -> Row | str:
             return value
         return parsed if isinstance(parsed, dict) else value
     return dict(value or {}) if isinstance(value, Mapping | None) else verbatim(value)
-
-
-def _result(part: Mapping[str, Any], entry: Mapping[str, Any]) -> Message:
-    body = _first(part, "tool_result", "output", "response", "result", "content")
-    error = _first(part, "error") or entry.get("error")
-    if not body and error:
-        body = error.get("message", error) if isinstance(error, Mapping) else error
-    if isinstance(body, list) and any(isinstance(p, Mapping) and _is_entry(p) for p in body):
-        body = "\n".join(map(_text, _parts(body)))
-    call_id = _first(part, "tool_use_id", "call_id", "tool_call_id", "id")
-    call_id = entry.get("tool_call_id") if call_id is None else call_id
-    return Message(
-        "tool",
-        "" if body is None else verbatim(body),
-        tool_call_id=None if call_id is None else str(call_id),
-        is_error=bool(error or part.get("is_error") or entry.get("is_error")),
-    )
-
-
-def _first(data: Mapping[str, Any], *keys: str) -> Any:
-    return next((data[key] for key in keys if data.get(key) is not None), None)
 
 
 def _objects(value: object, what: str) -> list[Mapping[str, Any]]:

@@ -81,7 +81,6 @@ def test_json_is_read_by_its_shape(tmp_path, name, text):
     [
         ("t.csv", "id,response\n1,a\n2,b, and c\n", "line 3: 3 cells under 2 headers"),
         ("t.csv", 'id,response\n1,"open\n2,b\n', "line 2: a quote is stray or never closed"),
-        ("t.csv", "id,response,id\n1,a,2\n", "two columns are named 'id'"),
         ("t.csv", "", "empty"),
         ("t.jsonl", '{"id": 1}\n{"id": 2,}\n', "line 2: not valid JSON"),
         ("t.jsonl", '{"id": 1, "id": 2}\n', "line 1: the key 'id' is given twice"),
