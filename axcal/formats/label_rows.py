@@ -1,7 +1,7 @@
 """The rows of one table of labels: one label a row, or one column a criterion or a rater."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from difflib import get_close_matches
@@ -15,7 +15,7 @@ from axcal.formats.layouts import find_column
 from axcal.formats.tables.cells import Row, cell_text, name_key
 from axcal.formats.tables.headers import LABEL_COLUMNS, MACHINE, known_names
 from axcal.formats.tables.reading import Table
-from axcal.formats.truths import TruthReader, label_word, read_origin
+from axcal.formats.truths import TruthReader, graded, label_word, read_origin
 
 FORMAT = 2
 """Of the rows that axcal writes. 2 added `labelled_at`, `item_hash`, `verdict_seen`, `undone`."""
@@ -28,7 +28,6 @@ _MODEL = re.compile(
     r"|ai[ _-](?:judge|model|rater|label|review|annot|assist|agent|bot|\d))"
 )
 _ALSO_A_MODEL = ("ai", "claude", "gemini")
-_HASH = re.compile(r"[0-9a-f]{12}")
 _OWN_VERDICTS = (
     "{}: `axcal grade` wrote this file, and a judge's verdicts are no evidence about a judge; "
     "have people label the items with `axcal label`"
@@ -47,7 +46,10 @@ def read_rows(
     """Each label with its place. The `old` reader did not know `grade`'s stamps."""
     if not table.columns:
         raise InputError(f"{table.name}: no labels; expected id, criterion, rater and label")
-    headers = {name: find_column(table, name, rest, set()) for name, rest in LABEL_COLUMNS.items()}
+    headers = {
+        name: find_column(table, name, rest, needed=name != "note")
+        for name, rest in LABEL_COLUMNS.items()
+    }
     headers["id"] = headers["id"] or table.column("id")
     headers |= {name: table.find(name) for name in _ADDED}
     stamped = not old and any(graded(row, machines) for _, row in islice(table, 1))
@@ -114,6 +116,7 @@ def read_rows(
             f"{table.name}: {listing(map(repr, sorted(unsure)))} is taken for a person. "
             "If it is a model, add an `origin` column that says so."
         )
+    notes += truths.notes(table.name)
     if not used:
         notes.append(f"{table.name}: no row has a label.")
     if unused:
@@ -127,18 +130,6 @@ def label_row(label: Label) -> Row:
     at = row.pop("at")
     row["labelled_at"] = at and at.isoformat(timespec="milliseconds")
     return {k: v for k, v in row.items() if v or k not in _ADDED} | {"format": FORMAT}
-
-
-def graded(row: Row, judges: Iterable[str] = ()) -> bool:
-    """Whether a row has two or more of the stamps that `grade` puts on each verdict."""
-    cells = {name_key(header): cell_text(value) for header, value in row.items()}
-    stamps = (
-        bool(_HASH.fullmatch(cells.get("pair", ""))),
-        bool(_HASH.fullmatch(cells.get("rubric", ""))),
-        cells.get("status") in ("certified", "provisional"),
-        name_key(cells.get("judge", "")) in map(name_key, judges),
-    )
-    return sum(stamps) > 1
 
 
 def _time(text: str) -> datetime | None:
@@ -186,6 +177,8 @@ def _label_columns(
     )
     if left := [repr(c) for c in free if c in found and c not in raters]:
         notes.append(f"{table.name}: not read as people's labels: {listing(left)}.")
+    for header in raters:
+        table.refuse_twin(header)
     if raters:
         notes.append(f"{table.name}: {plural(len(raters), 'rater')}, by column: {listing(raters)}.")
     elif not named:

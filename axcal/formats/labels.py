@@ -51,7 +51,7 @@ def read_labels(
     notes: list[str] = []
     machines, old = set(map(name_key, judges)), version == 1
     votes: dict[tuple[object, ...], list[tuple[int, str, Label]]] = defaultdict(list)
-    for file, table in enumerate(map(read_table, sources)):
+    for file, table in enumerate(read_table(each, released=old) for each in sources):
         notes += table.notes
         rater = Path(table.name).stem if len(sources) > 1 else ""
         for place, label in read_rows(

@@ -98,19 +98,28 @@ def find_layout(
 
 
 def find_column(
-    table: Table, name: str, others: Sequence[str], taken: set[str | None], *, needed: bool = True
+    table: Table,
+    name: str,
+    others: Sequence[str],
+    taken: set[str | None] | None = None,
+    *,
+    needed: bool = True,
 ) -> str | None:
     """The free column of this name, or else the only one that has one of the `others`.
 
-    Of several that could be a column on which no result depends, the first is taken.
+    Of several that could be a column on which no result depends, the first is taken. `taken` is
+    for tables of items, whose columns the config can choose.
     """
     for names in ([name], others):
-        matches = [c for c in table.named(*names) if c not in taken]
+        matches = [c for c in table.named(*names) if c not in (taken or ())]
         if len(matches) > 1 and needed:
             table.refuse_twin(matches[0])
+            advice = (
+                f", or choose with `columns: {{{name}: {matches[0]}}}`" if taken is not None else ""
+            )
             raise InputError(
                 f"{table.name}: {' and '.join(map(repr, matches))} could each be the {name}; "
-                f"rename one, or choose with `columns: {{{name}: {matches[0]}}}`"
+                f"rename one{advice}"
             )
         if matches:
             return matches[0]

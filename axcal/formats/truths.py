@@ -129,7 +129,7 @@ class TruthReader:
 
 
 def graded(row: Mapping[str, object], judges: Iterable[str] = ()) -> bool:
-    """Whether a row has all four stamps that `grade` puts on a verdict, or two of its values."""
+    """Whether a row has two or more of the stamps that `grade` puts on each verdict."""
     cells = {name_key(h): cell_text(cell) for h, cell in row.items() if name_key(h) in _STAMPS}
     stamps = (
         bool(_HASH.fullmatch(cells.get("pair", ""))),
@@ -137,7 +137,7 @@ def graded(row: Mapping[str, object], judges: Iterable[str] = ()) -> bool:
         cells.get("status") in ("certified", "provisional"),
         name_key(cells.get("judge", "")) in map(name_key, judges),
     )
-    return sum(stamps) > 1 or sum(map(bool, cells.values())) == len(_STAMPS)
+    return sum(stamps) > 1
 
 
 def read_origin(value: object, place: str) -> Origin:

@@ -1,7 +1,7 @@
 """The keys of a config that say how its tables are read."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -52,11 +52,15 @@ class Reading(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class Reader:
-    """Reads tables as one project means them. `columns` add to those of the config."""
+    """Reads tables as one project means them. `columns` add to those of the config.
+
+    `wordings` has the digest of each criterion's wording, by which labels are dated.
+    """
 
     settings: Reading
     criteria: Sequence[str]
     judges: Sequence[str]
+    wordings: Mapping[str, str] = field(default_factory=dict)
     version: int = READER_VERSION
 
     @property
@@ -97,7 +101,14 @@ class Reader:
         return read_items(source, criteria=self.criteria, check_groups=False, released=released)
 
     def labels(self, source: TableSource | Sequence[str | Path]) -> Labels:
-        return read_labels(source, self.criteria, fail=self.words, judges=self.judges)
+        return read_labels(
+            source,
+            self.criteria,
+            fail=self.words,
+            judges=self.judges,
+            wordings=self.wordings,
+            version=self.version,
+        )
 
     def _options(self, columns: Mapping[str, str] | None, by_turn: bool) -> Options:
         turns = self.settings.turns or ("last" if self.version == 1 else "all")

@@ -202,3 +202,13 @@ def test_the_first_version_reads_as_the_release_did(tmp_path):
     write_table(tmp_path / "i.json", [{"response": said, "extra": {"a": "b"}, "origin": "program"}])
     (item,) = reader(1).items(tmp_path / "i.json").items
     assert (json.loads(item.response), item.extra, item.origin) == (said, {}, "human")
+
+
+def test_a_labels_file_takes_the_same_words_and_may_have_two_columns_of_notes(tmp_path):
+    (tmp_path / "l.csv").write_text("id,label,notes,comments\na,good,x,y\nb,bad,,\nc,nan,,\n")
+    found = reader(fail_label="bad").labels(tmp_path / "l.csv")
+    assert [(x.id, x.label, x.note) for x in found] == [("a", "pass", "x"), ("b", "fail", "")]
+    assert "'nan' (1)" in found.notes[0]
+    (tmp_path / "l.csv").write_text("id,ann,ann\na,pass,fail\n")
+    with pytest.raises(InputError, match="two columns are named 'ann'"):
+        reader().labels(tmp_path / "l.csv")
