@@ -65,9 +65,10 @@ class Document:
             data = data[key]
         if isinstance(data, Mapping):
             data = {key: value for key, value in data.items() if key not in omit}
+        context = {"folder": self.folder, "document": self.data}
         while True:
             try:
-                return model.model_validate(data, context={"folder": self.folder})
+                return model.model_validate(data, context=context)
             except ValidationError as error:
                 problems = error.errors(include_url=False)
             before = data
