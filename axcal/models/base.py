@@ -1,7 +1,7 @@
 """What every chat model offers, and how its faults are told apart."""
 
 from abc import abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -34,21 +34,38 @@ class Usage:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Prompt:
-    """`system` is the fixed part, sent first so that providers can cache it."""
+    """`system` is the fixed part, sent first so that providers can cache it.
+
+    `logprobs` asks for the log-probabilities of the reply's tokens.
+    """
 
     system: str
     user: str
     schema: dict[str, Any] | None = None
+    logprobs: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """A token of a reply. `top` has the likeliest tokens at its place, by log-probability."""
+
+    text: str
+    logprob: float
+    top: Mapping[str, float]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reply:
-    """`problem` says why the text is unusable: cut off, refused, filtered or too long."""
+    """`problem` says why the text is unusable: cut off, refused, filtered or too long.
+
+    `logprobs` is empty unless the prompt asked for them and the server gave them.
+    """
 
     text: str
     problem: str | None = None
     model: str | None = None
     usage: Usage | None = None
+    logprobs: tuple[Token, ...] = ()
 
 
 class Price(Settings):

@@ -9,7 +9,7 @@ from pydantic import Field, JsonValue, field_validator
 
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.text import shorten
-from axcal.models.base import ChatModel, Prompt, Reply, Service, TransientError, Usage
+from axcal.models.base import ChatModel, Prompt, Reply, Service, Token, TransientError, Usage
 from axcal.models.faults import fault, item_problem, scrub, without_key
 from axcal.models.prompts import estimate_tokens
 
@@ -18,6 +18,7 @@ _SECRET = re.compile(
     r"(?i)(api|access)_?key|secret|password|credentials|headers|(^|ad_|session_)token$"
 )
 _SMALLEST_WINDOW = 1023
+_TOP_LOGPROBS = 5
 
 
 class ChatSettings(Service):
@@ -63,6 +64,8 @@ class CompletionsModel(ChatSettings, ChatModel):
         if prompt.system:
             messages.insert(0, {"role": "system", "content": prompt.system})
         body = {"model": self.model, "messages": messages, **self.params}
+        if prompt.logprobs:
+            body = {"top_logprobs": _TOP_LOGPROBS, **body, "logprobs": True}
         if prompt.schema and self.structured_output:
             schema = {"name": "reply", "strict": True, "schema": prompt.schema}
             return body | {"response_format": {"type": "json_schema", "json_schema": schema}}
@@ -97,6 +100,7 @@ class CompletionsModel(ChatSettings, ChatModel):
             problem=without_key(problem, key) if problem else None,
             model=str(body["model"]) if body.get("model") else None,
             usage=usage,
+            logprobs=_tokens(choice) if prompt.logprobs else (),
         )
 
     def refused(self, status: int, body: str, headers: Mapping[str, str], key: str = "") -> Reply:
@@ -134,6 +138,23 @@ def _usage(counts: Any) -> Usage | None:
     cached = (counts.get("prompt_tokens_details") or {}).get("cached_tokens")
     output = counts.get("completion_tokens")
     return Usage(int(counts["prompt_tokens"]), int(output or 0), int(cached or 0))
+
+
+def _tokens(choice: Mapping[str, Any]) -> tuple[Token, ...]:
+    try:
+        return tuple(
+            Token(
+                str(token["token"]),
+                float(token["logprob"]),
+                {
+                    str(t["token"]): float(t["logprob"])
+                    for t in (token.get("top_logprobs") or [])[::-1]
+                },
+            )
+            for token in choice["logprobs"]["content"]
+        )
+    except (LookupError, TypeError, ValueError, AttributeError):
+        return ()
 
 
 def _unusable(choice: Mapping[str, Any], text: str) -> str | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer
-from axcal.models.base import Reply, Service, Usage
+from axcal.models.base import Reply, Service, Token, Usage
 
 _compact = json.JSONEncoder(
     sort_keys=True,
@@ -42,7 +42,9 @@ def load_answer(body: str) -> Answer:
 
 
 def load_reply(body: str) -> Reply:
-    return Reply(**_fields(body))
+    data = _fields(body)
+    data["logprobs"] = tuple(Token(**token) for token in data.get("logprobs", ()))
+    return Reply(**data)
 
 
 def _fields(body: str) -> dict[str, Any]:

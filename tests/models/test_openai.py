@@ -12,7 +12,7 @@ from support.chat_server import RESET, ChatServer, Response, completion, failure
 from axcal import InputError, RunStoppedError
 from axcal.formats.documents import Document
 from axcal.models import azure, http
-from axcal.models.base import Prompt, TransientError, Usage
+from axcal.models.base import Prompt, Token, TransientError, Usage
 from axcal.models.registry import read_model
 
 KEY = "a-very-private-key"
@@ -32,11 +32,11 @@ def make_model(**settings):
     return read_model(Document({"m": block}, "axcal.yaml", Path()), ("m",))
 
 
-def complete(model):
+def complete(model, **prompt):
     async def run():
         model.prepare()
         try:
-            return await model.complete(Prompt(system="Be brief.", user="Hello"))
+            return await model.complete(Prompt(system="Be brief.", user="Hello", **prompt))
         finally:
             await model.close()
 
@@ -191,3 +191,17 @@ def test_the_log_holds_no_key_and_no_text(monkeypatch, caplog):
         exchange("Private words")
     assert "answered 200" in caplog.text
     assert not any(secret in caplog.text for secret in (KEY, "Hello", "Private"))
+
+
+def test_log_probabilities_are_asked_for_only_on_demand(kind):
+    sent, top = (
+        completion("Yes"),
+        [{"token": "Yes", "logprob": -0.1}, {"token": "No", "logprob": -2}],
+    )
+    sent.body["choices"][0]["logprobs"] = {"content": [top[0] | {"top_logprobs": top}]}
+    with ChatServer([sent, sent, "Yes"]) as server:
+        model = make_model(**kind, base_url=server.url)
+        plain, given, withheld = (complete(model, logprobs=on) for on in (False, True, True))
+    assert given.logprobs == (Token("Yes", -0.1, {"Yes": -0.1, "No": -2}),)
+    assert (plain.logprobs, withheld.logprobs, withheld.text) == ((), (), "Yes")
+    assert [request.body.get("top_logprobs") for request in server.requests] == [None, 5, 5]
