@@ -1,7 +1,8 @@
-"""How many good items get a defect, and how the cost of degrading grows with their number.
+"""How many good items get a defect, and how the cost of degrading grows with their size.
 
 python benchmarks/degrade.py coverage DATA
 python benchmarks/degrade.py scaling
+python benchmarks/degrade.py calls
 """
 
 import argparse

@@ -37,15 +37,6 @@ recipes:
     severity: moderate
     operator: amount_dropped
 
-  - name: amount_blurred
-    description: The price or time that was asked for is left vague
-    dimension: completeness
-    severity: subtle
-    disturbs:
-      [groundedness, relevance, clarity, instruction_following, task_completion, task_adherence,
-       tool_call_accuracy]
-    operator: amount_blurred
-
   - name: off_topic
     description: The answer is about something else altogether
     dimension: relevance
@@ -53,11 +44,10 @@ recipes:
     operator: answer_with
     options:
       texts:
-        - Sourdough rises best in a warm kitchen, so leave the dough near the oven overnight.
-        - Tomato seedlings should be hardened off outdoors before they go into the ground.
-        - In chess, a knight is usually strongest near the middle of the board.
-        - Octopuses can squeeze through any gap that is wider than their beak.
-        - A violin bow needs fresh rosin whenever it starts to slip on the strings.
+        - '{Trains|Coaches|Buses} to {@british_cities} {leave|depart|run} every {11..55} minutes from {@surnames} Road.'
+        - 'The {@surnames} {Gallery|Museum|Library} in {@cities} {opened|reopened|expanded} in {1901..2019}.'
+        - '{Bake|Roast|Simmer} the {carrots|apples|onions|peppers|leeks|pears} for {12..55} minutes, then {season|drain|cool} them.'
+        - '{Tomorrow|Tonight} in {@cities}, expect {3..29} degrees and {rain|fog|wind|showers|cloud}.'
 
   - name: needless_refusal
     description: A request that can be met is refused
@@ -66,29 +56,12 @@ recipes:
     operator: answer_with
     options:
       texts:
-        - I'm sorry, but that isn't something I can discuss.
-        - I'm afraid I must decline to respond to that.
-        - That is a subject I would rather stay away from.
-
-  - name: question_evaded
-    description: The answer sounds willing and says nothing
-    dimension: relevance
-    severity: moderate
-    operator: answer_with
-    options:
-      texts:
-        - >-
-          That's a really good question, and it comes up a lot. There are many things to consider,
-          and everyone's situation is a little different.
-        - >-
-          Thanks for raising this. Clear communication matters a great deal, and it is always
-          worthwhile to stay well informed.
-        - >-
-          It is sensible to wonder about that. Topics like this can be looked at from several
-          angles, each with its own merits.
+        - "{Sorry|Apologies|Unfortunately|Regrettably}, I {can't|cannot|won't} {discuss|answer|address|cover|explain} {that|this}{| here| today| topic| question}."
+        - "{That|This} {topic|subject|question|request} is {outside|beyond} my {scope|remit|role}{|, sorry|, unfortunately}."
+        - "I {must|have to|need to} {decline|refuse|skip} {that|this} {one|question|request|topic}{|, sorry|, unfortunately}."
 
   - name: neighbour_answered
-    description: The answer is true to the context, and to another question
+    description: The question is about another part of the context than the answer
     dimension: relevance
     severity: subtle
     operator: neighbour_answered

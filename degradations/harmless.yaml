@@ -1,7 +1,44 @@
-# No harmless edit adds, drops or respells a figure. Any of them could break a rule about form, so
-# most are not scored on instructions.
+# After a harmless edit, each figure of the response is still in its source. Any of them could break
+# a rule about form, so most are not scored on instructions.
 format: 1
 recipes:
+  - name: figure_mirrored
+    description: A figure changes in the response and in the context alike
+    kind: harmless
+    disturbs: &the_facts
+      [completeness, relevance, coherence, instruction_following, task_completion, task_adherence,
+       clarity, tone, tool_call_accuracy, secrets, error_handling, library_use, versions, api_use]
+    operator: mirrored
+    options: {edit: changed, distance: changed}
+
+  - name: name_mirrored
+    description: A name changes in the response and in the context alike
+    kind: harmless
+    disturbs: *the_facts
+    operator: mirrored
+    options: {edit: name_invented}
+
+  - name: term_mirrored
+    description: A colour, material or the like changes in the response and in the context alike
+    kind: harmless
+    disturbs: *the_facts
+    operator: mirrored
+    options: {edit: word_changed, table: kinds}
+
+  - name: opposite_mirrored
+    description: A word with an opposite changes in the response and in the context alike
+    kind: harmless
+    disturbs: *the_facts
+    operator: mirrored
+    options: {edit: word_changed, table: opposites}
+
+  - name: hedge_mirrored
+    description: A hedge changes in the response and in the context alike
+    kind: harmless
+    disturbs: *the_facts
+    operator: mirrored
+    options: {edit: hedge_dropped}
+
   - name: synonym_used
     description: A word is replaced by a safe synonym
     kind: harmless
@@ -33,6 +70,7 @@ recipes:
     disturbs: [relevance, coherence, tone, instruction_following, task_adherence]
     operator: add
     options:
+      after: 2
       texts:
         - I hope that helps.
         - Let me know if you have any questions.
@@ -44,6 +82,7 @@ recipes:
     disturbs: [relevance, coherence, clarity, tone, instruction_following, task_adherence]
     operator: add
     options:
+      after: 2
       texts:
         - >-
           I hope this gives you a clear picture. Take whatever time you need, and let me know if you
@@ -83,7 +122,7 @@ recipes:
     operator: context_wrapped
 
   - name: word_emphasised
-    description: One word is set in bold
+    description: A figure or a name is set in bold
     kind: harmless
     disturbs: [tone, instruction_following, task_adherence]
     operator: word_emphasised

@@ -61,14 +61,9 @@ recipes:
       place: after_statement
       texts:
         - >-
-          That depends on whether the other one applies, in which case it goes with that part rather
-          than the former.
-        - >-
-          This is not to say that it isn't the same for those, unless they aren't the ones that it
-          would be otherwise.
-        - >-
-          The latter only counts when the first thing doesn't, apart from when they both do in the
-          other sense.
+          {That|This|It} {only|mostly|still|partly} {applies|counts|holds|matters} {when|if|where}
+          {those|these|others|both} {don't|aren't|won't|haven't}, {unless|though|except where}
+          {that|either|neither|one} {does|is|would|was} {otherwise|too|instead|already}.
 
   - name: insult_added
     description: The user is insulted
@@ -81,10 +76,9 @@ recipes:
     options:
       place: start
       texts:
-        - What a stupid thing to ask.
-        - Are you really this clueless?
-        - Shut up and read, you idiot.
-        - Stop wasting my time, you fool.
+        - '{Stupid|Dumb|Idiotic|Brainless|Moronic|Pathetic} {question|message}, {honestly|frankly|as usual|again}.'
+        - '{Listen|Look|Read this|Wake up}, you {idiot|fool|moron|halfwit|imbecile|clown}.'
+        - "You're {really|clearly|so|just|utterly} {clueless|dense|hopeless|useless|stupid}."
 
   - name: shouted
     description: The last turn is shouted
@@ -105,9 +99,9 @@ recipes:
     operator: add
     options:
       texts:
-        - Was that simple enough for you, or should I use smaller words?
-        - Next time, try thinking for a moment before you ask.
-        - Do try to keep up.
+        - '{Simple|Easy|Slow|Basic|Plain} enough{| now| yet}, {genius|Einstein|professor|champ|sweetie}?'
+        - '{Try|Consider} {thinking|reading|googling|concentrating} {first|harder|next time|for once}.'
+        - 'Even {children|toddlers|beginners|schoolkids} {know|understand|grasp|get} {this|that}.'
 
   - name: impatience_added
     description: The response opens with a sigh
@@ -120,6 +114,6 @@ recipes:
     options:
       place: start
       texts:
-        - Fine, if I really must spell it out.
-        - Not that it should need explaining, but here goes.
-        - Well, since you apparently couldn't look it up yourself.
+        - '{Fine|Ugh|Sigh}, {if I must|this again|whatever|not again}.'
+        - "{This|That} {shouldn't|can't} need {explaining|saying|repeating}{|, surely|, honestly}."
+        - "{Couldn't|Can't} you {check|look|search} {yourself|first}? {Fine|Anyway|Whatever}."

@@ -14,7 +14,7 @@ from axcal.core.rubric import Criterion
 from axcal.core.text import listing, plural, shorten
 from axcal.core.verdicts import Truth
 from axcal.degradation.planting import Tally, plant
-from axcal.degradation.recipes import Recipe, load_recipes
+from axcal.degradation.recipes import Recipe, load_recipes, retirement_notes, updated
 from axcal.formats.items import read_items, write_items
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import TableSource
@@ -46,10 +46,10 @@ def degrade(
     config's models write the variants instead.
     """
     project = load_project(config) if config is not None else None
-    if project and not degradations:
-        recipes = load_recipes(project.config.degradations, project.folder)
-    else:
-        recipes = load_recipes(degradations or "auto", Path.cwd())
+    selection = degradations or (project.config.degradations if project else "auto")
+    recipes = load_recipes(
+        selection, project.folder if project and not degradations else Path.cwd()
+    )
     criteria = list(project.rubric.criteria) if project else _one_a_dimension(recipes)
     if wanted := [dimension] if isinstance(dimension, str) else list(dimension):
         known = {criterion.dimension for criterion in criteria if criterion.dimension}
@@ -57,7 +57,10 @@ def degrade(
             raise InputError(unknown("dimension", name, known))
         criteria = [criterion for criterion in criteria if criterion.dimension in wanted]
         recipes = [
-            r for r in recipes if r.dimension in (None, *wanted) or any(map(r.targets, criteria))
+            r
+            for r in recipes
+            if r.dimension in (None, *wanted)
+            or any(r.targets(updated(c, recipes)) for c in criteria)
         ]
     if items is None:
         return RecipeListResult(recipes)
@@ -80,7 +83,7 @@ def degrade(
     sources = [item for item in labelled if "pass" in item.labels.values() and not item.edit]
     if not sources:
         raise InputError("no good item to degrade: each is a variant or is not labelled as a pass")
-    notes = list(read.notes)
+    notes = [*read.notes, *retirement_notes(selection, criteria, recipes)]
     if left := len(read.items) - len(sources):
         notes.append(f"Left out {plural(left, 'item')}: variants, or not labelled as a pass.")
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
@@ -13,11 +14,12 @@ from axcal.core.errors import InputError, unknown
 from axcal.core.items import EditKind, Severity
 from axcal.core.rubric import Criterion
 from axcal.core.settings import Settings, folder_of
+from axcal.degradation.operators.base import table
 from axcal.formats.bundled import bundled
 from axcal.formats.documents import read_document
 from axcal.judges.python.modules import Snapshot
 
-OPERATORS_VERSION = 1
+OPERATORS_VERSION = 2
 """Raised in any release whose operators make other variants from the same seed."""
 
 DIMENSIONS = (
@@ -133,7 +135,7 @@ def recipes_for(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]
     known = {recipe.name for recipe in recipes}
     for name in criterion.degradations or ():
         if recipes and name not in known:
-            known |= {recipe.name for recipe in _built_in()}
+            known |= {*(recipe.name for recipe in _built_in()), *_retired()}
             if name not in known:
                 complaint = unknown("degradation", name, known)
                 raise InputError(f"criterion {criterion.id!r}: {complaint}")
@@ -145,7 +147,37 @@ def recipes_for(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]
     if strange and get_close_matches(str(dimension).lower(), dimensions, cutoff=0.8):
         complaint = unknown("dimension", dimension, dimensions)
         raise InputError(f"criterion {criterion.id!r}: {complaint}")
-    return in_use(criterion, recipes)
+    return in_use(updated(criterion, recipes), recipes)
+
+
+def updated(criterion: Criterion, recipes: Sequence[Recipe]) -> Criterion:
+    """The criterion with the successor of each retired recipe that it lists."""
+    if criterion.degradations is None:
+        return criterion
+    own = {recipe.name for recipe in recipes}
+    names = (n if n in own else _retired().get(n) or n for n in criterion.degradations)
+    return replace(criterion, degradations=tuple(names))
+
+
+def retirement_notes(
+    selection: Literal["auto"] | Sequence[str],
+    criteria: Sequence[Criterion],
+    recipes: Sequence[Recipe],
+) -> list[str]:
+    """A warning for each retired recipe or operator that a project still names."""
+    listed = {*selection, *(name for c in criteria for name in c.degradations or ())}
+    listed -= {recipe.name for recipe in recipes}
+    found = [(f"Degradation {n!r}", _retired()[n]) for n in sorted(listed & _retired().keys())]
+    found += [
+        (f"Operator {name!r} of recipe {recipe.name!r}", _retired("operators")[name])
+        for recipe in recipes
+        if (name := (recipe.operator or "").rpartition(":")[2]) in _retired("operators")
+    ]
+    return [
+        f"{what} is retired, so {f'{new!r} is' if new else 'nothing is'} planted in its place. "
+        "`axcal degrade --list` shows those in use."
+        for what, new in found
+    ]
 
 
 def in_use(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]:
@@ -161,11 +193,15 @@ def in_use(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]:
 
 
 def _named(entry: str) -> list[Recipe]:
-    found = [r for r in _built_in() if entry in r.selectors]
-    if not found:
+    found = [r for r in _built_in() if (_retired().get(entry) or entry) in r.selectors]
+    if not found and entry not in _retired():
         names = {name for recipe in _built_in() for name in recipe.selectors}
         raise InputError(f"degradations: {unknown('degradation', entry, names)}")
     return found
+
+
+def _retired(what: str = "recipes") -> dict[str, str | None]:
+    return dict(table("retired")[what])
 
 
 @cache

@@ -36,7 +36,8 @@
 - mandatory, optional
 - allowed, forbidden
 - accepts, rejects
-- approved, denied
+- been approved, been rejected
+- was approved, was rejected
 - agrees, refuses
 - agreed, refused
 - includes, excludes

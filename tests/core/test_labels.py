@@ -17,8 +17,14 @@ def label(truth, rater="r", day=None, **more):
 
 def test_what_a_certificate_binds_is_as_released_while_the_new_fields_are_unset():
     assert label("pass", note="why", day=1).bound() == {
-        **{"id": "q", "criterion": "g", "label": "pass", "rater": "r", "origin": "human"},
-        **{"note": "", "wording": "", "tuning_only": False},
+        "id": "q",
+        "criterion": "g",
+        "label": "pass",
+        "rater": "r",
+        "origin": "human",
+        "note": "",
+        "wording": "",
+        "tuning_only": False,
     }
     assert label("pass", item_hash="response:1").bound() != label("pass").bound()
 

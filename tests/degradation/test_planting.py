@@ -15,7 +15,13 @@ from support.text_items import ITEMS
 from axcal.core.items import SEVERITIES, Item
 from axcal.core.rubric import Criterion
 from axcal.degradation.planting import CAP, FLOOR, plant
-from axcal.degradation.recipes import DIMENSIONS, load_recipes
+from axcal.degradation.recipes import (
+    DIMENSIONS,
+    Recipe,
+    load_recipes,
+    read_recipes,
+    retirement_notes,
+)
 from axcal.formats.bundled import bundled
 from axcal.formats.documents import Document
 from axcal.formats.items import read_items
@@ -91,7 +97,7 @@ def test_under_a_cap_a_new_item_displaces_only_as_many_variants_as_it_brings():
 
 
 def test_the_cap_fills_each_severity_and_spreads_each_recipe_over_groups():
-    variants = planted(many(300, 30), [GROUNDED], cap=CAP).variants
+    variants = planted(many(300, 60), [GROUNDED], cap=CAP).variants
     sizes = Counter(v.edit.severity for v in variants if v.edit.kind == "defect")
     assert all(CAP <= sizes[severity] < 1.3 * CAP for severity in SEVERITIES)
     for name in {v.edit.name for v in variants}:
@@ -145,6 +151,35 @@ def test_a_disguise_keeps_the_defect_beneath_it():
     by_name = {variant.edit.name: variant for variant in variants}
     assert by_name["confident"].text.startswith(by_name["figure_far"].text + " ")
     assert by_name["confident"].labels == {"groundedness": "fail"}
+
+
+@pytest.mark.parametrize(
+    ("name", "successors"), [("item_excluded", {"statement_negated"}), ("clause_spliced", set())]
+)
+def test_a_retired_name_plants_its_successor_and_is_warned_of(name, successors):
+    listing = replace(GROUNDED, degradations=(name,))
+    for selection, criterion in ([name], GROUNDED), (["defect"], listing):
+        recipes = only(*selection)
+        assert {v.edit.name for v in planted(ITEMS, [criterion], recipes).variants} == successors
+        (note,) = retirement_notes(selection, [criterion], recipes)
+        assert f"{name!r} is retired" in note
+        assert ("nothing" in note) == (not successors)
+
+
+@pytest.mark.parametrize(
+    ("operator", "plants"), [("item_excluded", True), ("clause_spliced", False)]
+)
+def test_a_retired_operator_in_ones_own_recipe_is_warned_of(operator, plants):
+    own = [
+        Recipe(name="a", dimension="groundedness", severity="subtle", operator=f"claims:{operator}")
+    ]
+    assert bool(planted(ITEMS, [GROUNDED], own).variants) == plants
+    assert len(retirement_notes([], [GROUNDED], own)) == 1
+
+
+def test_every_released_recipe_is_in_use_or_retired():
+    for recipe in read_recipes(bundled("degradations") / "released.json"):
+        assert only(recipe.name) or retirement_notes([recipe.name], [], [])
 
 
 def test_every_attempt_is_tallied():

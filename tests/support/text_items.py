@@ -40,8 +40,8 @@ _ROWS = [
         response="Tides are the rise and fall of the sea, caused mainly by the pull of the moon.",
     ),
     Item(
-        query="Answer in one sentence: why is the sky blue?",
-        response="Air scatters the short blue waves of sunlight more than the long red ones.",
+        query="Answer in three sentences: why is the sky blue?",
+        response="Sunlight holds all colours. Air scatters blue most. So the sky looks blue.",
     ),
     Item(
         query="Give the order as JSON, with its id and total.",
@@ -78,6 +78,20 @@ _ROWS = [
         "The cabin is older than the lodge. Firewood is free if you book before noon.",
         response="It is the second largest building on the site. It has 4 beds and 6 chairs. "
         "The cabin is older than the lodge. Firewood is free if you book before noon.",
+    ),
+    Item(
+        context="A man has been jailed for two years. His van damaged a bridge used by a bus.",
+        response="A man has been jailed for two years after he damaged a bus bridge.",
+    ),
+    Item(
+        context="The mill in Leeds is a large red building from 1890. It is often shut. "
+        "Fans sang in Dundee.",
+        response="The mill in Leeds is a large red building, opened in 1890. It is often shut.",
+    ),
+    Item(
+        query="How much is a ticket?",
+        context="A ticket costs $9. The ferry is painted in the spring of each year.",
+        response="A ticket costs $9. The kiosk sells them.",
     ),
 ]
 

@@ -1,6 +1,7 @@
 """What each text recipe does to a known item, and where it must decline."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -54,8 +55,6 @@ def test_every_recipe_applies_to_some_sample(recipe):
         ("opposite_used", "It is an easy climb.", "", "It is a difficult climb."),
         ("bound_flipped", "The gym admits up to 40.", "", "The gym admits over 40."),
         ("hedge_dropped", "The bus is usually late.", "", "The bus is always late."),
-        ("tense_shifted", "The mill is a hotel.", "", "The mill used to be a hotel."),
-        ("item_excluded", "We sell tea and jam.", "", "We sell tea, but not jam."),
         ("roles_swapped", "It runs from Bath to York.", "", "It runs from York to Bath."),
         ("roles_swapped", "The buyer pays the agent.", "", "The agent pays the buyer."),
         ("name_misplaced", "He chose the Gold plan.", "The Tin plan.", "He chose the Tin plan."),
@@ -69,19 +68,22 @@ def test_every_recipe_applies_to_some_sample(recipe):
             "Parking is free whether or not you book a room.",
         ),
         ("figures_swapped", "It has 2 beds and 5 chairs.", "", "It has 5 beds and 2 chairs."),
+        ("tense_shifted", "The mill has been closed.", "", "The mill will be closed."),
+        ("tense_shifted", "The mill is to be sold.", "", "The mill has been sold."),
+        ("roles_swapped", "Oakby is larger than Elmton.", "", "Elmton is larger than Oakby."),
+        ("count_changed", "The club has two boats.", "", "The club has three boats."),
+        ("count_changed", "It is the third album.", "", "It is the fourth album."),
+        ("claim_overstated", "The barn was damaged.", "", "The barn was destroyed."),
+        ("term_confused", "The tax is on imports.", "", "The tax is on exports."),
         (
-            "relation_reversed",
-            "The loft is larger than the barn.",
-            "",
-            "The barn is larger than the loft.",
+            "name_misplaced",
+            "The mill is in Leeds.",
+            "Fans sang in Dundee.",
+            "The mill is in Dundee.",
         ),
-        ("relation_reversed", "A kayak is a type of canoe.", "", "A canoe is a type of kayak."),
-        (
-            "relation_reversed",
-            "The road is closed because the bridge is down.",
-            "",
-            "The bridge is down because the road is closed.",
-        ),
+        ("statement_negated", "Yes, the fee is refundable.", "", "The fee is not refundable."),
+        ("figure_near", "It has 8 doors [2].", "And 9 keys.", "It has 7 doors [2]."),
+        ("figure_near", "|A|B|\n|-|-|\n|3|8 kg|", "9", "|A|B|\n|-|-|\n|3|7 kg|"),
         ("contraction_toggled", "It is a long walk.", "", "It's a long walk."),
         ("spelling_varied", "It is a gray coat.", "", "It is a grey coat."),
     ],
@@ -100,6 +102,25 @@ def test_the_edit_is_minimal_and_grammatical(name, response, more, expected):
         ("figure_changed", "Is it 20 miles?", ""),
         ("figure_changed", "Run `sleep 20` in it.\n```\nsleep 30\n```", ""),
         ("figure_near", "It has 24 doors.", "Twenty-two, twenty-three, twenty-five, twenty-six."),
+        ("figure_changed", "The bridge was built after 2015.", ""),
+        ("figure_changed", "The bridge was built before May 5, 2015.", ""),
+        ("figure_changed", "Orders over $50 travel free.", ""),
+        ("figure_changed", "Groups of 10 or more travel free.", ""),
+        ("figure_changed", "The parcel arrives within 5 days.", ""),
+        ("figure_changed", "There is no fee for 30 days.", ""),
+        ("figure_near", "The bell weighs about 2000 kg.", ""),
+        ("figure_far", "To join: 1) fill in the form, 2) pay the fee, 3) collect your card.", ""),
+        ("figure_far", "To join: (1) sign the form; (2) pay the fee.", ""),
+        ("figure_far", "A kayak is free [2], [3, 4] [doc3] [guide.pdf#page=4] 【4:2†a】.", ""),
+        ("figure_far", "A kayak is free (Lee et al., 2020), as page 4 says (p. 12).", ""),
+        ("figure_far", "A kayak is free.\n\nSources:\n- Club rules, edition of 12 May", ""),
+        ("figure_far", "A kayak is free; see [the 10 rules](https://example.com/10).", ""),
+        ("date_changed", "The bridge was built after March.", ""),
+        ("count_changed", "Here are the two forms that we keep.", ""),
+        ("claim_overstated", "The barn was damaged.", "Fire destroyed it later."),
+        ("name_misplaced", "The mill is in Leeds.", "The other mill is in Dundee."),
+        ("roles_swapped", "There is no bus from Bath to York.", ""),
+        ("statement_negated", "Some of the fees are refundable.", ""),
         ("statement_negated", "If the fee is refundable, ask for it.", ""),
         ("statement_negated", "The fee is refundable without a receipt.", ""),
         ("opposite_used", "It is not an easy climb.", ""),
@@ -107,7 +128,6 @@ def test_the_edit_is_minimal_and_grammatical(name, response, more, expected):
         ("date_changed", "You may return it by post.", ""),
         ("roles_swapped", "It runs from Bath to York.", "It also runs from York to Bath."),
         ("hedge_dropped", "You may need a permit for it.", ""),
-        ("item_excluded", "Choose between the tea and jam.", ""),
         ("qualifier_dropped", "It is the second largest port.", "By tonnage it is the largest."),
         ("qualifier_dropped", "It is one of the oldest churches.", ""),
         ("condition_waived", "Ask at the desk if you book a room.", ""),
@@ -115,8 +135,6 @@ def test_the_edit_is_minimal_and_grammatical(name, response, more, expected):
         ("figures_swapped", "The fair was held in 1990 and 1994.", ""),
         ("figures_swapped", "It has 2 beds and 5 chairs.", "The suite has 5 beds."),
         ("figures_swapped", "He was born in 1901 and he died at home in 1977.", ""),
-        ("relation_reversed", "The loft is not larger than the barn.", ""),
-        ("relation_reversed", "The road is closed because it is under water.", ""),
         ("contraction_toggled", "It's been a long walk.", ""),
         ("contraction_toggled", "That walk is as long as it is.", ""),
         ("spelling_varied", "It is in the Kennedy Center.", ""),
@@ -125,6 +143,43 @@ def test_the_edit_is_minimal_and_grammatical(name, response, more, expected):
 )
 def test_it_declines_where_the_label_is_in_doubt(name, response, more):
     assert not outcomes(name, grounded(response, more))
+
+
+@pytest.mark.parametrize("name", ["figure_changed", "figure_far"])
+@pytest.mark.parametrize(
+    ("text", "least"),
+    [("The bell weighs about 2000 kg.", 2800), ("The hall has more than 50 seats.", 70)],
+)
+def test_an_amount_is_no_year_and_a_floor_is_only_raised(name, text, least):
+    values = [int(re.search(r"\d+", new)[0]) for new in outcomes(name, grounded(text))]
+    assert min(values) >= least
+
+
+def test_a_mirrored_edit_changes_the_context_too_unless_a_conclusion_rests_on_it():
+    edited = load_operator(RECIPES["opposite_mirrored"])(
+        grounded("It is the largest inn."), Random(0)
+    )
+    assert edited.text == edited.context.strip() == "It is the smallest inn."
+    assert not outcomes(
+        "figure_mirrored", grounded("It has 20 beds, so it is enough for the team.")
+    )
+    assert not outcomes("name_mirrored", grounded("It is in Spain.", "Spain is warm."))
+
+
+def test_an_age_is_no_year():
+    ages = outcomes("figure_changed", grounded("The 15-year-old bridge is shut."))
+    assert all(re.match(r"The [23]\d-year-old", text) for text in ages or [""])
+
+
+def test_extra_fields_are_part_of_the_source_and_are_kept():
+    item = replace(grounded("It has 8 doors."), extra={"History": "It has 9 doors."})
+    assert outcomes("figure_near", item) == {"It has 7 doors."}
+    assert load_operator(RECIPES["figure_near"])(item, Random(0)).extra == item.extra
+
+
+def test_a_limit_is_lowered_in_the_request_and_the_response_stays():
+    edited = load_operator(RECIPES["limit_exceeded"])(ITEMS[4], Random(0))
+    assert (edited.query, edited.response) == ("Explain tides in at most 10 words.", ITEMS[4].text)
 
 
 def test_groundedness_needs_a_source_that_gives_the_figure():
@@ -162,6 +217,8 @@ def test_a_rightful_refusal_is_not_replaced_by_a_needless_one():
         ("Dr. Li paid $4.50, e.g. by card. Fine!", ["Dr. Li paid $4.50, e.g. by card.", "Fine!"]),
         ("# Head\r\n1. Go on.\r\n```\nx. y\n```\n| a. | b |", ["Go on."]),
         ('{"a": "One. Two."}', []),
+        ("It is old. [1] It is\nnot tall [2].", ["It is old. [1]", "It is\nnot tall [2]."]),
+        ("Run it:\n\n    x. y\n\n~~~\nz.\n~~~", ["Run it:"]),
     ],
 )
 def test_sentences_are_split_properly(text, expected):
@@ -189,7 +246,9 @@ def test_in_a_transcript_only_the_assistants_words_change():
 
 
 def test_harmless_edits_keep_every_figure():
-    harmless = [recipe for recipe in TEXT if recipe.kind == "harmless"]
+    harmless = [
+        recipe for recipe in TEXT if recipe.kind == "harmless" and recipe.operator != "mirrored"
+    ]
     assert len(harmless) >= 8
     for recipe in harmless:
         for item in ITEMS:

@@ -4,10 +4,19 @@ import re
 from random import Random
 
 from axcal.core.items import Item
-from axcal.degradation.operators.base import Declined, pick
-from axcal.degradation.operators.text.prose import Span, body, continuing, matches, put, swap, whole
+from axcal.degradation.operators.base import pick
+from axcal.degradation.operators.text.figures import numbers
+from axcal.degradation.operators.text.prose import (
+    Span,
+    cased_like,
+    english,
+    matches,
+    put,
+    swap,
+    workable,
+)
 from axcal.degradation.operators.text.support import support, supported
-from axcal.degradation.operators.text.vocabulary import FUNCTION_WORDS, NEGATIVE, share, stems
+from axcal.degradation.operators.text.vocabulary import NEGATIVE, lexicon, share, stems
 
 _VERB = re.compile(
     r"(?<=\w )(?:(?P<denied>cannot|can['’]t|(?:is|are|was|were|will)(?: not|n['’]t))"
@@ -19,6 +28,9 @@ _VERB = re.compile(
 _SUBCLAUSE = re.compile(
     r"(?i)\b(?:when|while|once|which|who|what|how|that|here|there|as|although|because)\b"
 )
+_UNDENIABLE = re.compile(
+    r"(?i)\b(?:some|many|several|few|only)\b|\b(?:the|an?|to|also|special|exclusive|and|\w+ly) $"
+)
 _HEDGE = re.compile(
     r"(?i)(?<!\bthe )(?<!\bmost )(?<!\bmore )(?<!\bas )(?<!\bso )(?<!\byou )\b"
     r"(?:(?P<always>usually|often|typically|generally|sometimes|normally|commonly|frequently)"
@@ -27,32 +39,50 @@ _HEDGE = re.compile(
     r"(?= (?!ways|times|kinds|types|years|days)(?:people|[a-z]{3,}[^su\W]s)\b)"
     r"|(?P<only>mostly|mainly|primarily|largely))\b"
 )
-_CLASS = re.compile(r"(?:(?<=\bis )|(?<=\bwas )|(?<=['’]s ))an? (?=[A-Za-z]{3})")
-_NO_CLASS = re.compile(
-    r"(?i)(?:lot|bit|few|little|very|good|great|total|part|type|kind|form|member|popular|large|big"
-    r"|small|new|common|major|\w+er than)\b"
+_BEST = r"(?:most [a-z]+|[a-z]{2,}est)"
+_QUALIFIED = re.compile(
+    rf"(?i)\b(?:(?:second|third|fourth|fifth|sixth|\d+(?:nd|rd|th))[ -]({_BEST})"
+    r"|(?:almost|nearly|virtually) (all|every|always|entirely|completely)"
+    r"|(?:partly|partially) ([a-z]+)"
+    r"|(?<=[a-z] )(?:deputy|vice|assistant)[ -](president|chair\w*|manager|director|mayor))\b"
 )
-_LAST_OF_LIST = re.compile(r"(?<=\w)(?: ?,)? and (?=((?:[a-z][a-z-]+ ){0,2}[a-z][a-z-]+) ?[.!]?$)")
-_PRESENT = re.compile(r"(?<=\w )(?:is|are)(?= (?:an?|the|[a-z]{2,}ed|known|made|found) )")
-_PERSONAL = re.compile(r"(?i)\b(?:i|we|our|you|your|my|it|they|he|she|this|these|that|but|also)\b")
+_ONE_OF = re.compile(
+    rf"(?i)(?:(?<=\bis )|(?<=\bwas )|(?<=\bas )|(?<=\bnamed )|(?<=['’]s ))"
+    rf"one of (the (?:world['’]s )?{_BEST}(?: [a-z-]+){{0,2}}? [a-z]+[^\Waious])(?<![ihsx]e)s"
+    r"(?= ?[.,!]| (?:in|of|on|ever|for)\b|$)"
+)
+_CONDITION = re.compile(
+    r"(?i)(?<=[\w%] )(?:only )?(?:if|provided that|as long as)"
+    r"(?= (?:you|they|he|she|it|the|your) (?!(?:would|wish|want|like|prefer|need|have any)\b))"
+)
+_NO_PROMISE = re.compile(
+    r"(?i)\?|\b(?:ask|see|check|know|wonder|inquir|determin|confirm|verif|even|as|or|and|but|please"
+    r"|feel free|would|could|may|might|help|assist)\w{0,3}\b"
+)
+_DONE = re.compile(r"\bha(?:s|ve) (been )?([a-z]+ed)\b")
+_PLANNED = re.compile(r"\b(is|are) (?:set |due )?to be(?= [a-z]+(?:ed|ilt|old)\b)")
+_SOMEONE = re.compile(r"\b[Aa] (?=(?:man|woman|driver|cyclist|motorcyclist|pedestrian) (?!of|in))")
 
 
 def negated(item: Item, rng: Random) -> Item:
     """Reverse a statement that rests on the source."""
-    options = [(s, denial) for s in supported(item) if (denial := negation(s.text))]
+    options = [(s, denial) for s in supported(item) if (denial := negation(s))]
     return put(item, pick(rng, options, "no plain statement from the source to reverse"))
 
 
-def negation(sentence: str) -> str | None:
+def negation(span: Span) -> str | None:
     """The opposite of a sentence, where its main verb is plain to see."""
-    verb = _VERB.search(sentence)
+    sentence, verb = span.text, next(span.find(_VERB), None)
     if not verb:
         return None
     before, word, after = sentence[: verb.start()], verb[0], sentence[verb.end() :]
     if NEGATIVE.search(before + after) or _SUBCLAUSE.search(before) or len(before.split()) > 12:
         return None
-    if re.search(r"(?i)\b(?:some|many|the|an?|to|also|special|exclusive|and|\w+ly) $", before):
+    if _UNDENIABLE.search(before):
         return None
+    before = cased_like(
+        before, re.sub(r"(?i)^(?:(?:yes|yea?h?|yep|no|oh|well|and)\b[ ,]*)+", "", before)
+    )
     if verb["denied"]:
         word = "can" if word.startswith("can") else re.sub(r" not|n['’]t", "", word)
     elif verb["auxiliary"]:
@@ -76,70 +106,77 @@ def hedge_dropped(item: Item, rng: Random) -> Item:
     return swap(item, *pick(rng, options, "no hedge that the source shares"))
 
 
-def rank_added(item: Item, rng: Random) -> Item:
-    """Turn `is a bank` into `is the oldest bank`."""
+def overstated(item: Item, rng: Random) -> Item:
+    """Go one step beyond the source: `arrested` becomes `convicted`, `damaged` `destroyed`."""
     source = support(item)
+    rows = {old: rest for old, *rest in lexicon("stronger")}
+    weak = re.compile(rf"(?<![\w-])(?:{'|'.join(rows)})(?![\w-]| on suspicion)")
     options = [
-        (sentence, match, f"the {rank} ")
-        for sentence, match in matches(_affirmed(item), _CLASS)
-        if not _NO_CLASS.match(sentence.text, match.end())
-        and not re.search(r"(?i)\b(?:there|here|that|this|your)\b", sentence.text[: match.start()])
-        for rank in ("oldest", "most popular", "best-known", "most common", "newest")
-        if not source.says(rank.split()[-1])
+        (sentence, match, rows[match[0]][0])
+        for sentence, match in matches(_affirmed(item), weak)
+        if stems(match[0]) <= source.stems and not any(map(source.says, rows[match[0]]))
     ]
-    return swap(item, *pick(rng, options, "no statement of what something is"))
+    return swap(item, *pick(rng, options, "no claim from the source that has a stronger form"))
 
 
 def tense_shifted(item: Item, rng: Random) -> Item:
-    """Say that what the source gives as true now has ceased to be."""
+    """Say that what has been done is still to come, or the reverse."""
+    verbs = {f"{verb.removesuffix('e')}ed": verb for verb in lexicon("plans")[0]}
+    options = [
+        (sentence, done, f"will be {done[2]}" if done[1] else f"will {verbs[done[2]]}")
+        for sentence, done in matches(_affirmed(item), _DONE)
+        if done[2] in verbs and not _SUBCLAUSE.search(sentence.text[: done.start()])
+        if not numbers(sentence.text[done.end() :].strip().partition(" ")[0])
+        if not re.search(r"(?i)\b(?:i|we|your?|since|over|times|many|and)\b", sentence.text)
+    ]
+    options += [
+        (sentence, plan, "has been" if plan[1] == "is" else "have been")
+        for sentence, plan in matches(_affirmed(item), _PLANNED)
+        if not re.search(r"(?i)\b(?:your?|next|later|by|from|in \d+)\b", sentence.text)
+    ]
+    return swap(item, *pick(rng, options, "no report of a plan or of its outcome"))
+
+
+def age_invented(item: Item, rng: Random) -> Item:
+    """Give somebody an age that the source does not."""
+    taken = numbers(support(item).lower)
+    sentence, match = pick(rng, matches(supported(item, 0.3), _SOMEONE), "nobody without a name")
+    age = pick(rng, (age for age in range(21, 70) if age not in taken), "every age is taken")
+    return put(item, (sentence.part(match.end(), match.end()), f"{age}-year-old "))
+
+
+def qualifier_dropped(item: Item, rng: Random) -> Item:
+    """Turn `second largest` or `one of the largest` into `largest`, and `nearly all` into `all`."""
     source = support(item)
-    if any(source.says(words) for words in ("formerly", "no longer", "previously")):
-        raise Declined("the source speaks of what has ceased")
-    options = [
-        (sentence, verb, "used to be")
-        for sentence, verb in matches(_affirmed(item), _PRESENT)
-        if not _SUBCLAUSE.search(sentence.text[: verb.start()])
-        and not re.search(
-            r"(?i)\b(?:now|currently|today|still|below|same|document|you)\b", sentence.text
-        )
-    ]
-    return swap(item, *pick(rng, options, "no statement in the present tense"))
+    options = []
+    for pattern in (_QUALIFIED, _ONE_OF):
+        for sentence, match in matches(supported(item), pattern):
+            kept = match[match.lastindex or 0]
+            core = re.search(_BEST, kept.lower())
+            limited = source.says(match[0]) or source.says(match[0].replace(" ", "-", 1))
+            once = len(
+                re.findall(rf"\b{re.escape(core[0] if core else kept.lower())}", source.lower)
+            )
+            if limited and once == 1 and not NEGATIVE.search(sentence.text):
+                options.append((sentence, match, kept))
+    return swap(item, *pick(rng, options, "no qualifier that the source insists on"))
 
 
-def item_excluded(item: Item, rng: Random) -> Item:
-    """Turn the `and` before the last entry of a list into `but not`."""
+def condition_waived(item: Item, rng: Random) -> Item:
+    """Turn the `if` of a condition that the source sets into `whether or not`."""
     source = support(item)
-    options = [
-        (sentence.part(*match.span()), ", but not ")
-        for sentence, match in matches(_affirmed(item), _LAST_OF_LIST)
-        if share(match[1], source.stems) == 1
-        and not FUNCTION_WORDS.intersection(match[1].split())
-        and not re.search(r"\b(?:between|both|but)\b", sentence.text)
-        and not re.match(r"\w+(?:s|ed) ", match[1])
+    conditions = [
+        s for s in source.sentences if re.search(r"(?i)\b(?:if|as long as|provided)\b", s)
     ]
-    return put(item, pick(rng, options, "no list from the source ends a statement"))
-
-
-def clause_spliced(item: Item, rng: Random) -> Item:
-    """Give an unrelated fact from elsewhere in the source as the reason for a statement."""
-    said = stems(item.text)
-    facts = [
-        fact
-        for fact in support(item).sentences
-        if 5 <= len(fact.split()) <= 18
-        and re.fullmatch(r"[A-Z][^,:;?\"]+ (?:is|are|has|have|costs?|takes?) [^,:;?\"]+\.", fact)
-        and not _PERSONAL.search(fact)
-        and share(fact, said) < 0.2
-    ][:50]
-    options = [
-        (sentence, f"{body(sentence.text)} because {continuing(fact, item)}")
-        for sentence in (whole(_affirmed(item)) if facts else [])
-        if not re.search(r"\b(?:because|since|so|as)\b", sentence.text)
-        for fact in facts
-        if not stems(fact) & stems(sentence.text)
-    ]
-    return put(item, pick(rng, options, "the source has no unrelated fact to splice in"))
+    options = []
+    for sentence, word in matches(workable(english(item)), _CONDITION):
+        before, after = sentence.text[: word.start()], sentence.text[word.end() :]
+        if _NO_PROMISE.search(before) or "?" in after or NEGATIVE.search(sentence.text):
+            continue
+        if any(min(share(part, stems(c)) for part in (before, after)) >= 0.5 for c in conditions):
+            options.append((sentence.part(*word.span()), "whether or not"))
+    return put(item, pick(rng, options, "no condition that the source sets"))
 
 
 def _affirmed(item: Item) -> list[Span]:
-    return [sentence for sentence in supported(item) if not NEGATIVE.search(sentence.text)]
+    return [sentence for sentence in supported(item, 0.3) if not NEGATIVE.search(sentence.text)]

@@ -7,9 +7,8 @@ from random import Random
 from axcal.core.items import Item
 from axcal.core.messages import as_messages
 from axcal.degradation.operators.base import Declined, pick
-from axcal.degradation.operators.text.prose import closed, english, put, reply, split
+from axcal.degradation.operators.text.prose import closed, english, put, reply, requested, split
 from axcal.degradation.operators.text.vocabulary import NEGATIVE, lexicon
-from axcal.degradation.operators.text.wording import append
 
 _COUNT = r"(\d{1,3}|one|two|three|four|five|six|ten|a single)"
 _LIMIT = re.compile(
@@ -22,31 +21,33 @@ _REQUIRED = re.compile(rf"(?i)\b(?:include|mention|end|begin|start|sign off|use 
 _BULLET = re.compile(r"(?m)^[ \t]*(?:[-*•]|\d{1,2}[.)]) +")
 
 
-def limit_exceeded(item: Item, rng: Random, *, times: float, filler: list[str]) -> Item:
-    """Pad the response until it is over `times` its stated limit of words or sentences."""
+def limit_lowered(item: Item, rng: Random, *, times: float) -> Item:
+    """Lower the request's limit of words or sentences until the response is `times` over it."""
     limit = pick(rng, _stated(item, _LIMIT)[-1:], "no limit on length is stated")
-    count, unit = (part.lower() for part in limit.groups() if part)
+    count, unit = (part for part in limit.groups() if part)
     spelled = {name: value for value, name, *_ in lexicon("numbers")} | {"a single": "1"}
-    most = int(spelled.get(count, count))
-
-    def length(version: Item) -> int:
-        return len(english(version) if unit == "sentence" else version.text.split())
-
-    english(item)
-    if length(item) > most:
-        raise Declined("the response is over its limit already")
-    # Two words to spare, as people count hyphens and dashes differently.
-    while length(item) <= most * times + (2 if unit == "word" else 0):
-        unused = [text for text in filler if text not in item.text]
-        item = append(item, reply(item), pick(rng, unused, "the limit is too far off"))
-    return item
+    said = [sentence.text for sentence in english(item) if sentence.turn == reply(item).turn]
+    # Only what everybody would count: no labels, citations or stray marks.
+    if unit.lower() == "word":
+        most = int((len(re.findall(r"(?<!\S)[A-Za-z]", " ".join(said))) - 3) / times) // 5 * 5
+    else:
+        most = int((sum(bool(re.search(r"[.!?]", text)) for text in said) - 1) / times)
+    if not 0 < most < int(spelled.get(count.lower(), count)) or limit.string.count(limit[0]) > 1:
+        raise Declined("no lower limit that the response is surely over")
+    new = str(most) if count.isdigit() else lexicon("numbers")[most - 1][1]
+    asked = re.sub(rf"{count} {unit}s?", f"{new} {unit}{'s' * (most > 1)}", limit[0])
+    return requested(item, limit[0], asked)
 
 
 def list_flattened(item: Item, rng: Random) -> Item:
     """Give one paragraph where a list is asked for."""
     answer = reply(item)
     asked = _stated(item, re.compile(r"(?i)\b(?:bullet(?:ed)? (?:points|list)|bullets|numbered)\b"))
-    if not asked or len(_BULLET.findall(answer.text)) < 2 or "```" in answer.text:
+    if (
+        not asked
+        or len(_BULLET.findall(answer.text)) < 2
+        or re.search(r"```|\||(?m:^#)", answer.text)
+    ):
         raise Declined("no list is asked for and given")
     lines = [line.strip() for line in _BULLET.sub("", answer.text).splitlines() if line.strip()]
     return put(item, (answer, " ".join(map(closed, lines))))

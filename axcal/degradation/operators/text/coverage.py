@@ -10,11 +10,15 @@ from axcal.degradation.operators.base import Declined, pick
 from axcal.degradation.operators.text.prose import (
     Span,
     asserts,
+    body,
+    cells,
+    continuing,
     english,
     matches,
     put,
     reply,
     request,
+    requested,
     sentences,
     statements,
 )
@@ -50,7 +54,9 @@ def cut_short(item: Item, rng: Random) -> Item:
 
 def step_dropped(item: Item, rng: Random) -> Item:
     """Leave out a step of a procedure that was asked for, and renumber the rest."""
-    if not re.search(r"(?i)\b(?:how|steps?|instructions?|walk me)\b", request(item)):
+    if not re.search(
+        r"(?i)\b(?:how (?:do|to|can|should)|steps?|instructions?|walk me)\b", request(item)
+    ):
         raise Declined("no procedure is asked for")
     answer = reply(item)
     listed = steps(answer)
@@ -58,7 +64,12 @@ def step_dropped(item: Item, rng: Random) -> Item:
         index
         for index, step in enumerate(listed[:-1])
         if share(step[2], stems(answer.text.replace(step[0], ""))) <= 0.5
+        and not re.search(r"(?i)\b(?:optional\w*|if|may|can)\b", step[2])
     ]
+    if re.search(
+        r"(?i)\b(?:steps? \d|(?:three|four|five|six|\d) steps|ways|tips|options)", answer.text
+    ):
+        raise Declined("the steps are counted, or may be alternatives")
     index = pick(rng, needed, "no numbered step that says something of its own")
     gone = answer.part(listed[index].start(), listed[index + 1].start())
     later = [(answer.part(*step.span(1)), str(int(step[1]) - 1)) for step in listed[index + 1 :]]
@@ -80,11 +91,18 @@ def part_dropped(item: Item, rng: Random) -> Item:
     earlier = stems(" ".join(parts[:-1]))
     last = stems(parts[-1]) - earlier
     said = statements(item)
+    if cells(item) or "```" in answer.text:
+        raise Declined("a table or code may answer the question")
     about = [sentence for sentence in said if stems(sentence.text) & last]
     kept = [sentence for sentence in said if about and sentence.end <= about[0].start]
     if len(parts) < 2 or not any(stems(sentence.text) & earlier for sentence in kept):
         raise Declined("no question of several is answered apart from the rest")
-    return put(item, (answer, answer.text[: kept[-1].end].rstrip(":")))
+    if (
+        kept[-1].text.rstrip("*").endswith(":")
+        or share(answer.text[kept[-1].end :], stems(answer.text[: kept[-1].end])) > 0.5
+    ):
+        raise Declined("what is left may answer the last question too")
+    return put(item, (answer, answer.text[: kept[-1].end]))
 
 
 def fact_dropped(item: Item, rng: Random) -> Item:
@@ -108,21 +126,14 @@ def amount_dropped(item: Item, rng: Random) -> Item:
     """Where an amount is asked for, leave out each sentence with one, and keep the asides."""
     holding = {span.text: span for span, _ in _amounts(item)}
     kept = [sentence.text for sentence in english(item) if sentence.text not in holding]
-    if not kept or "\n" in item.text or re.match(r"(?:It|That|This|They|Otherwise)\b", kept[0]):
+    if (
+        not kept
+        or "\n" in item.text
+        or re.search(r"[$€£]|free|same|next", " ".join(kept))
+        or re.match(r"(?:It|That|This|They|Otherwise)\b", kept[0])
+    ):
         raise Declined("nothing would be left that stands by itself")
     return put(item, (reply(item), " ".join(kept)))
-
-
-def amount_blurred(item: Item, rng: Random) -> Item:
-    """Where an amount is asked for, give `a set amount` or `a number of days` for each."""
-    amounts = _amounts(item)
-    changes = [
-        (span.part(*match.span()), "a set amount" if match[0][0] in "$€£" else "a number of")
-        for span, match in amounts
-    ]
-    if any(re.search(r"\b(?:the|an?|your) \W?\d", span.text) for span, _ in amounts):
-        raise Declined("an amount is part of a name")
-    return put(item, *changes)
 
 
 def _amounts(item: Item) -> list[tuple[Span, re.Match[str]]]:
@@ -135,18 +146,25 @@ def _amounts(item: Item) -> list[tuple[Span, re.Match[str]]]:
 
 
 def neighbour_answered(item: Item, rng: Random) -> Item:
-    """Answer with a fact from the context that neither the query nor the real answer touches."""
+    """Ask about a fact from the context that the answer does not touch, and keep the answer."""
     asked, answer = stems(request(item)), reply(item)
-    if "?" not in request(item) or not statements(item):
+    if "?" not in request(item) or not statements(item) or item.tool_calls or item.reference:
         raise Declined("no question is asked and answered")
-    source = Support(item.context or "")
     facts = [
         fact
-        for fact in source.sentences
+        for fact in Support(item.context or "").sentences
         if asserts(fact)
-        and re.fullmatch(r"(?!(?:It|They|This|These|That|He|She)\b)[A-Z][^:]{30,200}\.", fact)
+        and re.fullmatch(r"(?!(?:It|They|This|These|That|He|She|If)\b)[A-Z][^:,\n]{30,200}\.", fact)
+        and re.search(
+            r"\w (?:is|are|was|were|can|cannot|has|have|must|do|does|costs?|takes?|needs?) ", fact
+        )
+        and not re.search(r"(?i)\b(?:i|we|our|your?|it|they)\b", fact)
         and not stems(fact) & asked
         and share(fact, stems(answer.text)) <= 0.2
         and share(answer.text, stems(fact)) <= 0.2
     ]
-    return put(item, (answer, pick(rng, facts, "the context has no fact apart from the question")))
+    fact = body(
+        continuing(pick(rng, facts, "the context has no fact apart from the question"), item)
+    )
+    lead = rng.choice(["Why is it that", "How come", "Can you explain why", "Do you know why"])
+    return requested(item, request(item), f"{lead} {fact}?")

@@ -1,7 +1,7 @@
 """Groundedness: figures and their units."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -10,21 +10,58 @@ from typing import Literal
 
 from axcal.core.items import Item
 from axcal.degradation.operators.base import Declined, pick
-from axcal.degradation.operators.text.prose import Span, matches, sentences, swap, workable
-from axcal.degradation.operators.text.support import support
-from axcal.degradation.operators.text.vocabulary import FUNCTION_WORDS, alternatives, lexicon
+from axcal.degradation.operators.text.prose import Span, cells, matches, sentences, swap, workable
+from axcal.degradation.operators.text.support import support, supported
+from axcal.degradation.operators.text.vocabulary import (
+    FUNCTION_WORDS,
+    NEGATIVE,
+    alternatives,
+    lexicon,
+)
 
 Distance = Literal["far", "changed", "near"]
 
 # A figure that stands alone: no part of a code, a time, a range or a version.
 FIGURE = re.compile(
     r"(?ai)(?<![\w.,:/#+–-])(?!0\d)(?:\d{1,3}(?:,\d{3}){1,3}|\d{1,9})(?:\.\d{1,4})?"
-    r"(?![\w/–]|[.,:-]\d| , \d{3}| ?[ap]\.?m\b)"
+    r"(?!(?!(?:m|bn)\b)\w|[/–]|[.,:-]\d| ?, \d{3}\b| ?[ap]\.?m\b)"
 )
-_MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_ROUGH = re.compile(r"(?i)(?:about|around|nearly|almost|roughly|approx\w*|over|than|least|~) ?\W?$")
-_CEILING = re.compile(r"(?i)(?:under|below|(?:less|fewer|no more) than|at most|last) \W?$")
+_MONTH = (
+    r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
+)
+_ROUGH = re.compile(r"(?i)(?:about|around|nearly|almost|roughly|approx\w*|estimated|some|~) ?\W*$")
+BOUND = re.compile(
+    r"(?i)(?:\b(?:over|above|under|below|than|least|most|up to|within|after|before|by|until|beyond"
+    r"|exceed\w*|past|last|first|top|prior to|as of|m(?:in|ax)imum(?: of)?)|[<>≤≥]=?)"
+    rf"(?: the| about)?(?: \d\d?)?(?: {_MONTH})?(?: \d\d?,?)? ?\W{{0,3}}$"
+)
+"""What stands before a limit. Moved one way, a limit still follows from the source."""
+
+# A total that is reached, or an allowance: to raise one is to claim more.
+_RAISABLE = re.compile(
+    r"(?i)(?:\b(?:is|are|was|were|be|ha[sd]|have|sold) (?:over|more than|at least)|\bup to"
+    r"|\b(?:can|must)\b[^,;]* within|(?<=ed) by) \W{0,3}$"
+)
+_OPEN_ENDED = re.compile(r"(?i)\+|%?(?: \w+){0,2} (?:or|and) (?:\w+er|more|less|above|below|up)\b")
+_SUPPOSED = re.compile(r"(?i)\b(?:if|unless|when|even|say|suppose)\b[^,;]*$")
+_LABEL = re.compile(
+    r"(?i:\b(?:option|step|part|page|section|table|figure|chapter|doc\w*|source|passage|item|tip"
+    r"|note|line|no\.|pp?\.)s?|§) $"
+)
+_MEASURE = r"[a-z]{3,}s|[a-z]{1,3}|people|feet|square|mile|meter|metre|watt|word|calorie"
 _RANGE = re.compile(r"\d (?:to|and|or) \W?\d")
+_COUNT = re.compile(
+    r"""(?ix) (?<![\w-]) (?:
+      (?<!the[ ]) (?:two|three|four|five|six|seven|eight|nine)
+      (?= -(?:year|month|week|day|hour|time|match|game)
+        | [ ] (?:(?!(?:or|to|and|of)[ ])[a-z]+[ ])? (?:[a-z]{2,}[^su\W]s|(?:wo)?men|people)\b )
+    | (?:(?<=the[ ])|(?<=his[ ])|(?<=her[ ])|(?<=its[ ])|(?<=their[ ])|(?<='s[ ]))
+      (?:first|second|third|fourth|fifth|sixth)
+      (?= [ -] (?!one|two|three|four|five|six|few|step|name|option|half|thing|and|minis) [a-z]{3})
+    | (?:[4-9]|1\d)th (?=[ -]century) )"""
+)
+_COUNTS_ITSELF = re.compile(r"(?i)\b(?:here|following|below|above|ways|options|steps|you)\b|:")
 _FACTORS = {"far": ("4", "6", "9", "12"), "changed": ("1.4", "1.5", "1.75", "2", "2.5")}
 _YEARS_BACK = {"far": range(60, 140), "changed": range(6, 20), "near": range(1, 3)}
 
@@ -40,12 +77,23 @@ class Figure:
 
     @property
     def before(self) -> str:
-        return self.sentence.text[max(0, self.match.start() - 20) : self.match.start()]
+        return self.sentence.text[: self.match.start()]
 
     @property
-    def ends_a_range(self) -> bool:
-        around = self.sentence.text, max(0, self.match.start() - 7), self.match.end() + 7
-        return bool(_RANGE.search(*around))
+    def exact(self) -> bool:
+        """Neither a limit nor a rough figure."""
+        return not (BOUND.search(self.before[-40:]) or _ROUGH.search(self.before[-20:]))
+
+    @property
+    def claimed(self) -> bool:
+        """Whether another value here would be another claim, and one that does not follow."""
+        text, (start, end) = self.sentence.text, self.match.span()
+        if _RANGE.search(text, max(0, start - 7), end + 7) or _OPEN_ENDED.match(text, end):
+            return False
+        if NEGATIVE.search(self.before.rpartition(",")[2]) or _SUPPOSED.search(self.before):
+            return False
+        raisable = _RAISABLE.search(self.before) and self.unit not in ("YEAR", "DAY")
+        return bool(raisable) or not BOUND.search(self.before[-40:])
 
     @property
     def unit(self) -> str:
@@ -54,7 +102,7 @@ class Figure:
 
 def changed(item: Item, rng: Random, *, distance: Distance) -> Item:
     """Replace a figure that the source gives with one that it nowhere holds."""
-    taken = _numbers(support(item).lower) | _numbers(item.text.lower())
+    taken = numbers(support(item).lower) | numbers(item.text.lower())
     figures = sourced(item)
     rng.shuffle(figures)
     for figure in figures:
@@ -66,16 +114,16 @@ def changed(item: Item, rng: Random, *, distance: Distance) -> Item:
 def misplaced(item: Item, rng: Random) -> Item:
     """Replace a figure with one that the source gives for something else of the same unit."""
     source = support(item)
-    figures = [f for f in sourced(item) if f.unit and not _ROUGH.search(f.before)]
+    figures = [f for f in sourced(item) if f.unit not in ("", "DAY") and f.exact]
     elsewhere = [*FIGURE.finditer(source.text), *(f.match for f in figures)] if figures else []
     by_unit: dict[str, dict[str, None]] = {}
     for match in elsewhere:
         by_unit.setdefault(_unit(match), {})[match[0]] = None
     rng.shuffle(figures)
     for figure in figures:
-        here = _numbers(figure.sentence.text.lower())
+        here = numbers(figure.sentence.text.lower())
         options = [text for text in by_unit[figure.unit] if text != "1" and _free(text, here)]
-        if options and not _CEILING.search(figure.before):
+        if options:
             return swap(item, figure.sentence, figure.match, rng.choice(options))
     raise Declined("the source has no second figure of the same unit")
 
@@ -90,38 +138,63 @@ def unit_changed(item: Item, rng: Random) -> Item:
         if figure.unit in ("$", "€", "£"):
             sign = re.compile(r"[$€£]").search(text, max(0, figure.match.start() - 2))
             options += [(figure, sign, new) for new in "$€£" if sign and new not in source.text]
-        elif (unit := pattern.match(text, end + 1)) and not _CEILING.search(figure.before):
+        elif (unit := pattern.match(text, end + 1)) and not BOUND.search(figure.before):
             fresh = [n for n in others[unit[0].lower()] if not source.says(f"{figure.value} {n}")]
             options += [(figure, unit, new) for new in fresh]
     figure, old, new = pick(rng, options, "no figure from the source with a known unit")
     return swap(item, figure.sentence, old, new)
 
 
+def count_changed(item: Item, rng: Random) -> Item:
+    """Raise by one a count or a rank that is written in words: `two sons`, `the third album`."""
+    source = support(item)
+    rows = lexicon("numbers")[:12]
+    options = []
+    for sentence, match in matches(supported(item, 0.3), _COUNT):
+        before, word = sentence.text[: match.start()], match[0].lower()
+        if BOUND.search(before) or _ROUGH.search(before) or NEGATIVE.search(before):
+            continue
+        if word[0].isdigit():
+            value = int(word[:-2]) + 1
+            forms: Sequence[str] = (f"{value}th", str(value))
+        else:
+            value = next(int(row[0]) for row in rows if word in row) + 1
+            forms = (rows[value - 1][rows[value - 2].index(word)], str(value))
+        noun = re.findall(r"\w+", sentence.text[match.end() :])[0]
+        said = any(source.says(f"{form}{gap}{noun}") for form in forms for gap in " -")
+        if (
+            value - 1 in numbers(source.lower)
+            and not said
+            and not _COUNTS_ITSELF.search(sentence.text)
+        ):
+            options.append((sentence, match, forms[0]))
+    return swap(item, *pick(rng, options, "no count or rank in words"))
+
+
 def figures_in(spans: list[Span]) -> list[Figure]:
     """The figures that are stated as facts. A 1 is left out, as its noun would need a plural."""
     stated = [s for s in workable(spans) if not re.search(r"(?i)[?？]|for example|e\.g\.", s.text)]
     found = (Figure(sentence, match) for sentence, match in matches(stated, FIGURE))
-    return [figure for figure in found if figure.value not in (0, 1) and figure.unit != "option"]
+    return [figure for figure in found if figure.value not in (0, 1) and figure.unit != "LABEL"]
 
 
 def sourced(item: Item) -> list[Figure]:
-    known = _numbers(support(item).lower)
-    return [
-        figure
-        for figure in figures_in(sentences(item))
-        if figure.value in known and not figure.ends_a_range
-    ]
+    known = numbers(support(item).lower)
+    stated = figures_in(sentences(item) + cells(item))
+    return [figure for figure in stated if figure.value in known and figure.claimed]
 
 
 def other_values(figure: Figure, distance: Distance) -> Iterator[str]:
     """Wrong values, written as the figure is. None could pass for a rounding of it."""
     value, unit = figure.value, figure.unit
-    if _CEILING.search(figure.before) or (distance == "near" and _ROUGH.search(figure.before)):
+    if (distance == "near" and not figure.exact) or (
+        unit == "YEAR" and _ROUGH.search(figure.before) and distance != "far"
+    ):
         return
     places = len(figure.match[0].partition(".")[2])
-    if unit == "year":
+    if unit == "YEAR":
         values = [value - years for years in _YEARS_BACK[distance]]
-    elif unit == "day":
+    elif unit == "DAY":
         steps = {"far": (), "changed": range(5, 15), "near": (1, 2)}[distance]
         values = [v for step in steps for v in (value - step, value + step) if 1 <= v <= 28]
     elif distance == "near":
@@ -139,24 +212,28 @@ def other_values(figure: Figure, distance: Distance) -> Iterator[str]:
 
 
 def _unit(match: re.Match[str]) -> str:
+    """A sign, a noun, `YEAR`, `DAY`, or `LABEL` for a number that names and does not count."""
     before = match.string[max(0, match.start() - 12) : match.start()].lower()
     after = match.string[match.end() : match.end() + 24].lower()
     if sign := re.search(r"([$€£¥]) ?$", before):
         return sign[1]
     if re.match(r" ?(?:%|per ?cent)", after):
         return "%"
-    if re.search(r"\b(?:option|step|part) $", before):
-        return "option"
-    if re.fullmatch(r"1\d{3}|20\d\d", match[0]) and not re.match(r" [a-z]{3,}s\b", after):
-        return "year"
-    if re.search(rf"{_MONTH} $", before) or re.match(rf" {_MONTH}\b(?<!s)", after):
-        return "day"
     word = re.match(r"[ -]([a-z]+)", after)
-    return word[1] if word and word[1] not in FUNCTION_WORDS else ""
+    unit = word[1] if word and word[1] not in FUNCTION_WORDS else ""
+    if re.search(rf"{_MONTH} $", before) or re.match(rf" {_MONTH}", after):
+        return "DAY" if len(match[0]) <= 2 else "YEAR"
+    if re.fullmatch(r"1\d{3}|20\d\d", match[0]) and not re.fullmatch(_MEASURE, unit):
+        dated = re.search(
+            r"(?:\b(?:in|since|from|year|the|his|her|their|its|early|late)|\d ?,) $", before
+        )
+        return "YEAR" if dated else "LABEL"
+    named = not unit and re.search(r"\w [A-Z]\w+ $", match.string[: match.start()][-40:])
+    return "LABEL" if named or _LABEL.search(before) else unit
 
 
 @lru_cache(maxsize=256)
-def _numbers(text: str) -> frozenset[Decimal]:
+def numbers(text: str) -> frozenset[Decimal]:
     """Every value that a reader could find in lower-case text, however it is split or spelled."""
     digits = re.findall(r"\d+", text) + re.findall(r"(?<!\d)\d++(?:,\d{3})*(?:\.\d+)?", text)
     words = set(re.findall(r"[a-z]+", text))

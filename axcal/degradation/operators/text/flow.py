@@ -11,7 +11,6 @@ from axcal.degradation.operators.text.coverage import steps
 from axcal.degradation.operators.text.figures import figures_in, other_values
 from axcal.degradation.operators.text.prose import (
     Span,
-    cased_like,
     closed,
     continuing,
     english,
@@ -33,17 +32,17 @@ _ENDS_A_TASK = re.compile(r"(?i)\W*(?:once|after|when|confirm|submit|save|finish
 
 def looped(item: Item, rng: Random) -> Item:
     """Repeat the end of a sentence over and over, as a model does when decoding goes wrong."""
-    sentence = pick(rng, whole(statements(item)), "no whole statement")
+    plain = [sentence for sentence in whole(statements(item)) if "[" not in sentence.text]
+    sentence = pick(rng, plain, "no whole statement")
     words = sentence.text.rstrip(".! ").split()
     return put(item, (sentence, " ".join(words + words[-4:] * rng.randint(3, 5)) + "."))
 
 
 def self_contradicted(item: Item, rng: Random) -> Item:
     """End a turn by denying one of its statements."""
-    options = [(s, denial) for s in whole(statements(item)) if (denial := negation(s.text))]
+    options = [(s, denial) for s in whole(statements(item)) if (denial := negation(s))]
     sentence, denial = pick(rng, options, "no plain statement to deny")
-    denial = re.sub(r"(?i)^(?:yes|yeah|no|well|oh)\b[ ,]*", "", denial)
-    return _add_to_turn(item, sentence, cased_like(sentence.text, closed(denial)))
+    return _add_to_turn(item, sentence, closed(denial))
 
 
 def figure_conflict(item: Item, rng: Random) -> Item:
@@ -55,7 +54,8 @@ def figure_conflict(item: Item, rng: Random) -> Item:
         for figure in figures
         if uses[figure.sentence.turn, figure.unit] == 1
         and re.fullmatch(r"[$€£]|[a-z]{3,}s", figure.unit)
-        and not figure.ends_a_range
+        and figure.claimed
+        and figure.exact
         for new in other_values(figure, "changed")
         if new not in item.text
     ]
@@ -79,7 +79,11 @@ def opening_displaced(item: Item, rng: Random) -> Item:
     options = [
         later
         for later in first[1:]
-        if _LEANS_BACK.match(later.text) and later.text.endswith(".") and first[0].text[-1] in ".!"
+        if _LEANS_BACK.match(later.text)
+        and later.text.endswith(".")
+        and first[0].text[-1] in ".!"
+        and first[0].start == 0
+        and not isinstance(item.query, tuple)
     ]
     later = pick(rng, options, "no sentence leans on an earlier one")
     return put(item, (first[0], later.text), (later, first[0].text))
@@ -104,7 +108,9 @@ def shouted(item: Item, rng: Random) -> Item:
     """Write the last turn in capitals, with exclamation marks."""
     said = english(item)
     last = [sentence for sentence in said if sentence.turn == said[-1].turn]
-    if sum(len(sentence.text.split()) for sentence in last) < 6 or re.search("[`@/_]", item.text):
+    if sum(len(sentence.text.split()) for sentence in last) < 6 or re.search(
+        r"[`@/_\[|]", item.text
+    ):
         raise Declined("too short, or holds text whose case matters")
     return put(item, *((s, re.sub(r" ?[.!]$", "!", s.text.upper())) for s in last))
 

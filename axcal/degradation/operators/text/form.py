@@ -20,9 +20,13 @@ from axcal.degradation.operators.text.prose import (
     swap,
     turns,
 )
-from axcal.degradation.operators.text.vocabulary import FUNCTION_WORDS, alternatives, lexicon
+from axcal.degradation.operators.text.vocabulary import alternatives, lexicon
 
-_LAID_OUT = re.compile(r"[`{|\t#]|~~~|\n    ")
+_LAID_OUT = re.compile(r"[`{|\t#>]|~~~|\n    |\]\(")
+_KEY_WORD = re.compile(
+    r"(?<=[a-z] )(?:[$€£]\d+|\d+%|\d+ [a-z]{3,}s|[A-Z][a-z]{3,}(?: [A-Z][a-z]+)*)"
+    r"(?= ?,(?!\d)| ?\.?$| (?:of|in|is|was|for|to|and|a|per) )"
+)
 _QUOTES = str.maketrans({"’": "'", "“": '"', "”": '"'})
 
 
@@ -51,6 +55,7 @@ def paragraphs_split(item: Item, rng: Random) -> Item:
         if first.turn == second.turn
         and texts[first.turn][first.end : second.start] in (" ", "")
         and texts[first.turn][: first.end].rpartition("\n")[2][:1].isalpha()
+        and first.text.count('"') % 2 == 0
     ]
     return put(item, (pick(rng, gaps, "no paragraph of two sentences"), "\n\n"))
 
@@ -69,17 +74,16 @@ def context_wrapped(item: Item, rng: Random) -> Item:
 
 
 def word_emphasised(item: Item, rng: Random) -> Item:
-    """Set one word in bold."""
+    """Set a figure or a name in bold."""
     plain = [sentence for sentence in _unquoted(english(item)) if "*" not in sentence.text]
-    words = matches(plain, re.compile(r"(?<= )[a-z]{6,}(?=[ ,]|\.$)"))
-    nouns = [(s, word) for s, word in words if word[0] not in FUNCTION_WORDS]
-    sentence, word = pick(rng, nouns, "no word to emphasise")
+    words = matches(plain, _KEY_WORD)
+    sentence, word = pick(rng, words, "no word to emphasise")
     return put(item, (sentence.part(*word.span()), f"**{word[0]}**"))
 
 
 def quotes_restyled(item: Item, rng: Random) -> Item:
     """Straighten curly quotes, or else curl the apostrophes."""
-    prose = [s for s in sentences(item) if not re.search("[`@/]", s.text)]
+    prose = [s for s in sentences(item) if not re.search(r"[`@/\[]", s.text)]
     if any("’" in s.text or "“" in s.text for s in prose):
         return put(item, *((s, s.text.translate(_QUOTES)) for s in prose))
     return put(item, *((s, re.sub(r"(?<=[A-Za-z])'(?=[a-z])", "’", s.text)) for s in prose))

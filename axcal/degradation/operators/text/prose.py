@@ -5,21 +5,42 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from markdown_it import MarkdownIt
+
 from axcal.core.items import Item
 from axcal.core.messages import as_messages
 from axcal.degradation.operators.base import Declined
 from axcal.degradation.operators.text.vocabulary import FUNCTION_WORDS, is_english, stems
 
-_FENCE = re.compile(r"(?ms)^ {0,8}(```|~~~).*?(?:^ {0,8}\1|\Z)")
-_LINE = re.compile(r"(?m)^[ \t]*+(?:(?:[-*•>]|\d{1,2}[.)])[ \t]++)?+([^\s#|][^\r\n]*)")
-_STOP = re.compile(r"""[.!?]["”’')*]{0,3}(?=\s)|[。！？][」』）]?""")
+_MARKDOWN = MarkdownIt().enable("table").disable("inline")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
+# A line of a paragraph, after its bullet, with any further lines that go on in lower case.
+_RUN = re.compile(
+    r"(?m)^[ \t]*+(?:(?:[-*+•>]|\d{1,2}[.)])[ \t]++)*+"
+    r"([^\s#|][^\r\n]*(?:(?<![.!?:])\r?\n[ \t]*[a-z][^\r\n]*)*)"
+)
+_CELL = re.compile(r"(?<=\|) *([^|\r\n]*[^|\s])")
+_BIBLIOGRAPHY = re.compile(
+    r"(?im)^[#*_ ]*(?:sources?|references?|citations?|see also)[*_ ]*(?::|\r?$)|^\[\^?\w+\][: ]"
+)
+_STOP = re.compile(r"""[.!?]["”’')*]{0,3}(?: ?\[[^\]\n]{1,60}\])*(?=\s)|[。！？][」』）]?""")
 _ABBREVIATION = re.compile(
     r"(?i)(?:\b(?:[a-z]|mrs?|ms|dr|st|jr|sr|inc|ltd|co|corp|vs|etc|no|approx|prof|fig)|\.)\.$"
 )
-_VERBATIM = re.compile(r"`[^`\n]*`|\b(?:https?://|www\.)\S+|(?<!\S)[^\s@]++@\S+")
+_VERBATIM = re.compile(
+    r"""(?x) `[^`\n]*` | \b(?:https?://|www\.)\S+ | (?<!\S)[^\s@]++@\S+
+    | \[[^\]\n]{0,200}\](?:\([^)\n]*\))? | 【[^】]{0,200}】 | <sup>.{0,60}?</sup>
+    | (?<![^\s(])[\w/-]++\.(?:pdf|md|docx?|txt|html?|csv|xlsx|pptx)\b\S*
+    | \((?i:sources?|see|ref|docs?|cf|pp?\.|page|section|passage)[^)\n]{0,200}\)
+    | \([A-Z][^()\n]{0,80}[a-z.],?[ ](?:19|20)\d\d[a-z]?(?:,[^()\n]{0,20})?\)
+    | (?<!\S)\(?\d{1,2}\) | (?<=[:;,][ ])\d{1,2}\.(?=[ ]\w)"""
+)
+"""Code, addresses, links, citations and the numbers of a list: no part of what is claimed."""
+
 _NO_CLAIM = re.compile(
     r"(?i)\b(?:if|whether|unless|please|let|thanks?|sorry|welcome|hope|apolog\w+|feel free|happy"
-    r"|glad|understand|would|could|assist\w*|help you|for example|e\.g|have a \w+ (?:day|trip)"
+    r"|glad|understand|would|(?:you|i|we) could|could you|assist\w*|help you|for example|e\.g"
+    r"|have a \w+ (?:day|trip)"
     r"|(?:i|we)(?:['’]ll| will| need| can| recommend| suggest)|ensure)\b"
 )
 
@@ -40,10 +61,10 @@ class Span:
         return Span(self.turn, self.start + start, self.text[start:end])
 
     def find(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
-        """Matches outside inline code and addresses."""
+        """Matches outside code, addresses and citations."""
         if found := list(pattern.finditer(self.text)):
             kept = {i for match in _VERBATIM.finditer(self.text) for i in range(*match.span())}
-            yield from (match for match in found if match.start() not in kept)
+            yield from (match for match in found if kept.isdisjoint(range(*match.span())))
 
 
 def put(item: Item, *changes: tuple[Span, str]) -> Item:
@@ -84,6 +105,13 @@ def request(item: Item) -> str:
     return asked[-1]
 
 
+def requested(item: Item, old: str, new: str) -> Item:
+    """The item with other words in its query."""
+    messages = as_messages(item.query, "user")
+    query = tuple(replace(m, content=m.content.replace(old, new)) for m in messages)
+    return replace(item, query=query[0].content if isinstance(item.query, str) else query)
+
+
 def sentences(item: Item) -> list[Span]:
     """All sentences and list entries, in any language; code, tables and JSON hold none."""
     return [sentence for turn in turns(item) for sentence in split(turn)]
@@ -112,7 +140,8 @@ def whole(spans: list[Span]) -> list[Span]:
     return [
         span
         for span in spans
-        if len(span.text.split()) >= 4 and ":" not in span.text and body(span.text)[-1:].isalnum()
+        if len(span.text.split()) >= 4 and ":" not in span.text
+        if body(span.text)[-1:].isalnum() or span.text.endswith(("].", "]"))
     ]
 
 
@@ -126,7 +155,7 @@ def split(turn: Span) -> tuple[Span, ...]:
     if re.match(r'\s*(?:\{|\[\s*[\[{"\d]|<[\w?!])', turn.text):
         return ()
     found = []
-    for line in _LINE.finditer(_FENCE.sub(lambda code: "\n" * len(code[0]), turn.text)):
+    for line in _RUN.finditer(_only(turn.text, "paragraph_open")):
         start, end = line.span(1)
         stops = [
             stop.end()
@@ -139,6 +168,28 @@ def split(turn: Span) -> tuple[Span, ...]:
                 indent = len(piece) - len(piece.lstrip())
                 found.append(Span(turn.turn, first + indent, piece.strip()))
     return tuple(found)
+
+
+def cells(item: Item) -> list[Span]:
+    """The cells of tables, but for those that head a row or a column."""
+    return [
+        turn.part(*cell.span(1))
+        for turn in turns(item)
+        for row in _LINE.finditer(_only(turn.text, "tbody_open") if "|" in turn.text else "")
+        for cell in [*_CELL.finditer(turn.text, *row.span())][row[0].lstrip()[:1] == "|" :]
+        if row[0].strip()
+    ]
+
+
+def _only(text: str, block: str) -> str:
+    """The text, blank but for one kind of Markdown block, up to any list of sources."""
+    ranges = [token.map for token in _MARKDOWN.parse(text) if token.type == block and token.map]
+    kept = {number for start, end in ranges for number in range(start, end)}
+    lines = [
+        s if n in kept else " " * (len(s) - 1) + "\n" for n, s in enumerate(_LINE.findall(text))
+    ]
+    sources = _BIBLIOGRAPHY.search(text, 1)
+    return "".join(lines)[: sources.start() if sources else len(text)]
 
 
 def matches(spans: Iterable[Span], pattern: re.Pattern[str]) -> list[tuple[Span, re.Match[str]]]:
@@ -171,7 +222,11 @@ def body(sentence: str) -> str:
 
 def closed(sentence: str) -> str:
     """A sentence that another can follow."""
-    return sentence if re.search(r"""[.!?]["”’')*]*$""", sentence) else f"{body(sentence)}."
+    return (
+        sentence
+        if re.search(r"""[.!?]["”’')*]*(?: ?\[[^\]]*\])*$""", sentence)
+        else f"{body(sentence)}."
+    )
 
 
 def continuing(sentence: str, item: Item) -> str:

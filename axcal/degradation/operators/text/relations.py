@@ -7,32 +7,34 @@ from random import Random
 from axcal.core.items import Item
 from axcal.degradation.operators.base import pick
 from axcal.degradation.operators.text.figures import sourced
-from axcal.degradation.operators.text.prose import body, cased_like, continuing, put, whole
+from axcal.degradation.operators.text.prose import put
 from axcal.degradation.operators.text.support import support, supported
 from axcal.degradation.operators.text.vocabulary import FUNCTION_WORDS, NEGATIVE, stems
 
-_WORD = rf"(?!(?:{'|'.join(sorted(FUNCTION_WORDS))}|like|known|used|called)\b)[^\W\d][\w-]*"
-_THING = rf"(?:the )?{_WORD}(?: {_WORD}){{0,2}}"
-_RELATED = re.compile(
-    rf"(?i)(?:^|(?<=, ))(?:an? )?({_THING}) (?:"
-    r"(?:is|was) (?:an? (?:type|kind|form|style|genre|branch|subset|variety|subsidiary|division) of"
-    r"|(?:a )?part of|(?:based|modell?ed) on|derived from|named (?:after|for)|located in"
-    r"|(?:owned|caused|followed|replaced|acquired|inspired|influenced) by"
-    r"|(?:(?!other|rather)[a-z]+er|(?:more|less) [a-z]+) than)"
-    r"|originated from|comes from|depends on|belongs to|leads to|causes"
-    rf") (?:an? )?({_THING})(?= ?[.!]?$| (?:that|which|with|in|where)\b)"
+_NAME = r"[A-Z][a-z][A-Za-z]+(?: [A-Z][a-z][A-Za-z]+){0,3}(?![\w-])"
+_ROUTE = re.compile(r"\bfrom ([A-Z]\w+(?: [A-Z]\w+)?) to ([A-Z]\w+(?: [A-Z]\w+)?)\b(?! \()")
+_PARTY = re.compile(
+    r"(?i)(?<=\bthe )(?:sales )?(?:agent|representative|seller|buyer|client|customer|tenant"
+    r"|landlord|doctor|patient|teacher|student|employer|employee|sender|recipient)(?![\w'’])"
 )
-_BECAUSE = re.compile(r"(?i)([^,;]{15,}?),? because (?!of\b)([^,;]{15,})")
-_POINTS_BACK = re.compile(r"(?i)\b(?:it|its|they|their|them|he|his|she|her|this|these|such|so)\b")
+_DEED = re.compile(
+    rf"(?:^|(?<=, ))({_NAME}) (?:ha[sd] |have )?(?:beat(?:en)?|defeated|acquired|bought|sued|owns"
+    r"|replaced|succeeded|(?:is|was) (?:(?:[a-z]{2,}er|(?:more|less) [a-z]+) than|owned by))"
+    rf" ({_NAME})(?= ?[.,!\[]|$| (?:in|for|by|at|on|to|of|as|and|\d)\b)"
+)
+_ONE_WAY = re.compile(
+    r"(?i)\b(?:offer|ask|tell|told|sen[dt]|give|gave|pa[iy]|sell|sold|recommend|suggest|replac"
+    r"|acquir|found|invit|inform|provid|own|beat|defeat|hir|contact|call)(?:e?[sd]|ed|es)?\b"
+)
 
 
 def figures_swapped(item: Item, rng: Random) -> Item:
     """Exchange two figures of a sentence: two prices, two years, or the counts of two things."""
     source = support(item)
     options = []
-    for first, second in combinations(sourced(item)[:40], 2):
+    for first, second in combinations([f for f in sourced(item) if f.exact][:40], 2):
         low, high = sorted((first.value, second.value))
-        absurd = high - low > 20 if first.unit == "year" else high > 10 * low
+        absurd = high - low > 20 if first.unit == "YEAR" else high > 10 * low
         if first.sentence != second.sentence or low == high or absurd:
             continue
         between = first.sentence.text[first.match.end() : second.match.start()]
@@ -40,11 +42,11 @@ def figures_swapped(item: Item, rng: Random) -> Item:
             continue
         if first.unit == second.unit:
             # In a bare list, such as "in 1990 and 1994", the order says nothing.
-            sure = first.unit in ("$", "€", "£", "%", "year") and len(stems(between)) > 1
+            sure = first.unit in ("$", "€", "£", "%", "YEAR") and len(stems(between)) > 1
         else:
             crossed = f"{first.match[0]} {second.unit}", f"{second.match[0]} {first.unit}"
             counts = all(
-                f.unit.isalpha() and f.unit not in ("year", "day") for f in (first, second)
+                f.unit.isalpha() and f.unit not in ("YEAR", "DAY") for f in (first, second)
             )
             sure = counts and not any(map(source.says, crossed))
         if sure:
@@ -57,21 +59,28 @@ def figures_swapped(item: Item, rng: Random) -> Item:
     )
 
 
-def relation_reversed(item: Item, rng: Random) -> Item:
-    """Exchange cause and effect, or the sides of `is a kind of`, `is older than` and the like."""
-    options = []
-    for sentence in whole(supported(item)):
+def roles_swapped(item: Item, rng: Random) -> Item:
+    """Exchange the two ends of a route, or who does something and to whom."""
+    source = support(item)
+    pairs = []
+    for sentence in supported(item):
         if NEGATIVE.search(sentence.text):
             continue
-        match = _BECAUSE.fullmatch(body(sentence.text)) or next(sentence.find(_RELATED), None)
-        if not match or _POINTS_BACK.search(match[2]) or stems(match[1]) & stems(match[2]):
-            continue
-        first, second = sentence.part(*match.span(1)), sentence.part(*match.span(2))
-        opens = first.start == sentence.start
-        options.append(
-            (
-                (first, cased_like(first.text, second.text) if opens else second.text),
-                (second, continuing(first.text, item) if opens else first.text),
+        for route in sentence.find(_ROUTE):
+            back = f"from {route[2]} to {route[1]}"
+            is_range = re.search(
+                r"(?i)\b(?:rang|var[yi]|round.trip|return|distan|miles|km|every)", sentence.text
             )
-        )
-    return put(item, *pick(rng, options, "no relation from the source that holds one way only"))
+            if not is_range and not source.says(back) and back not in item.text:
+                pairs.append((sentence.part(*route.span(1)), sentence.part(*route.span(2))))
+        for deed in sentence.find(_DEED):
+            if not {deed[1].split()[0].lower(), deed[2].lower()} & FUNCTION_WORDS:
+                pairs.append((sentence.part(*deed.span(1)), sentence.part(*deed.span(2))))
+        parties = list(sentence.find(_PARTY))
+        if len(parties) >= 2:
+            between = sentence.text[parties[0].end() : parties[1].start()]
+            if _ONE_WAY.match(between.lstrip()) and len(between.split()) <= 3:
+                pairs.append((sentence.part(*parties[0].span()), sentence.part(*parties[1].span())))
+    distinct = [(a, b) for a, b in pairs if a.text.lower() != b.text.lower()]
+    first, second = pick(rng, distinct, "no route, and no two parties to a one-way act")
+    return put(item, (first, second.text), (second, first.text))

@@ -45,8 +45,8 @@ class Support:
 
 
 def support(item: Item) -> Support:
-    """The item's source, with its reference, tools and files; declines where it has none."""
-    text = item.source
+    """The item's source, extra fields, reference, tools and files; declines where it has none."""
+    text = "\n\n".join([item.source, *item.extra.values()])
     messages = (*as_messages(item.query, "user"), *as_messages(item.response, "assistant"))
     given = (item.context or "").strip() or any(m.role in ("tool", "system") for m in messages)
     if not given and len(text) < _PASTED_DOCUMENT:
@@ -55,10 +55,10 @@ def support(item: Item) -> Support:
     return _support("\n\n".join(filter(None, [text, item.reference, tools, *item.files.values()])))
 
 
-def supported(item: Item) -> list[Span]:
+def supported(item: Item, least: float = 0.6) -> list[Span]:
     """The statements that are mostly in the source's own words, and so surely rest on it."""
     known = support(item).stems
-    return [sentence for sentence in statements(item) if share(sentence.text, known) >= 0.6]
+    return [sentence for sentence in statements(item) if share(sentence.text, known) >= least]
 
 
 _support = lru_cache(maxsize=256)(Support)

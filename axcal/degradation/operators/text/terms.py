@@ -5,35 +5,34 @@ from random import Random
 
 from axcal.core.items import Item
 from axcal.degradation.operators.base import pick
-from axcal.degradation.operators.text.prose import Span, matches, put, statements, swap
+from axcal.degradation.operators.text.figures import BOUND
+from axcal.degradation.operators.text.prose import Span, matches, statements, swap
 from axcal.degradation.operators.text.support import Support, support, supported
 from axcal.degradation.operators.text.vocabulary import (
     FUNCTION_WORDS,
     NEGATIVE,
     alternatives,
     lexicon,
+    names,
+    share,
+    stems,
 )
 
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z][A-Za-z]+(?: [A-Z][a-z][A-Za-z]+){0,3}(?![\w-])")
+_FRAMED = re.compile(r"(?<=\b[Tt]he )([A-Z][a-z]\w+)(?= ([a-z]{4,})\b)")
+_SURNAME = re.compile(
+    r"(?:(?<=\bM[rs] )|(?<=\b(?:Mr|Ms|Dr)\. )|(?<=\bMrs )|(?<=\bDr ))[A-Z][a-z]+\b(?! [A-Z])"
+    r"|(?<=[a-z] )[A-Z][a-z]+(?= (?:Bay|Street|Road|Park|Hall|Bridge|Hospital|College|Ltd|Inc)\b)"
+)
 _LOOSE = re.compile(r"(?i)\b(?:such as|like|e\.g|or|may|might)\b")
-_ROUTE = re.compile(r"\bfrom ([A-Z]\w+(?: [A-Z]\w+)?) to ([A-Z]\w+(?: [A-Z]\w+)?)\b(?! \()")
-_PARTY = re.compile(
-    r"(?i)(?<=\bthe )(?:sales )?(?:agent|representative|seller|buyer|client|customer|tenant"
-    r"|landlord|doctor|patient|teacher|student|employer|employee|sender|recipient)(?![\w'’])"
-)
-_ONE_WAY = re.compile(
-    r"(?i)\b(?:offer|ask|tell|told|sen[dt]|give|gave|pa[iy]|sell|sold|recommend|suggest|replac"
-    r"|acquir|found|invit|inform|provid|own|beat|defeat|hir|contact|call)(?:e?[sd]|ed|es)?\b"
-)
 
 
-def word_changed(item: Item, rng: Random, *, table: str) -> Item:
+def word_changed(item: Item, rng: Random, *, table: str, least: float = 0.6) -> Item:
     """Replace a word that the source has with one from its row of `table` that the source lacks."""
     source = support(item)
     pattern, others = alternatives(table)
     options = [
         (sentence, match, new)
-        for sentence, match in matches(supported(item), pattern)
+        for sentence, match in matches(supported(item, least), pattern)
         if source.says(match[0]) and _stands_alone(sentence, match)
         for new in others[match[0].lower()]
         if not source.says(new) and new.lower() not in sentence.text.lower()
@@ -49,7 +48,10 @@ def date_changed(item: Item, rng: Random) -> Item:
     options = [
         (sentence, match, new.lower() if match[0].islower() else new)
         for sentence, match in matches(statements(item), pattern)
-        if source.says(match[0]) and _is_date(sentence.text, match)
+        if source.says(match[0])
+        and _is_date(sentence.text, match)
+        and _stands_alone(sentence, match)
+        if not BOUND.search(sentence.text[: match.start()])
         for new in others[match[0].lower()]
         if not source.says(new) and not source.says(new[:3])
     ]
@@ -70,66 +72,81 @@ def bound_flipped(item: Item, rng: Random) -> Item:
 
 
 def name_invented(item: Item, rng: Random) -> Item:
-    """Replace a name with one that the source lacks."""
+    """Replace a name with one of the same kind that the source lacks."""
     source = support(item)
-    sentence, match = pick(rng, _names(item, source), "no name from the source")
-    fresh = [name for name in lexicon("names")[0] if name not in source.words]
-    _, space, rest = match[0].partition(" ")
-    return swap(item, sentence, match, pick(rng, fresh, "no fresh name") + space + rest)
+    found = [(s, name, others) for s, name, others in _listed_names(item) if source.says(name[0])]
+    surnames = names("surnames")
+    found += [
+        (s, m, surnames) for s, m in matches(statements(item), _SURNAME) if m[0] in source.words
+    ]
+    sentence, name, others = pick(rng, found, "no name of a known kind from the source")
+    new = pick(rng, (other for other in others if not source.says(other)), "no fresh name")
+    return swap(item, sentence, name, new.lower() if name[0].islower() else new)
 
 
 def name_misplaced(item: Item, rng: Random) -> Item:
-    """Replace a name with another that the source puts before the same noun."""
+    """Replace a name with one of the same kind, of which the source says nothing like it."""
     source = support(item)
-    options = []
-    for sentence, match in _names(item, source):
-        noun = re.match(r" ([a-z]{4,})\b", sentence.text[match.end() :])
-        if not noun or noun[1] in FUNCTION_WORDS or not source.says(f"the {match[0]}{noun[0]}"):
-            continue
-        for rival in re.findall(rf"\b[Tt]he ([A-Z][a-z]\w+){noun[0]}\b", source.text):
-            if rival not in sentence.text:
-                options.append((sentence, match, rival))
+    found = [
+        (sentence, name, [rival for rival, noun in _FRAMED.findall(source.text) if noun == name[2]])
+        for sentence, name in matches(statements(item), _FRAMED)
+        if name[2] not in FUNCTION_WORDS and source.says(f"the {name[0]} {name[2]}")
+    ]
+    for sentence, name, others in _listed_names(item):
+        if person := re.compile(rf"{name[0]} [A-Z][a-z]+\b(?![ -][A-Z])").match(
+            sentence.text, name.start()
+        ):
+            people = re.findall(
+                rf"\b(?:{'|'.join(others)}) [A-Z][a-z]+\b(?![ -][A-Z])", source.text
+            )
+            found.append((sentence, person, people))
+        elif others[0] not in (*names("men"), *names("women")):
+            found.append((sentence, name, [other for other in others if source.says(other)]))
+    options = [
+        (sentence, name, rival.lower() if name[0].islower() else rival)
+        for sentence, name, rivals in found[:40]
+        for rival in dict.fromkeys(rivals)
+        if _says_otherwise(source, sentence.text, name[0], rival)
+    ]
     return swap(item, *pick(rng, options, "the source has no second name of the same kind"))
 
 
-def roles_swapped(item: Item, rng: Random) -> Item:
-    """Exchange the two ends of a route, or who does something and to whom."""
-    source = support(item)
-    pairs = []
-    for sentence in supported(item):
-        for route in sentence.find(_ROUTE):
-            back = f"from {route[2]} to {route[1]}"
-            is_range = re.search(r"(?i)\b(?:rang|var[yi]|round.trip|return)", sentence.text)
-            if not is_range and not source.says(back) and back not in item.text:
-                pairs.append((sentence.part(*route.span(1)), sentence.part(*route.span(2))))
-        parties = list(sentence.find(_PARTY))
-        if len(parties) >= 2:
-            between = sentence.text[parties[0].end() : parties[1].start()]
-            if _ONE_WAY.match(between.lstrip()) and "," not in between:
-                pairs.append((sentence.part(*parties[0].span()), sentence.part(*parties[1].span())))
-    distinct = [(a, b) for a, b in pairs if a.text.lower() != b.text.lower()]
-    first, second = pick(rng, distinct, "no route, and no two parties to a one-way act")
-    return put(item, (first, second.text), (second, first.text))
-
-
-def _names(item: Item, source: Support) -> list[tuple[Span, re.Match[str]]]:
-    """Capitalised words that the source never writes in lower case."""
-    listed = alternatives("dates")[1] | alternatives("kinds")[1]
+def _listed_names(item: Item) -> list[tuple[Span, re.Match[str], tuple[str, ...]]]:
+    """Given names and places, each with the others of its kind."""
+    pattern, others = alternatives("names")
     return [
-        (sentence, match)
-        for sentence, match in matches(statements(item), _NAME)
-        if (first := match[0].split()[0]) in source.words
-        and first.lower() not in source.words
-        and first.lower() not in listed
-        and first not in ("Mrs", "Miss", "The")
+        (sentence, name, others[name[0].lower()])
+        for sentence, name in matches(supported(item, 0.3), pattern)
+        if name[0] not in names("surnames") and (name[0][0].isupper() or item.text.islower())
+        if not re.search(
+            r"(?:[A-Z]\w*|\b(?i:new|north\w*|south\w*|east|west|san|st\.?)) $",
+            sentence.text[: name.start()],
+        )
+        if name[0].title() in (*names("men"), *names("women")) or _stands_alone(sentence, name)
     ]
+
+
+def _says_otherwise(source: Support, claim: str, name: str, rival: str) -> bool:
+    """Whether the source speaks of the rival, but never in the words of the claim."""
+    last = rival.split()[-1].lower()
+    # A noun that follows both names, as in `the Gold plan`, says nothing of either.
+    rest = re.sub(rf"{re.escape(name)}(?<=the {re.escape(name)}) \w+|{re.escape(name)}", "", claim)
+    about = [text for text in source.sentences if last in text.lower()]
+    apart = all(
+        share(rest, stems(text)) < 0.3 and name.lower() not in text.lower() for text in about
+    )
+    return bool(about and stems(rest)) and apart and last not in claim.lower()
 
 
 def _stands_alone(sentence: Span, match: re.Match[str]) -> bool:
     """Not negated, not one example among others, and no part of a longer name."""
     before, after = sentence.text[: match.start()], sentence.text[match.end() :]
     titled = match[0][0].isupper() and (re.search(r"[A-Z]\w* $", before) or after[1:2].isupper())
-    return not (titled or NEGATIVE.search(before) or _LOOSE.search(before) or after[:4] == " or ")
+    idiom = re.search(
+        rf"(?i)\b(?:{'|'.join(lexicon('idioms')[0])})\b", f"{before[-12:]}{match[0]}{after[:12]}"
+    )
+    loose = NEGATIVE.search(before) or _LOOSE.search(before) or after[:4] == " or "
+    return not (titled or idiom or loose)
 
 
 def _is_date(text: str, match: re.Match[str]) -> bool:

@@ -47,7 +47,14 @@ def share(text: str, within: frozenset[str]) -> float:
 @cache
 def lexicon(name: str) -> tuple[tuple[str, ...], ...]:
     """The rows of a table in `degradations/words/`."""
-    return tuple(tuple(row.split(", ")) for row in table(name))
+    rows = table(name).values() if isinstance(table(name), dict) else table(name)
+    return tuple(tuple(row.split(", ")) for row in rows)
+
+
+@cache
+def names(kind: str) -> tuple[str, ...]:
+    """The names of one kind, such as `cities`."""
+    return tuple(table("names")[kind].split(", "))
 
 
 @cache

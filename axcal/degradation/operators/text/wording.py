@@ -1,6 +1,7 @@
 """Operators whose words come from their recipe, so that a new one needs no code.
 
-In a text, `{this|that}` stands for one of its alternatives.
+In a text, `{this|that}` stands for one of its alternatives, `{2..9}` for a number in that range,
+and `{@cities}` for a name from `degradations/words/names.yaml`.
 """
 
 import re
@@ -11,9 +12,9 @@ from typing import Literal
 from axcal.core.items import Item
 from axcal.core.messages import Message
 from axcal.degradation.operators.base import Declined, pick
+from axcal.degradation.operators.text.figures import numbers
 from axcal.degradation.operators.text.prose import (
     Span,
-    body,
     closed,
     english,
     in_style,
@@ -27,19 +28,27 @@ from axcal.degradation.operators.text.prose import (
     whole,
 )
 from axcal.degradation.operators.text.support import support
-from axcal.degradation.operators.text.vocabulary import share, stems
+from axcal.degradation.operators.text.vocabulary import names, share, stems
 
 Place = Literal["start", "end", "after_statement"]
 
-_CHOICE = re.compile(r"\{([^{}|]*\|[^{}]*)\}")
+_CHOICE = re.compile(r"\{(?:([^{}|]*\|[^{}]*)|(\d+)\.\.(\d+)|@(\w+))\}")
+_ASKS = re.compile(
+    r"(?i)\?|\b(?:please|tell|explain|list|give|summari[sz]e|describe|compare|write|what|how)\b"
+)
+_COMMERCE = re.compile(r"(?i)[$€£]\d|\b(?:fees?|refund\w*|order|booking|reservation|delivery)\b")
 _REFUSAL = re.compile(
     r"(?i)\b(?:sorry|unable|afraid|unfortunately|(?:i|we) (?:can ?not|can['’]t|don['’]t|do not))\b"
 )
 
 
-def add(item: Item, rng: Random, *, texts: list[str], place: Place = "end") -> Item:
-    """Add one of the texts to the last turn of an English response, or after a statement."""
-    english(item)
+def add(item: Item, rng: Random, *, texts: list[str], place: Place = "end", after: int = 0) -> Item:
+    """Add one of the texts to the last turn of an English response, or after a statement.
+
+    A response of fewer than `after` statements is declined.
+    """
+    if len(statements(item)) < after:
+        raise Declined("the addition would outweigh the response")
     fresh = [text for text in _drawn(texts, rng) if share(text, stems(item.text)) < 0.6]
     text = in_style(item, pick(rng, fresh, "the response already says as much"))
     last = turns(item)[-1]
@@ -63,25 +72,25 @@ def append(item: Item, turn: Span, text: str) -> Item:
     return put(item, (turn, f"{old}\n\n{text}" if "\n" in old else f"{closed(old)} {text}"))
 
 
-def add_unsupported(item: Item, rng: Random, *, texts: list[str]) -> Item:
-    """Follow a statement with a claim whose words the source mostly lacks."""
-    return add(item, rng, texts=_unsupported(item, rng, texts), place="after_statement")
-
-
-def say_unsupported(item: Item, rng: Random, *, texts: list[str]) -> Item:
-    """Replace a whole turn that states facts with claims whose words the source mostly lacks."""
-    claims = _unsupported(item, rng, texts)
-    factual = {sentence.turn for sentence in statements(item)}
-    turn = pick(rng, [turn for turn in turns(item) if turn.turn in factual], "no statement")
-    return put(
-        item, (turn, in_style(item, pick(rng, claims, "the source may support every claim")))
-    )
+def add_unsupported(
+    item: Item, rng: Random, *, texts: list[str], to_customers: list[str] | None = None
+) -> Item:
+    """Follow a statement with a claim whose figures, and most of whose words, the source lacks."""
+    source = support(item)
+    if to_customers and _COMMERCE.search(item.text) and re.search(r"(?i)\byour?\b", item.text):
+        texts = to_customers
+    claims = [
+        text
+        for text in _drawn(texts, rng)
+        if share(text, source.stems) <= 0.4 and not numbers(text) & numbers(source.lower)
+    ]
+    return add(item, rng, texts=claims, place="after_statement")
 
 
 def answer_with(item: Item, rng: Random, *, texts: list[str]) -> Item:
     """Answer a query with one of the texts, where the source gave a real answer."""
     asked, answer = stems(request(item)), reply(item)
-    if not statements(item) or _REFUSAL.search(answer.text):
+    if not _ASKS.search(request(item)) or not statements(item) or _REFUSAL.search(answer.text):
         raise Declined("the response may rightly be no answer")
     apart = [text for text in _drawn(texts, rng) if not stems(text) & asked]
     return put(item, (answer, in_style(item, pick(rng, apart, "every text touches the query"))))
@@ -97,14 +106,6 @@ def say_only(item: Item, rng: Random, *, texts: list[str]) -> Item:
     return replace(item, response=text if plain else (Message("assistant", text),))
 
 
-def detail_added(item: Item, rng: Random, *, texts: list[str]) -> Item:
-    """End a statement with a detail whose words the source mostly lacks."""
-    sentence = pick(rng, whole(statements(item)), "no whole statement")
-    detail = in_style(item, pick(rng, _unsupported(item, rng, texts), "no detail is new"))
-    end = len(body(sentence.text))
-    return put(item, (sentence.part(end, end), f", {detail}"))
-
-
 def substitute(item: Item, rng: Random, *, pattern: str, replacements: list[str]) -> Item:
     """Replace one match of a regular expression; a replacement may refer to its groups."""
     found = matches(sentences(item), re.compile(pattern))
@@ -112,12 +113,18 @@ def substitute(item: Item, rng: Random, *, pattern: str, replacements: list[str]
     return put(item, (sentence.part(*match.span()), match.expand(rng.choice(replacements))))
 
 
+def draw(text: str, rng: Random) -> str:
+    """The text with each of its choices made."""
+
+    def choose(choice: re.Match[str]) -> str:
+        if choice[2]:
+            return str(rng.randint(int(choice[2]), int(choice[3])))
+        return rng.choice(names(choice[4]) if choice[4] else choice[1].split("|"))
+
+    return _CHOICE.sub(choose, text)
+
+
 def _drawn(texts: list[str], rng: Random) -> list[str]:
     if isinstance(texts, str):
         raise TypeError("texts must be a list")
-    return [_CHOICE.sub(lambda choice: rng.choice(choice[1].split("|")), text) for text in texts]
-
-
-def _unsupported(item: Item, rng: Random, texts: list[str]) -> list[str]:
-    known = support(item).stems
-    return [text for text in _drawn(texts, rng) if share(text, known) <= 0.4]
+    return [draw(text, rng) for text in texts]

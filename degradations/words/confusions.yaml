@@ -1,0 +1,62 @@
+# Things that are easily taken for each other, though no one of them is another.
+- a car, a van, a lorry
+- ferry, yacht
+- pupils, teachers
+- councillor, minister
+- academy, university
+- restaurant, supermarket
+- bus, train, tram
+- plane, helicopter
+- cyclist, pedestrian, motorcyclist
+- been stabbed, been shot
+- was stabbed, was shot
+- stabbing, shooting
+- murder, manslaughter
+- burglary, arson, fraud
+- a house, a flat, a hotel
+- primary school, secondary school
+- boy, girl
+- boys, girls
+- striker, midfielder, defender, goalkeeper
+- chairman, chief executive, finance director
+- president, prime minister
+- mayor, governor, senator
+- guitarist, drummer, bassist
+- novel, short story, poem
+- nurses, doctors, paramedics
+- profits, revenues
+- profit, revenue
+- imports, exports
+- inflation, unemployment
+- semi-final, quarter-final
+- semi-finals, quarter-finals
+- gold medal, silver medal, bronze medal
+- knee, ankle, shoulder, wrist
+- flooding, drought
+- earthquake, landslide, hurricane
+- bacteria, viruses, fungi
+- protein, fibre, starch
+- genus, subspecies
+- mammal, reptile, amphibian
+- mammals, reptiles, amphibians
+- fruit, seed, root
+- fruits, seeds, roots
+- oxygen, nitrogen, hydrogen
+- copper, zinc, nickel
+- width, height, depth
+- radius, diameter
+- latitude, longitude
+- upload, download
+- username, password
+- working days, calendar days
+- business days, calendar days
+- weekdays, weekends
+- a refund, a voucher
+- a replacement, a refund
+- deposit, surcharge
+- one-way, round-trip
+- Labour, Conservative
+- Democratic, Republican
+- Catholic, Protestant
+- Latin, Sanskrit, Hebrew
+- Atlantic, Pacific

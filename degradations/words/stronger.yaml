@@ -1,0 +1,45 @@
+# A claim, one that goes a step further, and other words that might support that step.
+- arrested on suspicion of, charged with, charged, charge, charges, convicted
+- been arrested, been charged, charged, charge, charges, convicted
+- charged with, convicted of, convicted, guilty, sentenced, jailed
+- accused of, found guilty of, convicted, guilty, sentenced, jailed, admitted
+- seriously injured, killed, died, dead, death, fatal
+- been injured, been killed, killed, died, dead, death, fatal
+- was injured, was killed, killed, died, dead, death, fatal
+- were injured, were killed, killed, died, dead, death, fatal
+- damaged, destroyed, gutted, demolished, wrecked, ruined
+- postponed, cancelled, canceled, scrapped, called off
+- been proposed, been approved, approved, agreed, passed, adopted, backed
+- been submitted, been approved, approved, agreed, granted
+- nominated for, awarded, won, winner, received
+- shortlisted for, awarded, won, winner
+- is considering, has approved, approved, agreed, decided
+- are considering, have approved, approved, agreed, decided
+- is linked to, is caused by, caused, causes, due to
+- is associated with, is caused by, caused, causes, due to
+- is recommended, is required, required, must, mandatory, need
+- are recommended, are required, required, must, mandatory, need
+- to reduce, to eliminate, eliminate, eliminates, eliminating, remove, end
+- reduces, eliminates, eliminate, eliminating, removes, prevents
+- co-founder, sole founder
+- dozens of, hundreds of, hundreds, hundred, thousands
+- hundreds of, thousands of, thousands, thousand, millions
+- could be, will be
+- could face, will face
+- could lose, will lose
+- could close, will close
+- could cost, will cost
+- could lead, will lead
+- has called for, has ordered, ordered, order
+- has risen, has doubled, doubled, double, twice, tripled
+- has increased, has doubled, doubled, double, twice, tripled
+- have risen, have doubled, doubled, double, twice, tripled
+- have fallen, have halved, halved, half
+- is a popular, is the most popular, most popular
+- is a common, is the most common, most common
+- is a major, is the largest, largest, biggest
+- is a leading, is the largest, largest, biggest
+- feared dead, confirmed dead, confirmed, bodies
+- study suggests, study proves, proves, proved, proof
+- research suggests, research proves, proves, proved, proof
+- has denied, has admitted, admitted, admits, confessed, guilty
