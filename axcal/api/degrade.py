@@ -72,13 +72,7 @@ def degrade(
         kept = [f for f in project.files if f != project.sources.get("variants")] if project else []
         check_output(Path(output), items, *kept, *degradations)
 
-    read = read_items(
-        items,
-        columns=project.config.columns if project else None,
-        criteria=project.rubric.ids if project else (),
-        fail=project.config.fail_label if project else None,
-        check_groups=False,
-    )
+    read = (project.reader.items if project else read_items)(items, check_groups=False)
     labelled = (_as_source(item, criteria, by_id=project is not None) for item in read.items)
     sources = [item for item in labelled if "pass" in item.labels.values() and not item.edit]
     if not sources:
