@@ -136,7 +136,7 @@ def test_a_few_large_groups_among_single_items_cost_most_of_a_large_one():
     group = np.repeat(np.arange(200), np.repeat([1, 20], [180, 20]))
     truth = np.arange(580) % 2
     assert rate_bounds(np.ones(580), group, 0.95).low == pytest.approx(0.912, abs=0.002)
-    assert kappa_bounds(truth, truth, group, 0.95).low == pytest.approx(0.845, abs=0.006)
+    assert kappa_bounds(truth, truth, group, 0.95).low == pytest.approx(2 * 0.912 - 1, abs=0.006)
 
 
 def test_kappa_bounds_on_a_balanced_table_are_clopper_pearsons_rescaled():
