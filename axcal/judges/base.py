@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, TypeAlias
 
+from pydantic import Field
+
 from axcal.core.items import Item
 from axcal.core.rubric import Criterion
 from axcal.core.verdicts import Verdict
-from axcal.models.base import Service, Usage
+from axcal.models.base import Service, Token, Usage
 
 Json: TypeAlias = dict[str, Any]
 """A JSON object: an identity, or the body of a request or a reply."""
@@ -32,18 +34,20 @@ class Answer:
 
     `model` is the one that answered, `raw` its reply, and `problem` why that was unusable, as when
     it was cut off. The scheduler fills in `at` (seconds since the epoch), `seconds`, `cost` (None
-    when unknown) and the judge's `versions`.
+    when unknown) and the judge's `versions`. `bound` is its `also_bound`, where it has any to keep.
     """
 
     verdicts: dict[str, Verdict]
     model: str | None = None
     raw: str | None = None
     problem: str | None = None
+    logprobs: tuple[Token, ...] = ()
     usage: Usage | None = None
     at: float = 0.0
     seconds: float = 0.0
     cost: float | None = None
     versions: Mapping[str, int] = field(default_factory=dict)
+    bound: Mapping[str, str] | None = None
 
     @classmethod
     def for_all(cls, call: Call, verdict: Verdict) -> "Answer":
@@ -59,12 +63,32 @@ class Judge(Service):
     """
 
     kind: str
-    criteria: tuple[str, ...] | None = None
-    threshold: float | Literal["tuned"] | None = None
-    tuned: bool = False
+    criteria: tuple[str, ...] | None = Field(
+        default=None, description="The ids of the criteria that the judge is given; all by default."
+    )
+    threshold: float | Literal["tuned"] | None = Field(
+        default=None,
+        description="The lowest score that passes, or `tuned` to fit it on tuning items.",
+    )
+    tuned: bool = Field(
+        default=False, description="Use what `axcal tune` wrote to `tuned/NAME.yaml`."
+    )
 
     exact: ClassVar[bool] = False
     """True for code that decides its criteria exactly: these never reach a model."""
+
+    one_criterion_a_call: ClassVar[bool] = False
+    """True when each criterion is a call of its own: stored, retried and capped by itself."""
+
+    @property
+    def asks_apart(self) -> bool:
+        """True when each criterion is judged without seeing the others."""
+        return False
+
+    @property
+    def tunable(self) -> bool:
+        """True when `axcal tune` has a method for this judge."""
+        return False
 
     @property
     def deterministic(self) -> bool:
@@ -90,6 +114,17 @@ class Judge(Service):
         """The criteria of a rubric that this judge is given."""
         return tuple(c for c in criteria if self.criteria is None or c.id in self.criteria)
 
+    def request_identity(self) -> Json:
+        """The part of `identity` that keys the store: less what is applied to stored answers."""
+        return {name: value for name, value in self.identity().items() if name != "threshold"}
+
+    def also_bound(self) -> dict[str, str]:
+        """Digests, by name, of what a certificate binds although `identity` leaves it out.
+
+        An identity never changes on an upgrade, so whatever axcal learns to bind later goes here.
+        """
+        return {}
+
     def caveats(self) -> list[str]:
         """What can change this judge's verdicts although no certificate binds it."""
         return []
@@ -110,8 +145,12 @@ class Judge(Service):
         """
         return {}
 
+    def outdated(self, call: Call, stored: Answer) -> bool:
+        """True when a stored answer needs `reread` although its `versions` are today's."""
+        return False
+
     def reread(self, call: Call, stored: Answer) -> Answer | None:
-        """A stored answer from other `versions` as today's code gives it; None to ask again."""
+        """An outdated answer, or one from other `versions`, as it is today; None to ask again."""
         return None if self.free else stored
 
     def can_answer(self, call: Call) -> bool:
@@ -134,6 +173,7 @@ class Judge(Service):
 class ComputedJudge(Judge):
     """A judge that works its verdicts out in this process: the same each time, and for free."""
 
+    asks_apart: ClassVar[bool] = True
     deterministic: ClassVar[bool] = True
     free: ClassVar[bool] = True
     calls_at_once: ClassVar[int] = 64

@@ -39,6 +39,7 @@ class CommandJudge(Judge):
     threshold: None = None
 
     exact = True
+    asks_apart: ClassVar[bool] = True
     free: ClassVar[bool] = True
 
     @field_validator("command", mode="before")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from axcal.core.items import Item
 from axcal.core.messages import as_text
@@ -15,13 +15,21 @@ from axcal.core.text import shorten
 from axcal.core.verdicts import TRUTHS, Truth, Verdict
 from axcal.judges.base import Judge, cut
 
+FIELDS = ("tools", "context", "query", "reference", "files", "response")
+
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 class ScaledJudge(Judge):
     """A judge that gives verdicts or, with `scale`, scores."""
 
-    scale: tuple[float, float] | None = None
+    scale: tuple[float, float] | None = Field(
+        None, description="The worst and the best score, for a judge that gives scores."
+    )
+
+    @property
+    def tunable(self) -> bool:
+        return self.scale is not None
 
     @model_validator(mode="after")
     def _scale_and_threshold_agree(self) -> Self:
@@ -77,6 +85,7 @@ def shown_text(item: Item) -> dict[str, str]:
     fields = {
         "tools": json.dumps(item.tools, ensure_ascii=False) if item.tools else None,
         "context": item.context,
+        **{f"extra {name}" if name in FIELDS else name: text for name, text in item.extra.items()},
         "query": as_text(item.query),
         "reference": item.reference,
     }

@@ -41,6 +41,7 @@ class RecordedJudge(ScaledJudge):
     fail_label: str | None = None
     pass_label: str | None = None
 
+    asks_apart: ClassVar[bool] = True
     free: ClassVar[bool] = True
     sees_ids: ClassVar[bool] = True
     calls_at_once: ClassVar[int] = 256

@@ -1,14 +1,59 @@
-"""Finding the JSON in what a model wrote."""
+"""Telling a model's answer from its thinking, and finding the JSON in it."""
 
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
-_LANDMARK = re.compile(r'\{\s*["}]|\[\s*["{]|</?think(?:ing)?>')
+from axcal.core.text import shorten
+
+# The marks that open and close thinking, by model family.
+_THINKING = (
+    (r"<(?:\w+:)?think(?:ing)?(?: [^<>\n]{0,80})?>", r"</(?:\w+:)?think(?:ing)?>"),
+    (r"<thoughts?>", r"</thoughts?>"),
+    (r"\[think(?:ing)?\]", r"\[/think(?:ing)?\]"),
+    (r"◁think▷", r"◁/think▷"),
+    (r"<\|(?:begin_of_thought|start_thinking)\|>", r"<\|(?:end_of_thought|end_thinking)\|>"),
+    (r"<\|think\|>", r"<\|/think\|>"),
+    (r"<\|channel\|>(?:analysis|commentary)", r"<\|channel\|>final(?:[^\n]{0,40}?<\|message\|>)?"),
+    (r"\Aanalysis(?-i:(?=[A-Z{]))", r"assistantfinal"),  # The same, with special tokens removed.
+    (r"<\|channel>thought", r"<channel\|>"),
+    (r"Here is my thought process:", r"Here is my response:"),
+    (r"\AThinking\.\.\.\n", r"\.\.\.done thinking\."),
+)
+# Tags that prompts ask for. Unlike a model's own thinking, these may follow the answer.
+_NOTES = tuple((f"<{tag}>", f"</{tag}>") for tag in ("reasoning", "scratchpad", "reflection"))
+_MARKS = (*_THINKING, *_NOTES)
+_MARK = "|".join(f"(?P<o{i}>{start})|(?P<c{i}>{end})" for i, (start, end) in enumerate(_MARKS))
+THINKING_MARK = re.compile(_MARK, re.IGNORECASE)
+_LANDMARK = re.compile(rf"""\{{\s*["'}}]|\[\s*["{{]|{_MARK}""", re.IGNORECASE)
+_WRAPPING = re.compile(
+    r"<\|(?:end|return|(?:begin|end)_of_solution|(?:start|end)_response)\|>", re.I
+)
+
+_TOKEN = re.compile(
+    r"""(?P<text>"(?:[^"\\]|\\.)*+")|'(?P<single>(?:[^'\\]|\\.)*+)'|(?P<comma>,\s*(?=[]}]))"""
+    r"|(?P<constant>True|False|None)|[^\"']",
+    re.DOTALL,
+)
+_CONSTANTS = {"True": "true", "False": "false", "None": "null"}
+_MOST_REPAIRS = 20
 
 
 class Repeated(tuple[Any, ...]):
     """The differing values of a key that one object gave more than once."""
+
+
+class Scan(NamedTuple):
+    """What a reply holds outside its thinking.
+
+    `values` are the outermost JSON objects and lists of `answer`, and `rest` is the text around
+    them. `fault` says why there may be none: JSON that is broken, or thinking that never ends.
+    """
+
+    values: list[Any]
+    answer: str
+    rest: str = ""
+    fault: str | None = None
 
 
 def find_json(text: str) -> Any:
@@ -16,39 +61,96 @@ def find_json(text: str) -> Any:
 
     Prose, code fences and thinking around it are passed over.
     """
-    values, _ = scan(text)
+    values = scan(text).values
     return values[0] if values and all(value == values[0] for value in values) else None
 
 
-def scan(text: str) -> tuple[list[Any], str]:
-    """The outermost JSON objects and lists after any thinking, and the text after the thinking.
+def scan(text: str) -> Scan:
+    """Read a reply. Some servers send only the mark that closes the thinking.
 
-    Some servers send only the closing tag. A tag inside a JSON string is a quote and no tag.
-    Thinking that never ends leaves nothing.
+    A mark inside sound JSON is a quote and no mark. Nothing inside broken JSON is an answer.
     """
-    values: list[Any] = []
-    position = answer_start = 0
-    thinking = False
+    parts: list[tuple[str, Any]] = []  # The answer so far: each text, with its value if it is JSON.
+    position = taken = broken_until = repairs = 0
+    thinking: int | None = None
+    fault = None
     while mark := _LANDMARK.search(text, position):
         position = mark.end()
-        if mark[0].startswith("<"):
-            thinking = not mark[0].startswith("</")
-            values, answer_start = [], position
-            continue
+        if name := mark.lastgroup:
+            opens, family = name[0] == "o", int(name[1:])
+            if thinking is None and opens and family >= len(_THINKING):
+                parts.append((text[taken : mark.start()], None))
+            elif thinking is None:
+                parts, fault = [], None
+            elif family != thinking:
+                continue
+            thinking, taken, broken_until = family if opens else None, position, 0
+        elif mark.start() >= broken_until:
+            try:
+                value, position = _decode(text, mark.start(), repair=repairs < _MOST_REPAIRS)
+            except json.JSONDecodeError as error:
+                repairs, broken_until = repairs + 1, error.pos
+                fault = fault or (_broken(error) if thinking is None else None)
+            except (RecursionError, ValueError):
+                return Scan([], "", fault="its JSON is too deeply nested or too large")
+            else:
+                if thinking is None:
+                    parts += [
+                        (text[taken : mark.start()], None),
+                        (text[mark.start() : position], value),
+                    ]
+                    taken = position
+    if thinking is not None:
+        return Scan([], "", fault="its thinking never ends")
+    parts.append((_WRAPPING.sub("", text[taken:]), None))
+    return Scan(
+        values=[value for _, value in parts if value is not None],
+        answer="".join(part for part, _ in parts),
+        rest="\n".join(part for part, value in parts if value is None),
+        fault=fault,
+    )
+
+
+def _broken(error: json.JSONDecodeError) -> str:
+    near = shorten(error.doc[max(0, error.pos - 25) : error.pos + 15])
+    cause = error.msg.removesuffix(" at").lower()
+    return (
+        f"its JSON is broken on line {error.lineno}, column {error.colno} ({cause}), near `{near}`"
+    )
+
+
+def _decode(text: str, start: int, *, repair: bool) -> tuple[Any, int]:
+    try:
+        return _DECODER.raw_decode(text, start)
+    except json.JSONDecodeError as error:
+        if not repair:
+            raise
+        repaired, end = _repaired(text, start)
         try:
-            value, position = _DECODER.raw_decode(text, mark.start())
-        except json.JSONDecodeError as error:
-            # The sound parts of a broken object are not answers. A broken draft may have
-            # swallowed the end of the thinking, though.
-            position = position if thinking else max(position, error.pos)
-        except (RecursionError, ValueError):
-            return [], ""
-        else:
-            values.append(value)
-    return ([], "") if thinking else (values, text[answer_start:])
+            return _DECODER.decode(repaired), end
+        except json.JSONDecodeError:
+            raise error from None
 
 
-def _keep_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _repaired(text: str, position: int) -> tuple[str, int]:
+    """Fix only what has one meaning: trailing commas, single quotes, and Python's constants."""
+    tokens, depth = [], 0
+    while token := _TOKEN.match(text, position):
+        position = token.end()
+        if token["single"] is not None:
+            inner = re.sub(
+                r"""\\.|\"""", lambda m: {"\\'": "'", '"': '\\"'}.get(m[0], m[0]), token["single"]
+            )
+            tokens.append(f'"{inner}"')
+        elif not token["comma"]:
+            tokens.append(_CONSTANTS.get(token[0], token[0]))
+        depth += (token[0] in ("{", "[")) - (token[0] in ("}", "]"))
+        if not depth:
+            break
+    return "".join(tokens), position
+
+
+def _keep_repeats(pairs: list[tuple[str, Any]]) -> Any:
     data = dict(pairs)
     if len(data) < len(pairs):
         given: dict[str, list[Any]] = {}

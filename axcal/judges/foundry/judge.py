@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
@@ -34,6 +34,8 @@ class FoundryJudge(Judge):
     deployment: str | None = None
     api_key_env: str | None = None
     timeout: float = Field(default=120, gt=0)
+
+    asks_apart: ClassVar[bool] = True
 
     @field_validator("endpoint")
     @classmethod

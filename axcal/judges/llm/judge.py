@@ -4,18 +4,24 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal, Self
 
-from pydantic import ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from axcal.core.digest import digest
+from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.rubric import Criterion
 from axcal.core.settings import folder_of
-from axcal.core.verdicts import Verdict
+from axcal.core.text import listing
+from axcal.core.verdicts import TRUTHS, Verdict
 from axcal.formats.files import read_text
 from axcal.judges.base import Answer, Call, Json
 from axcal.judges.llm import prompting, reading
+from axcal.judges.llm.examples import Example, teaching
+from axcal.judges.llm.logprobs import token_confidence
+from axcal.judges.llm.own_format import VerdictFormat
+from axcal.judges.llm.own_prompt import OwnPrompt
 from axcal.judges.outcomes import ScaledJudge, shown_text
 from axcal.models.base import Prompt, Reply, Usage
 from axcal.models.chat import ChatSettings, CompletionsModel
@@ -28,12 +34,40 @@ _PROBLEM = re.compile("the model refused|the reply (was|is empty)|too long|block
 
 
 class LLMJudge(ScaledJudge, ChatSettings):
-    """`system` and `prompt` are templates for the two messages: a file's name, or the text."""
+    """A chat model, asked with axcal's prompt or with a team's own."""
 
-    system: str | None = None
-    prompt: str | None = None
+    system: str | None = Field(
+        None, description='The system message: a file\'s name, or the text. `""` sends none.'
+    )
+    prompt: str | None = Field(None, description="The user message: a file's name, or the text.")
+    verdict: VerdictFormat | None = Field(
+        None, description="How to read the reply to your own prompt, which is then sent unchanged."
+    )
+    placeholders: dict[str, str | None] = Field(
+        default_factory=dict, description="With `verdict`: the field that each placeholder takes."
+    )
+    confidence: Literal["logprobs", "stated"] | None = Field(
+        None, description="Give each verdict a confidence: from log-probabilities, or as stated."
+    )
 
     model_class: ClassVar[type[CompletionsModel]]
+    tunable: ClassVar[bool] = True
+
+    _extra: tuple[str, ...] = ()
+    _guidance: str = ""
+    _examples: tuple[Example, ...] = ()
+
+    @model_validator(mode="after")
+    def _settings_agree(self, info: ValidationInfo) -> Self:
+        if self.scale and self.confidence:
+            raise ValueError("a score's confidence is its margin; remove `confidence`")
+        if self.scale and self.verdict and self.verdict.passes:
+            raise ValueError("with `scale`, `verdict` reads a score; remove its `pass` and `fail`")
+        if self.placeholders and not self.verdict:
+            raise ValueError("`placeholders` is for a prompt that is read through `verdict`")
+        extra = (info.context or {}).get("document", {}).get("extra_fields") or ()
+        self._extra = tuple(map(str, extra if isinstance(extra, list | tuple) else [extra]))
+        return self
 
     @field_validator("system", "prompt")
     @classmethod
@@ -50,36 +84,86 @@ class LLMJudge(ScaledJudge, ChatSettings):
         names = self.model_class.model_fields
         return self.model_class(**{name: getattr(self, name) for name in names})
 
+    def taught(self, guidance: str, examples: Sequence[Example]) -> Self:
+        """This judge with only this guidance and these examples after its system message."""
+        judge = self.model_copy()
+        for cached in ("chat", "_teachings"):
+            vars(judge).pop(cached, None)
+        judge._guidance, judge._examples = guidance, tuple(examples)
+        return judge
+
     def identity(self) -> Json:
         built_in = [prompting.SYSTEM, prompting.REPLY_FORMAT, prompting.VERDICT, prompting.SCORE]
+        examples = [[e.item.content(), e.criterion, e.truth, e.note] for e in self._examples]
+        optional = {
+            "verdict": self.verdict and self.verdict.model_dump(mode="json", by_alias=True),
+            "placeholders": self.placeholders,
+            "confidence": self.confidence,
+            "taught": (self._guidance or examples) and digest([self._guidance, examples]),
+        }
         return self.chat.identity() | {
             "prompt": digest([self.system, self.prompt, built_in]),
             "scale": self.scale and list(self.scale),
             "parser": 1,  # As released. `versions` has the one in use.
+            **{name: value for name, value in optional.items() if value},
         }
+
+    def request_identity(self) -> Json:
+        """A change to how a team's replies are read costs no call: the stored ones are reread."""
+        identity = super().request_identity()
+        return identity | {"verdict": True, "scale": None} if self.verdict else identity
 
     def versions(self) -> dict[str, int]:
         return {"parser": reading.PARSER_VERSION}
 
-    def reread(self, call: Call, stored: Answer) -> Answer:
+    def outdated(self, call: Call, stored: Answer) -> bool:
+        return bool(self.verdict) or stored.verdicts.keys() != {c.id for c in call.criteria}
+
+    def reread(self, call: Call, stored: Answer) -> Answer | None:
         if stored.raw is None:
-            return stored
+            return None if self.outdated(call, stored) else stored
         reasons = [verdict.reason for verdict in stored.verdicts.values()]
         # Axcal 0.1.0 kept a reply's problem only as the reason of its verdicts.
         released = None if stored.versions else next(filter(_PROBLEM.match, reasons), None)
-        again = self.read(call, Reply(text=stored.raw, problem=stored.problem or released))
-        return replace(
-            stored, verdicts=again.verdicts, problem=again.problem, versions=self.versions()
-        )
+        reply = Reply(text=stored.raw, problem=stored.problem or released, logprobs=stored.logprobs)
+        verdicts = self._verdicts(call, reply)
+        return replace(stored, verdicts=verdicts, problem=reply.problem, versions=self.versions())
+
+    def prompt_text(self) -> str:
+        items = [text for example in self._examples for text in shown_text(example.item).values()]
+        notes = [example.note for example in self._examples]
+        return "\n".join(filter(None, [self.system, self.prompt, self._guidance, *items, *notes]))
+
+    def covers(self, criteria: Sequence[Criterion]) -> tuple[Criterion, ...]:
+        covered = super().covers(criteria)
+        if self.verdict and len(covered) > 1:
+            raise InputError(
+                "a judge with `verdict` reads one verdict from a reply, but is given the criteria "
+                f"{listing(c.id for c in covered)}; name one, as in `criteria: [{covered[0].id}]`"
+            )
+        return covered
 
     def prepare(self) -> None:
         self.prompt_for(Call(Item(response=""), (Criterion(id="trial", text=""),)))
         self.chat.prepare()
 
     def prompt_for(self, call: Call) -> Prompt:
-        system, schema, fixed = prompting.fixed_part(self.system, call.criteria, self.scale)
-        user = prompting.item_part(self.prompt, shown_text(call.item), fixed)
-        return Prompt(system=system, user=user, schema=schema)
+        schema, fixed = prompting.fixed_part(call.criteria, self.scale, self.confidence == "stated")
+        shown = shown_text(call.item)
+        if self.verdict:
+            own = {name: part.fill(shown, fixed["rubric"]) for name, part in self._own.items()}
+            fixed = fixed | {"reply_format": ""} if self.prompt else fixed
+            system = own.get("system", prompting.system_part(None, fixed).rstrip())
+            user = own.get("prompt") or prompting.fenced_item(shown)
+        else:
+            system = prompting.system_part(self.system, fixed)
+            user = prompting.item_part(self.prompt, shown, fixed, self._extra)
+        return Prompt(
+            system="\n\n".join(filter(None, [system, self._teaching(call)])),
+            user=user,
+            schema=None if self.verdict else schema,
+            logprobs=self.confidence == "logprobs",
+        )
 
     def request(self, call: Call) -> Any:
         return self.chat.request(self.prompt_for(call))
@@ -93,17 +177,60 @@ class LLMJudge(ScaledJudge, ChatSettings):
         return [self.read(call, await self.chat.complete(self.prompt_for(call))) for call in calls]
 
     def read(self, call: Call, reply: Reply) -> Answer:
-        ids = [criterion.id for criterion in call.criteria]
-        if reply.problem:
-            verdicts = dict.fromkeys(ids, Verdict("error", reason=reply.problem))
-        else:
-            material = "\n".join(shown_text(call.item).values())
-            verdicts = reading.read_verdicts(self, reply.text, ids, material)
-        answer = Answer(verdicts=verdicts, model=reply.model, raw=reply.text, usage=reply.usage)
-        return replace(answer, problem=reply.problem)
+        return Answer(
+            verdicts=self._verdicts(call, reply),
+            model=reply.model,
+            raw=reply.text,
+            problem=reply.problem,
+            logprobs=reply.logprobs if self.confidence == "logprobs" else (),
+            usage=reply.usage,
+        )
 
     async def close(self) -> None:
         await self.chat.close()
+
+    def _verdicts(self, call: Call, reply: Reply) -> dict[str, Verdict]:
+        ids = [criterion.id for criterion in call.criteria]
+        if reply.problem:
+            return dict.fromkeys(ids, Verdict("error", reason=reply.problem))
+        shown = "\n".join(shown_text(call.item).values()), self._teaching(call)
+        if self.verdict:
+            verdicts = dict.fromkeys(ids, self.verdict.read(self, reply.text, *shown))
+        else:
+            verdicts = reading.read_verdicts(self, reply.text, ids, *shown)
+        for id, verdict in verdicts.items():
+            if self.confidence == "logprobs":
+                sure = token_confidence(reply.logprobs, verdict.outcome, id, self.verdict)
+                verdicts[id] = replace(verdict, confidence=sure)
+            elif verdict.confidence is not None and not self.confidence:
+                verdicts[id] = replace(verdict, confidence=None)
+        return verdicts
+
+    def _teaching(self, call: Call) -> str:
+        ids = tuple(criterion.id for criterion in call.criteria)
+        if ids not in self._teachings:
+            answers = None
+            if own := self.verdict:
+                answers = {t: own.words(t)[0] for t in TRUTHS if own.words(t) and not self.scale}
+            examples = [e.text(answers) for e in self._examples if e.criterion in ids]
+            self._teachings[ids] = teaching(self._guidance, examples)
+        return self._teachings[ids]
+
+    @cached_property
+    def _teachings(self) -> dict[tuple[str, ...], str]:
+        return {}
+
+    @cached_property
+    def _own(self) -> dict[str, OwnPrompt]:
+        texts = {"system": self.system, "prompt": self.prompt}
+        own = {
+            setting: OwnPrompt(setting, text, self.placeholders, self._extra)
+            for setting, text in texts.items()
+            if text is not None
+        }
+        if self.prompt and not any(part.shows_response for part in own.values()):
+            raise InputError("the `prompt` template never shows the response; add {response}")
+        return own
 
 
 class OpenAIJudge(LLMJudge, OpenAISettings):

@@ -1,49 +1,85 @@
-"""Reading an LLM judge's reply: exactly one verdict for a criterion, or an error."""
+"""Reading a reply in axcal's own format: exactly one verdict for a criterion, or an error."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Json
+from axcal.judges.confidence import probability
+from axcal.judges.llm.unread import unread
 from axcal.judges.outcomes import ScaledJudge, with_evidence
-from axcal.models.replies import Repeated, scan
+from axcal.models.replies import THINKING_MARK, Repeated, Scan, scan
 
-PARSER_VERSION = 1
+PARSER_VERSION = 2
 """Raise it when some reply would be read differently. Stored replies are then read again."""
 
 
 def read_verdicts(
-    judge: ScaledJudge, reply: str, ids: Sequence[str], material: str
+    judge: ScaledJudge, reply: str, ids: Sequence[str], material: str, examples: str = ""
 ) -> dict[str, Verdict]:
     """A verdict for each criterion id. `material` is the text of the item that was judged.
 
-    JSON that also stands in the material is a quote from it, and never the judge's own word.
     With one criterion, the reply may leave out its id, or be the verdict alone.
     """
     key = "score" if judge.scale else "verdict"
-    found, answer = scan(reply)
-    objects = _objects(found)
-    if any(f'"{word}"' in material for word in (key, *ids)):
-        # Thinking tags in the material must not hide any of its JSON.
-        quoted = _objects([v for part in material.split("think") for v in scan(part)[0]])
-        quoted += _objects(scan(material)[0])
-        objects = [data for data in objects if data not in quoted]
-    one_word = len(answer.split()) == 1 and not found and "</think" not in material
+    found = scan(reply)
+    objects = own_objects(found, (key, *ids), material, examples)
+    one_word = len(found.answer.split()) == 1 and not (found.values or found.fault)
+    loose = {judge.verdict_for(said).outcome for said in loose_values(found, key, material)}
     verdicts = {}
     for id in ids:
-        entries = [entry for data in objects for entry in _all(data, id)]
-        if len(ids) == 1 and not entries:
+        entries = [entry for data in objects for entry in values_of(data, id)]
+        if len(ids) == 1 and not entries and not (found.fault and f'"{id}"' in found.rest):
             entries = [data for data in objects if key in data]
         given = [v for entry in entries for v in _read(judge, entry, key, material)]
+        if len(ids) == 1 and one_word and not is_echo(found, reply, material):
+            word = judge.verdict_for(found.answer.strip().strip('*`"').removesuffix("."))
+            given = [word] if word.outcome != "error" else []
         if len({(verdict.outcome, verdict.score) for verdict in given}) > 1:
             verdicts[id] = Verdict("error", reason=f"the reply gives {id!r} different {key}s")
-        elif given:
+        elif given and loose <= {given[0].outcome, "error"}:
             verdicts[id] = given[0]
-        elif len(ids) == 1 and one_word:
-            verdicts[id] = judge.verdict_for(answer.strip().strip('*`"').removesuffix("."))
         else:
-            verdicts[id] = Verdict("error", reason=f"the reply has no {key} of its own for {id!r}")
+            verdicts[id] = unread(f"the reply has no {key} of its own for {id!r}", found, ids)
     return verdicts
+
+
+def own_objects(found: Scan, keys: Sequence[str], material: str, examples: str) -> list[Json]:
+    """The reply's objects, but for those that it quotes from the item or from the examples.
+
+    A reply that is one object and no more quotes no example, though one may hold the same.
+    """
+    alone = len(found.values) == 1 and not found.rest.replace("```json", "").strip("` \r\n")
+    shown = material if alone else f"{material}\n{examples}"
+    if not any(f"{mark}{key}{mark}" in shown for key in keys for mark in "\"'"):
+        return _objects(found.values)
+    # Thinking marks in what was shown must not hide any of its JSON.
+    parts = [shown, *THINKING_MARK.sub("\0", shown).split("\0")]
+    quoted = _objects([value for part in parts for value in scan(part).values])
+    return [data for data in _objects(found.values) if data not in quoted]
+
+
+def is_echo(found: Scan, reply: str, material: str) -> bool:
+    """Whether the answer may be the item's own, after a thinking mark that the item holds."""
+    after = (material[mark.end() :].lstrip() for mark in THINKING_MARK.finditer(material))
+    answer = found.answer.strip()
+    return found.answer != reply and any(text.startswith(answer) for text in after)
+
+
+def loose_values(found: Scan, key: str, material: str) -> list[str]:
+    """What broken JSON gives for a key. It is never read, but no sound draft may overrule it."""
+    if not found.fault:
+        return []
+    pairs = re.finditer(rf"""["']{re.escape(key)}["']\s*:\s*["']?([\w.]+)""", found.rest)
+    return [pair[1] for pair in pairs if pair[0] not in material]
+
+
+def values_of(data: Json, key: str) -> Sequence[Any]:
+    if key not in data:
+        return ()
+    return data[key] if isinstance(data[key], Repeated) else (data[key],)
 
 
 def _objects(values: Sequence[Any]) -> list[Json]:
@@ -51,15 +87,11 @@ def _objects(values: Sequence[Any]) -> list[Json]:
     return [entry for entries in listed for entry in entries if isinstance(entry, dict)]
 
 
-def _all(data: Json, key: str) -> Sequence[Any]:
-    if key not in data:
-        return ()
-    return data[key] if isinstance(data[key], Repeated) else (data[key],)
-
-
 def _read(judge: ScaledJudge, entry: Any, key: str, material: str) -> list[Verdict]:
     if not isinstance(entry, dict):
         return [judge.verdict_for(entry)]
-    quote = str(entry.get("evidence") or "")
-    read = (judge.verdict_for(said, str(entry.get("reason") or "")) for said in _all(entry, key))
+    reason, quote = (str(entry.get(name) or "") for name in ("reason", "evidence"))
+    read = [judge.verdict_for(said, reason) for said in values_of(entry, key)]
+    if "confidence" in entry:
+        read = [replace(verdict, confidence=probability(entry["confidence"])) for verdict in read]
     return [with_evidence(verdict, quote, material) for verdict in read]

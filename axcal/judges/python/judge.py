@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import ValidationInfo, field_validator
 
@@ -20,6 +20,7 @@ from axcal.core.settings import folder_of
 from axcal.core.text import listing, shorten
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import CRASHED, Answer, Call, Json
+from axcal.judges.confidence import probability
 from axcal.judges.outcomes import ScaledJudge, shown_text, with_evidence
 from axcal.judges.paths import ExistingPath, digest_files
 from axcal.judges.python.callables import describe
@@ -39,6 +40,9 @@ class PythonJudge(ScaledJudge):
 
     function: Any
     depends_on: tuple[ExistingPath, ...] = ()
+
+    asks_apart: ClassVar[bool] = True
+    one_criterion_a_call = True
 
     @field_validator("function")
     @classmethod
@@ -106,6 +110,7 @@ class PythonJudge(ScaledJudge):
             verdict = self.verdict_for(said.outcome, reason)
             if isinstance(said.score, int | float) and abs(said.score) < 1e300:
                 verdict = replace(verdict, score=float(said.score))
+            verdict = replace(verdict, confidence=probability(said.confidence))
         return with_evidence(verdict, quote, "\n".join(shown_text(item).values()))
 
     def load(self) -> Any:

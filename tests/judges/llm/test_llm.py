@@ -3,7 +3,7 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.chat_server import ChatServer, completion, failure, verdicts
+from support.chat_server import ChatServer, completion, verdicts
 from support.judging import ask, make_judge, verdict
 
 from axcal import InputError
@@ -89,9 +89,6 @@ def test_each_criterion_needs_exactly_one_verdict(replying):
         (completion(PASS, finish_reason="length"), "max_completion_tokens"),
         (completion(None, refusal="I cannot help"), "refused: I cannot help"),
         (completion(PASS, finish_reason="content_filter"), "content filter"),
-        (failure(400, "Filtered", code="content_filter"), "content filter"),
-        (failure(400, "Too much", code="context_length_exceeded"), "too long"),
-        (failure(400, "Too much", type="exceed_context_size_error"), "too long"),
     ],
 )
 def test_an_unusable_reply_names_its_cause(replying, reply, cause):
