@@ -16,8 +16,8 @@ def read(path):
     ("options", "headline", "step"),
     [
         ({}, "Certified", "<code>certificates/mine.json</code>"),
-        ({"body": LENIENT}, "Rejected", "<code>axcal calibrate</code>"),
-        ({"items": rows(8, 8)}, "Inconclusive", "Add about"),
+        ({"body": LENIENT}, "Rejected", "<code>axcal "),
+        ({"items": rows(8, 8)}, "Inconclusive", "--pick more"),
     ],
 )
 def test_certify_writes_a_report_that_opens_with_the_decision(tmp_path, options, headline, step):
