@@ -58,7 +58,7 @@ def test_ten_right_of_ten_is_inconclusive_and_says_how_many_more(tmp_path, cli):
     result = cli("certify", Shop(tmp_path, rows(10, 10)))
     assert result.exit_code == 3
     assert "1.00 (0.74 to 1.00)" in result.stdout
-    assert "4 more" in result.stdout
+    assert "--pick more" in result.stdout
     assert "can never pass TPR" in result.stderr
 
 
