@@ -8,10 +8,11 @@ import numpy as np
 
 from axcal.core.text import plural
 from axcal.decision.checks import Check
-from axcal.decision.evidence import ERROR, NOT_RUN, PASS, SKIP, Evidence
+from axcal.decision.evidence import ERROR, FAIL, NOT_RUN, PASS, Evidence
 from axcal.decision.gaps import find_gaps
+from axcal.decision.levels import Basis
 from axcal.decision.measures import measure
-from axcal.decision.specs import CheckSpec, specs_for
+from axcal.decision.specs import CheckSpec, bases, specs_for
 from axcal.project.policy import Thresholds
 from axcal.stats.power import rate_shortfall, smallest
 
@@ -41,10 +42,22 @@ def allowances(
 
     Of the verdicts, only which are `NOT_RUN` matters.
     """
-    specs = specs_for(evidence, thresholds)
+    # Labels that cannot certify are no obstacle where weaker evidence can earn something.
+    options = [
+        _allowances(criterion, evidence, thresholds, basis, candidates)
+        for basis in bases(evidence, thresholds)
+    ]
+    possible = (found for found in options if all(a.misses is not None for a in found))
+    return next(possible, options[0])
+
+
+def _allowances(
+    criterion: str, evidence: Evidence, thresholds: Thresholds, basis: Basis, candidates: int
+) -> list[Allowance]:
+    specs = specs_for(evidence, thresholds, basis)
     confidence = 1 - thresholds.risk(candidates)
     found = [
-        _allowance(criterion, spec, evidence, confidence)
+        _allowance(criterion, spec, evidence, confidence, thresholds.anytime)
         for spec in specs
         if spec.role == "required" and (len(spec.rows) or spec.undefined)
     ]
@@ -58,7 +71,7 @@ def allowances(
             misses=None,
             reason=gap.reason,
         )
-        for gap in find_gaps(specs, thresholds)
+        for gap in find_gaps(evidence, specs, thresholds, basis)
     ]
 
 
@@ -75,13 +88,21 @@ def repeat_sample_size(thresholds: Thresholds, repeats: int, *, candidates: int 
     # No sample can show a consistency of 1, but one of this size can refute it.
     threshold = min(thresholds.min_consistency, 0.999)
     steady, risk = 1 - (1 - threshold) / 3, thresholds.risk(candidates)
-    return ceil(smallest(lambda size: rate_shortfall(size, steady, threshold, risk) <= 0.1) or 0)
+
+    def enough(size: float) -> bool:
+        return rate_shortfall(size, steady, threshold, risk, anytime=thresholds.anytime) <= 0.1
+
+    return ceil(smallest(enough) or 0)
 
 
-def _allowance(criterion: str, spec: CheckSpec, evidence: Evidence, confidence: float) -> Allowance:
+def _allowance(
+    criterion: str, spec: CheckSpec, evidence: Evidence, confidence: float, anytime: bool
+) -> Allowance:
     run = evidence.verdicts != NOT_RUN
     perfect = np.where(run, evidence.truth[:, None], NOT_RUN).astype(np.int8)
     spoilable = run[spec.rows]
+    if spec.evidence == "raters":
+        spoilable[evidence.truth[spec.rows] != (FAIL if spec.name == "tpr" else PASS)] = False
     if spec.name != "error_rate":
         spoilable[:, 1:] = False
     rows, columns = np.random.default_rng(0).permutation(np.argwhere(spoilable)).T
@@ -89,9 +110,9 @@ def _allowance(criterion: str, spec: CheckSpec, evidence: Evidence, confidence: 
 
     def with_misses(count: int) -> Check:
         verdicts, spoiled = perfect.copy(), (rows[:count], columns[:count])
-        wrong = np.where(perfect[spoiled] == SKIP, PASS, SKIP)
+        wrong = np.where(perfect[spoiled] == PASS, FAIL, PASS)
         verdicts[spoiled] = ERROR if spec.name == "error_rate" else wrong
-        return measure(criterion, spec, replace(evidence, verdicts=verdicts), confidence)
+        return measure(criterion, spec, replace(evidence, verdicts=verdicts), confidence, anytime)
 
     best = with_misses(0)
     misses, reason = None, None

@@ -8,7 +8,7 @@ from axcal.stats.rate import Rate
 
 CheckOutcome: TypeAlias = Literal["pass", "fail", "undecided"]
 Role: TypeAlias = Literal["required", "veto", "reported"]
-Basis: TypeAlias = Literal["human", "planted", "all"]
+Origin: TypeAlias = Literal["human", "raters", "program", "examples", "planted", "all"]
 
 # name: (title, what the value is a share of)
 _WORDS = {
@@ -16,6 +16,7 @@ _WORDS = {
     "tnr": ("TNR", "good responses accepted"),
     "accuracy": ("accuracy", "responses judged right"),
     "kappa": ("kappa", "agreement beyond chance"),
+    "examples": ("examples", "the team's own examples judged right"),
     "consistency": ("consistency", "chance that two runs agree"),
     "error_rate": ("error rate", "replies that were unusable"),
     "tpr_blatant": ("TPR on blatant defects", "blatant planted defects caught"),
@@ -42,7 +43,7 @@ class Check(Rate):
 
     criterion: str
     name: str
-    evidence: Basis
+    evidence: Origin
     outcome: CheckOutcome
     threshold: float | None
     role: Role
@@ -58,14 +59,17 @@ class Check(Rate):
         title = _WORDS[self.name][0]
         if self.subject:
             return f"{title}: {self.subject}"
-        if self.evidence == "human":
-            return f"{title} on human labels"
+        if self.evidence == "raters":
+            return f"{title} less a rater's"
+        if self.evidence in ("human", "program"):
+            return f"{title} on {self.evidence} labels"
         return f"{title} on good sources" if self.name == "tnr" else title
 
     @property
     def meaning(self) -> str:
         """What the value measures, to print beside it."""
-        return _WORDS[self.name][1]
+        meaning = _WORDS[self.name][1]
+        return f"{meaning}, less a left-out rater's share" if self.evidence == "raters" else meaning
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -75,7 +79,11 @@ def unchecked(checks: Sequence[Check]) -> list[str]:
     """Checks that a judge would have had to pass, had there been evidence for them."""
     lines = []
     measured = {check.name for check in checks if check.value is not None}
-    if "tpr_moderate" in measured and not measured & {"tpr_subtle", "kappa"}:
+    real = any(
+        c.name in ("kappa", "examples") and c.role == "required" and c.low is not None
+        for c in checks
+    )
+    if "tpr_moderate" in measured and "tpr_subtle" not in measured and not real:
         lines.append("No subtle defects were planted, so moderate ones stand in for real errors.")
     if not any(check.evidence == "planted" for check in checks):
         lines.append("No planted defects: blind spots were not looked for.")

@@ -1,48 +1,128 @@
 """The four-way decision on one judge and one criterion."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
-
-from axcal.decision import advice as explain
+from axcal.decision import advice, reasons
+from axcal.decision.advice import Advisor, Step
 from axcal.decision.checks import Check
-from axcal.decision.evidence import FAIL, PASS, Evidence
-from axcal.decision.gaps import Gap, find_gaps, tie_gaps
+from axcal.decision.evidence import Evidence
+from axcal.decision.forecast import Outlook, first_batch, label_outlook
+from axcal.decision.gaps import Gap, find_gaps, too_many_ties
+from axcal.decision.levels import UNLEVELLED, Basis, NextLevel, highest_shown, reaches
 from axcal.decision.measures import measure
-from axcal.decision.specs import has_human_labels, specs_for
+from axcal.decision.specs import MEASURES, bases, specs_for
 from axcal.decision.status import Status
-from axcal.project.policy import Thresholds
+from axcal.project.policy import LEVELS, Level, Thresholds
 from axcal.stats.rate import Confusion
 
 EARLY_LOOKS = 3
 """How often one run may ask `clearly_rejected`."""
 
+_SMALLEST_BATCH, _LARGEST_BATCH = 30, 1000
+
 
 @dataclass(frozen=True, kw_only=True)
 class Decision:
-    """A status with its grounds. The words are worked out when they are first read."""
+    """A status with its grounds. Levels and words are worked out when they are first read."""
 
     status: Status
+    basis: Basis
     checks: list[Check]
-    confusion: Confusion | None
     gaps: list[Gap]
     thresholds: Thresholds
+    evidence: Evidence = field(repr=False, compare=False)
+    candidates: int
+    tied: float
+    advisor: Advisor
+
+    @cached_property
+    def confusion(self) -> Confusion | None:
+        """Counts on human labels."""
+        return self.evidence.confusion()
+
+    @cached_property
+    def level(self) -> Level | None:
+        """The highest level that human labels show, whatever the policy asks."""
+        if self.basis in UNLEVELLED or self.thresholds.rater_margin:
+            return None
+        policy, checks = self.thresholds.for_level("basic"), self.checks
+        if policy.confidence != self.thresholds.confidence:
+            specs = (s for s in specs_for(self.evidence, policy) if s.name in MEASURES)
+            confidence = 1 - policy.risk(self.candidates)
+            checks = [measure("", s, self.evidence, confidence, policy.anytime) for s in specs]
+        shown = highest_shown({c.name: c.low for c in checks if c.evidence == "human"})
+        settled = (at for at in LEVELS if not too_many_ties(self.tied, policy.for_level(at)))
+        return [None, *(level for level in settled if reaches(shown, level))][-1]
+
+    @cached_property
+    def next_level(self) -> NextLevel | None:
+        """None at the top, without labels of both classes, and where no level can be earned."""
+        above = [level for level in LEVELS if not reaches(self.level, level)]
+        unlevelled = self.basis in UNLEVELLED or self.thresholds.rater_margin
+        if unlevelled or not above or not self.evidence.has_both_classes("human"):
+            return None
+        policy = self.thresholds.for_level(above[0])
+        found = label_outlook(self.evidence, policy, candidates=self.candidates)
+        if too_many_ties(self.tied, policy):
+            return NextLevel(level=above[0], labels=None, chance=0.0)
+        return NextLevel(level=above[0], labels=found.labels, chance=found.chance)
+
+    @cached_property
+    def level_line(self) -> str:
+        """The level, what it is fit for, and what the next would take."""
+        return reasons.level_line(self.level, self.next_level, self.basis)
 
     @cached_property
     def reasons(self) -> list[str]:
         """Why this status, worst first."""
-        return explain.reasons(self.status, self.checks, self.gaps)
-
-    @cached_property
-    def next_steps(self) -> list[str]:
-        """What to change or add, and about how much."""
-        return explain.next_steps(self.status, self.checks, self.gaps, self.confusion)
+        return reasons.reasons(self.status, self.basis, self.checks, self.gaps)
 
     @cached_property
     def notes(self) -> list[str]:
         """Warnings that do not change the status, then the evidence that was not supplied."""
-        return explain.notes(self.checks, self.thresholds)
+        return reasons.notes(self.checks, self.thresholds, self.evidence)
+
+    @property
+    def next_steps(self) -> list[str]:
+        """What to do, best first. Each ends in one command."""
+        return [f"{step.words}: `{self.advisor.command(*step.command)}`" for step in self._steps]
+
+    @property
+    def command(self) -> str | None:
+        """The command of the first step."""
+        return self.advisor.command(*self._steps[0].command) if self._steps else None
+
+    @cached_property
+    def next_batch(self) -> int:
+        """How many more labels to collect before the next look; never none."""
+        wanted = self._outlook.labels
+        if self.status == "certified":
+            wanted = self.next_level.labels if self.next_level else None
+        elif not self.evidence.has_both_classes("human"):
+            wanted = first_batch(self.thresholds, candidates=self.candidates)
+        # Under `looks: any` a look is free, so a part of the likely need is enough for now.
+        size = (wanted or 0) // (3 if self.thresholds.anytime else 1)
+        return min(max(size, _SMALLEST_BATCH), _LARGEST_BATCH)
+
+    @cached_property
+    def _outlook(self) -> Outlook:
+        role = "program" if self.basis == "program" else "human"
+        if self.basis == "raters":
+            return advice.outlook_against_raters(self.checks)
+        return label_outlook(self.evidence, self.thresholds, candidates=self.candidates, role=role)
+
+    @cached_property
+    def _steps(self) -> list[Step]:
+        if self.status == "certified":
+            return []
+        if self.status == "rejected":
+            return advice.after_rejection(self.checks, self.advisor)
+        if self.status == "provisional":
+            return [advice.after_provisional(self._outlook, labelled=bool(self.confusion))]
+        return advice.while_inconclusive(
+            self.checks, self.gaps, self._outlook, self.thresholds, self.level, self.advisor
+        )
 
 
 def decide(
@@ -52,6 +132,7 @@ def decide(
     *,
     candidates: int = 1,
     tied: float = 0,
+    advisor: Advisor | None = None,
 ) -> Decision:
     """Decide on bounds. `candidates` is the number of judges that compete for this criterion.
 
@@ -60,29 +141,42 @@ def decide(
     Required checks need no correction for their number: a judge that falls short on one measure
     is certified only if that very check passes. Any one veto rejects, so they share their risk.
     """
-    specs = specs_for(evidence, thresholds)
-    vetoes = sum(spec.role == "veto" for spec in specs)
-    risk = thresholds.risk(candidates)
-    checks = [
-        measure(criterion, spec, evidence, 1 - (risk / vetoes if spec.role == "veto" else risk))
-        for spec in specs
-    ]
-    gaps = [*tie_gaps(tied, thresholds), *find_gaps(specs, thresholds)]
 
-    status: Status
-    if any(check.outcome == "fail" for check in checks):
-        status = "rejected"
-    elif gaps or any(check.role == "required" and check.outcome != "pass" for check in checks):
-        status = "inconclusive"
-    else:
-        status = "certified" if has_human_labels(evidence) else "provisional"
-    return Decision(
-        status=status,
-        checks=checks,
-        confusion=_confusion(evidence),
-        gaps=gaps,
-        thresholds=thresholds,
-    )
+    def on(basis: Basis) -> Decision:
+        specs = specs_for(evidence, thresholds, basis)
+        risk, vetoes = thresholds.risk(candidates), sum(spec.shares_risk for spec in specs)
+        checks = [
+            measure(criterion, spec, evidence, confidence, thresholds.anytime)
+            for spec in specs
+            for confidence in [1 - (risk / vetoes if spec.shares_risk else risk)]
+        ]
+        gaps = find_gaps(evidence, specs, thresholds, basis, tied)
+        status: Status = "provisional" if basis == "planted" else "certified"
+        if any(check.outcome == "fail" for check in checks):
+            status = "rejected"
+        elif gaps or any(check.role == "required" and check.outcome != "pass" for check in checks):
+            status = "inconclusive"
+        return Decision(
+            status=status,
+            basis=basis,
+            checks=checks,
+            gaps=gaps,
+            thresholds=thresholds,
+            evidence=evidence,
+            candidates=candidates,
+            tied=tied,
+            advisor=advisor or Advisor(),
+        )
+
+    strongest, *weaker = bases(evidence, thresholds)
+    decision = on(strongest)
+    # Labels that neither certify nor reject take nothing away from what other evidence earns.
+    for other in map(on, weaker if decision.status == "inconclusive" else ()):
+        if other.status in ("certified", "provisional"):
+            return other
+        if other.basis == "examples":
+            decision = other
+    return decision
 
 
 def clearly_rejected(evidence: Evidence, thresholds: Thresholds, *, candidates: int = 1) -> bool:
@@ -96,18 +190,10 @@ def clearly_rejected(evidence: Evidence, thresholds: Thresholds, *, candidates: 
     specs = [spec for spec in specs_for(evidence, thresholds) if spec.severity != "subtle"]
     for spec in specs:
         risk = thresholds.risk(candidates) / (EARLY_LOOKS * len(specs))
-        check = measure("", spec, evidence, 1 - risk)
+        check = measure("", spec, evidence, 1 - risk, thresholds.anytime)
         if check.name == "error_rate":
             if check.low is not None and check.low > thresholds.max_error_rate:
                 return True
         elif check.outcome == "fail":
             return True
     return False
-
-
-def _confusion(evidence: Evidence) -> Confusion | None:
-    human, right = evidence.role == "human", evidence.verdicts[:, 0] == evidence.truth
-    bad, good = human & (evidence.truth == FAIL), human & (evidence.truth == PASS)
-    cells = {"tp": bad & right, "fn": bad & ~right, "fp": good & ~right, "tn": good & right}
-    counts = {name: int(np.count_nonzero(rows)) for name, rows in cells.items()}
-    return Confusion(**counts) if any(counts.values()) else None

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from functools import cache
 from math import ceil
 
+import numpy as np
+
 from axcal.core.errors import InputError
 from axcal.decision.allowance import repeat_sample_size
 from axcal.project.policy import Thresholds
 from axcal.stats.power import (
     MOST_ITEMS,
+    Target,
     judged,
     kappa_of,
     kappa_shortfall,
@@ -19,6 +22,10 @@ from axcal.stats.power import (
 
 # How the chance of falling short is shared out. Labels cost the most, so they get the most.
 _FOR_LABELS, _FOR_SOURCES, _FOR_REPEATS = 0.6, 0.3, 0.1
+
+_RUNS = 1000
+_LOOKS = 20 * np.unique(np.geomspace(1, MOST_ITEMS / 20, 110).round())
+"""Simulated looks: after every 20 labels at first, and then after every tenth more."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +63,7 @@ def labels_needed(
 ) -> int:
     """Human labels to collect, for a chance of `power` that the judge is certified.
 
+    Under `looks: any`, that share of runs is over by then, with a look after every 20 labels.
     Raises InputError when the expected judge does not meet the policy, so no number would do.
     """
     tpr, tnr, defects = expected.tpr, expected.tnr, expected.defects
@@ -70,6 +78,10 @@ def labels_needed(
     advice = "label a sample nearer to half defective, or lower the threshold"
     _must_exceed("kappa", kappa_of(judged(tpr, tnr, defects)), thresholds.min_kappa, advice)
 
+    if thresholds.anytime:
+        chances = _simulated(_LOOKS, thresholds, expected, candidates)
+        return _size("labels", lambda n: 1 - np.interp(n, _LOOKS, chances, left=0), 1 - power)
+
     def shortfall(labels: float) -> float:
         worth = _worth(labels, 1, accuracy, expected)
         return kappa_shortfall(worth, tpr, tnr, defects, thresholds.min_kappa, risk) + sum(
@@ -78,6 +90,28 @@ def labels_needed(
         )
 
     return _size("labels", shortfall, _FOR_LABELS * (1 - power))
+
+
+def chance_with(
+    labels: int, thresholds: Thresholds, expected: Expected, *, candidates: int = 1
+) -> float:
+    """The chance that the checks on this many labels pass."""
+    sizes = np.append(_LOOKS[(labels > _LOOKS) & thresholds.anytime], labels)
+    return float(_simulated(sizes, thresholds, expected, candidates)[-1])
+
+
+def target_of(
+    thresholds: Thresholds, candidates: int, effects: tuple[float, float, float]
+) -> Target:
+    return Target(
+        tpr=thresholds.min_tpr,
+        tnr=thresholds.min_tnr,
+        accuracy=thresholds.min_accuracy,
+        kappa=thresholds.min_kappa,
+        tail=thresholds.risk(candidates),
+        anytime=thresholds.anytime,
+        effects=effects,
+    )
 
 
 def sources_needed(
@@ -93,7 +127,10 @@ def sources_needed(
     risk = thresholds.risk(candidates)
     return _size(
         "sources",
-        lambda size: sum(rate_shortfall(size, rate, floor, risk) for _, rate, floor in rates),
+        lambda size: sum(
+            rate_shortfall(size, rate, floor, risk, anytime=thresholds.anytime)
+            for _, rate, floor in rates
+        ),
         _FOR_SOURCES * (1 - power),
     )
 
@@ -108,10 +145,27 @@ def repeated_needed(
     _must_exceed("consistency", rate, floor)
     needed = _size(
         "repeated items",
-        lambda size: rate_shortfall(size, rate, floor, thresholds.risk(candidates)),
+        lambda size: rate_shortfall(
+            size, rate, floor, thresholds.risk(candidates), anytime=thresholds.anytime
+        ),
         _FOR_REPEATS * (1 - power),
     )
     return max(needed, repeat_sample_size(thresholds, repeats, candidates=candidates))
+
+
+def _simulated(
+    sizes: np.ndarray, thresholds: Thresholds, expected: Expected, candidates: int
+) -> np.ndarray:
+    """The chance of a pass at each size, from seeded runs."""
+    tpr, tnr, defects = expected.tpr, expected.tnr, expected.defects
+    cells = [defects * tpr, defects * (1 - tpr), (1 - defects) * (1 - tnr), (1 - defects) * tnr]
+    typical = min(float(sizes[-1]), 200 * expected.group_size)
+    bad, good, both = (
+        typical * share / _worth(typical, share, rate, expected)
+        for share, rate in ((defects, tpr), (1 - defects, tnr), (1, cells[0] + cells[3]))
+    )
+    target = target_of(thresholds, candidates, (bad, good, both))
+    return target.chances(np.tile(cells, (_RUNS, 1)), sizes, np.random.default_rng(0))
 
 
 def _worth(labels: float, share: float, rate: float, expected: Expected) -> float:

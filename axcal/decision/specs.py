@@ -1,4 +1,4 @@
-"""Which checks a body of evidence makes. Nothing here depends on what the judge said."""
+"""Which checks a body of evidence makes, and the part that each plays in the decision."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -6,11 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from axcal.decision.checks import Basis, Role
+from axcal.decision.checks import Origin, Role
 from axcal.decision.evidence import FAIL, NOT_RUN, PASS, SKIP, Evidence
+from axcal.decision.levels import Basis
+from axcal.decision.raters import LEAST_KAPPA
 from axcal.project.policy import Thresholds
 
 Rows = NDArray[np.intp]
+
+MEASURES = ("tpr", "tnr", "accuracy", "kappa")
+"""The checks on labelled responses."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +23,7 @@ class CheckSpec:
     """A check before it is measured. `undefined` says why it cannot be, whatever the verdicts."""
 
     name: str
-    evidence: Basis
+    evidence: Origin
     role: Role
     threshold: float | None
     rows: Rows
@@ -26,49 +31,102 @@ class CheckSpec:
     severity: str | None = None
     undefined: str | None = None
 
+    @property
+    def shares_risk(self) -> bool:
+        """Vetoes are many, so they share one risk. Labels keep their full power to reject."""
+        return self.role == "veto" and self.name not in (*MEASURES, "examples")
 
-def specs_for(evidence: Evidence, thresholds: Thresholds) -> list[CheckSpec]:
-    """Every check that this evidence makes, in the order in which they are shown."""
-    labelled = has_human_labels(evidence)
+
+def bases(evidence: Evidence, thresholds: Thresholds) -> list[Basis]:
+    """What a certificate could rest on, strongest first. There is always at least one."""
+    people: Basis = "raters" if thresholds.rater_margin else "human"
+    possible: dict[Basis, object] = {
+        people: evidence.has_both_classes("human"),
+        "program": len(evidence.rows("program")),
+        "examples": len(evidence.rows("example")),
+        "planted": thresholds.human_labels == "optional",
+    }
+    return [basis for basis, present in possible.items() if present] or [people]
+
+
+def specs_for(
+    evidence: Evidence, thresholds: Thresholds, basis: Basis | None = None
+) -> list[CheckSpec]:
+    """Every check of a decision on this basis, by default the strongest, in the order shown."""
+    basis = basis or bases(evidence, thresholds)[0]
     specs = [
-        *_human(evidence, thresholds, labelled),
+        *_against_raters(evidence, thresholds),
+        *_labelled(evidence, thresholds, "human"),
+        *_labelled(evidence, thresholds, "program"),
+        *_examples(evidence),
         *_planted(evidence, thresholds),
         *_replies(evidence, thresholds),
         *_vetoes(evidence, thresholds),
     ]
-    # Subtle defects are meant to be harder than real ones, so they count only in their absence.
-    return [_reported(p) if labelled and p.severity == "subtle" else p for p in specs]
+    return [
+        replace(spec, role=role, threshold=None if role == "reported" else spec.threshold)
+        for spec in specs
+        for role in [_role(spec, basis, evidence, thresholds)]
+    ]
 
 
-def has_human_labels(evidence: Evidence) -> bool:
-    """Whether people labelled both good and defective responses."""
-    truth = evidence.truth[evidence.role == "human"]
-    return bool((truth == PASS).any() and (truth == FAIL).any())
+def _role(spec: CheckSpec, basis: Basis, evidence: Evidence, thresholds: Thresholds) -> Role:
+    """Evidence that the certificate does not rest on can reject, but need not be conclusive."""
+    people = spec.evidence in ("human", "raters")
+    # These score the judge on the raters' noisy labels, and good sources carry those too.
+    noisy = spec.evidence == "human" or (spec.evidence, basis) == ("planted", "raters")
+    if thresholds.rater_margin and noisy and spec.name in ("tpr", "tnr", "accuracy"):
+        return "reported"
+    if spec.severity == "subtle":
+        # Subtle defects are meant to be harder than real ones, so they count only in their absence.
+        real = basis in ("program", "examples") or evidence.has_both_classes("human")
+        return "reported" if real and basis != "planted" else spec.role
+    if spec.role == "veto" or spec.evidence in ("all", basis):
+        return spec.role
+    if spec.evidence == "planted":
+        return "veto" if basis == "examples" else "required"
+    if people and basis in ("human", "raters"):
+        return "required"
+    if spec.undefined:
+        return "reported"
+    only_good_items = basis == "planted" and not len(evidence.rows("source", PASS))
+    return "required" if only_good_items and spec.name == "tnr" else "veto"
 
 
-def _human(evidence: Evidence, thresholds: Thresholds, labelled: bool) -> Iterator[CheckSpec]:
+def _against_raters(evidence: Evidence, thresholds: Thresholds) -> Iterator[CheckSpec]:
+    if thresholds.rater_margin and evidence.votes is not None:
+        rows = evidence.rows("human")
+        for name in ("tpr", "tnr") if len(rows) else ():
+            yield CheckSpec(name, "raters", "required", -thresholds.rater_margin, rows)
+
+
+def _labelled(evidence: Evidence, thresholds: Thresholds, origin: Origin) -> Iterator[CheckSpec]:
     # Items labelled skip have a check of their own: easy skips would inflate accuracy and kappa.
-    rows = np.flatnonzero((evidence.role == "human") & (evidence.truth != SKIP))
-    if not len(rows):
+    if not len(rows := evidence.rows(origin, PASS, FAIL)):
         return
     bad = evidence.truth[rows] == FAIL
+    relative = origin == "human" and thresholds.rater_margin
     for name, threshold, own in (
         ("tpr", thresholds.min_tpr, rows[bad]),
         ("tnr", thresholds.min_tnr, rows[~bad]),
         ("accuracy", thresholds.min_accuracy, rows),
-        ("kappa", thresholds.min_kappa, rows),
+        ("kappa", LEAST_KAPPA if relative else thresholds.min_kappa, rows),
     ):
-        spec = CheckSpec(name, "human", "required", threshold, own)
-        if not labelled and (name == "kappa" or not len(own)):
+        spec = CheckSpec(name, origin, "required", threshold, own)
+        if (bad.all() or not bad.any()) and (name == "kappa" or not len(own)):
+            who = "people" if origin == "human" else "the program"
             absent = "good" if bad.any() else "defective"
-            spec = replace(spec, undefined=f"people labelled no response as {absent}")
-            if thresholds.human_labels == "optional":
-                spec = _reported(spec)
+            spec = replace(spec, undefined=f"{who} labelled no response as {absent}")
         yield spec
 
 
+def _examples(evidence: Evidence) -> Iterator[CheckSpec]:
+    if len(rows := evidence.rows("example")):
+        yield CheckSpec("examples", "examples", "required", 1.0, rows)
+
+
 def _planted(evidence: Evidence, thresholds: Thresholds) -> Iterator[CheckSpec]:
-    defects = np.flatnonzero(evidence.role == "defect")
+    defects = evidence.rows("defect")
     # A defect that states no severity must still be caught, and earns the least credit.
     severities = np.where(evidence.severity[defects] == "", "blatant", evidence.severity[defects])
     for severity in ("blatant", "moderate", "subtle"):
@@ -77,7 +135,7 @@ def _planted(evidence: Evidence, thresholds: Thresholds) -> Iterator[CheckSpec]:
             yield CheckSpec(
                 f"tpr_{severity}", "planted", "required", threshold, rows, None, severity
             )
-    if len(rows := np.flatnonzero((evidence.role == "source") & (evidence.truth == PASS))):
+    if len(rows := evidence.rows("source", PASS)):
         yield CheckSpec("tnr", "planted", "required", thresholds.min_tnr, rows)
 
 
@@ -94,40 +152,36 @@ def _replies(evidence: Evidence, thresholds: Thresholds) -> Iterator[CheckSpec]:
 
 def _vetoes(evidence: Evidence, thresholds: Thresholds) -> Iterator[CheckSpec]:
     def veto(
-        name: str, rows: Rows, subject: str | None = None, basis: Basis = "planted"
+        name: str, rows: Rows, subject: str | None = None, origin: Origin = "planted"
     ) -> CheckSpec:
         if name not in ("degradation", "disguise"):
             floor = thresholds.min_accuracy if name == "skip" else thresholds.min_tnr
-            return CheckSpec(name, basis, "veto", floor, rows, subject)
+            return CheckSpec(name, origin, "veto", floor, rows, subject)
         # A mixture of severities is held to the standard of its mildest member.
         found = set(evidence.severity[rows].tolist())
         floor = thresholds.min_tpr_subtle if "subtle" in found else thresholds.min_tpr
         severity = found.pop() if len(found) == 1 else None
-        return CheckSpec(name, basis, "veto", floor, rows, subject, severity or None)
+        return CheckSpec(name, origin, "veto", floor, rows, subject, severity or None)
 
     def each(rows: Rows) -> list[tuple[str, Rows]]:
         names = evidence.degradation[rows]
         return [(name, rows[names == name]) for name in sorted(set(names.tolist())) if name]
 
-    role, skips = evidence.role, evidence.truth == SKIP
-    for subject, rows in each(np.flatnonzero(role == "defect")):
+    for subject, rows in each(evidence.rows("defect")):
         yield veto("degradation", rows, subject)
-    for name, chosen in (
-        ("harmless", role == "harmless"),
-        ("disguise", role == "disguise"),
-        ("skip", (role == "inapplicable") | ((role == "source") & skips)),
+    for name, rows in (
+        ("harmless", evidence.rows("harmless")),
+        ("disguise", evidence.rows("disguise")),
+        ("skip", np.union1d(evidence.rows("inapplicable"), evidence.rows("source", SKIP))),
     ):
-        if len(rows := np.flatnonzero(chosen)):
+        if len(rows):
             # One edit that always sways the judge would hide in the total of many.
             singles = each(rows)
             yield veto(name, rows)
             if len(singles) > 1:
                 yield from (veto(name, own, subject) for subject, own in singles)
-    if len(rows := np.flatnonzero((role == "human") & skips)):
-        yield veto("skip", rows, basis="human")
-    if len(rows := np.flatnonzero(role == "untouched")):
+    for origin in ("human", "program"):
+        if len(rows := evidence.rows(origin, SKIP)):
+            yield veto("skip", rows, origin=origin)
+    if len(rows := evidence.rows("untouched")):
         yield veto("untouched", rows)
-
-
-def _reported(spec: CheckSpec) -> CheckSpec:
-    return replace(spec, role="reported", threshold=None)

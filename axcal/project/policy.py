@@ -1,39 +1,140 @@
 """What a judge must show to be certified."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias
 
-from pydantic import Field, model_validator
+from pydantic import (
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 from axcal.core.settings import Settings
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Level: TypeAlias = Literal["basic", "standard", "strict"]
+
+
+class Floors(NamedTuple):
+    """What a level asks of TPR, TNR and accuracy (`rate`), and of kappa."""
+
+    rate: float
+    kappa: float
+    fit_for: str
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        rates = dict.fromkeys(("min_tpr", "min_tnr", "min_accuracy"), self.rate)
+        return rates | {"min_kappa": self.kappa}
+
+
+LEVELS: Mapping[Level, Floors] = {
+    "basic": Floors(0.7, 0.4, "following trends and picking responses for people to read"),
+    "standard": Floors(0.8, 0.6, "comparing versions and gating a release on a pass rate"),
+    "strict": Floors(0.9, 0.8, "acting on single verdicts with little review"),
+}
+"""Lowest first."""
 
 
 class Thresholds(Settings):
     """The policy for one criterion."""
 
-    min_tpr: Share = 0.8
-    min_tnr: Share = 0.8
-    min_kappa: Share = 0.6
-    min_accuracy: Share = 0.8
-    min_consistency: Share = 0.9
-    min_tpr_subtle: Share = 0.5
-    max_error_rate: Share = 0.05
-    confidence: float = Field(default=0.95, gt=0.5, le=0.9999)
-    looks: int = Field(default=1, ge=1, le=1000)
-    repeat_items: int | None = Field(default=None, ge=1)
-    human_labels: Literal["required", "optional"] = "required"
-    valid_days: float = Field(default=90, gt=0, le=36500)
+    level: Level = Field(
+        default="standard",
+        description="Sets TPR, TNR and accuracy, and kappa: `basic` 0.7 and 0.4, `standard` 0.8 "
+        "and 0.6, `strict` 0.9 and 0.8. A threshold that is set by hand overrides its level's.",
+    )
+    min_tpr: Share = Field(default=0.8, description="Least share of defective responses caught.")
+    min_tnr: Share = Field(default=0.8, description="Least share of good responses accepted.")
+    min_kappa: Share = Field(default=0.6, description="Least Cohen's kappa with the labels.")
+    min_accuracy: Share = Field(default=0.8, description="Least share of responses judged right.")
+    min_consistency: Share = Field(default=0.9, description="Least chance that two runs agree.")
+    min_tpr_subtle: Share = Field(
+        default=0.5, description="Least share of subtle planted defects caught, without labels."
+    )
+    max_error_rate: Share = Field(default=0.05, description="Largest share of unusable replies.")
+    confidence: float = Field(
+        default=0.95, gt=0.5, le=0.9999, description="Of each one-sided bound."
+    )
+    looks: Annotated[int, Field(ge=1, le=1000)] | Literal["any"] = Field(
+        default=1,
+        description="Tries that you plan, adding labels in between; they share the risk. With "
+        "`any`, the bounds hold however often you add labels for an unchanged judge.",
+    )
+    rater_margin: float | None = Field(
+        default=None,
+        gt=0,
+        le=0.2,
+        description="Hold the judge to the raters' standard: its TPR and TNR may each be this much "
+        "below a left-out rater's. Needs three raters an item, and earns no level.",
+    )
+    repeat_items: int | None = Field(
+        default=None,
+        ge=1,
+        description="Items that get repeats; by default enough to show `min_consistency`.",
+    )
+    human_labels: Literal["required", "optional"] = Field(
+        default="required",
+        description="With `optional`, planted defects alone can earn a provisional certificate.",
+    )
+    valid_days: float = Field(default=90, gt=0, le=36500, description="Life of a certificate.")
+
+    @field_validator("looks", mode="wrap")
+    @classmethod
+    def _name_both_forms(cls, value: Any, check: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return check(value)
+        except ValidationError:
+            raise ValueError(f"give a whole number from 1 to 1000, or any; not {value!r}") from None
+
+    @model_validator(mode="after")
+    def _follow_the_level(self) -> Self:
+        # Written past pydantic, so that these keys still count as not set by hand.
+        for key, floor in LEVELS[self.level].thresholds.items():
+            if key not in self.model_fields_set:
+                self.__dict__[key] = floor
+        return self
+
+    @property
+    def anytime(self) -> bool:
+        """Whether the bounds must hold however often one looks."""
+        return self.looks == "any"
+
+    @property
+    def planned_looks(self) -> int:
+        """How many attempts share the risk. Under `any`, more labels are no new attempt."""
+        return 1 if self.looks == "any" else self.looks
 
     def risk(self, candidates: int = 1) -> float:
         """The chance of a false pass that one try of one judge may take."""
-        return (1 - self.confidence) / (self.looks * candidates)
+        return (1 - self.confidence) / (self.planned_looks * candidates)
+
+    def for_level(self, level: Level) -> "Thresholds":
+        """The policy under which a level is shown: nothing set by hand can weaken it."""
+        own = {"level": level, "confidence": max(self.confidence, 0.95), "rater_margin": None}
+        return self.model_copy(update=own | LEVELS[level].thresholds)
+
+    def bound(self) -> dict[str, Any]:
+        """What a certificate binds."""
+        return self.model_dump(mode="json")
+
+    @model_serializer(mode="wrap")
+    def _keep_hashes(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """The level is in the thresholds that it sets, and an unset margin changes no hash."""
+        apart = {"level"} if self.rater_margin else {"level", "rater_margin"}
+        return {key: value for key, value in dump(self).items() if key not in apart}
 
 
 class Policy(Thresholds):
     """Thresholds for all criteria, and under `criteria` those that differ for one."""
 
-    criteria: dict[str, Thresholds] = Field(default_factory=dict)
+    criteria: dict[str, Thresholds] = Field(
+        default_factory=dict, description="For a criterion's id, the keys that differ for it."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -48,7 +149,9 @@ class Policy(Thresholds):
         return data
 
     def of(self, criterion: str) -> Thresholds:
-        values: dict[str, Any] = self.model_dump(exclude={"criteria"})
-        if own := self.criteria.get(criterion):
-            values |= own.model_dump(exclude_unset=True)
-        return Thresholds(**values)
+        given = {
+            key: getattr(part, key)
+            for part in (self, self.criteria.get(criterion, self))
+            for key in part.model_fields_set - {"criteria"}
+        }
+        return Thresholds(**given)

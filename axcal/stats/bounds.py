@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import betaincinv
 
+from axcal.stats.anytime import kappa_range, rate_low
 from axcal.stats.rate import Rate
 
 Table = Mapping[tuple[int, int], float]
@@ -20,11 +21,13 @@ _TAIL_DRAWS = 200
 _MOST_DRAWS = 400_000
 
 
-def rate_bounds(hit: ArrayLike, group: ArrayLike, confidence: float, *, sides: int = 1) -> Rate:
+def rate_bounds(
+    hit: ArrayLike, group: ArrayLike, confidence: float, *, sides: int = 1, anytime: bool = False
+) -> Rate:
     """The mean of `hit`, a flag or a share from 0 to 1 for each item, with its bounds.
 
     Clopper-Pearson on an effective size, and exactly Clopper-Pearson when every item is alone
-    in its group. Undefined when there are no items.
+    in its group. With `anytime`, a confidence sequence on that size. Undefined with no items.
 
     >>> round(rate_bounds([True] * 10, range(10), 0.95).low, 2)
     0.74
@@ -38,8 +41,8 @@ def rate_bounds(hit: ArrayLike, group: ArrayLike, confidence: float, *, sides: i
     value = float(sums.sum()) / n
     return Rate(
         value=value,
-        low=_grouped_low(sums, sizes, tail),
-        high=1 - _grouped_low(sizes - sums, sizes, tail),
+        low=_grouped_low(sums, sizes, tail, anytime),
+        high=1 - _grouped_low(sizes - sums, sizes, tail, anytime),
         n=n,
         confidence=confidence,
         sides=sides,
@@ -47,7 +50,13 @@ def rate_bounds(hit: ArrayLike, group: ArrayLike, confidence: float, *, sides: i
 
 
 def kappa_bounds(
-    truth: ArrayLike, verdict: ArrayLike, group: ArrayLike, confidence: float, *, sides: int = 1
+    truth: ArrayLike,
+    verdict: ArrayLike,
+    group: ArrayLike,
+    confidence: float,
+    *,
+    sides: int = 1,
+    anytime: bool = False,
 ) -> Rate:
     """Cohen's kappa between two columns of integer class codes, with its bounds.
 
@@ -75,10 +84,17 @@ def kappa_bounds(
     influence = agree - (1 - value) * (column_share[rows] + row_share[columns])
     codes = _codes(group)
     sizes = np.bincount(codes)
-    effect = _design_effect(influence - influence.mean(), codes, _typical(sizes))
+    effect = design_effect(influence - influence.mean(), codes)
     cells, counts = np.unique(rows * count + columns, return_counts=True)
     table = {divmod(int(c), count): float(k) / effect for c, k in zip(cells, counts, strict=True)}
-    low, high = table_bounds(table, tail, extra_items=1 + _surplus(sizes, effect) / effect)
+    surplus = _surplus(sizes, effect) / effect
+    if anytime:
+        if count != 2:
+            raise ValueError(f"anytime bounds for kappa need two classes, not {count}")
+        tp, tn = table.get((1, 1), 0), table.get((0, 0), 0)
+        low, high = kappa_range(tp, table.get((0, 1), 0) + table.get((1, 0), 0), tn, tail, surplus)
+    else:
+        low, high = table_bounds(table, tail, extra_items=1 + surplus)
     return Rate(
         value=value,
         low=min(low, value),
@@ -89,8 +105,10 @@ def kappa_bounds(
     )
 
 
-def lower_bound(rate: float, size: float, tail: float) -> float:
-    """The Clopper-Pearson lower bound for a rate seen on `size` independent items."""
+def lower_bound(rate: float, size: float, tail: float, anytime: bool = False) -> float:
+    """For a rate seen on `size` independent items: Clopper-Pearson's, unless `anytime`."""
+    if anytime:
+        return rate_low(rate, size, tail)
     return float(betaincinv(rate * size, (1 - rate) * size + 1, tail)) if rate > 0 else 0.0
 
 
@@ -122,14 +140,16 @@ def table_bounds(table: Table, tail: float, *, extra_items: float = 1) -> tuple[
     return float(np.partition(with_miss, rank)[rank]), -float(np.partition(-with_hit, rank)[rank])
 
 
-def _grouped_low(sums: NDArray[np.number], sizes: NDArray[np.intp], tail: float) -> float:
+def _grouped_low(
+    sums: NDArray[np.number], sizes: NDArray[np.intp], tail: float, anytime: bool
+) -> float:
     """The lower bound of a rate, from each group's hits and size."""
     n = float(sizes.sum())
     if np.count_nonzero(sizes) == n:
-        return lower_bound(float(sums.sum()) / n, n, tail)
+        return lower_bound(float(sums.sum()) / n, n, tail, anytime)
     effect = n / _effective_size(sums, sizes)
     total = n + _surplus(sizes, effect)
-    return lower_bound(float(sums.sum()) / total, total / effect, tail)
+    return lower_bound(float(sums.sum()) / total, total / effect, tail, anytime)
 
 
 def _effective_size(sums: NDArray[np.number], sizes: NDArray[np.intp]) -> float:
@@ -149,11 +169,10 @@ def _effective_size(sums: NDArray[np.number], sizes: NDArray[np.intp]) -> float:
     return n / min(max(spread / (n * rate * (1 - rate)), 1), float(sizes.max()))
 
 
-def _design_effect(
-    influence: NDArray[np.floating], codes: NDArray[np.intp], typical: float
-) -> float:
+def design_effect(influence: NDArray[np.floating], group: ArrayLike) -> float:
     """How much grouping inflates the variance of a sum, again with one more group of misses."""
-    if typical == 1:
+    codes = _codes(group)
+    if (typical := _typical(np.bincount(codes))) == 1:
         return 1.0
     sums = np.bincount(codes, influence)
     return max(float(sums @ sums + typical**2) / float(influence @ influence + typical), 1.0)

@@ -1,8 +1,10 @@
-"""Two measurements of the same items: two judges, or one judge in two orders."""
+"""Two measurements of the same items: two judges, a judge and a rater, or two orders."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from axcal.stats.anytime import ratio_low
+from axcal.stats.bounds import design_effect
 from axcal.stats.rate import Rate
 from axcal.stats.resampling import resampled
 
@@ -16,9 +18,29 @@ def paired_difference(
     comparing two separate intervals. Identical judges still get an interval wider than nothing.
     """
     difference = np.asarray(first, float) - np.asarray(second, float)
+    return weighted_difference(difference, np.ones(len(difference)), group, confidence, sides=sides)
+
+
+def weighted_difference(
+    difference: NDArray[np.float64],
+    weight: NDArray[np.float64],
+    group: ArrayLike,
+    confidence: float,
+    *,
+    sides: int = 1,
+    anytime: bool = False,
+) -> Rate:
+    """`sum(difference) / sum(weight)` with its bounds, where `|difference| <= weight <= 1`."""
+    if anytime:
+        value, tail = float(difference.sum() / weight.sum()), (1 - confidence) / sides
+        effect = design_effect(difference - value * weight, group)
+        low, high = (sign * ratio_low(sign * difference, weight, effect, tail) for sign in (1, -1))
+        return Rate(
+            value=value, low=low, high=high, n=len(weight), confidence=confidence, sides=sides
+        )
     return resampled(
         lambda sums: sums[:, 0] / sums[:, 1],
-        np.column_stack([difference, np.ones(len(difference))]),
+        np.column_stack([difference, weight]),
         group,
         np.array([[1.0, 1], [-1, 1]]),
         confidence,

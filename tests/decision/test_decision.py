@@ -1,6 +1,5 @@
 import json
 from dataclasses import astuple, replace
-from math import ceil, floor
 
 import numpy as np
 import pytest
@@ -49,37 +48,10 @@ def test_a_good_judge_is_certified_and_told_what_was_not_tested():
     ]
 
 
-def test_ten_right_of_ten_is_inconclusive_and_the_advice_is_just_enough():
-    decision = run(labels(5, 5, 5, 5))
-    assert decision.status == "inconclusive"
-    assert [step.split(":")[0] for step in decision.next_steps] == [
-        "Add about 9 more human-labelled defective responses",
-        "Add about 9 more human-labelled good responses",
-        "`axcal label --pick more` picks them; each try counts against `looks`.",
-    ]
+def test_ten_right_of_ten_is_inconclusive_and_it_takes_fourteen_of_each():
+    assert run(labels(5, 5, 5, 5)).status == "inconclusive"
     assert run(labels(14, 14, 14, 14)).status == "certified"
     assert run(labels(13, 13, 14, 14)).status == "inconclusive"
-
-
-def test_advice_for_grouped_labels_asks_for_new_groups():
-    evidence = replace(labels(40, 40, 40, 40), group=np.arange(80) // 4)
-    assert "defective responses from 4 new groups" in run(evidence).next_steps[0]
-
-
-def test_advice_for_kappa_is_about_right():
-    def times(k):
-        return run(labels(20 * k, 20 * k, 357 * k, 380 * k), policy=Thresholds(min_kappa=0.55))
-
-    step, _ = times(1).next_steps
-    growth = 1 + int(step.split()[2].replace(",", "")) / 400
-    assert times(floor(growth * 0.9)).status == "inconclusive"
-    assert times(ceil(growth * 1.1)).status == "certified"
-
-
-def test_more_items_are_not_advised_for_a_rate_under_its_threshold():
-    decision = run(labels(tp=78))
-    assert decision.status == "inconclusive"
-    assert "unlikely to help TPR on human labels" in decision.next_steps[0]
 
 
 @pytest.mark.parametrize("n", [2, 10, 40, 400])

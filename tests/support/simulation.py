@@ -17,7 +17,18 @@ RECIPES = {"blatant": 5, "moderate": 8, "subtle": 7}
 _COLUMNS = [field.name for field in fields(Evidence) if field.name != "deterministic"]
 
 
-def rows(role, truth, verdicts, *, group=None, degradation="", severity=""):
+def rows(
+    role,
+    truth,
+    verdicts,
+    *,
+    group=None,
+    degradation="",
+    severity="",
+    source=-1,
+    presumed=False,
+    votes=0,
+):
     """Evidence of one role; each item is alone in its group unless `group` says otherwise."""
     n = len(verdicts)
     return Evidence(
@@ -28,6 +39,9 @@ def rows(role, truth, verdicts, *, group=None, degradation="", severity=""):
         severity=np.full(n, severity),
         truth=np.full(n, truth, dtype=np.int8),
         verdicts=np.asarray(verdicts, dtype=np.int8).reshape(n, -1 if n else 1),
+        source=np.full(n, source),
+        presumed=np.full(n, presumed),
+        votes=np.full((n, 3), votes),
     )
 
 
