@@ -1,20 +1,28 @@
 """Everything that one table of recorded verdicts shows about a judge."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from axcal.agreement.labels import read_scale, read_verdicts
+from axcal.agreement.labels import Scale, read_scale, read_verdicts
 from axcal.agreement.measures import Comparison, Rows
 from axcal.agreement.people import MOST_LISTED, TIE, UNLABELLED, among_people, consensus_of
-from axcal.agreement.results import Agreement, Conflict, Slice
+from axcal.agreement.results import Agreement, Conflict, Disagreement, Slice
 from axcal.agreement.table import Recorded
 from axcal.core.errors import InputError
 from axcal.core.text import listing, plural, shorten
-from axcal.stats.alt_test import alt_test
+from axcal.formats.tables.cells import cell_number
+from axcal.formats.tables.reading import read_columns
+from axcal.stats.alt_test import AltTest, alt_test
+from axcal.stats.raters import Ratings
+
+_SMALL = 50_000
+"""Up to this many items, reading their text costs little, so a later report can show it."""
 
 
 def measure_agreement(
@@ -27,9 +35,13 @@ def measure_agreement(
     epsilon: float,
     confidence: float,
     min_kappa: float,
+    details: bool,
 ) -> Agreement:
     words, ratings = recorded.words, recorded.ratings
     (name, column), *others = recorded.judges.items()
+    for word in words if ordinal or threshold is not None else ():
+        if re.fullmatch(r"-?\d+,\d+", word):
+            cell_number(word, recorded.table.name)  # Raises: plain() respelled all clear cases.
     scale = read_scale(
         {words[word] for word in np.unique(ratings.label)},
         _tally(np.concatenate(list(recorded.judges.values())), words) if threshold is None else {},
@@ -48,12 +60,14 @@ def measure_agreement(
     )
 
     humans = contest = None
+    doubts = []
     if len(raters := recorded.raters) > 1:
         humans = among_people(
             ratings, raters, ordinal=ordinal, confidence=confidence, min_kappa=min_kappa
         )
         verdicts = judge.score if ordinal else judge.code
         contest = alt_test(ratings, raters, verdicts, values=scale.values, epsilon=epsilon)
+        doubts = _weak_alt_test(contest, ratings, raters, scale)
     swapped = read_verdicts(others[0][1], words, scale) if others else None
     wrong = rows[judge.code[rows] != truth[rows]]
     disagreements = pd.DataFrame(
@@ -92,10 +106,57 @@ def measure_agreement(
         stray_labels=dict(Counter(strays).most_common(MOST_LISTED)),
         disagreeing=len(wrong),
         disagreements=disagreements,
+        details=_details(recorded, wrong, disagreements) if details or len(truth) <= _SMALL else [],
         notes=recorded.notes,
         warnings=[],
     )
-    return replace(found, warnings=_warnings(found, recorded, strays))
+    return replace(found, warnings=_warnings(found, recorded, strays) + doubts)
+
+
+def _details(recorded: Recorded, items: Rows, disagreements: pd.DataFrame) -> list[Disagreement]:
+    ratings = recorded.ratings
+    given: dict[int, dict[str, str]] = {item: {} for item in items.tolist()}
+    for at in np.flatnonzero(np.isin(ratings.item, items)):
+        rater = recorded.raters[ratings.rater[at]]
+        given[ratings.item[at]][rater] = recorded.words[ratings.label[at]]
+    return [
+        Disagreement(id=id, human=human, judge=judge, texts=text, ratings=labels)
+        for (id, human, judge), text, labels in zip(
+            disagreements.values, _texts(recorded, items), given.values(), strict=True
+        )
+    ]
+
+
+def _texts(recorded: Recorded, items: Rows) -> list[dict[str, str]]:
+    if recorded.unused and len(items):
+        # No measure rests on these columns, so one that cannot be read is no reason to stop.
+        with suppress(InputError):
+            rows = read_columns(recorded.table, recorded.unused).iloc[recorded.rows[items]]
+            return [
+                {name: cell for name, cell in zip(rows, row, strict=True) if isinstance(cell, str)}
+                for row in rows.values
+            ]
+    return [{} for _ in items]
+
+
+def _weak_alt_test(
+    test: AltTest, ratings: Ratings, raters: Sequence[str], scale: Scale
+) -> list[str]:
+    """With one common label and noisy raters, a judge that never reads the item passes too."""
+    commonest = int(np.bincount(ratings.label).argmax())
+    always = np.full(
+        len(ratings.group), commonest if scale.values is None else scale.values[commonest]
+    )
+    if (
+        test.passed
+        and alt_test(ratings, raters, always, values=scale.values, epsilon=test.epsilon).passed
+    ):
+        return [
+            "The alternative-annotator test shows nothing here: a judge that always says "
+            f"{shorten(scale.classes[commonest], 24)!r} passes it too. Go by TPR, TNR and kappa, "
+            "or certify the judge as good as the raters with `policy: {rater_margin: 0.1}`."
+        ]
+    return []
 
 
 def _tally(column: Rows, words: Sequence[str]) -> dict[str, int]:

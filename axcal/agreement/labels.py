@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 from axcal.core.errors import InputError
 from axcal.core.text import listing, shorten
 from axcal.core.verdicts import TRUTHS
+from axcal.formats.tables.cells import decimal_point
+from axcal.formats.truths import is_gap
 
 MOST_CLASSES = 101
 _MOST_STRAYS = 0.2
-_NO_LABEL = {"n/a", "#n/a", "na", "nan", "null", "none", "tbd", "todo", "?", "??", "-"}
+_TWO_WAY = {"pass", "fail", "true", "false", "yes", "no"}
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff"))
 
 
@@ -51,10 +53,21 @@ class Verdicts:
 
 
 def plain(label: object) -> str:
-    """One spelling for a label, so that ` Fail ` is `fail` and `1.0` is `1`."""
-    word = str(label).translate(_INVISIBLE).strip().casefold()
+    """One spelling for a label, so that ` Fail ` is `fail`, and `1.0` and `1,0` are `1`."""
+    word = decimal_point(str(label).translate(_INVISIBLE).strip().casefold())
     value = _number(word)
     return word if math.isnan(value) else f"{value + 0:.15g}"
+
+
+def gap_words(people: set[str], judge: set[str], named: Sequence[str]) -> set[str]:
+    """The words that stand for a blank. One that the user `named` is a label.
+
+    So are `none` and `-` where both sides use them beside words such as `major` or `+`.
+    """
+    gaps = {word for word in people | judge if is_gap(word)}
+    if any(word not in _TWO_WAY and math.isnan(_number(word)) for word in people - gaps - {"skip"}):
+        gaps -= {"none", "-"} & people & judge
+    return gaps - set(named)
 
 
 def read_scale(
@@ -169,8 +182,8 @@ def _refuse_two_vocabularies(people: set[str], judge: dict[str, int], ordinal: b
 
 
 def _is_slip(word: str) -> bool:
-    """A misspelt label or a stand-in for none, which would otherwise count as a class."""
-    return word in _NO_LABEL or bool(get_close_matches(word, TRUTHS, cutoff=0.75))
+    """A misspelt label, which would otherwise count as a class."""
+    return bool(get_close_matches(word, TRUTHS, cutoff=0.75))
 
 
 def _number(word: str) -> float:

@@ -101,8 +101,23 @@ class Conflict:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Disagreement:
+    """`texts` holds the item's other columns, and `ratings` each rater's label."""
+
+    id: str
+    human: str
+    judge: str
+    texts: dict[str, str]
+    ratings: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Agreement(Measures):
-    """`disagreements` has a row for each item on which the judge and the people differ."""
+    """`disagreements` has a row for each item on which the judge and the people differ.
+
+    `details` has the same items with their text, unless the table is large and no report was
+    asked for.
+    """
 
     judge: str
     fail: list[str]
@@ -122,5 +137,6 @@ class Agreement(Measures):
     stray_labels: dict[str, int]
     disagreeing: int
     disagreements: pd.DataFrame = field(metadata=HIDDEN, compare=False)
+    details: list[Disagreement] = field(metadata=HIDDEN)
     notes: list[str]
     warnings: list[str]

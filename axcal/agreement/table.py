@@ -1,5 +1,6 @@
 """One table of recorded verdicts and human labels, wide or long, as arrays over its items."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,10 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from axcal.agreement.labels import plain
+from axcal.agreement.labels import gap_words, plain
 from axcal.core.errors import InputError
 from axcal.core.text import listing, plural
-from axcal.formats.tables.reading import TableSource, read_columns, read_table
+from axcal.formats.tables.reading import Table, TableSource, read_columns, read_table
 from axcal.stats.raters import Ratings
 
 MOST_SLICES = 200
@@ -24,7 +25,8 @@ Codes = NDArray[Any]
 class Recorded:
     """Labels and verdicts are indexes into `words`, whose first is the blank.
 
-    `conflicts` holds an item, and the rater or judge whose rows for it differ.
+    `conflicts` holds an item, and the rater or judge whose rows for it differ. `rows` has
+    each item's first row in `table`, and `unused` names the columns that were not read.
     """
 
     ids: pd.Index
@@ -36,6 +38,9 @@ class Recorded:
     slices: dict[str, tuple[list[str], Codes]]
     conflicts: list[tuple[int, str]]
     notes: list[str]
+    table: Table
+    rows: Codes
+    unused: list[str]
 
 
 def read_recorded(
@@ -47,10 +52,12 @@ def read_recorded(
     id: str | None,
     rater: str | None,
     by: Sequence[str],
+    named: Sequence[str] = (),
 ) -> Recorded:
     """A table with an id and a rater column is long: the rows of one id are one item.
 
     In any other table each row is an item, and rows that repeat an id are one group.
+    `named` holds words that are labels even if they look like gaps.
     """
     table = read_table(source)
     judges, humans, by = ([*map(table.column, names)] for names in (judges, humans, by))
@@ -78,11 +85,18 @@ def read_recorded(
             raise InputError(f"{place}: {name!r} is blank; give it a value on every row")
         return codes, values
 
-    vocabulary = {"": 0}
+    people_say, judge_says = (
+        {plain(value) for name in names for value in coded(name)[1]} for names in (humans, judges)
+    )
+    vocabulary, gaps = {"": 0}, gap_words(people_say, judge_says, named)
+    gaps_in: Counter[str] = Counter()
 
     def worded(name: str) -> Codes:
         codes, values = coded(name)
-        known = [vocabulary.setdefault(plain(value), len(vocabulary)) for value in values]
+        words = ["" if word in gaps else word for word in map(plain, values)]
+        for code in (code for code, word in enumerate(words) if not word):
+            gaps_in[str(values[code])] += int((codes == code).sum())
+        known = [vocabulary.setdefault(word, len(vocabulary)) for word in words]
         return np.array([*known, 0], np.int32)[codes]
 
     rows = np.arange(len(frame))
@@ -120,7 +134,7 @@ def read_recorded(
                 f"{listing(np.flatnonzero(source_of == repeated) + 1)}. If each is one person's "
                 "rating of the same item, give --rater."
             )
-        if table.find("group"):
+        if table.named("group"):
             notes.append("The column 'group' is not used; give --group if it names shared sources.")
 
     conflicts: list[tuple[int, str]] = []
@@ -151,6 +165,10 @@ def read_recorded(
     if not len(ratings.item):
         raise InputError(f"{table.name}: no row has a human label in {', '.join(humans)}")
 
+    if gaps_in:
+        shown = listing(f"{word!r} ({count:,})" for word, count in gaps_in.items())
+        notes.append(f"Read as blank: {plural(gaps_in.total(), 'cell')} with {shown}.")
+
     slices = {}
     for name in by:
         codes, values = coded(name)
@@ -170,6 +188,9 @@ def read_recorded(
         slices=slices,
         conflicts=conflicts,
         notes=notes,
+        table=table,
+        rows=first,
+        unused=[name for name in table.columns if name not in frame.columns],
     )
 
 

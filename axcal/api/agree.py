@@ -91,6 +91,8 @@ def agree(
     if report:
         check_report(Path(report))
 
+    failing = list(dict.fromkeys(map(plain, _several(fail))))
+    answers = [plain(label) for label in pair or ()]
     recorded = read_recorded(
         table,
         judges=[judge, swapped] if swapped else [judge],
@@ -99,16 +101,18 @@ def agree(
         id=id,
         rater=rater,
         by=_several(by),
+        named=[*failing, *answers],
     )
     found = measure_agreement(
         recorded,
-        fail=list(dict.fromkeys(map(plain, _several(fail)))),
+        fail=failing,
         ordinal=scale == "ordinal",
         threshold=threshold,
-        pair=[plain(label) for label in pair or ()],
+        pair=answers,
         epsilon=epsilon,
         confidence=confidence,
         min_kappa=min_kappa,
+        details=bool(report),
     )
     if output:
         write_table(Path(output), (row for _, row in read_table(found.disagreements)))

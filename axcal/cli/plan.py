@@ -9,6 +9,11 @@ from axcal.cli.shared import PATH, finish, json_option
 
 @click.command("plan")
 @click.argument("config", type=PATH, required=False)
+@click.option(
+    "--labels", type=int, help="The labels that you can afford; plans the level for them."
+)
+@click.option("--level", type=click.Choice(["basic", "standard", "strict"]), help="Plan for it.")
+@click.option("--looks", metavar="N|any", help="In place of the policy's.")
 @click.option("--tpr", type=float, help="Share of defective responses it catches. [default: 0.9]")
 @click.option("--tnr", type=float, help="Share of good responses it accepts. [default: 0.9]")
 @click.option("--tpr-subtle", type=float, help="Share of subtle defects it catches. [default: 0.7]")
@@ -27,4 +32,6 @@ def command(config: Path | None, as_json: bool, **options: Any) -> None:
     The options describe the judge and the sample that you expect. CONFIG gives the policy.
     """
     given = {name: value for name, value in options.items() if value is not None}
+    if str(given.get("looks")).isdecimal():
+        given["looks"] = int(given["looks"])
     finish(axcal.plan(config, **given), as_json)

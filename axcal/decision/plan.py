@@ -1,15 +1,16 @@
 """How much evidence a judge of a given quality needs to be certified."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from math import ceil
 
 import numpy as np
 
 from axcal.core.errors import InputError
+from axcal.core.results import OPTIONAL
 from axcal.decision.allowance import repeat_sample_size
-from axcal.project.policy import Thresholds
+from axcal.project.policy import LEVELS, Level, Thresholds
 from axcal.stats.power import (
     MOST_ITEMS,
     Target,
@@ -54,7 +55,36 @@ class Expected:
             raise InputError(f"group_size is {self.group_size}; give 1 to {MOST_ITEMS:,}")
 
 
+@dataclass(frozen=True, kw_only=True)
+class LevelPlan:
+    """The `labels` that a level takes (None if none would do); the `chance` of those at hand."""
+
+    level: Level
+    labels: int | None
+    chance: float | None = field(metadata=OPTIONAL)
+
+
 _USUAL = Expected()
+
+
+def level_plans(
+    policies: Sequence[tuple[Thresholds, int]],
+    expected: Expected,
+    *,
+    power: float,
+    labels: int | None,
+) -> list[LevelPlan]:
+    """For each level, the worst case among criteria, each given as a policy and its candidates."""
+    plans = []
+    for level in LEVELS:
+        own = {(policy.for_level(level), rivals) for policy, rivals in policies}
+        try:
+            needed = max(labels_needed(p, expected, power=power, candidates=n) for p, n in own)
+        except InputError:
+            needed = None
+        chances = (chance_with(labels, p, expected, candidates=n) for p, n in own if labels)
+        plans.append(LevelPlan(level=level, labels=needed, chance=min(chances, default=None)))
+    return plans
 
 
 @cache
@@ -75,7 +105,7 @@ def labels_needed(
     )
     for name, rate, threshold, _ in rates:
         _must_exceed(name, rate, threshold)
-    advice = "label a sample nearer to half defective, or lower the threshold"
+    advice = "label a sample nearer to half defective, or ask for a lower level"
     _must_exceed("kappa", kappa_of(judged(tpr, tnr, defects)), thresholds.min_kappa, advice)
 
     if thresholds.anytime:
@@ -188,7 +218,7 @@ def _size(what: str, shortfall: Callable[[float], float], allowed: float) -> int
 
 
 def _must_exceed(
-    name: str, value: float, threshold: float, advice: str = "expect more, or lower the threshold"
+    name: str, value: float, threshold: float, advice: str = "expect more, or ask for a lower level"
 ) -> None:
     if threshold and value <= threshold:
         raise InputError(

@@ -220,7 +220,69 @@ def test_the_command_prints_json_or_a_screen_and_writes_the_disagreements(cli, t
     assert cli(*command, "-o", path).exit_code == 2
 
 
-@pytest.mark.parametrize("slip", ["fial", "N/A", "?"])
-def test_a_slip_among_pass_and_fail_is_not_made_a_class(slip):
+def test_a_slip_among_pass_and_fail_is_not_made_a_class():
     with pytest.raises(axcal.InputError, match="correct those cells"):
-        agree([*MIXED, {"human": slip, "judge": "pass"}], fail="fail")
+        agree([*MIXED, {"human": "fial", "judge": "pass"}], fail="fail")
+
+
+@pytest.mark.parametrize(("bad", "good"), [("fail", "pass"), ("False", "True"), ("0", "1")])
+@pytest.mark.parametrize("gap", ["nan", "None", "N/A", "-", "null", "?"])
+def test_a_gap_word_is_a_blank_on_either_side(bad, good, gap):
+    rows = table((2, bad, bad), (1, bad, gap), (3, good, good), (4, gap, bad))
+    found = agree(rows, fail=bad)
+    assert found["confusion"] == {"tp": 2, "fn": 1, "fp": 0, "tn": 3}
+    assert (found["unlabelled"], found["errors"]) == (4, 1)
+    assert f"Read as blank: 5 cells with {gap!r}" in found["notes"][0]
+
+
+@pytest.mark.parametrize(("bad", "good"), [("major", "none"), ("-", "+"), ("none", "some")])
+def test_a_word_that_both_sides_use_as_a_class_is_no_gap(bad, good):
+    found = agree(table((2, bad, bad), (3, good, good)), fail=bad)
+    assert found["confusion"] == {"tp": 2, "fn": 0, "fp": 0, "tn": 3}
+
+
+def test_decimal_commas_read_as_points_unless_they_could_mark_thousands():
+    points = table((2, "4.5", "4.25"), (2, "1", "0.875"), (1, "2.5", "4"))
+    commas = [{key: value.replace(".", ",") for key, value in row.items()} for row in points]
+    assert agree(commas, scale="ordinal") == agree(points, scale="ordinal")
+    with pytest.raises(axcal.InputError, match="decimals or thousands"):
+        agree(table((2, "pass", "1,234"), (2, "fail", "3")), threshold=5)
+
+
+def test_twin_columns_matter_only_when_they_are_needed(tmp_path):
+    path = tmp_path / "twins.csv"
+    path.write_text("judge,notes,human,notes,Group,GROUP\npass,a,fail,b,1,1\nfail,,fail,,2,2\n")
+    assert agree(path)["n"] == 2
+    with pytest.raises(axcal.InputError, match="notes"):
+        agree(path, by="notes")
+
+
+@pytest.mark.parametrize("long", [False, True])
+def test_a_disagreement_carries_its_text_and_each_raters_label(long):
+    rows = [
+        {"id": "a", "response": "At nine.", "judge": "pass", "x": "pass", "y": "pass"},
+        {"id": "b", "response": "Never.", "judge": "pass", "x": "fail", "y": "Fail"},
+    ]
+    if long:
+        rows = [
+            {key: row[key] for key in ("id", "response", "judge")}
+            | {"rater": who, "label": row[who]}
+            for row in rows
+            for who in "xy"
+        ]
+    (item,) = axcal.agree(rows, judge="judge", human="label" if long else ["x", "y"]).details
+    assert (item.id, item.texts, item.ratings) == (
+        "b",
+        {"response": "Never."},
+        {"x": "fail", "y": "fail"},
+    )
+
+
+@pytest.mark.parametrize(("defects", "warned"), [(0.15, True), (0.5, False)])
+def test_the_alt_test_is_doubted_where_a_constant_judge_passes_it(defects, warned):
+    rng = np.random.default_rng(0)
+    bad = rng.random((600, 1)) < defects
+    labels = np.where(bad ^ (rng.random((600, 4)) < 0.15), "fail", "pass")
+    found = agree(pd.DataFrame(labels, columns=["judge", *"abc"]), human=[*"abc"])
+    assert found["alt_test"]["passed"]
+    assert any("always says 'pass' passes it" in text for text in found["warnings"]) == warned
