@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any, ClassVar, TypeAlias
 
+from axcal.core.text import shorten
+from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call
-from axcal.models.base import Service
+from axcal.models.base import RefusalError, Service, TransientError, Usage
 from axcal.models.faults import fault
 from axcal.models.http import Response
 
@@ -20,10 +22,17 @@ _KINDS = {
     "foundry": "axcal.judges.foundry.jobs:FoundryJobs",
 }
 _ANY_KEY = "0" * 64
+_RUNNING = ("validating", "queued", "pending", "running", "inprogress", "finalizing")
+_ENDING = ("cancelling", "canceling")
+_ENDED = ("completed", "expired", "failed", "cancelled", "canceled")
 
 
 class JobGoneError(Exception):
     """The service has deleted a job, so its calls can only be made again."""
+
+
+class QueueFullError(Exception):
+    """The service took no call of a job: it would pass the limit on tokens that wait there."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -31,12 +40,15 @@ class Finished:
     """What a job left. Calls with no answer are sent again, unless `problem` ends the run.
 
     `last_resort` holds answers to use only when sending the call again has not helped.
-    `faults` says why a call has no answer, where that is known.
+    `faults` says why a call has no answer, where that is known, and `partial` holds the
+    verdicts that it got all the same. `refusals` may be down to the item or to the set-up.
     """
 
     answers: dict[str, Answer] = field(default_factory=dict)
     last_resort: dict[str, Answer] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
+    partial: dict[str, Answer] = field(default_factory=dict)
+    refusals: dict[str, RefusalError] = field(default_factory=dict)
     problem: str | None = None
 
 
@@ -91,6 +103,25 @@ def jobs_of(service: Service) -> Jobs | None:
     """How this judge's calls are sent in bulk, or None if they are answered on the spot."""
     kind = "batch" if getattr(service, "batch", False) else getattr(service, "kind", "")
     return resolve_name(_KINDS[kind])(service) if kind in _KINDS else None
+
+
+def ending(status: object) -> str | None:
+    """How a job ended, in lower case, or None while it runs.
+
+    A status that is not known is a transient fault, so the job is asked about again and kept.
+    """
+    word = "".join(filter(str.isalpha, str(status).lower()))
+    if word in _ENDED:
+        return word
+    if word in _RUNNING + _ENDING:
+        return None
+    raise TransientError(f"the job has the unknown status {shorten(str(status))!r}")
+
+
+def refused(call: Call, refusal: RefusalError) -> Answer:
+    """What stands in for the answer to a call that the server turns down."""
+    verdicts = {c.id: Verdict("error", reason=refusal.reason) for c in call.criteria}
+    return Answer(verdicts=verdicts, problem=refusal.reason, usage=Usage())
 
 
 def checked(response: Response, who: str, key: str, *, of_a_job: bool = False) -> str:

@@ -7,29 +7,60 @@ from typing import Any, TypeAlias
 
 from pydantic import Field
 
+from axcal.core.errors import RunStoppedError
 from axcal.core.settings import Settings
+
+
+class RefusalError(RunStoppedError):
+    """A server turned a request down, maybe for the item in it. The scheduler finds out.
+
+    `reason` is for the item's error verdict. It is `specific` when the server blames the text
+    (too long, or filtered), and `retried` when it stands for a transient fault that never passed.
+    """
+
+    def __init__(
+        self, message: str, reason: str = "", specific: bool = False, retried: bool = False
+    ):
+        super().__init__(message)
+        self.reason = reason
+        self.specific = specific
+        self.retried = retried
 
 
 class TransientError(Exception):
     """A fault that is nobody's verdict and may pass: the scheduler retries the call.
 
-    `throttled` (a 429) makes all calls to that service wait. A fault that no retry can fix is a
-    `RunStoppedError` instead.
+    `throttled` (a 429) makes all calls to that service wait. If it never passes it stops the run,
+    unless it has a `refusal`: the reason of the `RefusalError` that it then becomes.
     """
 
-    def __init__(self, cause: str, retry_after: float | None = None, throttled: bool = False):
+    def __init__(
+        self,
+        cause: str,
+        retry_after: float | None = None,
+        throttled: bool = False,
+        refusal: str | None = None,
+    ):
         super().__init__(cause)
         self.retry_after = retry_after
         self.throttled = throttled
+        self.refusal = refusal
 
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """Tokens as the server counted them. `cached` is a part of `input`."""
+    """Tokens as the server counted them.
+
+    `cached` were read from its cache and `written` were written to it; both are parts of `input`.
+    """
 
     input: int = 0
     output: int = 0
     cached: int = 0
+    written: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*(getattr(self, name) + getattr(other, name) for name in self.__slots__))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,24 +102,39 @@ class Reply:
 class Price(Settings):
     """US dollars for a million tokens."""
 
-    input: float = Field(ge=0)
-    output: float = Field(ge=0)
-    cached: float | None = Field(default=None, ge=0)
+    input: float = Field(ge=0, description="For the prompt.")
+    output: float = Field(ge=0, description="For the reply, thinking included.")
+    cached: float | None = Field(
+        default=None, ge=0, description="For input read from the cache. By default `input`."
+    )
+    cache_write: float | None = Field(
+        default=None,
+        ge=0,
+        description="For input written to the cache. By default 1.25 times `input`.",
+    )
 
     def of(self, usage: Usage) -> float:
         cached = self.input if self.cached is None else self.cached
-        fresh = usage.input - usage.cached
-        return (fresh * self.input + usage.cached * cached + usage.output * self.output) / 1e6
+        written = 1.25 * self.input if self.cache_write is None else self.cache_write
+        fresh = usage.input - usage.cached - usage.written
+        prompt = fresh * self.input + usage.cached * cached + usage.written * written
+        return (prompt + usage.output * self.output) / 1e6
 
 
 class Service(Settings):
     """Whatever the scheduler calls, judge or model, with the settings that pace and price it."""
 
-    concurrency: int = Field(default=8, ge=1)
-    requests_per_minute: float | None = Field(default=None, gt=0)
-    tokens_per_minute: float | None = Field(default=None, gt=0)
-    retries: int = Field(default=6, ge=0)
-    price: Price | None = None
+    concurrency: int = Field(default=8, ge=1, description="The most calls in flight.")
+    requests_per_minute: float | None = Field(
+        default=None, gt=0, description="A rate limit. Requests are spread evenly."
+    )
+    tokens_per_minute: float | None = Field(
+        default=None, gt=0, description="A rate limit on input and output tokens."
+    )
+    retries: int = Field(default=6, ge=0, description="Further tries after a transient fault.")
+    price: Price | None = Field(
+        default=None, description="US dollars for a million tokens. `max_cost` needs it."
+    )
 
     @abstractmethod
     def identity(self) -> dict[str, Any]:

@@ -1,7 +1,9 @@
-"""Whose fault a failed request is: the moment's, the set-up's or the item's."""
+"""Whose fault a failed request is: the moment's, the set-up's, or maybe the item's.
+
+A server's words only speed up the decision. `running.refusals` makes it, by behaviour.
+"""
 
 import json
-import os
 import re
 import time
 from collections.abc import Mapping
@@ -9,12 +11,15 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from axcal.core.errors import InputError, RunStoppedError
+from axcal.core.errors import RunStoppedError
 from axcal.core.text import inert, shorten
-from axcal.models.base import TransientError
+from axcal.models.base import RefusalError, TransientError
+from axcal.models.keys import read_key as read_key
+from axcal.models.keys import scrub as scrub
 
 _QUOTA = re.compile(
-    r"insufficient_quota|credit[_ ]balance|billing_not_active|(usage|spend)_limit_exceeded"
+    r"insufficient_quota|credit_balance|credit balance is too low|billing_not_active"
+    r"|(usage|spend)_limit_exceeded"
 )
 _TOO_LONG = re.compile(
     r"(?i)context_length_exceeded|exceed_context_size|string_above_max_length|ContextWindowExceeded"
@@ -22,67 +27,57 @@ _TOO_LONG = re.compile(
 )
 _FILTERED = re.compile(
     r"(?i)content_filter|content_?policy_?violation|ResponsibleAI|invalid_prompt"
+    r"|flagged|moderation|data_inspection_failed"
 )
-_KEY_SHAPED = re.compile(r"\bsk-[\w*.-]{8,}|(?<=Bearer )[\w.~+/=-]{8,}|(?<=://)[^/\s@]+(?=@)")
+_OVER_THE_RATE = re.compile(r"(?i)too (large|big|long)|reduce (your|the) (message|prompt|input)")
 
 
 def fault(
     status: int, body: str, headers: Mapping[str, str], *, who: str, key: str = ""
 ) -> TransientError | RunStoppedError:
-    """The exception for an HTTP error from `who`, in the server's words with `key` taken out."""
+    """The exception for an error from `who`, in the server's words with `key` taken out.
+
+    An error that comes with a successful status is taken by the code in its body.
+    """
     error = _error_in(body)
+    if status == 200 and re.fullmatch(r"[45]\d\d", str(error.get("code"))):
+        status = int(error["code"])
     words = shorten(inert(scrub(str(error.get("message") or body), key)), 400)
     said = f"{who} answered {status}: {words or '(no reason given)'}"
-    if status == 402 or _QUOTA.search(body):
+    cause = _cause_in_the_item(status, body)
+    reason = f"{cause}: {words}" if cause else f"refused by the server ({status}): {words}"
+    check_key = f"{said}\nCheck the key or sign-in, and its access to this model."
+    if status == 402 or (_QUOTA.search(body) and not cause):
         return RunStoppedError(f"{said}\nThe quota is spent; add credit or raise the limit.")
-    if status in (408, 409, 429) or (status >= 500 and status != 501):
-        return TransientError(said, _retry_after(headers), throttled=status == 429)
-    if status in (401, 403):
-        return RunStoppedError(f"{said}\nCheck the key or sign-in, and its access to this model.")
-    if status in (404, 405) or status < 400 or error.get("code") == "model_not_found":
+    if status == 401:
+        return RunStoppedError(check_key)
+    if status in (404, 405, 501) or 200 < status < 400 or error.get("code") == "model_not_found":
         return RunStoppedError(f"{said}\nCheck the model's name and the server's address.")
-    return RunStoppedError(said)
+    if status in (200, 429) and not cause:
+        return TransientError(said, _retry_after(headers), status == 429, refusal=reason)
+    if status in (408, 409) or (status >= 500 and not cause):
+        return TransientError(said, _retry_after(headers))
+    return RefusalError(check_key if status == 403 else said, reason, specific=bool(cause))
 
 
-def item_problem(status: int, body: str) -> str | None:
-    """Why the server refuses this one prompt, or None if it would refuse others too."""
-    if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(body)):
-        cause = "too long for the model"
-    elif status == 400 and _FILTERED.search(body):
-        cause = "blocked by the provider's content filter"
-    else:
-        return None
-    return f"{cause}: {shorten(str(_error_in(body).get('message') or body), 300)}"
-
-
-def scrub(text: str, key: str = "") -> str:
-    """Take out the key, any other in the environment, and whatever is shaped like one."""
-    for name, value in os.environ.items():
-        if name.endswith(("_KEY", "_TOKEN", "_SECRET", "_PASSWORD")):
-            text = without_key(text, value.strip())
-    return _KEY_SHAPED.sub("[key]", without_key(text, key))
-
-
-def without_key(text: str, key: str) -> str:
-    # A local server's dummy key, such as "none", is an ordinary word and no secret.
-    return text.replace(key, "[key]") if len(key) >= 8 else text
-
-
-def read_key(variable: str) -> str:
-    """The key in an environment variable. No message repeats what may be a key."""
-    key = os.environ.get(variable, "").strip()
-    if not key and not re.fullmatch(r"[A-Z_][A-Z0-9_]*|[a-z_]+", variable):
-        raise InputError("`api_key_env` must name an environment variable that is set, not a key")
-    if not key:
-        raise InputError(f"no key: set {variable}, or name another variable in `api_key_env`")
-    if not (key.isascii() and key.isprintable()):
-        raise InputError(f"{variable} holds a line break or other character that no key has")
-    return key
+def _cause_in_the_item(status: int, body: str) -> str | None:
+    if status == 429:
+        limit, asked = (
+            re.search(rf"(?i){w}:? (\d[\d,]{{0,12}})", body) for w in ("limit", "requested")
+        )
+        over = limit and asked and int(asked[1].replace(",", "")) > int(limit[1].replace(",", ""))
+        return "too long for the rate limit" if over or _OVER_THE_RATE.search(body) else None
+    if status == 413 or (status <= 500 and _TOO_LONG.search(body)):
+        return "too long for the model"
+    if status < 500 and _FILTERED.search(body):
+        return "blocked by the provider's content filter"
+    return None
 
 
 def _error_in(body: str) -> dict[str, Any]:
     with suppress(ValueError, AttributeError, RecursionError):
         data = json.loads(body)
+        data = data[0] if isinstance(data, list) and data else data
         error = data.get("error") or data.get("detail") or data
         return error if isinstance(error, dict) else {"message": error}
     return {}

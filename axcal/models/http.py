@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from axcal.core.errors import RunStoppedError
 from axcal.models.base import TransientError
-from axcal.models.faults import scrub
+from axcal.models.keys import scrub
 
 if TYPE_CHECKING:
     from aiohttp import ClientSession
@@ -51,7 +51,7 @@ class Connection:
         from openai import APIStatusError, omit
 
         async with self._attempt() as (client, _):
-            headers = {"Authorization": omit, **auth}
+            headers: dict[str, Any] = {"Authorization": omit, **auth}
             sent: Any = {"options": {"params": params, "headers": headers}}
             if file:
                 headers["Content-Type"] = "multipart/form-data"

@@ -2,14 +2,14 @@
 
 import os
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 from axcal.core.errors import InputError, RunStoppedError, import_extra
 from axcal.core.text import shorten
 from axcal.models.base import Prompt, Reply
 from axcal.models.chat import CompletionsModel
-from axcal.models.faults import read_key, scrub
 from axcal.models.http import is_loopback
+from axcal.models.keys import read_key, scrub
 
 
 class LiteLLMModel(CompletionsModel):
@@ -17,6 +17,7 @@ class LiteLLMModel(CompletionsModel):
 
     def prepare(self) -> None:
         self._key()
+        self.own_headers()
         try:
             _litellm().get_llm_provider(self.model, api_base=self.base_url)
         except _litellm().BadRequestError:
@@ -36,18 +37,21 @@ class LiteLLMModel(CompletionsModel):
                 timeout=self.timeout,
                 max_retries=0,  # The scheduler retries, and counts each try against the budget.
                 drop_params=False,
+                extra_headers=dict(self.own_headers()) or None,
             )
         except Exception as error:
-            return self._failed(error, key)
+            self._failed(error, key)
         return self.read(prompt, response.model_dump(), key)
 
-    def _failed(self, error: Exception, key: str) -> Reply:
+    def _failed(self, error: Exception, key: str) -> NoReturn:
         words = f"{error} {getattr(error, 'body', None) or ''}"
         status = getattr(error, "status_code", None)
         if not isinstance(status, int):
-            raise RunStoppedError(f"litellm failed: {shorten(scrub(words, key), 400)}") from None
+            raise RunStoppedError(
+                f"litellm failed: {shorten(scrub(self.redact(words, key)), 400)}"
+            ) from None
         headers = getattr(error, "litellm_response_headers", None) or {}
-        return self.refused(status, words, headers, key)
+        self.fail(status, words, headers, key)
 
     def _key(self) -> str:
         if self.api_key_env:
@@ -58,7 +62,9 @@ class LiteLLMModel(CompletionsModel):
 
 @cache
 def _litellm() -> Any:
-    # Otherwise the import downloads a price list and loads whatever .env file it finds.
+    # Otherwise litellm downloads prices and lists of headers, and loads any .env file it finds.
+    os.environ["LITELLM_OFFLINE_MODE"] = "True"
+    os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "True"
     os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
     os.environ["LITELLM_MODE"] = "PRODUCTION"
     litellm = import_extra("litellm", "litellm")

@@ -6,17 +6,21 @@ from functools import cached_property
 from typing import Literal
 from urllib.parse import urlsplit
 
+from pydantic import Field
+
 from axcal.core.errors import InputError
 from axcal.models import azure
 from axcal.models.base import Prompt, Reply
 from axcal.models.chat import ChatSettings, CompletionsModel, public_address
-from axcal.models.faults import read_key
 from axcal.models.http import Connection, is_loopback
+from axcal.models.keys import read_key
 
 
 class OpenAISettings(ChatSettings):
     kind: str = "openai"
-    auth: Literal["key", "azure_key", "azure_identity", "none"] = "key"
+    auth: Literal["key", "azure_key", "azure_identity", "none"] = Field(
+        default="key", description="A bearer key, Azure's `api-key` header, Azure sign-in, or none."
+    )
 
 
 class OpenAIModel(OpenAISettings, CompletionsModel):
@@ -28,6 +32,7 @@ class OpenAIModel(OpenAISettings, CompletionsModel):
             raise InputError(f"the address of {self.server()} holds a user; use `api_key_env`")
         if self.auth.startswith("azure") and "//api.openai.com/" in self.server():
             raise InputError(f"`auth: {self.auth}` needs the Azure resource's `base_url`")
+        self.own_headers()
         _ = self._tokens if self.auth == "azure_identity" else self._key
 
     async def complete(self, prompt: Prompt) -> Reply:
@@ -36,18 +41,20 @@ class OpenAIModel(OpenAISettings, CompletionsModel):
         key = await self.key()
         status, text, headers = await self.connection.chat(self.sign(key), self.request(prompt))
         if status != 200:
-            return self.refused(status, text, headers, key)
+            self.fail(status, text, headers, key)
         try:
             body = json.loads(text)
-        except ValueError:
+        except (ValueError, RecursionError):
             body = text
         return self.read(prompt, body, key)
 
     def sign(self, key: str) -> dict[str, str]:
-        """The headers that carry the key."""
-        if self.auth == "azure_key":
-            return {"api-key": key} if key else {}
-        return {"Authorization": f"Bearer {key}"} if key else {}
+        """The header that carries the key, and `headers`, which may replace it."""
+        name, value = (
+            ("api-key", key) if self.auth == "azure_key" else ("Authorization", f"Bearer {key}")
+        )
+        own = self.own_headers()
+        return own if not key or name.lower() in map(str.lower, own) else {name: value, **own}
 
     async def key(self) -> str:
         """The key or token in use, or nothing for a server that needs none."""

@@ -1,8 +1,14 @@
 """Putting other people's text into a prompt, shaping the reply, and guessing sizes."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from typing import Any
+
+_PIECE = re.compile(
+    r"[\u3040-\u9fff]{1,4}|[0-9]{1,3}|[!-/:-@\[-`{-~]?[A-Za-z\x80-\u303f\ua000-\U0010ffff]{1,16}"
+    r"|[!-/:-@\[-`{-~]+"
+)
 
 
 def section(name: str, text: str) -> str:
@@ -29,3 +35,12 @@ def estimate_tokens(text: str) -> int:
     """A guess without a tokenizer: four ASCII characters, or one of any other script, a token."""
     plain = len(text) if text.isascii() else len(text.encode("ascii", "ignore"))
     return -(-plain // 4) + len(text) - plain
+
+
+def fewest_tokens(text: str) -> int:
+    """A floor for a token count: tokenizers keep words, short numbers and punctuation apart.
+
+    >>> fewest_tokens("Opens at 09:30, daily")
+    7
+    """
+    return len(_PIECE.findall(text))

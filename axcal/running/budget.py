@@ -17,7 +17,7 @@ _ROUNDING = 1e-9
 class Spend:
     """`calls` were answered in this run and `reused` came from the store.
 
-    `retries` counts the attempts that met a fault. `cost` is in US dollars, and None when some
+    `retries` counts the other attempts. `cost` is in US dollars, and None when some
     call's price or token count is unknown.
     """
 
@@ -71,6 +71,11 @@ class Budget:
         else:
             cap = f"${self.max_cost:g} (max_cost), with ${self.cost:.4g} counted"
         raise RunStoppedError(f"stopped at the cap of {cap}. {RESUME}")
+
+    def refund(self, calls: int, estimate: float) -> None:
+        """Take back a charge for calls that the service never took."""
+        self.calls -= calls
+        self.settle(estimate, 0.0)
 
     def settle(self, estimate: float, cost: float) -> None:
         """Replace the estimate that was charged by the true cost."""

@@ -1,18 +1,20 @@
 """Working through a list of calls by jobs: submit, poll, and resume after an interruption."""
 
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from json import JSONDecodeError
+from math import inf
 from time import time
 from typing import TypeVar
 from uuid import uuid4
 
 from axcal.core.errors import RunStoppedError
 from axcal.core.text import plural
-from axcal.judges.base import Call
-from axcal.judges.jobs import Calls, Finished, JobGoneError, Jobs
+from axcal.judges.base import Answer, Call
+from axcal.judges.jobs import Calls, Finished, JobGoneError, Jobs, QueueFullError, refused
 from axcal.models.base import TransientError, Usage
 from axcal.running.budget import RESUME
 from axcal.running.call_list import CallList
@@ -27,6 +29,9 @@ log = logging.getLogger(__name__)
 FIRST_POLL_SECONDS = 0.25
 
 _MOST_RESENDS = 2
+_ENOUGH_COSTS = 30
+_THINKING_MARGIN = 40
+"""How many times its estimate a call is allowed for, until `_ENOUGH_COSTS` real ones are known."""
 
 
 @dataclass(slots=True)
@@ -55,6 +60,7 @@ class BulkWork:
         self._progress = progress
         self._left: dict[str, Call] = {}
         self._misses: dict[str, int] = defaultdict(int)
+        self._most_tokens = inf
 
     async def work(self) -> None:
         call_list = self._call_list
@@ -82,13 +88,41 @@ class BulkWork:
         running = await self._pick_up()
         sent = {key for each in running for key in each.calls}
         unsent = {key: call for key, call in self._left.items() if key not in sent}
-        for calls in self._jobs.split(dict(self._affordable(unsent, at_least_one=not running))):
+        for calls in self._jobs.split(dict(self._next_part(unsent, at_least_one=not running))):
             estimate = self._dispatcher.estimate(self._expected(calls))
             if running and not self._dispatcher.budget.fits(len(calls), estimate):
                 break  # Another judge took the room; settling our own jobs may free some.
-            running.append(await self._submit(calls, estimate))
+            try:
+                running.append(await self._submit(calls, estimate))
+            except QueueFullError as full:
+                self._send_less(calls, estimate, full, others=running)
+                break
         for each in running:
-            self._record(each, await self._poll(each))
+            try:
+                self._record(each, await self._poll(each))
+            except QueueFullError as full:
+                others = [other for other in running if other is not each]
+                self._send_less(each.calls, each.estimate, full, others)
+
+    def _send_less(
+        self, calls: Calls, estimate: float | None, full: QueueFullError, others: list[_Running]
+    ) -> None:
+        """Nothing of this job was paid for. From now on fewer tokens wait at the service."""
+        name, first = self._dispatcher.name, self._call_list.name(next(iter(calls)))
+        self._call_list.store.drop_job(calls)
+        if estimate is not None:
+            self._dispatcher.budget.refund(len(calls), estimate)
+        if not others and len(calls) == 1:
+            raise RunStoppedError(
+                f"{name}: {first}: even one call does not fit in the queue: {full}\n"
+                f"Wait for the account's other batches, or set `batch: false`. {RESUME}"
+            )
+        queued = [calls, *(other.calls for other in others)]
+        tokens = sum(self._tokens(call) for job in queued for call in job.values())
+        stated = re.search(r"(?i)limit\D{0,5}(\d[\d,]{2,14})", str(full))
+        limit = 0.8 * int(stated[1].replace(",", "")) if stated else inf
+        self._most_tokens = min(self._most_tokens, limit if limit < 0.9 * tokens else tokens / 2)
+        log.info("%s: the queue is full; sending %.0f tokens at a time", name, self._most_tokens)
 
     async def _pick_up(self) -> list[_Running]:
         earlier: dict[Job, dict[str, Call]] = defaultdict(dict)
@@ -98,15 +132,21 @@ class BulkWork:
         return [
             _Running(job, handle, calls)
             for job, calls in earlier.items()
-            if (handle := job.handle or await self._request(self._jobs.find, job.tag))
+            if (handle := job.handle or await self._request(job.tag, self._jobs.find, job.tag))
         ]
 
-    def _affordable(self, calls: Calls, *, at_least_one: bool) -> Iterator[tuple[str, Call]]:
-        """The calls that fit under the caps. Charging for one that does not then stops the run."""
-        cost = 0.0
+    def _next_part(self, calls: Calls, *, at_least_one: bool) -> Iterator[tuple[str, Call]]:
+        """The calls that fit under the caps and in the queue.
+
+        Charging for one that does not fit under the caps then stops the run.
+        """
+        dispatcher, cost, tokens = self._dispatcher, 0.0, 0
         for count, (key, call) in enumerate(calls.items(), 1):
-            cost += self._dispatcher.estimate(self._expected({key: call}))
-            if not self._dispatcher.budget.fits(count, cost) and not (at_least_one and count == 1):
+            cost += dispatcher.estimate(self._expected({key: call}))
+            tokens += self._tokens(call) if self._most_tokens < inf else 0
+            known = dispatcher.costs_seen >= _ENOUGH_COSTS or count <= 4 * dispatcher.costs_seen
+            fits = dispatcher.budget.fits(count, cost * (1 if known else _THINKING_MARGIN))
+            if (not fits or tokens > self._most_tokens) and not (at_least_one and count == 1):
                 return
             yield key, call
 
@@ -126,70 +166,102 @@ class BulkWork:
             tried = True
             return await self._jobs.submit(job.tag, calls)
 
-        handle = await self._request(submit_once)
+        handle = await self._request("sending a job", submit_once)
         store.put_job(calls, job._replace(handle=handle))
         log.info("%s: sent %s as %s", dispatcher.name, plural(len(calls), "call"), handle)
         return _Running(job, handle, calls, estimate)
 
     async def _poll(self, running: _Running) -> Finished:
-        wait = FIRST_POLL_SECONDS
+        wait, handle = FIRST_POLL_SECONDS, running.handle
         while True:
             try:
-                finished = await self._request(self._jobs.collect, running.handle, running.calls)
+                finished = await self._request(handle, self._jobs.collect, handle, running.calls)
             except JobGoneError as error:
                 return Finished(problem=str(error))
             if finished:
                 return finished
-            await self._wait(wait, running.handle)
+            await self._wait(wait, handle)
             wait = min(wait * 1.5, self._jobs.longest_poll_seconds)
 
     def _record(self, running: _Running, finished: Finished) -> None:
-        call_list, dispatcher, answers = self._call_list, self._dispatcher, dict(finished.answers)
+        call_list, dispatcher = self._call_list, self._dispatcher
+        answers = finished.answers | self._refused(running, finished)
         resends = min(_MOST_RESENDS, call_list.judge.retries)
-        spent = []
-        for key in running.calls.keys() - answers.keys():
+        given_up = []
+        for key in (key for key in running.calls if key not in answers):
             self._misses[key] += 1
             if self._misses[key] > resends and not finished.problem:
                 if key in finished.last_resort:
                     answers[key] = finished.last_resort[key]
                 else:
-                    spent.append(key)
-        if running.estimate is None:
-            call_list.spend.reused += len(answers)
-        else:
-            used = [answer.usage for answer in answers.values()]
-            cost = dispatcher.account(
-                used, self._expected(running.calls), running.estimate, call_list.spend
+                    given_up.append(key)
+        self._account(running, [*answers.values(), *finished.partial.values()])
+        cause = finished.problem if len(answers) < len(running.calls) else None
+        if given_up:
+            cause = (
+                f"{plural(len(given_up), 'call')} failed each time, as for "
+                f"{call_list.name(given_up[0])}: "
+                + finished.faults.get(given_up[0], "no answer came back")
             )
-            dispatcher.budget.settle(running.estimate, cost)
-            call_list.spend.retries += len(running.calls) - len(answers)
+        for key, partial in finished.partial.items():
+            for part_key, part, answer in call_list.divide(key, self._left.pop(key), partial):
+                self._left[part_key], self._misses[part_key] = part, self._misses[key]
+                if answer:
+                    answers[part_key] = answer
         # The answers date from the submission, so fetching an old job renews no certificate.
         call_list.record(answers, running.job.at, time() - running.job.at)
         call_list.store.drop_job(running.calls)
         for key in answers:
             del self._left[key]
-        if spent or (finished.problem and len(answers) < len(running.calls)):
-            cause = finished.problem or (
-                f"{plural(len(spent), 'call')} failed each time: "
-                + finished.faults.get(spent[0], "no answer came back")
-            )
+        if cause:
             raise RunStoppedError(
                 f"{dispatcher.name}: {running.handle}: {cause.rstrip('.')}. {RESUME}"
             )
+
+    def _refused(self, running: _Running, finished: Finished) -> dict[str, Answer]:
+        """Refusals are their items' when the service has answered other calls of the job.
+
+        A test request could take a day. So without such answers the server's word is taken only
+        if it blames the text, and the call is alone or at least as many others have answers.
+        """
+        refusals, call_list = finished.refusals, self._call_list
+        plausible = len(call_list.answers) == 1 or len(refusals) <= sum(
+            map(bool, call_list.answers)
+        )
+        for key, refusal in refusals.items():
+            if not (finished.answers or (refusal.specific and plausible)):
+                finished.problem = finished.problem or f"{call_list.name(key)}: {refusal}"
+                return {}
+        return {key: refused(running.calls[key], refusal) for key, refusal in refusals.items()}
+
+    def _account(self, running: _Running, answers: list[Answer]) -> None:
+        dispatcher, spend = self._dispatcher, self._call_list.spend
+        if running.estimate is None:
+            spend.reused += len(answers)
+            return
+        used = [answer.usage for answer in answers]
+        cost = dispatcher.account(used, self._expected(running.calls), running.estimate, spend)
+        dispatcher.budget.settle(running.estimate, cost)
+        spend.retries += len(running.calls) - len(answers)
+
+    def _tokens(self, call: Call) -> int:
+        return (self._call_list.judge.expected_usage(call) or Usage()).input
 
     def _expected(self, calls: Calls) -> list[Usage | None]:
         judge, needed = self._call_list.judge, self._dispatcher.needs_estimates
         return [judge.expected_usage(call) if needed else None for call in calls.values()]
 
-    async def _request(self, method: Callable[..., Awaitable[T]], *arguments: object) -> T:
+    async def _request(
+        self, about: str, method: Callable[..., Awaitable[T]], *arguments: object
+    ) -> T:
         async def attempt() -> T:
             await self._dispatcher.pacer.turn()
             try:
                 return await method(*arguments)
-            except (JSONDecodeError, KeyError) as error:
+            except (JSONDecodeError, KeyError, TypeError, AttributeError) as error:
                 raise TransientError(f"the reply is not of the documented form ({error})") from None
 
-        return await self._dispatcher.pacer.retry(attempt)
+        return await self._dispatcher.pacer.retry(attempt, about)
 
     async def _wait(self, seconds: float, what: str) -> None:
         self._progress.advance(0, f"{self._dispatcher.name}: waiting for {what}")

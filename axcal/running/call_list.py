@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from axcal.core.text import shorten
 from axcal.judges.base import Answer, Call, Judge
 from axcal.judges.combined.base import CombinedJudge
+from axcal.judges.jobs import jobs_of
+from axcal.models.base import Usage
 from axcal.running.budget import Spend
 from axcal.running.dispatcher import Pricing
-from axcal.running.records import dump, identity_key, key_of, load_answer
+from axcal.running.records import dump, key_of, load_answer
 from axcal.running.store import Store
 
 
@@ -28,13 +31,15 @@ class CallList:
         self.store = store
         self.spend = spend
         self.not_before = not_before
-        self.identity = identity_key(judge)
+        self.identity = key_of(judge.request_identity())
         self.answers: list[Answer | None] = [None] * len(calls)
         self._calls = calls
         self._seen = seen
         self._pricing = Pricing(judge)
         self._versions = judge.versions()
+        self._in_jobs = jobs_of(judge) is not None
         self._waiting: dict[str, list[int]] = {}
+        self._parts: dict[int, dict[str, Answer]] = {}
 
     def scan(self) -> Iterator[tuple[str, Call] | None]:
         """For each call: its key and its blind form if it has to be made, and otherwise None.
@@ -44,21 +49,24 @@ class CallList:
         for index, call in enumerate(self._calls):
             if not self.judge.sees_ids:
                 call = Call(call.item.blind(), call.criteria, call.repeat)
-            key = key_of(self.identity, self.judge.request(call), call.repeat)
-            places = self._waiting.setdefault(key, [])
-            places.append(index)
-            if len(places) > 1:
-                self.spend.reused += 1
-            yield None if len(places) > 1 or self.reuse(key, call) else (key, call)
+            key = self._key(call)
+            if not (parts := self._apart(call)):
+                yield self._need(key, call, index)
+                continue
+            self._parts[index], whole = {}, self._stored(key, call)
+            for key, part in parts.items():
+                yield self._need(key, part, index, whole and _part_of(whole, part))
 
-    def reuse(self, key: str, call: Call) -> bool:
-        """Take the answer from the store, if it is there, as today's code reads it."""
-        answer = stored = self.store.get(key, load_answer, self.not_before)
-        if stored and _raised(stored.versions) != _raised(self._versions):
-            answer = self.judge.reread(call, stored)
-            if answer and answer is not stored:
-                kept = replace(answer, usage=stored.usage)
-                answer = self._stamp(kept, stored.at, stored.seconds)
+    def name(self, key: str) -> str:
+        """What a message calls the item of a call that is still to be answered."""
+        index = self._waiting[key][0]
+        id = self._calls[index].item.id
+        return f"item {shorten(id)!r}" if id else f"item {index + 1}"
+
+    def reuse(self, key: str, call: Call, otherwise: Answer | None = None) -> bool:
+        """Take the answer from the store, or `otherwise` if that is newer."""
+        found = filter(None, (self._stored(key, call), otherwise))
+        answer = max(found, key=lambda answer: answer.at, default=None)
         if answer is None:
             return False
         self.spend.reused += 1
@@ -72,14 +80,92 @@ class CallList:
         for key, answer in stamped.items():
             self._fill(key, answer)
 
+    def divide(
+        self, key: str, call: Call, partial: Answer
+    ) -> Iterator[tuple[str, Call, Answer | None]]:
+        """Replace a call by one for each criterion. Yields each with its share of `partial`."""
+        places = self._waiting.pop(key)
+        self._parts |= {index: {} for index in places}
+        for key, part in self._split(call).items():
+            self._waiting.setdefault(key, []).extend(places)
+            answered = part.criteria[0].id in partial.verdicts
+            yield key, part, _part_of(partial, part) if answered else None
+
+    def _key(self, call: Call) -> str:
+        return key_of(self.identity, self.judge.request(call), call.repeat)
+
+    def _split(self, call: Call) -> dict[str, Call]:
+        parts = (replace(call, criteria=(criterion,)) for criterion in call.criteria)
+        return {self._key(part): part for part in parts}
+
+    def _apart(self, call: Call) -> dict[str, Call]:
+        """A call for each criterion, where each is paid for. A job takes them together at first."""
+        if len(call.criteria) < 2 or not self.judge.asks_apart or self.judge.free:
+            return {}
+        parts = self._split(call)
+        together = self._in_jobs and not any(self._stored(*part) for part in parts.items())
+        return {} if together else parts
+
+    def _need(
+        self, key: str, call: Call, index: int, otherwise: Answer | None = None
+    ) -> tuple[str, Call] | None:
+        places = self._waiting.setdefault(key, [])
+        places.append(index)
+        if len(places) > 1:
+            self.spend.reused += 1
+        return None if len(places) > 1 or self.reuse(key, call, otherwise) else (key, call)
+
+    def _stored(self, key: str, call: Call) -> Answer | None:
+        """The stored answer, as today's code reads it."""
+        stored = self.store.get(key, load_answer, self.not_before)
+        if not stored or (
+            _raised(stored.versions) == _raised(self._versions)
+            and not self.judge.outdated(call, stored)
+        ):
+            return stored
+        answer = self.judge.reread(call, stored)
+        if answer and answer is not stored:
+            answer = self._stamp(replace(answer, usage=stored.usage), stored.at, stored.seconds)
+            if answer.bound != stored.bound:
+                self.store.put([(key, answer.at, dump(answer))])
+        return answer
+
     def _stamp(self, answer: Answer, at: float, seconds: float) -> Answer:
         cost = self._pricing.of(answer.usage)
         return replace(answer, at=at, seconds=seconds, cost=cost, versions=self._versions)
 
-    def _fill(self, key: str, answer: Answer) -> None:
-        for index in self._waiting.pop(key):
+    def _fill(self, key: str, given: Answer) -> None:
+        for index in self._waiting.pop(key, ()):
+            answer, criteria = given, self._calls[index].criteria
+            if (parts := self._parts.get(index)) is not None:
+                parts |= dict.fromkeys(given.verdicts, given)
+                if len(parts) < len(criteria):
+                    continue
+                answer = _joined([parts[criterion.id] for criterion in criteria])
+                del self._parts[index]
             self.answers[index] = answer
             self._seen(answer)
+
+
+def _part_of(whole: Answer, part: Call) -> Answer:
+    """One criterion's verdict. The first criterion carries what the whole call took."""
+    id = part.criteria[0].id
+    answer = replace(whole, verdicts={id: whole.verdicts[id]})
+    if id == next(iter(whole.verdicts)):
+        return answer
+    return replace(answer, usage=whole.usage and Usage(), seconds=0.0)
+
+
+def _joined(parts: list[Answer]) -> Answer:
+    """The answer is as old as its oldest part."""
+    used, costs = [p.usage for p in parts if p.usage], [p.cost for p in parts]
+    return replace(
+        min(parts, key=lambda part: part.at),
+        verdicts={id: verdict for part in parts for id, verdict in part.verdicts.items()},
+        usage=sum(used, Usage()) if used else None,
+        seconds=sum(part.seconds for part in parts),
+        cost=None if None in costs else sum(filter(None, costs)),
+    )
 
 
 def _raised(versions: Mapping[str, int]) -> dict[str, int]:

@@ -2,21 +2,25 @@
 
 import asyncio
 from collections import deque
+from dataclasses import replace
 from functools import partial
 from time import monotonic, time
 
-from axcal.judges.base import Call
-from axcal.models.base import ChatModel, Prompt, Reply, Usage
+from axcal.core.items import Item
+from axcal.judges.base import CRASHED, Answer, Call
+from axcal.judges.jobs import refused
+from axcal.models.base import ChatModel, Prompt, RefusalError, Reply, Usage
 from axcal.models.prompts import estimate_tokens
 from axcal.running.budget import Spend
 from axcal.running.call_list import CallList
 from axcal.running.cluster import Cluster
-from axcal.running.dispatcher import Dispatcher
+from axcal.running.dispatcher import Dispatcher, Request
 from axcal.running.locks import RECHECK_SECONDS, CallLocks
-from axcal.running.records import dump, identity_key, key_of, load_reply
+from axcal.running.records import dump, key_of, load_reply
 from axcal.running.store import Store
 
 _LONGEST_TURN_SECONDS = 0.05
+_HARMLESS = "Good morning."
 
 
 class DirectWork:
@@ -77,17 +81,36 @@ class DirectWork:
             self._locks.release(key)
 
     async def _send(self, calls: dict[str, Call]) -> None:
-        call_list, dispatcher, asked = self._call_list, self._dispatcher, list(calls.values())
-        expected = [
-            call_list.judge.expected_usage(c) if dispatcher.needs_estimates else None for c in asked
-        ]
-        if self._cluster:
-            request = partial(self._cluster.answer, call_list.judge, asked)
-        else:
-            dispatcher.prepare()
-            request = partial(call_list.judge.answer, asked)
-        answers, seconds = await dispatcher.send(request, expected, call_list.spend)
+        call_list, asked = self._call_list, list(calls.values())
+        about = call_list.name(next(iter(calls)))
+        if not self._cluster:
+            self._dispatcher.prepare()
+        try:
+            answers, seconds = await self._dispatcher.send(
+                self._request(about, asked), partial(self._test, asked[0]), call_list.spend
+            )
+        except RefusalError as refusal:
+            answers, seconds = [refused(call, refusal) for call in asked], 0.0
         call_list.record(dict(zip(calls, answers, strict=True)), time(), seconds / len(asked))
+
+    def _request(self, about: str, calls: list[Call]) -> Request[Answer]:
+        judge, needed = self._call_list.judge, self._dispatcher.needs_estimates
+        answer = partial(self._cluster.answer, judge) if self._cluster else judge.answer
+        expected = [judge.expected_usage(call) if needed else None for call in calls]
+        return Request(about, partial(answer, calls), expected)
+
+    def _test(self, like: Call) -> Request[Answer]:
+        item = Item(response=_HARMLESS, query=_HARMLESS, context=_HARMLESS)
+        request = self._request("", [Call(item, like.criteria)])
+
+        async def make() -> list[Answer]:
+            [answer] = await request.make()
+            # A user's function that fails on this item has not shown that its service is up.
+            if any(verdict.reason.startswith(CRASHED) for verdict in answer.verdicts.values()):
+                raise RefusalError(CRASHED)
+            return [answer]
+
+        return replace(request, make=make)
 
 
 async def ask_once(
@@ -100,10 +123,15 @@ async def ask_once(
     spend: Spend,
 ) -> Reply:
     """A chat model's reply, from the store if it is there or on its way there."""
-    key = key_of("reply", identity_key(model), model.request(prompt), draw)
+    key = key_of("reply", key_of(model.identity()), model.request(prompt), draw)
 
-    async def request() -> list[Reply]:
-        return [await model.complete(prompt)]
+    def request(prompt: Prompt) -> Request[Reply]:
+        async def make() -> list[Reply]:
+            return [await model.complete(prompt)]
+
+        # A rewrite is about as long as its prompt; the first reply corrects this guess.
+        tokens = estimate_tokens(prompt.system + prompt.user)
+        return Request("a prompt", make, [Usage(tokens, tokens)])
 
     while not locks.take(key):
         await dispatcher.pacer.sleep(RECHECK_SECONDS)
@@ -112,9 +140,11 @@ async def ask_once(
             spend.reused += 1
             return stored
         dispatcher.prepare()
-        # A rewrite is about as long as its prompt; the first reply corrects this guess.
-        tokens = estimate_tokens(prompt.system + prompt.user)
-        [reply], _ = await dispatcher.send(request, [Usage(tokens, tokens)], spend)
+        test = partial(request, replace(prompt, user=_HARMLESS))
+        try:
+            [reply], _ = await dispatcher.send(request(prompt), test, spend)
+        except RefusalError as refusal:
+            reply = Reply(text="", problem=refusal.reason, usage=Usage())
         store.put([(key, time(), dump(reply))])
         return reply
     finally:

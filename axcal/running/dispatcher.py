@@ -2,19 +2,31 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from math import inf
 from time import monotonic
-from typing import TypeVar
+from typing import Generic, TypeVar
 
-from axcal.core.errors import InputError
+from axcal.core.errors import InputError, RunStoppedError
 from axcal.judges.base import Answer, Judge
 from axcal.judges.jobs import jobs_of
-from axcal.models.base import Reply, Service, TransientError, Usage
+from axcal.models.base import RefusalError, Reply, Service, TransientError, Usage
 from axcal.running.budget import Budget, Spend
 from axcal.running.locks import RECHECK_SECONDS
 from axcal.running.pacing import Pacer
+from axcal.running.refusals import Refusals
 
 R = TypeVar("R", Answer, Reply)
+
+
+@dataclass(frozen=True, slots=True)
+class Request(Generic[R]):
+    """`make` is one attempt at `len(expected)` calls. `about` names them in a message."""
+
+    about: str
+    make: Callable[[], Awaitable[list[R]]]
+    expected: Sequence[Usage | None]
 
 
 class Pricing:
@@ -45,7 +57,10 @@ class Dispatcher:
         self._slots = asyncio.Semaphore(width)
         self._prepared = False
         self._in_flight = 0
-        self._underestimate: float | None = None
+        self._refusals = Refusals(self.pacer)
+        self._underestimate = 1.0
+        self.costs_seen = 0
+        """Calls that have shown how good the estimates are."""
 
     def prepare(self) -> None:
         if not self._prepared:
@@ -63,41 +78,58 @@ class Dispatcher:
                 "give a model `price: {input: X, output: Y}` in US dollars for a million tokens, "
                 "or use max_calls"
             )
-        return sum(filter(None, costs)) * (self._underestimate or 1.0)
+        return sum(filter(None, costs)) * self._underestimate
 
     async def send(
-        self,
-        request: Callable[[], Awaitable[list[R]]],
-        expected: Sequence[Usage | None],
-        spend: Spend,
+        self, request: Request[R], test: Callable[[], Request[R]], spend: Spend
     ) -> tuple[list[R], float]:
-        """Make a request of `len(expected)` calls. Returns its results and the seconds it took."""
-        tokens = _tokens(expected)
+        """A request's results, and the seconds that it took.
 
-        async def attempt() -> tuple[list[R], float]:
-            cost = estimate = await self._admit(expected, tokens)
-            self._in_flight += 1
-            began = monotonic()
-            try:
-                results = await request()
-                cost = self.account([r.usage for r in results], expected, estimate, spend)
-            except TransientError as fault:
-                spend.retries += len(expected)
-                # A call that timed out or was cut off may have been billed; a refused one is not.
-                cost = 0.0 if fault.throttled else estimate
-                raise
-            finally:
-                self._in_flight -= 1
-                self.budget.settle(estimate, cost)
-            self.pacer.count_tokens(_tokens([r.usage for r in results]) - tokens)
-            return results, monotonic() - began
+        Raises `RefusalError` if the server turns down this item but not others. `test` makes a
+        short request that no sound set-up is refused for.
+        """
+
+        async def attempt_test() -> None:
+            await self._attempt(
+                replace(test(), about=f"a test request after {request.about}"), spend
+            )
+            spend.calls, spend.retries = spend.calls - 1, spend.retries + 1
 
         async with self._slots:
             try:
-                return await self.pacer.retry(attempt)
+                attempt = partial(self._attempt, request, spend)
+                return await self._refusals.resolve(request.about, attempt, attempt_test)
+            except RefusalError:
+                spend.retries -= len(request.expected)
+                self.account([Usage()] * len(request.expected), request.expected, 0.0, spend)
+                raise
             except Exception as error:
                 self.pacer.halt(error)
                 raise
+
+    async def _attempt(self, request: Request[R], spend: Spend) -> tuple[list[R], float]:
+        expected, tokens = request.expected, _tokens(request.expected)
+        cost = estimate = await self._admit(expected, tokens)
+        self._in_flight += 1
+        began = monotonic()
+        try:
+            results = await self._refusals.watch(request.make())
+            cost = self.account([r.usage for r in results], expected, estimate, spend)
+        except TransientError as fault:
+            spend.retries += len(expected)
+            # A call that timed out or was cut off may have been billed; a refused one is not.
+            cost = 0.0 if fault.throttled else estimate
+            raise
+        except RunStoppedError as error:
+            error.args = (f"{self.name}: {request.about}: {error}",)
+            if isinstance(error, RefusalError):
+                spend.retries, cost = spend.retries + len(expected), 0.0
+            raise
+        finally:
+            self._in_flight -= 1
+            self.budget.settle(estimate, cost)
+        self.pacer.count_tokens(_tokens([r.usage for r in results]) - tokens)
+        return results, monotonic() - began
 
     def account(
         self,
@@ -113,15 +145,16 @@ class Dispatcher:
         total = sum(filter(None, costs))
         if estimate:
             listed = sum(self.pricing.of(usage) or 0.0 for usage in expected)
-            self._underestimate = max(self._underestimate or 1.0, total / listed)
+            self._underestimate = max(self._underestimate, total / listed)
+            self.costs_seen += len(costs)
         return max(total, estimate) if None in costs else total
 
     async def _admit(self, expected: Sequence[Usage | None], tokens: int) -> float:
         while True:
             await self.pacer.turn(tokens)
             estimate = self.estimate(expected)
-            # Under a cost cap the first call goes alone, to show how good the estimates are.
-            untried = estimate and self._underestimate is None and self._in_flight
+            # Thinking can cost far more than the estimate, so a run under a cost cap starts slowly.
+            untried = estimate and self._in_flight > self.costs_seen // 2
             if not untried and self.budget.charge(len(expected), estimate):
                 return estimate
             await self.pacer.sleep(RECHECK_SECONDS)

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from axcal.core.errors import RunStoppedError
 from axcal.core.text import plural
-from axcal.models.base import Service, TransientError
+from axcal.models.base import RefusalError, Service, TransientError
 from axcal.running.budget import RESUME
 
 T = TypeVar("T")
@@ -67,13 +67,15 @@ class Pacer:
         if tokens > 0 and (limit := self._service.tokens_per_minute):
             self._next_tokens = max(self._next_tokens, monotonic()) + 60 * tokens / limit
 
-    async def retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Repeat an attempt that meets transient faults, or raise `RunStoppedError`.
+    async def retry(
+        self, attempt: Callable[[], Awaitable[T]], about: str, *, once: bool = False
+    ) -> T:
+        """Repeat an attempt that meets transient faults. `about` names it in what is raised.
 
         It gets `retries` more tries while no other call gets through. While others do, the
-        service is not down: the call gets three times as many, and a 429 does not count.
+        service is not down: a 429 does not count, and an outage gets three times as many.
         """
-        began, retries = monotonic(), self._service.retries
+        began, retries = monotonic(), 0 if once else self._service.retries
         successes, in_a_row, faults, attempts = self._successes, 0, 0, 0
         while True:
             try:
@@ -84,28 +86,32 @@ class Pacer:
                 in_a_row = in_a_row + 1 if successes == self._successes else 1
                 successes = self._successes
                 silent = not successes and faults > 1 and monotonic() - began > SILENCE_AT_START
-                if silent or in_a_row > retries or faults > 3 * retries:
-                    raise self._stop(
-                        f"gave up after {plural(attempts, 'attempt')}", fault
-                    ) from None
-                await self._back_off(fault, in_a_row if fault.throttled else faults)
+                if silent or in_a_row > retries or faults > retries * (1 if fault.refusal else 3):
+                    message = self._stop(
+                        about, f"gave up after {plural(attempts, 'attempt')}", fault
+                    )
+                    if fault.refusal or once:
+                        raise RefusalError(message, fault.refusal or "", retried=True) from None
+                    raise RunStoppedError(message) from None
+                if (wait := fault.retry_after or 0.0) > LONGEST_RETRY_AFTER:
+                    asked = f"was asked to wait {wait:,.0f} seconds"
+                    raise RunStoppedError(self._stop(about, asked, fault)) from None
+                # A call that is throttled again and again while others pass may be too large.
+                await self._back_off(fault, attempts, alone=attempts > max(2, in_a_row))
             else:
                 self._successes += 1
                 return result
 
-    async def _back_off(self, fault: TransientError, count: int) -> None:
+    async def _back_off(self, fault: TransientError, attempts: int, alone: bool) -> None:
         first = FIRST_WAIT_WHEN_THROTTLED if fault.throttled else FIRST_WAIT
-        wait = min(LONGEST_BACKOFF, first * 2 ** min(count - 1, 16)) * random.uniform(0.5, 1)
-        if fault.retry_after is not None:
-            if fault.retry_after > LONGEST_RETRY_AFTER:
-                raise self._stop(f"was asked to wait {fault.retry_after:,.0f} seconds", fault)
-            wait = fault.retry_after
-        if fault.throttled:
+        wait = min(LONGEST_BACKOFF, first * 2 ** min(attempts - 1, 16)) * random.uniform(0.5, 1)
+        wait = wait if fault.retry_after is None else fault.retry_after
+        if fault.throttled and not alone:
             self._paused_until = max(self._paused_until, monotonic() + wait)
         # A server's words can repeat the judged text, so they are not logged.
         cause = "rate limit" if fault.throttled else "failed attempt"
         log.info("%s: %s; trying again in %.1f s", self._name, cause, wait)
         await self.sleep(wait)
 
-    def _stop(self, what: str, fault: TransientError) -> RunStoppedError:
-        return RunStoppedError(f"{self._name}: {what}: {str(fault).rstrip('.')}. {RESUME}")
+    def _stop(self, about: str, what: str, fault: TransientError) -> str:
+        return f"{self._name}: {about}: {what}: {str(fault).rstrip('.')}. {RESUME}"

@@ -7,7 +7,7 @@ from typing import Any
 
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer
-from axcal.models.base import Reply, Service, Token, Usage
+from axcal.models.base import Reply, Token, Usage
 
 _compact = json.JSONEncoder(
     sort_keys=True,
@@ -19,11 +19,6 @@ _compact = json.JSONEncoder(
 def key_of(*parts: object) -> str:
     """Unlike `digest`, this tells line ends apart, as a judge can."""
     return hashlib.sha256(_compact(parts).encode()).hexdigest()
-
-
-def identity_key(service: Service) -> str:
-    """The threshold is left out: it is applied to stored scores, so tuning it costs no call."""
-    return key_of({name: v for name, v in service.identity().items() if name != "threshold"})
 
 
 def dump(record: Answer | Reply) -> str:
@@ -42,11 +37,11 @@ def load_answer(body: str) -> Answer:
 
 
 def load_reply(body: str) -> Reply:
-    data = _fields(body)
-    data["logprobs"] = tuple(Token(**token) for token in data.get("logprobs", ()))
-    return Reply(**data)
+    return Reply(**_fields(body))
 
 
 def _fields(body: str) -> dict[str, Any]:
     data: dict[str, Any] = json.loads(body)
-    return data | {"usage": data["usage"] and Usage(**data["usage"])}
+    data["usage"] = data["usage"] and Usage(**data["usage"])
+    data["logprobs"] = tuple(Token(**token) for token in data.get("logprobs", ()))
+    return data

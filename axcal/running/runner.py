@@ -79,10 +79,6 @@ class Runner:
             if self._tasks:
                 await asyncio.wait(self._tasks, timeout=GRACE_SECONDS if interrupted else None)
 
-    def spending(self) -> dict[str, dict[str, Any]]:
-        """`spent`, as results give it."""
-        return {name: spend.to_dict() for name, spend in self.spent.items()}
-
     def expect(self, name: str, calls: int) -> None:
         """Tell the progress bar how many calls this judge will get in all."""
         self._progress.expect(name, calls)

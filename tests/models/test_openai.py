@@ -1,5 +1,7 @@
 import asyncio
+import os
 import pickle
+import re
 import time
 from email.utils import formatdate
 from importlib.util import find_spec
@@ -11,8 +13,8 @@ from support.chat_server import RESET, ChatServer, Response, completion, failure
 
 from axcal import InputError, RunStoppedError
 from axcal.formats.documents import Document
-from axcal.models import azure, http
-from axcal.models.base import Prompt, Token, TransientError, Usage
+from axcal.models import azure, http, litellm
+from axcal.models.base import Prompt, RefusalError, Token, TransientError, Usage
 from axcal.models.registry import read_model
 
 KEY = "a-very-private-key"
@@ -63,6 +65,7 @@ def test_a_reply_carries_the_model_that_answered_and_its_usage(kind):
         (failure(429, headers={"Retry-After": "7", "retry-after-ms": "250"}), 0.25, True),
         (failure(429, headers={"Retry-After": formatdate(0, usegmt=True)}), 0, True),
         (failure(429, headers={"Retry-After": "soon"}), None, True),
+        (failure(429, "Limit 30000, Used 29000, Requested 2000"), None, True),
         (failure(500), None, False),
         (Response("<html>Bad gateway</html>", 502), None, False),
         (Response('{"choices": ['), None, False),
@@ -98,9 +101,20 @@ def test_a_fault_in_the_set_up_stops_the_run(kind, monkeypatch, reply, message):
     assert KEY not in str(raised.value)
 
 
-def test_an_overlong_prompt_is_that_items_problem(kind):
-    sent = failure(400, "This model's maximum context length is 8 tokens")
-    assert exchange(sent, **kind)[0].problem.startswith("too long")
+@pytest.mark.parametrize(
+    ("sent", "reason"),
+    [
+        (failure(400, "This model's maximum context length is 8 tokens"), "^too long.*8 tokens"),
+        (failure(400, "A content risk"), "^refused by the server .400.*content risk"),
+        (failure(403, "It was flagged", code=403), "^blocked.*flagged"),
+        (failure(200, "It was flagged", code=403), "^blocked.*flagged"),
+        (failure(429, "Limit 6,000, Requested 9,100"), "^too long for the rate limit"),
+    ],
+)
+def test_a_refusal_that_may_be_the_items_is_left_for_the_scheduler(kind, sent, reason):
+    with pytest.raises(RefusalError) as raised:
+        exchange(sent, **kind)
+    assert re.search(reason, raised.value.reason)
 
 
 def test_a_redirect_is_not_followed():
@@ -149,6 +163,11 @@ def test_azure_tokens_are_reused_until_they_near_expiry(monkeypatch):
         ({"api_key_env": "sk-Pasted123"}, "not a key"),
         ({"base_url": "127.0.0.1:9/v1"}, "must be like"),
         ({"base_url": "http://me:Pasted123@127.0.0.1:9/v1"}, "holds a user"),
+        ({"headers": {"X-Gate": "${UNSET_GATE}"}}, "X-Gate needs the variable UNSET_GATE"),
+        ({"headers": {"X-Gate": "Pasted123\nHost: b"}}, "line break"),
+        ({"headers": {"X Gate": "Pasted123"}}, "header's name"),
+        ({"headers": {"X-Gate": ["Pasted123"]}}, "X-Gate"),
+        ({"params": {"extra_headers": {"X-Gate": "Pasted123"}}}, "use `headers`"),
         ({"kind": "opnai"}, "did you mean 'openai'"),
         ({"kind": None}, "needs settings with a `kind`"),
     ],
@@ -205,3 +224,48 @@ def test_log_probabilities_are_asked_for_only_on_demand(kind):
     assert given.logprobs == (Token("Yes", -0.1, {"Yes": -0.1, "No": -2}),)
     assert (plain.logprobs, withheld.logprobs, withheld.text) == ((), (), "Yes")
     assert [request.body.get("top_logprobs") for request in server.requests] == [None, 5, 5]
+
+
+def test_headers_take_secrets_from_the_environment_and_never_keep_them(kind, monkeypatch):
+    monkeypatch.setenv("GATE", KEY)
+    headers = {"X-Team": "a", "X-Tries": 3, "X-Gate": "Token ${GATE}"}
+    reply, [request] = exchange(f"You sent {KEY}", **kind, headers=headers)
+    assert [request.headers[name] for name in headers] == ["a", "3", f"Token {KEY}"]
+    assert reply.text == "You sent [key]"
+    with pytest.raises(RunStoppedError, match=r"Bad gate \[key\]"):
+        exchange(failure(401, f"Bad gate {KEY}"), **kind, headers=headers)
+    assert make_model(**kind, headers=headers).identity() == make_model(**kind).identity()
+
+
+def test_a_header_of_ones_own_replaces_the_keys(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    [request] = exchange("Hi", headers={"authorization": "Basic abc"})[1]
+    assert request.headers.get_all("Authorization") == ["Basic abc"]
+
+
+@pytest.mark.parametrize("reason", ["abort", "insufficient_system_resource", "error"])
+def test_the_providers_own_finish_reason_counts(kind, reason):
+    with pytest.raises(TransientError, match="aborted"):
+        exchange(completion('{"a": {"evid', finish_reason=reason), **kind)
+
+
+def test_thinking_that_only_the_total_shows_is_output(kind):
+    sent = completion("Hi")
+    sent.body["usage"]["total_tokens"] = 2120
+    assert exchange(sent, **kind)[0].usage == Usage(100, 2020)
+
+
+def test_a_reasoning_field_is_named(kind):
+    assert (
+        "reasoning field" in exchange(completion(None, reasoning_content="{}"), **kind)[0].problem
+    )
+
+
+def test_litellm_is_imported_with_its_downloads_switched_off(monkeypatch):
+    switches = ("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", "LITELLM_LOCAL_MODEL_COST_MAP")
+    for name in switches:
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(
+        litellm, "import_extra", lambda *_: SimpleNamespace(seen=[*map(os.environ.get, switches)])
+    )
+    assert litellm._litellm.__wrapped__().seen == ["True", "True"]

@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 
 import pytest
 from support.scripted import Scripted, calls_for, run
@@ -65,3 +66,15 @@ def test_a_cost_cap_with_an_unknown_price_is_refused_before_any_call(tmp_path):
 def test_a_senseless_cap_is_refused(tmp_path, cap):
     with pytest.raises(InputError, match="expected 0 or more"):
         run(tmp_path, Scripted(), calls_for(1), **cap)
+
+
+def test_the_cost_cap_holds_when_only_later_replies_think_at_length(tmp_path):
+    class Thinking(Scripted):
+        async def answer(self, calls):
+            [answer] = await super().answer(calls)
+            return [replace(answer, usage=Usage(300, 30 if int(calls[0].item.text) < 3 else 2030))]
+
+    judge = Thinking(**dict(priced(Usage(300, 80))) | {"price": Price(input=1, output=10)})
+    with pytest.raises(RunStoppedError, match="max_cost"):
+        run(tmp_path, judge, calls_for(50), max_cost=0.1)
+    assert len(judge.asked) == 3 + 4  # A fifth reply of 2 cents would pass the cap.

@@ -64,6 +64,7 @@ def start_run(folder, settings, count):
     context.set_forkserver_preload(
         [
             "aiohttp",
+            "openai",
             "pytest",
             "axcal.running.runner",
             "axcal.judges.llm.judge",
@@ -87,10 +88,9 @@ def test_two_429s_with_retry_after_are_waited_out(tmp_path):
 @pytest.mark.parametrize(
     ("refusal", "message"),
     [
-        (failure(401, "wrong key"), "401: wrong key"),
+        (failure(401, "wrong key"), "item 4: .*401: wrong key"),
         (failure(404, "no such model", code="model_not_found"), "no such model"),
         (failure(429, "no credit", type="insufficient_quota"), "quota is spent"),
-        (failure(400, "temperature is unsupported"), "unsupported\nRemove .*params.temperature"),
     ],
 )
 def test_a_refusal_stops_at_once_with_the_work_kept_and_no_verdict(tmp_path, refusal, message):

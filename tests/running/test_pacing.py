@@ -53,7 +53,7 @@ def failing(times, **fault):
 
 
 def test_a_call_gets_its_retries_and_then_the_run_stops_with_the_cause(tmp_path):
-    with pytest.raises(RunStoppedError, match="j: gave up after 3 attempts: HTTP 500"):
+    with pytest.raises(RunStoppedError, match="j: item 1: gave up after 3 attempts: HTTP 500"):
         run(tmp_path, failing(3, retry_after=0), calls_for(1))
     assert outcomes(run(tmp_path, failing(2, retry_after=0), calls_for(1))[0]) == ["pass"]
 

@@ -64,7 +64,8 @@ class JobServer(ThreadingHTTPServer):
         try:
             assert url.path.startswith(self.prefix)
             path = url.path.removeprefix(self.prefix).split("/")
-            return Response(self.route([method, *path], dict(parse_qsl(url.query)), headers, body))
+            reply = self.route([method, *path], dict(parse_qsl(url.query)), headers, body)
+            return reply if isinstance(reply, Response) else Response(reply)
         except (AssertionError, jsonschema.ValidationError) as error:
             self.broken.append(error)
             return failure(400, repr(error))
@@ -121,14 +122,19 @@ class FoundryServer(JobServer):
 
 
 class BatchServer(JobServer):
-    """`grade(body)` gives a reply as for `ChatServer`, or None for a request that expires."""
+    """`grade(body)` gives a reply as for `ChatServer`, or None for a request that expires.
+
+    `queue_limit` is the most rows of a batch, whether a larger one fails at its "creation" or in
+    "validation", and the words that it fails with.
+    """
 
     prefix = "/v1/"
 
     def __init__(self, grade, endings=()):
         super().__init__(grade, endings)
         self.url = f"{self.root}/v1"
-        self.files = {}
+        self.files, self.too_large = {}, {}
+        self.queue_limit = (50_000, "validation", "")
 
     def route(self, route, query, headers, body):
         match route:
@@ -144,6 +150,8 @@ class BatchServer(JobServer):
             case ["GET", "batches"]:
                 batches = [{"id": k, "metadata": j["metadata"]} for k, j in self.jobs.items()]
                 return _page(batches[::-1], query)
+            case ["GET", "batches", id] if id in self.too_large:
+                return {"id": id, "status": "failed", "errors": {"data": [self.too_large[id]]}}
             case ["GET", "batches", id]:
                 status = self.poll(id)
                 errors = {"data": [{"message": "scripted failure"}]} if status == "failed" else None
@@ -162,6 +170,13 @@ class BatchServer(JobServer):
         rows = [json.loads(line) for line in self.files[batch["input_file_id"]]]
         assert len({row["custom_id"] for row in rows}) == len(rows) <= 50_000
         assert len({row["body"]["model"] for row in rows}) == 1
+        most, where, words = self.queue_limit
+        if len(rows) > most and where == "creation":
+            return failure(400, words, code="token_limit_exceeded")
+        if len(rows) > most:
+            id = f"large_{len(self.log)}"
+            self.too_large[id] = {"code": "token_limit_exceeded", "message": words}
+            return {"id": id}
         good, bad = [], []
         for row in reversed(rows):
             assert (row["method"], row["url"]) == ("POST", batch["endpoint"])

@@ -9,11 +9,10 @@ from axcal.judges.base import Answer, Call
 from axcal.judges.foundry.evaluators import column_type, columns
 from axcal.judges.foundry.judge import FoundryJudge
 from axcal.judges.foundry.results import read_rows, row_id
-from axcal.judges.jobs import Calls, Finished, JobGoneError, Jobs, checked
+from axcal.judges.jobs import Calls, Finished, JobGoneError, Jobs, checked, ending
 
 _MOST_ROW_BYTES = 2_000_000
 _PAGE = 100
-_ENDED = ("completed", "failed", "canceled", "cancelled")
 
 
 class FoundryJobs(Jobs):
@@ -62,22 +61,23 @@ class FoundryJobs(Jobs):
 
     async def collect(self, handle: str, calls: Calls) -> Finished | None:
         run = await self._send(handle, of_a_job=True)
-        if run["status"] not in _ENDED:
+        if not (status := ending(run["status"])):
             return None
         try:
             rows = await self._rows(handle)
         except (JobGoneError, RunStoppedError):
-            if run["status"] == "completed":
+            if status == "completed":
                 raise
             rows = []  # A run that failed early may have no output to list.
         finished = read_rows(rows, calls, self._judge.evaluators)
-        if run["status"] != "completed":
+        if status != "completed":
             cause = (run.get("error") or {}).get("message") or "no cause given"
-            finished.problem = f"the run ended as {run['status']}: {cause}"
+            finished.problem = f"the run ended as {status}: {cause}"
             # Its errors may be down to the way it ended, so only whole answers are kept.
             for key, answer in list(finished.answers.items()):
                 if any(verdict.outcome == "error" for verdict in answer.verdicts.values()):
                     del finished.answers[key]
+            finished.partial.clear()
         elif len(calls) > 1 and not rows:
             finished.last_resort.clear()  # Losing every row is an outage.
         elif not all(map(row_id, rows)):

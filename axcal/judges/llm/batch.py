@@ -1,17 +1,20 @@
 """An `openai` judge's calls through the Batch API: half the price, within a day."""
 
 import json
+import re
 from typing import Any
 
 from axcal.core.errors import RunStoppedError
+from axcal.core.text import inert, shorten
 from axcal.judges.base import Answer, Call
-from axcal.judges.jobs import Calls, Finished, Jobs, checked
+from axcal.judges.jobs import Calls, Finished, Jobs, QueueFullError, checked, ending
 from axcal.judges.llm.judge import OpenAIJudge
-from axcal.models.base import Reply, TransientError
+from axcal.models.base import RefusalError, Reply, TransientError
+from axcal.models.keys import scrub
 from axcal.models.openai import OpenAIModel
 
 _ENDPOINT = "/v1/chat/completions"
-_RUNNING = ("validating", "in_progress", "finalizing", "cancelling")
+_QUEUE_FULL = re.compile(r"(?i)token_limit_exceeded|enqueued.token")
 
 
 class BatchJobs(Jobs):
@@ -47,9 +50,9 @@ class BatchJobs(Jobs):
 
     async def collect(self, handle: str, calls: Calls) -> Finished | None:
         batch = json.loads(await self._send(f"batches/{handle}", of_a_job=True))
-        if batch["status"] in _RUNNING:
+        if not (status := ending(batch["status"])):
             return None
-        finished = Finished(problem=_problem(batch))
+        finished = Finished(problem=_problem(status, batch))
         # Expired and cancelled batches keep what they had done, and it has been paid for.
         for file in filter(None, (batch.get("output_file_id"), batch.get("error_file_id"))):
             content = await self._send(f"files/{file}/content", of_a_job=True)
@@ -61,6 +64,8 @@ class BatchJobs(Jobs):
                         )
                     except TransientError as fault:
                         finished.faults[key] = str(fault)
+                    except RefusalError as refusal:
+                        finished.refusals[key] = refusal
                     except RunStoppedError as error:
                         finished.problem = str(error)
         return finished
@@ -69,21 +74,27 @@ class BatchJobs(Jobs):
         response, key = line.get("response"), await self._chat.key()
         if not response:
             raise TransientError(str((line.get("error") or {}).get("code", "no response")))
-        if response["status_code"] == 200:
-            return self._chat.read(self._judge.prompt_for(call), response["body"], key)
-        return self._chat.refused(response["status_code"], json.dumps(response["body"]), {}, key)
+        if response["status_code"] != 200:
+            self._chat.fail(response["status_code"], json.dumps(response["body"]), {}, key)
+        return self._chat.read(self._judge.prompt_for(call), response["body"], key)
 
     async def _send(
         self, path: str, body: object = None, of_a_job: bool = False, **more: Any
     ) -> str:
         key = await self._chat.key()
         response = await self._chat.connection.send(path, self._chat.sign(key), body, **more)
+        if response.status >= 400:
+            response = response._replace(text=self._chat.redact(response.text, key))
+            if path == "batches" and _QUEUE_FULL.search(response.text):
+                raise QueueFullError(shorten(inert(scrub(response.text)), 400))
         return checked(response, "the Batch API", key, of_a_job=of_a_job)
 
 
-def _problem(batch: dict[str, Any]) -> str | None:
-    if batch["status"] in ("completed", "expired"):
+def _problem(status: str, batch: dict[str, Any]) -> str | None:
+    if status in ("completed", "expired"):
         return None
     errors = (batch.get("errors") or {}).get("data") or []
-    cause = f": {errors[0].get('message')}" if errors else ""
-    return f"the batch ended as {batch['status']}{cause}"
+    cause = f": {shorten(inert(scrub(str(errors[0].get('message')))), 400)}" if errors else ""
+    if _QUEUE_FULL.search(str(errors)) and not batch.get("output_file_id"):
+        raise QueueFullError(cause.removeprefix(": "))
+    return f"the batch ended as {status}{cause}"

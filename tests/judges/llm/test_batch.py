@@ -3,7 +3,7 @@ import re
 import time
 
 import pytest
-from support.chat_server import Response, failure, verdicts
+from support.chat_server import Response, completion, failure, verdicts
 from support.job_servers import TOKEN, BatchServer
 from support.scripted import calls_for, hurry, judge_from, outcomes, run, store_in
 
@@ -103,7 +103,7 @@ def test_only_expired_and_faulted_requests_are_sent_again(tmp_path):
     [
         ("cancelled", None, "ended as cancelled", [2, 1]),
         ("failed", None, "ended as failed: scripted failure", [2, 2]),
-        ("completed", failure(400, "temperature is refused"), "params.temperature", [2, 1]),
+        ("completed", failure(429, "No", code="insufficient_quota"), "quota is spent", [2, 1]),
         ("completed", failure(500, "overloaded"), "failed each time.*overloaded", [2, 1, 1, 1]),
     ],
 )
@@ -127,7 +127,7 @@ def test_a_cap_sends_what_fits_and_then_stops(tmp_path):
         with pytest.raises(RunStoppedError, match="max_cost"):
             run(tmp_path, judge, calls_for(99), max_cost=0.1)
     # A reply is expected to cost 4 cents and does cost 1, so the room left is used up in steps.
-    assert server.sizes == [4, 2, 2, 1, 1, 1]
+    assert server.sizes == [4, 1, 2, 1, 1, 1, 1]
 
 
 def test_jobs_stay_within_the_size_limit_and_overlong_prompts_are_not_sent(tmp_path, monkeypatch):
@@ -136,3 +136,53 @@ def test_jobs_stay_within_the_size_limit_and_overlong_prompts_are_not_sent(tmp_p
         monkeypatch.setattr(BatchJobs, "most_bytes", 2 * BatchJobs(judge).size(calls_for(1)[0]))
         answers, _ = run(tmp_path, judge, calls_for([*"01234", "word " * 2000]))
     assert (server.sizes, outcomes(answers)[-2:]) == ([2, 2, 1], ["pass", "error"])
+
+
+@pytest.mark.parametrize("where", ["validation", "creation"])
+@pytest.mark.parametrize("words", ["Enqueued token limit reached. Limit: {:,} tokens", "Full"])
+def test_a_batch_over_the_queue_limit_is_sent_in_parts(tmp_path, where, words):
+    with BatchServer(passes_even) as server:
+        judge = batched(server)
+        tokens = 4 * judge.expected_usage(calls_for(1)[0]).input
+        server.queue_limit = (4, where, words.format(tokens))
+        answers, spent = run(tmp_path, judge, calls_for(10), max_calls=10)
+        assert (outcomes(answers), spent.calls) == (["pass", "fail"] * 5, 10)
+        assert sum(server.sizes) == 10
+        assert len(server.sizes) <= 5
+        server.queue_limit = (0, where, words.format(tokens))
+        with pytest.raises(RunStoppedError, match="even one call does not fit"):
+            run(tmp_path, judge, calls_for(14))
+
+
+def test_a_job_whose_status_is_unknown_or_in_capitals_is_never_sent_again(tmp_path):
+    def meddle(method, path, respond):
+        reply = respond()
+        if "status" in reply.body and isinstance(reply.body, dict):
+            reply.body["status"] = spell(reply.body["status"])
+        return reply
+
+    with BatchServer(passes_even) as server:
+        server.intercept, spell = meddle, lambda status: "paused"
+        with pytest.raises(RunStoppedError, match="unknown status 'paused'"):
+            run(tmp_path, batched(server), calls_for(2))
+        server.polls, spell = 10, str.upper
+        answers, _ = run(tmp_path, batched(server), calls_for(2))
+    assert (outcomes(answers), server.sizes) == (["pass", "fail"], [2])
+
+
+def test_a_refused_row_is_its_items_error_unless_every_row_is_refused(tmp_path):
+    refusal = failure(400, "Rejected as a content risk")
+    with BatchServer(lambda body: refusal) as server:
+        with pytest.raises(RunStoppedError, match=r"item \d: .*content risk"):
+            run(tmp_path, batched(server), calls_for(3))
+        server.grade = lambda body: refusal if number(body) == 1 else passes_even(body)
+        answers, _ = run(tmp_path, batched(server), calls_for(3))
+    assert (outcomes(answers), server.sizes) == (["pass", "error", "pass"], [3, 3])
+
+
+def test_a_cost_cap_holds_when_replies_think_far_longer_than_expected(tmp_path):
+    with BatchServer(lambda body: completion(passes_even(body), tokens=(300, 2030))) as server:
+        judge = batched(server, price={"input": 0, "output": 20})
+        with pytest.raises(RunStoppedError, match="max_cost"):
+            run(tmp_path, judge, calls_for(50), max_cost=0.1)
+    assert sum(server.sizes) == 4  # At 2 cents each.

@@ -1,0 +1,51 @@
+"""Secrets: reading them from the environment, and keeping them out of what is shown or stored."""
+
+import os
+import re
+from collections.abc import Mapping
+
+from axcal.core.errors import InputError
+
+_KEY_SHAPED = re.compile(r"\bsk-[\w*.-]{8,}|(?<=Bearer )[\w.~+/=-]{8,}|(?<=://)[^/\s@]+(?=@)")
+_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+
+
+def scrub(text: str, key: str = "") -> str:
+    """Take out the key, any other in the environment, and whatever is shaped like one."""
+    for name, value in os.environ.items():
+        if name.endswith(("_KEY", "_TOKEN", "_SECRET", "_PASSWORD")):
+            text = without_key(text, value.strip())
+    return _KEY_SHAPED.sub("[key]", without_key(text, key))
+
+
+def without_key(text: str, key: str) -> str:
+    # A local server's dummy key, such as "none", is an ordinary word and no secret.
+    return text.replace(key, "[key]") if len(key) >= 8 else text
+
+
+def read_key(variable: str) -> str:
+    """The key in an environment variable. No message repeats what may be a key."""
+    key = os.environ.get(variable, "").strip()
+    if not key and not re.fullmatch(r"[A-Z_][A-Z0-9_]*|[a-z_]+", variable):
+        raise InputError("`api_key_env` must name an environment variable that is set, not a key")
+    if not key:
+        raise InputError(f"no key: set {variable}, or name another variable in `api_key_env`")
+    if not (key.isascii() and key.isprintable()):
+        raise InputError(f"{variable} holds a line break or other character that no key has")
+    return key
+
+
+def fill_headers(headers: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
+    """The headers with each `${NAME}` replaced from the environment, and the values put in."""
+    filled, values = {}, []
+    for name, text in headers.items():
+        for variable in _VARIABLE.findall(text):
+            if not (value := os.environ.get(variable, "").strip()):
+                raise InputError(f"the header {name} needs the variable {variable}; set it")
+            values.append(value)
+        if "${" in _VARIABLE.sub("", text):
+            raise InputError(f"the header {name}: write a variable as ${{NAME}}")
+        filled[name] = _VARIABLE.sub(lambda found: os.environ[found[1]].strip(), text).strip()
+        if not (filled[name].isascii() and filled[name].isprintable()):
+            raise InputError(f"the header {name} holds a line break, or a letter outside ASCII")
+    return filled, values
