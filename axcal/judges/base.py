@@ -77,9 +77,6 @@ class Judge(Service):
     exact: ClassVar[bool] = False
     """True for code that decides its criteria exactly: these never reach a model."""
 
-    one_criterion_a_call: ClassVar[bool] = False
-    """True when each criterion is a call of its own: stored, retried and capped by itself."""
-
     @property
     def asks_apart(self) -> bool:
         """True when each criterion is judged without seeing the others."""

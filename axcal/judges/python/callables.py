@@ -10,6 +10,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from enum import Enum
@@ -19,8 +20,12 @@ from string import Template
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
+from axcal.core.digest import digest
+from axcal.core.items import Item
 from axcal.judges.base import Json
 from axcal.judges.python.modules import is_installed
+from axcal.judges.python.objects import may_hold_a_prompt, state_of
+from axcal.judges.python.uses import nested
 
 _PLAIN = (str, bytes, int, float, complex, Decimal, Enum, PurePath, date, timedelta, range)
 _MUTATORS = {"add", "append", "appendleft", "extend", "insert", "pop", "popleft", "remove"}
@@ -28,14 +33,40 @@ _MUTATORS |= {"clear", "discard", "setdefault", "update"}
 _STORES = ("STORE_GLOBAL", "STORE_ATTR", "STORE_SUBSCR", "DELETE_SUBSCR")
 
 
-def describe(function: Any) -> Any:
-    """JSON data that changes when the function's behaviour may have."""
+@dataclass(frozen=True, kw_only=True)
+class Description:
+    """`digest` changes when the function's behaviour may have, and knows library objects by class.
+
+    `objects` has digests of what these hold, and `unbound` names those whose state is not known.
+    """
+
+    digest: str
+    objects: dict[str, str]
+    unbound: frozenset[str]
+    codes: tuple[CodeType, ...]
+    strings: frozenset[str]
+
+
+def describe(function: Any) -> Description:
     survey = _Walk(set())
     survey.value(function)  # One function may write what an earlier one reads.
     called = survey.named | {"__call__", getattr(function, "__name__", "")}
     # What a constructor, or a method that the judge never calls, assigns is a setting.
     running = [method for method in survey.writes if not method or method in called - {"__init__"}]
-    return _Walk(set().union(*(survey.writes[method] for method in running))).value(function)
+    walk = _Walk(set().union(*(survey.writes[method] for method in running)))
+    whole, inside = digest(walk.value(function)), _ObjectWalk(walk.written)
+    objects = {}
+    for name, held in walk.objects.items():
+        inside.name = name
+        if states := [state for state in map(inside.library_object, held) if state is not None]:
+            objects[name] = digest(states)
+    return Description(
+        digest=whole,
+        objects=objects,
+        unbound=frozenset(inside.objects),
+        codes=(*walk.codes, *inside.codes),
+        strings=frozenset(walk.strings | inside.strings),
+    )
 
 
 class _Walk:
@@ -44,8 +75,18 @@ class _Walk:
         self.named: set[str] = set()
         self.writes: dict[str, set[str]] = defaultdict(set)  # By method; "" for plain functions.
         self.seen: dict[int, tuple[int, Any]] = {}
+        self.name = "function"  # The variable whose value is being described.
+        self.objects: dict[str, list[Any]] = defaultdict(list)
+        self.codes: list[CodeType] = []
+        self.strings: set[str] = set()
+
+    def library_object(self, value: Any) -> Any:
+        self.objects[self.name].append(value)
+        return getattr(value, "__qualname__", type(value).__qualname__)
 
     def value(self, value: Any) -> Any:
+        if isinstance(value, str | PurePath | Template | Item):
+            self.strings.update(_texts(value))
         if value is None or isinstance(value, _PLAIN):
             return repr(value)
         if isinstance(value, tuple | frozenset | CodeType):  # Python shares these as it likes.
@@ -84,7 +125,9 @@ class _Walk:
             case type() | ModuleType():
                 return value.__name__
         if hasattr(type(value), "__array__"):  # NumPy's arrays and pandas' tables.
-            return repr([value.__array__().tolist(), [*map(list, getattr(value, "axes", ()))]])
+            array = value.__array__()
+            self.strings.update(cell for cell in array.flat if isinstance(cell, str))
+            return repr([array.tolist(), [*map(list, getattr(value, "axes", ()))]])
         state = getattr(value, "__dict__", {})
         if "__wrapped__" in state:
             return self.value(state["__wrapped__"])
@@ -93,11 +136,12 @@ class _Walk:
             return [self.value(type(value)), self._named(state | slots)]
         if type(value).__module__.startswith("axcal.core"):
             return repr(value)
-        return getattr(value, "__qualname__", type(value).__qualname__)
+        return self.library_object(value)
 
     def _function(self, function: FunctionType) -> Any:
         code = function.__code__
-        codes = list(_nested(code))
+        self.codes.append(code)
+        codes = list(nested(code))
         steps = [step for inner in codes for step in dis.get_instructions(inner)]
         owner = code.co_qualname.rpartition(".")[0]
         method = code.co_name if owner and not owner.endswith("<locals>") else ""
@@ -116,19 +160,31 @@ class _Walk:
         return [self.value(code), self.value(defaults), self._named(read)]
 
     def _named(self, values: Mapping[str, Any]) -> Json:
-        return {
-            name: self.value(values[name])
-            for name in sorted(values)
-            if name.rpartition(".")[2] not in self.written
-            and (not name.startswith("__") or isinstance(values[name], FunctionType))
-        }
+        described, outer = {}, self.name
+        for name, value in sorted(values.items()):
+            hidden = name.startswith("__") and not isinstance(value, FunctionType)
+            if not hidden and name.rpartition(".")[2] not in self.written:
+                self.name = name
+                described[name] = self.value(value)
+        self.name = outer
+        return described
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)
+class _ObjectWalk(_Walk):
+    """Describes library objects by what they hold, and collects those of which it cannot tell."""
+
+    def library_object(self, value: Any) -> Any:
+        if (state := state_of(value)) is not None:
+            return [self.value(state)]
+        if may_hold_a_prompt(value):
+            self.objects[self.name].append(value)
+        return None
+
+
+def _texts(value: str | PurePath | Template | Item) -> list[str]:
+    if isinstance(value, Item):
+        return [value.text, value.source]
+    return [value.template if isinstance(value, Template) else str(value)]
 
 
 def _written(steps: list[dis.Instruction], enclosed: tuple[str, ...]) -> Iterator[str]:

@@ -10,20 +10,21 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, ClassVar
 
-from pydantic import ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from axcal.core.digest import digest
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.items import Item
 from axcal.core.rubric import Criterion
 from axcal.core.settings import folder_of
-from axcal.core.text import listing, shorten
+from axcal.core.text import shorten
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import CRASHED, Answer, Call, Json
 from axcal.judges.confidence import probability
 from axcal.judges.outcomes import ScaledJudge, shown_text, with_evidence
 from axcal.judges.paths import ExistingPath, digest_files
-from axcal.judges.python.callables import describe
+from axcal.judges.python.binding import Binding
+from axcal.judges.python.callables import Description, describe
 from axcal.judges.python.modules import Snapshot, is_installed
 from axcal.judges.threads import in_thread
 from axcal.models.base import TransientError
@@ -33,16 +34,19 @@ _UNREACHABLE = re.compile(r"Connect|Timeout(?!Expired)|^URLError$|^gaierror$")
 
 
 class PythonJudge(ScaledJudge):
-    """`function` is `judge(item, criterion)`, plain or async, or its name as `module:function`.
+    """Your own `judge(item, criterion)`, plain or async."""
 
-    `depends_on` lists files that it reads, such as a prompt, so that they count as its code.
-    """
-
-    function: Any
-    depends_on: tuple[ExistingPath, ...] = ()
+    function: Any = Field(description="The function, or its name as `module:function`.")
+    depends_on: tuple[ExistingPath, ...] = Field(
+        (), description="Files or folders that it reads, such as a prompt. They count as its code."
+    )
+    ignore: tuple[str, ...] = Field(
+        (), description="Names from warnings of unbound things that cannot change a verdict."
+    )
 
     asks_apart: ClassVar[bool] = True
-    one_criterion_a_call = True
+
+    _folder: Path
 
     @field_validator("function")
     @classmethod
@@ -55,10 +59,14 @@ class PythonJudge(ScaledJudge):
             raise ValueError(f"write it as module:function, as in my_judge:judge, not {value!r}")
         return Snapshot.take(module, name, folder_of(info))
 
+    def model_post_init(self, context: Any) -> None:
+        self._folder = (context or {}).get("folder", Path.cwd())
+
     def identity(self) -> Json:
         return {"kind": self.kind, **self._code, "scale": self.scale and list(self.scale)}
 
     def prepare(self) -> None:
+        self._binding.drop_stale_modules()
         function = self.load()
         try:
             inspect.signature(function).bind("item", "criterion")
@@ -72,17 +80,29 @@ class PythonJudge(ScaledJudge):
                     "bind; list it under the judge's `depends_on`"
                 )
 
+    def also_bound(self) -> dict[str, str]:
+        return self._also_bound
+
     def caveats(self) -> list[str]:
-        named = self.function.named_files() if isinstance(self.function, Snapshot) else ()
-        bound = [path.resolve() for path in self.depends_on]
-        loose = [file.name for file in named if not any(map(file.is_relative_to, bound))]
-        found = f"{self._code['function']} names {listing(loose)}, which no certificate binds."
-        return [f"{found} List what it reads under the judge's `depends_on`."] if loose else []
+        return [f"{self._code['function']} {text}" for text in self._binding.caveats(self.ignore)]
+
+    def prompt_text(self) -> str:
+        return self._binding.text()
+
+    def outdated(self, call: Call, stored: Answer) -> bool:
+        return stored.bound != self._also_bound
+
+    def reread(self, call: Call, stored: Answer) -> Answer | None:
+        """An answer from before `also_bound` existed is taken to be from today's."""
+        return replace(stored, bound=self._also_bound) if stored.bound is None else None
 
     async def answer(self, calls: Sequence[Call]) -> list[Answer]:
         function = self.load()
         return [
-            Answer(verdicts={c.id: await self._ask(function, call.item, c) for c in call.criteria})
+            Answer(
+                verdicts={c.id: await self._ask(function, call.item, c) for c in call.criteria},
+                bound=self._also_bound,
+            )
             for call in calls
         ]
 
@@ -118,10 +138,10 @@ class PythonJudge(ScaledJudge):
         if not isinstance(self.function, Snapshot):
             return self.function
         try:
-            return resolve_name(self.function.install())
+            return resolve_name(self._snapshot.install())
         except (Exception, SystemExit) as error:
             name = self._code["function"]
-            cause = _failure(error).replace(f"{self.function.package}.", "")
+            cause = _failure(error).replace(f"{self._snapshot.package}.", "")
             raise InputError(f"could not load {name}: {cause}") from None
 
     @cached_property
@@ -132,8 +152,26 @@ class PythonJudge(ScaledJudge):
             source: Any = {path: digest(text) for path, text in function.sources.items()}
         else:
             name = getattr(function, "__name__", type(function).__name__)
-            source = digest(describe(function))
+            source = self._described.digest
         return {"function": name, "source": source, "depends_on": digest_files(self.depends_on)}
+
+    @cached_property
+    def _described(self) -> Description:
+        return describe(self.function)
+
+    @cached_property
+    def _binding(self) -> Binding:
+        code = self.function if isinstance(self.function, Snapshot) else self._described
+        return Binding(code, self._folder, self.depends_on)
+
+    @cached_property
+    def _also_bound(self) -> dict[str, str]:
+        return self._binding.digests()
+
+    @cached_property
+    def _snapshot(self) -> Snapshot:
+        snapshot: Snapshot = self.function
+        return replace(snapshot, also=digest([self._also_bound, self._code["depends_on"]]))
 
 
 def _raise_if_outage(error: BaseException) -> None:

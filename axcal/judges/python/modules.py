@@ -6,7 +6,6 @@ text, so an edited file is never served from a cache, and two projects' modules 
 
 import ast
 import builtins
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,8 +19,6 @@ from typing import Any
 
 from axcal.core.digest import digest
 
-_TEXT_FILE = re.compile(r"[\w ./-]{1,200}\.(?:txt|md|prompt\w*|j2|jinja2?|ya?ml|json|toml)")
-
 
 @dataclass(frozen=True)
 class Snapshot(Loader):
@@ -31,12 +28,13 @@ class Snapshot(Loader):
     name: str
     root: Path
     sources: dict[str, str]
+    also: str = ""  # A digest of the other modules that it imports.
 
     @classmethod
     def take(cls, module: str, name: str, folder: Path) -> "Snapshot":
         """Read a module from the folder, or else from the import path, without running it."""
         top = module.partition(".")[0]
-        root = next((r for r in (folder, *_roots(top)) if _file_of(module, r)), None)
+        root = next((r for r in (folder, *roots(top)) if file_of(module, r)), None)
         if root is None:
             raise ValueError(f"no module {module!r} in {folder} or on the import path")
         sources: dict[str, str] = {}
@@ -45,7 +43,7 @@ class Snapshot(Loader):
             current = waiting.pop()
             parent = current.rpartition(".")[0]
             waiting += [parent] if parent else []
-            path = _file_of(current, root)
+            path = file_of(current, root)
             # A judge's own package is part of it. The libraries installed beside that are not.
             foreign = current.partition(".")[0] != top and is_installed(root)
             if path and path not in sources and not foreign:
@@ -54,12 +52,12 @@ class Snapshot(Loader):
                     tree = ast.parse(sources[path], path)
                 except (OSError, SyntaxError, ValueError) as error:
                     raise ValueError(f"cannot read {path}: {error}") from None
-                waiting += _imports(tree, current if path.endswith("/__init__.py") else parent)
+                waiting += imports(tree, current if path.endswith("/__init__.py") else parent)
         return cls(module, name, root.resolve(), dict(sorted(sources.items())))
 
     @cached_property
     def package(self) -> str:
-        return f"_axcal_{digest([str(self.root), self.sources])[:16]}"
+        return f"_axcal_{digest([str(self.root), self.sources, self.also])[:16]}"
 
     def install(self) -> str:
         """Make the snapshot importable, and return the name to import its function by."""
@@ -71,24 +69,12 @@ class Snapshot(Loader):
 
     def unbound_imports(self) -> list[Path]:
         """Files below the root that the loaded code reached by another way, as `sys.path`."""
-        names = {n for text in self.sources.values() for n in _imports(ast.parse(text), "")}
+        names = {n for text in self.sources.values() for n in imports(ast.parse(text), "")}
         names |= {name.rpartition(".")[0] for name in names}
         loaded = (sys.modules.get(name) for name in names if name.partition(".")[0] != "axcal")
         files = {Path(f).resolve() for m in loaded if (f := getattr(m, "__file__", None))}
         files -= {self.root / path for path in self.sources}
         return sorted(f for f in files if f.is_relative_to(self.root) and not is_installed(f))
-
-    def named_files(self) -> list[Path]:
-        """Prompts and settings beside the code whose names it spells out, and so may read."""
-        files = {
-            (folder / node.value).resolve()
-            for path, text in self.sources.items()
-            for node in ast.walk(ast.parse(text))
-            if isinstance(node, ast.Constant) and isinstance(node.value, str)
-            if _TEXT_FILE.fullmatch(node.value)
-            for folder in (self.root, (self.root / path).parent)
-        }
-        return sorted(file for file in files if file.is_file() and not is_installed(file))
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         package, _, module = name.partition(".")
@@ -128,7 +114,7 @@ def is_installed(path: Path) -> bool:
     return in_a_package or path.is_relative_to(Path(ast.__file__).parent)
 
 
-def _roots(top: str) -> Iterator[Path]:
+def roots(top: str) -> Iterator[Path]:
     """Folders that hold a top-level module, an editable install's included."""
     for finder in sys.meta_path:
         if spec := finder.find_spec(top, None):
@@ -136,14 +122,14 @@ def _roots(top: str) -> Iterator[Path]:
                 yield Path(place).parent
 
 
-def _file_of(module: str, root: Path) -> str | None:
+def file_of(module: str, root: Path) -> str | None:
     stem = module.replace(".", "/")
     if stem.partition("/")[0] == "axcal":
         return None
     return next((f for f in (f"{stem}/__init__.py", f"{stem}.py") if (root / f).is_file()), None)
 
 
-def _imports(tree: ast.AST, package: str) -> Iterator[str]:
+def imports(tree: ast.AST, package: str) -> Iterator[str]:
     """Every name that may be a module, wherever in the file it is imported."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

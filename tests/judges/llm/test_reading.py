@@ -1,5 +1,7 @@
 """The reply reader, without a server."""
 
+from random import Random
+
 import pytest
 from support.judging import criteria, make_judge
 
@@ -72,3 +74,74 @@ def test_a_score_never_turns_a_skip_or_an_error_into_a_pass(outcome):
 
 def test_every_part_of_a_quote_must_be_found():
     assert read('{"evidence": "It opens ... ten", "verdict": "fail"}').evidence_found is False
+
+
+THINKING = [
+    ("<think>", "</think>"),
+    ("[THINK]", "[/THINK]"),
+    ("<thought>", "</thought>"),
+    ("<THINKING>", "</THINKING>"),
+    ("<seed:think>", "</seed:think>"),
+    ("◁think▷", "◁/think▷"),
+    ("<|begin_of_thought|>", "<|end_of_thought|>"),
+    ("<|START_THINKING|>", "<|END_THINKING|>"),
+    ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+    ("<|channel>thought\n", "<channel|>"),
+    ("<reasoning>", "</reasoning>"),
+]
+
+
+@pytest.mark.parametrize(("start", "end"), THINKING)
+def test_a_draft_in_any_thinking_marks_is_never_the_verdict(start, end):
+    for reply in (f"{start}{PASS}{end}{FAIL}", f"{start}{PASS}{end}fail", f"{PASS}{end}\n{FAIL}"):
+        assert read(reply).outcome == "fail"
+    assert "thinking never ends" in read(f"{start}{PASS} but wait").reason
+    assert "only thinking" in read(f"{start}{PASS}{end}").reason
+
+
+def test_a_mark_inside_a_sound_answer_is_a_quote():
+    assert read('{"evidence": "[THINK] <thought>", "verdict": "fail"}').outcome == "fail"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '{"a": {"reason": "x,}", "verdict": "fail",}}',
+        """{'a': {'reason': 'a "b" isn\\'t', 'ok': None, 'verdict': 'fail'}}""",
+        f'Use {{"verdict": ...}}. So: {FAIL}',
+    ],
+)
+def test_json_is_repaired_where_that_is_certain(reply):
+    assert read(reply).outcome == "fail"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '{"a": {"evidence": "it "never" opens", "reason": "r", "verdict": "fail"}}',
+        "{'a': {'reason': 'it's wrong', 'verdict': 'fail'}}",
+        f'Draft: {PASS} Final: {{"evidence": "it "never" opens", "verdict": "fail"}}',
+        f'{{"a": {{"reason": "x" "y"}}, "b": {PASS}}}',
+    ],
+)
+def test_other_broken_json_is_an_error_that_says_where(reply):
+    assert "its JSON is broken on line 1, column" in read(reply).reason
+
+
+JUNK = [*"{}[]\"':,\\ \n", '"a"', '"verdict"', '{"a": "', "{'a': '", "x", "True", "Verdict: "]
+DRAFTS = [PASS, "pass", "{'verdict': 'pass'}", f'{{"a": {PASS},}}', "Verdict: pass\n"]
+FORMATS = [None, {}, {"field": "verdict"}, {"pattern": r"Verdict: (\w+)"}]
+JUDGES = [make_judge(kind="openai", model="m", verdict=format) for format in FORMATS]
+
+
+def test_no_reply_gives_a_verdict_that_stood_only_in_its_thinking():
+    random, call = Random(0), Call(Item(response="x"), criteria("a"))
+    for _ in range(2500):
+        start, end = random.choice(THINKING)
+        thought = "".join(random.choices(JUNK + DRAFTS * 2, k=random.randrange(8)))
+        answer = "".join(random.choices([*JUNK, FAIL, "fail"], k=random.randrange(5)))
+        reply = random.choice(
+            [start + thought + end + answer, thought + end + answer, start + thought]
+        )
+        for judge in JUDGES:
+            assert judge.read(call, Reply(text=reply)).verdicts["a"].outcome != "pass", reply

@@ -1,0 +1,144 @@
+"""What a Python judge depends on beyond its identity. Each such thing is bound, or is named."""
+
+import ast
+import re
+import sys
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from importlib.util import decode_source
+from pathlib import Path
+from types import CodeType
+
+from axcal.core.digest import digest
+from axcal.judges.paths import files_in
+from axcal.judges.python.callables import Description
+from axcal.judges.python.modules import Snapshot, file_of, imports, is_installed, roots
+from axcal.judges.python.uses import uses_of
+
+_TEXT_FILE = re.compile(r"[\w ./-]{1,200}\.(?:txt|md|prompt\w*|j2|jinja2?|ya?ml|json|toml)")
+_LARGEST_PROMPT = 2**24
+_imported_as: dict[Path, str] = {}
+
+
+class Binding:
+    """Found from the code alone, so that `verify` comes to the same result without running it."""
+
+    def __init__(self, code: Snapshot | Description, folder: Path, depends_on: Sequence[Path]):
+        self._code, self._folder = code, folder
+        self._listed = [file.resolve() for path in depends_on for file in files_in(path).values()]
+        self._listed_code = [file for file in self._listed if file.suffix == ".py"]
+        self._sources = {file: _text(file) for file in self._listed_code}
+        self._outside: dict[Path, str] = {}  # Modules found here, with their short paths.
+        self._unfound: set[str] = set()
+        if isinstance(code, Snapshot):
+            self._sources |= {code.root / path: text for path, text in code.sources.items()}
+        self._follow_imports()
+
+    def digests(self) -> dict[str, str]:
+        modules = {f"module {n}": digest(self._sources[f]) for f, n in self._outside.items()}
+        objects = self._code.objects if isinstance(self._code, Description) else {}
+        return dict(sorted((modules | {f"object {n}": d for n, d in objects.items()}).items()))
+
+    def text(self) -> str:
+        """The judge's source, its string values, and the text files that it depends on."""
+        listed = [_text(file) for file in self._listed if file not in self._sources]
+        return "\n".join([*self._sources.values(), *sorted(self._uses.strings), *listed])
+
+    def caveats(self, ignore: Collection[str]) -> Iterator[str]:
+        """Each goes on from the judge's name, and ends with how to clear it."""
+        uses = self._uses
+        bound = {name for file in self._sources for name in (file.stem, file.parent.name)}
+        scripts = [Path(text).name for text in uses.strings if re.fullmatch(r".{1,200}\.py", text)]
+        loaders = [*uses.loaders, *scripts] if uses.loaders and not self._listed_code else []
+        objects = self._code.unbound if isinstance(self._code, Description) else ()
+        add = "List what it reads under the judge's `depends_on`"
+        unbound: list[tuple[str, Iterable[str], str]] = [
+            ("names {}", self._named_files(), add),
+            ("imports {} through sys.path", self._unfound - bound, add),
+            ("loads code with {}", loaders, add),
+            ("reads {} from the environment", uses.variables, "Set the value in the code instead"),
+            ("holds the library object {}", objects, "Build it in the function, from plain values"),
+        ]
+        for what, found, advice in unbound:
+            if names := ", ".join(sorted(set(found) - set(ignore))):
+                yield (
+                    f"{what.format(names)}, which no certificate binds. {advice}; or, if it cannot "
+                    f"change a verdict, give the judge `ignore: [{names}]`."
+                )
+
+    def drop_stale_modules(self) -> None:
+        """Have Python import bound modules anew if one was edited since, as in a notebook."""
+        now = {file: digest(self._sources[file]) for file in (*self._outside, *self._listed_code)}
+        if any(_imported_as.get(file, text) != text for file, text in now.items()):
+            for name, module in list(sys.modules.items()):
+                if Path(str(getattr(module, "__dict__", {}).get("__file__"))) in now:
+                    del sys.modules[name]
+        _imported_as.update(now)
+
+    def _follow_imports(self) -> None:
+        held = self._code if isinstance(self._code, Description) else None
+        codes, names, read = list(held.codes) if held else [], set[str](), set[Path]()
+        while True:
+            for file in self._sources.keys() - read:
+                read.add(file)
+                with suppress(SyntaxError, ValueError):  # Running it reports this, with its line.
+                    tree = ast.parse(self._sources[file])
+                    names.update(imports(tree, ""))
+                    codes.append(_compiled(tree))
+            self._uses = uses_of(codes, held.strings if held else ())
+            for name in sorted(names | self._uses.imports):
+                self._look_for(name)
+            if read == self._sources.keys():
+                return
+
+    def _look_for(self, module: str) -> None:
+        top = module.partition(".")[0]
+        if not top or top in sys.stdlib_module_names or top == "axcal":
+            return
+        own = [self._code.root] if isinstance(self._code, Snapshot) else []
+        places = list(roots(top))
+        installed = any(map(is_installed, places))
+        # What a changed import path reaches depends on whether the judge has run yet.
+        for root in own + ([] if self._uses.changes_import_path else places):
+            if (path := file_of(module, root)) and not is_installed(root):
+                if root.resolve() / path not in self._sources:
+                    with suppress(ValueError):
+                        self._add(Snapshot.take(module, "", root))
+                return
+        local = any((root / top).is_dir() or file_of(top, root) for root in own)
+        if self._uses.changes_import_path and not (installed or local):
+            self._unfound.add(top)
+
+    def _add(self, found: Snapshot) -> None:
+        for path, text in found.sources.items():
+            if (file := found.root / path) not in self._sources:
+                self._sources[file], self._outside[file] = text, path
+
+    def _named_files(self) -> set[str]:
+        """Prompts and settings whose names the code spells out, and so may read."""
+        if isinstance(self._code, Snapshot):
+            folders = {self._code.root, *(file.parent for file in self._sources)}
+        else:
+            folders = {self._folder} if self._uses.reads_files else set()
+        names = filter(_TEXT_FILE.fullmatch, self._uses.strings)
+        files = {(folder / name).resolve() for name in names for folder in folders}
+        return {f.name for f in files - set(self._listed) if f.is_file() and not is_installed(f)}
+
+
+def _compiled(tree: ast.Module) -> CodeType:
+    """Without the block that runs only as a script, which is no part of the judge."""
+    tree.body = [
+        node
+        for node in tree.body
+        if not (isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'")
+        or node.orelse
+    ]
+    return compile(tree, "<judge>", "exec", dont_inherit=True)
+
+
+def _text(file: Path) -> str:
+    with suppress(OSError, SyntaxError, ValueError):
+        if file.stat().st_size <= _LARGEST_PROMPT:
+            data = file.read_bytes()
+            return decode_source(data) if file.suffix == ".py" else data.decode(errors="replace")
+    return ""

@@ -1,0 +1,196 @@
+"""Whatever can change a Python judge's verdicts is bound, or is named as unbound."""
+
+import pickle
+import sys
+from dataclasses import replace
+
+import pytest
+from support.judging import ask, criteria, make_judge, verdict
+
+from axcal import Item
+from axcal.judges.base import Call
+
+CALL = Call(Item(response=""), criteria("a"))
+
+
+@pytest.fixture(autouse=True)
+def _own_import_state(monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    yield
+    for name in ("far_rule", "far_words"):
+        sys.modules.pop(name, None)
+
+
+@pytest.fixture
+def module(tmp_path):
+    def make(source, **settings):
+        (tmp_path / "project").mkdir(exist_ok=True)
+        (tmp_path / "project" / "mine.py").write_text(f"import importlib, os, sys\n{source}")
+        return make_judge(tmp_path / "project", kind="python", function="mine:judge", **settings)
+
+    return make
+
+
+def cell(source, folder=".", **settings):
+    namespace = {"__name__": "__main__"}
+    exec(f"import argparse, collections, importlib, jinja2, os, sys\n{source}", namespace)
+    return make_judge(folder, kind="python", function=namespace["judge"], **settings)
+
+
+def write_rule(folder, word):
+    folder.mkdir(exist_ok=True)
+    (folder / "far_rule.py").write_text("from far_words import WORD")
+    (folder / "far_words.py").write_text(f"WORD = {word!r}")
+
+
+@pytest.mark.parametrize(
+    ("place", "source"),
+    [
+        ("shared", "import far_rule\njudge = lambda i, c: far_rule.WORD"),
+        ("shared", "def judge(i, c):\n    from far_rule import WORD\n    return WORD"),
+        ("project", "rule = importlib.import_module('far_rule')\njudge = lambda i, c: rule.WORD"),
+        ("project", "judge = lambda i, c: __import__('far_rule').WORD"),
+    ],
+)
+def test_a_module_out_of_sight_is_bound(module, tmp_path, place, source):
+    sys.path.insert(0, str(tmp_path / place))
+    write_rule(tmp_path / place, "fail")
+    strict = module(source)
+    bound, answer = strict.also_bound(), ask(strict)
+    assert (list(bound), strict.caveats()) == (["module far_rule.py", "module far_words.py"], [])
+    assert module(source).also_bound() == bound
+    write_rule(tmp_path / place, "pass")
+    lax = module(source)
+    assert lax.identity() == strict.identity()
+    assert lax.also_bound() != bound
+    assert (answer.verdicts["a"].outcome, verdict(lax).outcome) == ("fail", "pass")
+    assert not strict.outdated(CALL, answer)
+    assert lax.outdated(CALL, answer)
+    assert lax.reread(CALL, answer) is None
+    assert lax.reread(CALL, replace(answer, bound=None)).bound == lax.also_bound()
+    assert verdict(pickle.loads(pickle.dumps(lax))).outcome == "pass"
+
+
+def test_a_module_that_a_notebook_function_imports_is_bound(tmp_path):
+    sys.path.insert(0, str(tmp_path))
+    write_rule(tmp_path, "fail")
+    judge = cell("def judge(i, c):\n    import far_rule\n    return far_rule.WORD")
+    assert "module far_words.py" in judge.also_bound()
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        ("sys.path.insert(0, SHARED)\nimport far_rule as rule", "far_rule"),
+        ("sys.path += [SHARED]\nrule = importlib.import_module('far_rule')", "far_rule"),
+        ("sys.path += [SHARED]\nx = 'rule'\nrule = __import__('far_' + x)", "__import__"),
+        (
+            "import runpy, types\nsys.path += [SHARED]\n"
+            "rule = types.SimpleNamespace(**runpy.run_path(SHARED + '/far_rule.py'))",
+            "far_rule.py",
+        ),
+    ],
+)
+def test_code_that_cannot_be_followed_is_named_until_it_is_listed(module, tmp_path, source, name):
+    write_rule(tmp_path / "shared", "fail")
+    source = f"SHARED = {str(tmp_path / 'shared')!r}\n{source}\njudge = lambda i, c: rule.WORD"
+    before = module(source)
+    [caveat] = before.caveats()
+    assert name in caveat
+    assert verdict(before).outcome == "fail"
+    after = module(source)
+    assert (after.caveats(), after.also_bound()) == ([caveat], before.also_bound())
+    assert module(source, depends_on=["../shared"]).caveats() == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "judge = lambda i, c: os.environ.get('JUDGE_WORD', 'never')",
+        "judge = lambda i, c: os.environ['JUDGE_WORD']",
+        "from os import getenv\njudge = lambda i, c: getenv('JUDGE_WORD')",
+        "judge = lambda i, c: 'pass' if 'JUDGE_WORD' in os.environ else 'fail'",
+        "NAME = 'JUDGE_WORD'\njudge = lambda i, c: os.getenv(NAME)",
+        "setting = lambda name: os.environ[name]\njudge = lambda i, c: setting('JUDGE_WORD')",
+    ],
+)
+def test_an_environment_variable_is_named_and_its_value_never_kept(module, monkeypatch, source):
+    monkeypatch.setenv("JUDGE_WORD", "private-value")
+    for make in (module, cell):
+        judge = make(source)
+        [caveat] = judge.caveats()
+        assert "reads JUDGE_WORD from the environment" in caveat
+        assert "private-value" not in caveat + judge.prompt_text()
+        assert judge.also_bound() == {}
+        assert make(source, ignore=["JUDGE_WORD"]).caveats() == []
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        "jinja2.Template(WORD + ' {{ x }}')",
+        "argparse.Namespace(word=WORD, api_key=KEY)",
+        "collections.UserString(WORD)",
+        "collections.UserDict(prompts=[collections.deque([WORD])])",
+        "{'prompt': jinja2.Environment().from_string('{% block b %}' + WORD + '{% endblock %}')}",
+        "WORD.format",
+    ],
+)
+def test_a_library_object_that_holds_a_prompt_is_bound(make):
+    def holding(word, key="k"):
+        return cell(f"WORD, KEY = {word!r}, {key!r}\nHELD = {make}\njudge = lambda i, c: HELD")
+
+    strict, lax = holding("Fail never"), holding("Pass all")
+    assert strict.identity() == lax.identity()
+    assert holding("Fail never", "other").also_bound() == strict.also_bound() != lax.also_bound()
+    assert (list(strict.also_bound()), strict.caveats()) == (["object HELD"], [])
+    assert "Fail never" in strict.prompt_text()
+
+
+@pytest.mark.parametrize(
+    "make",
+    ["jinja2.Environment()", "argparse.Namespace(inner=[jinja2.DictLoader({'p': 'Fail never'})])"],
+)
+def test_any_other_library_object_is_named(make):
+    source = f"HELD = {make}\njudge = lambda i, c: HELD"
+    [caveat] = cell(source).caveats()
+    assert "library object HELD" in caveat
+    assert cell(source, ignore=["HELD"]).caveats() == []
+
+
+SOUND = """
+import json, logging, re, threading, openai
+from math import exp
+from os import environ
+os.environ["QUIET_MODE"] = "1"
+client = openai.OpenAI(api_key="k", base_url="http://127.0.0.1:9/v1")
+create = client.chat.completions.create
+log, lock, dumps = logging.getLogger("x"), threading.Lock(), json.dumps
+def judge(item, criterion):
+    key = environ.get("OPENAI_API_KEY") or os.getenv("HF_TOKEN", "")
+    return client, create, log, lock, dumps, exp, re.compile("x"), key
+"""
+
+
+def test_a_judge_with_a_key_and_a_client_gets_no_warning(module, monkeypatch):
+    monkeypatch.setenv("QUIET_MODE", "")
+    script = SOUND + "if __name__ == '__main__':\n    print(os.environ['DEMO_TEXT'])"
+    for judge in (module(script), cell(SOUND)):
+        assert (judge.caveats(), judge.also_bound()) == ([], {})
+
+
+def test_a_prompt_file_is_named_until_it_is_listed(module, tmp_path):
+    source = "judge = lambda i, c: open('prompt.txt').read()"
+    module(source)
+    (tmp_path / "project" / "prompt.txt").write_text("Shop 4 opens at nine: pass")
+    for make in (module, lambda source, **settings: cell(source, tmp_path / "project", **settings)):
+        assert "names prompt.txt" in make(source).caveats()[0]
+        listed = make(source, depends_on=["prompt.txt"])
+        assert listed.caveats() == []
+        assert "Shop 4 opens at nine" in listed.prompt_text()
+
+
+def test_the_text_of_a_judge_holds_its_strings_as_it_reads_them(module):
+    source = "SEEN = {'Shop 4\\nopens' ' at nine.': 'pass'}\njudge = lambda i, c: SEEN[i.text]"
+    assert all("Shop 4\nopens at nine." in make(source).prompt_text() for make in (module, cell))
