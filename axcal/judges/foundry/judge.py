@@ -14,8 +14,8 @@ from axcal.judges.base import Answer, Call, Json, Judge
 from axcal.judges.foundry.evaluators import Evaluator, Input, columns
 from axcal.models.azure import FOUNDRY_SCOPE, TokenProvider
 from axcal.models.base import Usage
-from axcal.models.faults import read_key
 from axcal.models.http import Connection, is_loopback
+from axcal.models.keys import read_key
 from axcal.models.prompts import estimate_tokens
 
 # A guess at what an evaluator's own prompt and reply take; Foundry does not publish it.

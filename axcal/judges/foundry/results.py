@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from math import isfinite
 
 from axcal.core.verdicts import Verdict
@@ -9,6 +10,7 @@ from axcal.judges.base import Answer, Json
 from axcal.judges.foundry.evaluators import Evaluator
 from axcal.judges.jobs import Calls, Finished
 from axcal.models.base import Usage
+from axcal.models.completions import read_usage
 
 # Foundry reports trouble with the deployment as an error on each row. It is no verdict.
 _OUTAGE = re.compile(
@@ -35,9 +37,11 @@ def read_rows(rows: Iterable[Json], calls: Calls, evaluators: Mapping[str, Evalu
             model=next(filter(None, (sample.get("model") for sample in samples)), None),
             usage=_usage([sample["usage"] for sample in samples if sample.get("usage")]),
         )
-        causes = [verdict.reason for verdict in verdicts.values() if verdict.outcome == "error"]
-        if outage := next(filter(_OUTAGE.search, causes), None):
-            finished.faults[key] = outage
+        errors = {id: v.reason for id, v in verdicts.items() if v.outcome == "error"}
+        if outages := [reason for reason in errors.values() if _OUTAGE.search(reason)]:
+            finished.faults[key] = outages[0]
+            if sound := {id: v for id, v in verdicts.items() if id not in errors}:
+                finished.partial[key] = replace(answer, verdicts=sound)
         else:
             (finished.answers if results else finished.last_resort)[key] = answer
     return finished
@@ -79,5 +83,5 @@ def _read(result: Json) -> Verdict:
 
 
 def _usage(counts: list[Json]) -> Usage | None:
-    names = ("prompt_tokens", "completion_tokens", "cached_tokens")
-    return Usage(*(sum(c.get(name) or 0 for c in counts) for name in names)) if counts else None
+    used = list(filter(None, map(read_usage, counts)))
+    return sum(used, Usage()) if used else None

@@ -28,7 +28,8 @@ from axcal.judges.python.callables import Description, describe
 from axcal.judges.python.modules import Snapshot, is_installed
 from axcal.judges.threads import in_thread
 from axcal.models.base import TransientError
-from axcal.models.faults import fault, scrub
+from axcal.models.faults import fault
+from axcal.models.keys import scrub
 
 _UNREACHABLE = re.compile(r"Connect|Timeout(?!Expired)|^URLError$|^gaierror$")
 
