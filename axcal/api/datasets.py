@@ -13,7 +13,7 @@ from axcal.core.results import OPTIONAL, fields_of
 from axcal.core.text import plural
 from axcal.formats.datasets import cards
 from axcal.formats.datasets.cards import Card, all_cards, read_card
-from axcal.formats.datasets.public import ITEM_SETS, VERDICT_SETS
+from axcal.formats.datasets.public import ITEM_SETS, TUNING_SETS, VERDICT_SETS
 from axcal.formats.files import read_text, write_text
 from axcal.formats.tables.cells import Row
 from axcal.formats.tables.reading import write_table
@@ -42,7 +42,7 @@ def load_dataset(
     if folder and output:
         raise InputError("--project names its own items file; give --project or --output, not both")
     if folder and not card.config:
-        ready = " and ".join(other.name for other in all_cards() if other.config)
+        ready = ", ".join(other.name for other in all_cards() if other.config)
         raise InputError(f"{name} has no human-labelled items; --project works for {ready}")
 
     files = cards.fetch_files(card, Path(source).expanduser() if source else None)
@@ -50,7 +50,12 @@ def load_dataset(
     rows = list(VERDICT_SETS[name](files)) if name in VERDICT_SETS else []
     write_table(path, rows or map(Item.to_dict, items))
     if folder and card.config:
-        _lay_out(folder, {"axcal.yaml": card.config, "items.jsonl": read_text(path)})
+        texts = {"axcal.yaml": card.config, "items.jsonl": read_text(path)}
+        if name in TUNING_SETS:
+            tuning = path.with_name("tuning.jsonl")
+            write_table(tuning, map(Item.to_dict, TUNING_SETS[name](files)))
+            texts[tuning.name] = read_text(tuning)
+        _lay_out(folder, texts)
         path = folder / "items.jsonl"
     return DatasetResult(_info(card), path, items, rows, card, folder)
 

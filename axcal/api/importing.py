@@ -14,7 +14,7 @@ from axcal.core.labels import consensus
 from axcal.core.text import listing, plural
 from axcal.formats.exports.gather import gather
 from axcal.formats.exports.polarity import settle
-from axcal.formats.exports.records import Mark, present
+from axcal.formats.exports.records import Mark
 from axcal.formats.items import find_group
 from axcal.formats.rubrics import slug
 from axcal.formats.tables.cells import Row
@@ -23,6 +23,8 @@ from axcal.formats.tables.writing import Rows, write_table
 from axcal.formats.truths import label_word
 from axcal.report.result import Result
 from axcal.report.view import Block, Heading, Table, Text
+
+_MOST_REASONS = 20
 
 
 class LabelRow(TypedDict):
@@ -34,6 +36,8 @@ class LabelRow(TypedDict):
     note: str
     wording: NotRequired[str]
     tuning_only: NotRequired[str]
+    item_hash: NotRequired[str]
+    labelled_at: NotRequired[str]
 
 
 class VerdictRow(TypedDict):
@@ -55,8 +59,9 @@ def import_items(
     columns: Mapping[str, str] | None = None,
     criteria: Mapping[str, str] | None = None,
     overwrite: bool = False,
+    by_turn: bool = False,
 ) -> "ImportResult":
-    """Read exports of Label Studio, Inspect AI, promptfoo, Langfuse, Foundry or Copilot Studio.
+    """Read traces, or the export of a labelling or evaluation tool.
 
     A machine's verdicts are kept apart from people's labels, and never become them.
 
@@ -64,18 +69,18 @@ def import_items(
     beside which the others go; `overwrite` replaces those of an earlier import. `fail` says what
     fails, where the tool does not: `VALUE`, `CRITERION=VALUE`, or as in `toxicity>0.5`. `columns`
     gives the key of an item's field, such as `{"response": "summary"}`, and `criteria` the id for
-    each of the tool's own names.
+    each of the tool's own names. `by_turn` makes an item of each turn of a conversation.
     """
     sources = [files] if isinstance(files, str | PathLike) else files
     paths = list(dict.fromkeys(map(Path, sources)))
-    found = gather(paths, columns or {}, criteria or {})
+    found = gather(paths, columns or {}, criteria or {}, by_turn)
     rules = [str(rule) for rule in (fail if isinstance(fail, list | tuple) else [fail])]
     settled, notes = settle([mark for _, mark in found.marks], rules)
     marks = list(dict.fromkeys(zip((name for name, _ in found.marks), settled, strict=True)))
     rated = [
         {"id": name, "criterion": m.criterion, "rater": m.by, "label": m.value}
         | {"origin": m.origin, "note": m.reason}
-        | present({"wording": m.wording, "tuning_only": m.tuning_only})
+        | dict(m.carried)
         for name, m in marks
         if m.origin and m.value != "error"
     ]
@@ -97,13 +102,14 @@ def import_items(
         name = f"verdicts-{slug(row['judge'])}".rstrip("-") if len(judges) > 1 else "verdicts"
         tables.setdefault(name, []).append(row)
     return ImportResult(
-        tool=", ".join(dict.fromkeys(found.tools)),
+        tool=", ".join(dict.fromkeys(found.tools)) or "table",
         items=items,
         queries=queries,
         labels=labels,
         verdicts=verdicts,
         files=_write(Path(output), tables, paths, overwrite) if output else {},
         left_out=dict(found.left_out),
+        named=found.named,
         notes=[*sorted(found.notes), *notes],
     )
 
@@ -164,7 +170,11 @@ def _tally(rows: Rows, criterion: str, key: str) -> str:
 
 @dataclass(frozen=True, repr=False)
 class ImportResult(Result):
-    """`labels` and `verdicts` are rows of their files; `to_frame` gives the items."""
+    """`labels` and `verdicts` are rows of their files; `to_frame` gives the items.
+
+    `left_out` counts what was not imported, by reason. `named` has, for each fault, the rows or
+    traces that have it.
+    """
 
     tool: str
     items: list[Item]
@@ -173,6 +183,7 @@ class ImportResult(Result):
     verdicts: list[VerdictRow]
     files: dict[str, Path]
     left_out: dict[str, int]
+    named: dict[str, list[str]]
     notes: list[str]
 
     def to_dict(self) -> Row:
@@ -188,6 +199,7 @@ class ImportResult(Result):
             "criteria": sorted({row["criterion"] for row in (*self.labels, *self.verdicts)}),
             "files": {name: str(path) for name, path in self.files.items()},
             "left_out": self.left_out,
+            "named": self.named,
             "notes": self.notes,
         }
 
@@ -206,7 +218,17 @@ class ImportResult(Result):
                 for name in found["criteria"][:12]
             ]
             blocks.append(Table(["Criterion", "Labels", "Verdicts"], rows))
-        blocks += [Text(f"Left out: {why} ({n:,}).", "warn") for why, n in self.left_out.items()]
+        for why in list(self.left_out | self.named)[:_MOST_REASONS]:
+            count = self.left_out.get(why) or len(self.named[why])
+            which = f": {listing(self.named[why])}" if why in self.named else ""
+            blocks.append(
+                Text(
+                    f"{'Left out' if why in self.left_out else 'Check'}: {why} ({count:,}){which}.",
+                    "warn",
+                )
+            )
+        if len(self.left_out | self.named) > _MOST_REASONS:
+            blocks.append(Text("There are more reasons; --json lists them all.", "warn"))
         blocks += [Text(note, "warn") for note in self.notes[:12]]
         if self.files:
             blocks.append(Text(f"Wrote {listing(self.files.values(), 8)}."))

@@ -32,10 +32,12 @@ from axcal.cli.shared import PATH, column_option, finish, json_option, pairs
     help="Give the tool's NAME your rubric's ID. Repeats.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace files of an earlier import.")
+@click.option("--by-turn", is_flag=True, help="Make an item of each turn of a conversation.")
 @json_option
 def command(as_json: bool, **options: Any) -> None:
     """Read another tool's items, labels and judge verdicts.
 
-    Takes exports of Label Studio, Inspect AI, promptfoo, Langfuse, Foundry and Copilot Studio.
+    Takes OpenTelemetry and OpenInference spans, and exports of Label Studio, Inspect AI, promptfoo,
+    DeepEval, Langfuse, Foundry, azure-ai-evaluation and Copilot Studio.
     """
     finish(axcal.import_items(**options), as_json)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -206,7 +207,8 @@ def _decoded(cell: object, *, literal: bool = False) -> Any:
     try:
         return parse_json(cell, "cell") if cell.lstrip()[:1] in ("[", "{") else cell.strip() or None
     except InputError:
-        with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        faults = (ValueError, TypeError, SyntaxError, MemoryError, RecursionError)
+        with suppress(*faults), warnings.catch_warnings(action="ignore"):
             return plain(ast.literal_eval(cell.strip())) if literal else cell
         return cell
 

@@ -112,7 +112,7 @@ def test_a_bad_local_copy_is_refused_even_when_the_cache_is_good(tmp_path):
 def test_the_list_shows_what_is_cached(host, cli, tmp_path):
     def cached():
         entries = cli("datasets", "list", "--json").data["datasets"]
-        assert len(entries) == 6
+        assert len(entries) == 7
         return [entry["name"] for entry in entries if entry["cached"]]
 
     assert cached() == host.requests == []
@@ -138,7 +138,7 @@ def test_a_project_is_laid_out_and_edits_to_it_are_never_overwritten(cli, tmp_pa
     [
         (["begn"], "did you mean 'begin'?"),
         (["../rubrics/coherence"], "unknown data set"),
-        (["tau-bench", "--project", "x"], "works for begin and summedits"),
+        (["tau-bench", "--project", "x"], "works for begin, begin-test, summedits"),
         (["begin", "--project", "x", "-o", "y.jsonl"], "not both"),
     ],
 )

@@ -223,7 +223,7 @@ def test_nothing_is_overwritten_unasked(cli, saved, tmp_path):
         ([task(1, "Yes")], {"fail": "Noo"}, "no label or verdict .* fits 'Noo'"),
         ([task(1, "Yes")], {"fail": "okk=No"}, "did you mean 'ok'"),
         ([task(1, "Yes")], {"criteria": {"okk": "g"}}, "did you mean 'ok'"),
-        ([task(1, "Yes"), {"id": 2}], {}, "entry 2: not as label-studio writes it"),
+        ([{"data": 1, "annotations": []}], {}, "entry 1: not as label-studio writes it"),
         ([{"x": 1}], {}, "no column for the response"),
     ],
 )

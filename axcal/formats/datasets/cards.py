@@ -33,7 +33,10 @@ class PinnedFile(Settings):
 
 
 class Card(Settings):
-    """`config` is an axcal.yaml for the set's items; `agree` has the options for its verdicts."""
+    """`config` is an axcal.yaml for the set's items; `agree` has the options for its verdicts.
+
+    `folder` is the set's own folder in a local copy, where that is not its name.
+    """
 
     name: str
     summary: str
@@ -45,6 +48,7 @@ class Card(Settings):
     notes: list[str]
     config: str | None = None
     agree: str | None = None
+    folder: str | None = None
 
 
 def card_names() -> list[str]:
@@ -95,11 +99,12 @@ def _cached(name: str, file: PinnedFile) -> bytes | None:
 def _local(card: Card, file: PinnedFile, source: Path) -> bytes:
     if not source.is_dir():
         raise InputError(f"{source}: not a folder; name the folder that holds {file.name}")
-    places = [source / file.name, source / card.name / file.name, source / file.path]
+    folder = card.folder or card.name
+    places = [source / file.name, source / folder / file.name, source / file.path]
     found = next((place for place in places if place.is_file()), None)
     if found is None:
         raise InputError(
-            f"{source}: found no {file.name}, {card.name}/{file.name} or {file.path}; "
+            f"{source}: found no {file.name}, {folder}/{file.name} or {file.path}; "
             f"name the set's own folder, its parent, or a clone of {card.repository}"
         )
     with found.open("rb") as stream:

@@ -6,7 +6,8 @@ The files have passed their checksums, so their shape is known and is not checke
 import csv
 import io
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import PurePath
 from typing import TypeAlias
 
@@ -19,12 +20,22 @@ from axcal.formats.transcripts.reading import read_content
 Files: TypeAlias = Mapping[str, str]
 
 _UNREADABLE = "unreadable"
+_BEGIN_TEST_ROWS = 1_500
 
 
 def _begin(files: Files) -> Iterator[Item]:
-    for number, row in enumerate(_tsv(files["begin_dev_wow.tsv"]), 1):
+    return _begin_items(_tsv(files["begin_dev_wow.tsv"]), "begin-{:03}")
+
+
+def _begin_test(files: Files) -> Iterator[Item]:
+    rows = islice(_tsv(files["begin_test_wow.tsv"]), _BEGIN_TEST_ROWS)
+    return _begin_items(rows, "begin-test-{:04}")
+
+
+def _begin_items(rows: Iterable[Row], id: str) -> Iterator[Item]:
+    for number, row in enumerate(rows, 1):
         yield Item(
-            id=f"begin-{number:03}",
+            id=id.format(number),
             group=_group(row["knowledge"]),
             query=row["message"],
             context=row["knowledge"],
@@ -121,9 +132,11 @@ def _group(source: str) -> str:
 
 ITEM_SETS: dict[str, Callable[[Files], Iterator[Item]]] = {
     "begin": _begin,
+    "begin-test": _begin_test,
     "summedits": _summedits,
     "tau-bench": _tau_bench,
 }
+TUNING_SETS: dict[str, Callable[[Files], Iterator[Item]]] = {"begin-test": _begin}
 VERDICT_SETS: dict[str, Callable[[Files], Iterator[Row]]] = {
     "llmbar": _llmbar,
     "pandalm": _pandalm,

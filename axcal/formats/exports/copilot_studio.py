@@ -1,28 +1,60 @@
-"""Copilot Studio's test sets, and the results that it exports for them."""
+"""Copilot Studio: test sets, their results, and transcripts of sessions."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
-from axcal.formats.exports.records import Mark, Record
-from axcal.formats.tables.cells import cell_text, name_key
-from axcal.formats.tables.reading import Table
+from axcal.formats.exports.records import Export, Mark, Record, setting_aside
+from axcal.formats.tables.cells import Row, cell_text, name_key
+from axcal.formats.tables.json import parse_json
+from axcal.formats.tables.table import OnOddRow, Table
+from axcal.formats.transcripts.shape import named, text
 from axcal.formats.truths import TRUTH_WORDS
 
-HEADERS = [{"question", "expectedResponse"}, {"question", "testMethodType_1"}]
 # Results come with one numbered block of columns a test method, or with one row a method.
 _BLOCK = re.compile(r"(testmethodtype|testmethod|result|testresult|explanation|analysis)(\d*)")
 _PARTS = {"testmethodtype": "testmethod", "testresult": "result", "analysis": "explanation"}
+_TESTS = (
+    ("question", "expectedResponse"),
+    ("question", "conversationNumber"),
+    ("testMethodType_1",),
+)
+_IN_RESULTS = re.compile(r"(?:^|(?<=\s))(Question|Agent response): ?")
+_IN_SESSIONS = re.compile(r"(?:^|;)\s*(User|Bot|Agent|Copilot) says: ?")
+_ROLES = {"0": "assistant", "bot": "assistant", "1": "user", "user": "user"}
 
 
-def read_tests(table: Table, criteria: Collection[str]) -> Iterator[Record]:
+def _read_table(table: Table, criteria: Collection[str], odd: OnOddRow) -> Iterator[Record] | None:
+    if any(all(map(table.named, headers)) for headers in _TESTS):
+        return _read_tests(table, odd)
+    if table.named("ChatTranscript") or (
+        table.named("content") and table.named("ConversationStartTime", "ConversationTranscriptId")
+    ):
+        return _read_sessions(table, odd)
+    return None
+
+
+def _read_tests(table: Table, odd: OnOddRow) -> Iterator[Record]:
     """A test set holds only queries. An expected response is a reference, never the response."""
-    for _, cells in table:
+    names = {"conversationid": "group", "conversationnumber": "group", "question": "query"}
+    names |= dict.fromkeys(["actualresponse", "agentresponse"], "response")
+    if table.named("conversationNumber") and not table.named("expectedResponse"):
+        names["response"] = "reference"
+    histories: dict[str, list[Row]] = defaultdict(list)
+    for place, cells in table.rows(odd):
         row, blocks = {}, dict[str, dict[str, str]]()
         for header, cell in cells.items():
             if match := _BLOCK.fullmatch(name_key(header)):
                 blocks.setdefault(match[2], {})[_PARTS.get(match[1], match[1])] = cell_text(cell)
             else:
-                row["group" if name_key(header) == "conversationid" else header] = cell
+                row[names.get(name_key(header), header)] = cell
+        for header in table.named("conversation"):
+            if messages := _split(_IN_RESULTS, cell_text(row[header])):
+                gone = (header, "query", "response")
+                row = {k: v for k, v in row.items() if k not in gone} | {"messages": messages}
+        if (group := cell_text(row.get("group"))) and "query" in row:
+            row["query"] = _with_history(histories[group], row)
         marks = [
             Mark(
                 criterion=block["testmethod"],
@@ -32,4 +64,69 @@ def read_tests(table: Table, criteria: Collection[str]) -> Iterator[Record]:
             for block in blocks.values()
             if block.get("testmethod") and "result" in block
         ]
-        yield Record(row=row, marks=marks)
+        yield Record(place=place, row=row, marks=marks)
+
+
+def _with_history(history: list[Row], row: Row) -> object:
+    """A later question of a conversation, after the turns before it. Adds the row to `history`."""
+    turn = [{"role": "user", "content": row["query"]}]
+    if said := row.get("response"):
+        turn.append({"role": "assistant", "content": said})
+    if history[-len(turn) :] != turn:  # With a row for each test method, a turn is repeated.
+        history += turn
+    earlier = history[: -len(turn)]
+    return [*earlier, turn[0]] if earlier else row["query"]
+
+
+def _read_sessions(table: Table, odd: OnOddRow) -> Iterator[Record]:
+    """The sessions that Analytics downloads, or Dataverse's ConversationTranscript table."""
+    header = table.find("ChatTranscript") or table.column("content")
+    ids = table.named("SessionId", "ConversationTranscriptId")
+    for place, cells in table.rows(odd):
+        records = []
+        with setting_aside(place, "copilot-studio", odd):
+            said = cells[header]
+            if name_key(header) == "content":
+                record = _read_activities(
+                    said if isinstance(said, dict) else parse_json(said, header)
+                )
+            else:
+                record = _session(_split(_IN_SESSIONS, cell_text(said).removesuffix(";")), [])
+            row = record.row and record.row | {
+                "metadata": {k: v for k, v in cells.items() if k != header and v}
+            }
+            records.append(
+                replace(record, id=cell_text(cells[ids[0]]) if ids else "", place=place, row=row)
+            )
+        yield from records
+
+
+def _read_activities(transcript: Row) -> Record:
+    messages, left_out = [], []
+    for activity in transcript["activities"]:
+        if activity.get("type") != "message":
+            left_out.append(f"activities of type {activity.get('type')}, which are not messages")
+            continue
+        parts = [text(activity["text"])] if activity.get("text") else []
+        parts += [named(file.get("contentType")) for file in activity.get("attachments") or []]
+        if parts:
+            messages.append({"role": _ROLES[str(activity["from"]["role"])], "content": parts})
+    return _session(messages, left_out)
+
+
+def _session(messages: list[Row], left_out: list[str]) -> Record:
+    if {message["role"] for message in messages} != {"user", "assistant"}:
+        return Record(row=None, left_out=["sessions in which only one side spoke"])
+    return Record(row={"messages": messages}, left_out=left_out)
+
+
+def _split(speaker: re.Pattern[str], transcript: str) -> list[Row]:
+    before, *parts = speaker.split(transcript)
+    return [
+        {"role": "user" if who in ("Question", "User") else "assistant", "content": said.strip()}
+        for who, said in zip(parts[::2], parts[1::2], strict=True)
+        if not before.strip()
+    ]
+
+
+EXPORT = Export(name="copilot-studio", read_table=_read_table)

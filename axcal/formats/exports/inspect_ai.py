@@ -3,6 +3,7 @@
 import struct
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from axcal.core.errors import InputError
 from axcal.core.messages import as_json
 from axcal.formats import limits
-from axcal.formats.exports.records import Mark, Record, present
+from axcal.formats.exports.records import Export, Mark, Record, present
 from axcal.formats.files import check_file
 from axcal.formats.tables.cells import Row, cell_text
 from axcal.formats.tables.json import parse_json
@@ -31,26 +32,30 @@ def read_sample(sample: Row) -> Record:
     name, epoch = cell_text(sample["id"]), sample.get("epoch", 1)
     events = sample.get("events") or []
     tools = next((e["tools"] for e in events if e["event"] == "model" and e.get("tools")), None)
+    unread: Counter[str] = Counter()
     row = {
         "group": name,
-        "query": as_json(simplify(read_content(messages[:start]))) if start else None,
+        "query": as_json(simplify(read_content(messages[:start], unread))) if start else None,
         "reference": sample.get("target"),
         "tools": _resolved(tools, sample.get("attachments") or {}),
         "metadata": present({**(sample.get("metadata") or {}), "epoch": epoch}),
     }
     return Record(
         id=name if epoch == 1 else f"{name}-epoch-{epoch}",
-        row=present(row) | {"response": as_json(simplify(read_content(messages[start:])))},
+        row=present(row) | {"response": as_json(simplify(read_content(messages[start:], unread)))},
+        unread=unread,
         marks=[
             m for name, score in (sample.get("scores") or {}).items() for m in _marks(name, score)
         ],
     )
 
 
-def archived_samples(path: Path) -> Iterator[Any]:
+def _archived_samples(path: Path) -> Iterator[Any]:
     check_file(path, limits.STREAMED_BYTES)
     try:
         with zipfile.ZipFile(path) as archive:
+            if not any(name.startswith("samples/") for name in archive.namelist()):
+                raise InputError(f"{path.name}: this Inspect log holds no samples")
             # A sample that was run again is appended under the same name; the last one stands.
             for member in {m.filename: m for m in archive.infolist()}.values():
                 if member.filename.startswith("samples/") and member.filename.endswith(".json"):
@@ -95,3 +100,11 @@ def _resolved(value: Any, attachments: dict[str, str]) -> Any:
     if isinstance(value, str) and value.startswith("attachment://"):
         return attachments.get(value.removeprefix("attachment://"), value)
     return value
+
+
+EXPORT = Export(
+    name="inspect",
+    keys=[{"epoch", "messages", "target"}],
+    stream=lambda path: _archived_samples(path) if path.suffix.lower() == ".eval" else None,
+    read_entry=read_sample,
+)

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -10,7 +10,7 @@ from axcal.core.errors import InputError, unknown
 from axcal.core.text import listing, shorten
 from axcal.formats.exports.records import Mark
 from axcal.formats.tables.cells import cell_number, cell_text
-from axcal.formats.truths import TRUTH_WORDS, label_word
+from axcal.formats.truths import GAP_WORDS, TRUTH_WORDS, label_word
 
 _RULE = re.compile(r"(?:(.*?)(<=|>=|<|>|=))?(.+)", re.DOTALL)
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -44,9 +44,12 @@ def settle(marks: Sequence[Mark], fail: Sequence[str]) -> tuple[list[Mark], list
     criterion, values that they match fail and the rest pass. Elsewhere values stay as they are.
     """
     rules = [_rule(text, {mark.criterion for mark in marks}) for text in fail]
+    settled = _SETTLED | dict.fromkeys(
+        GAP_WORDS - {"none"} - {label_word(rule.value) for rule in rules}, "error"
+    )
     found: dict[str, dict[str, str]] = defaultdict(dict)
     for mark in marks:
-        if (word := label_word(mark.value)) not in _SETTLED:
+        if (word := label_word(mark.value)) not in settled:
             found[mark.criterion].setdefault(word, repr(shorten(cell_text(mark.value), 20)))
     meanings, notes, used = {}, [], set()
     for criterion, shown in found.items():
@@ -67,10 +70,15 @@ def settle(marks: Sequence[Mark], fail: Sequence[str]) -> tuple[list[Mark], list
             f"{side} is {listing(texts, 4) or 'no value here'}" for side, texts in sides.items()
         )
         notes.append(f"{criterion}: {'; '.join(told)}.")
+    if gaps := Counter(
+        cell_text(m.value) for m in marks if label_word(m.value) in settled.keys() & GAP_WORDS
+    ):
+        words = listing(f"{word!r} ({count:,})" for word, count in gaps.items())
+        notes.append(f"Read as no label or no verdict: {words}.")
     for rule in rules:
         if rule not in used:
             raise InputError(f"--fail: no label or verdict still to be settled fits {rule.value!r}")
-    return [_settled(mark, meanings) for mark in marks], notes
+    return [_settled(mark, settled, meanings) for mark in marks], notes
 
 
 def _rule(text: str, criteria: set[str]) -> _Rule:
@@ -83,9 +91,9 @@ def _rule(text: str, criteria: set[str]) -> _Rule:
     return rule
 
 
-def _settled(mark: Mark, meanings: dict[tuple[str, str], str]) -> Mark:
+def _settled(mark: Mark, settled: dict[str, str], meanings: dict[tuple[str, str], str]) -> Mark:
     word = label_word(mark.value)
-    value = _SETTLED.get(word) or meanings.get((mark.criterion, word)) or cell_text(mark.value)
+    value = settled.get(word) or meanings.get((mark.criterion, word)) or cell_text(mark.value)
     return replace(
         mark, value=value, score=mark.value if type(mark.value) in (int, float) else mark.score
     )

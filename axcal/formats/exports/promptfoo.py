@@ -2,7 +2,15 @@
 
 from collections import Counter
 
-from axcal.formats.exports.records import Mark, Record, decoded, exchange, pass_or_fail, present
+from axcal.formats.exports.records import (
+    Export,
+    Mark,
+    Record,
+    decoded,
+    exchange,
+    pass_or_fail,
+    present,
+)
 from axcal.formats.tables.cells import Row
 
 
@@ -15,12 +23,14 @@ def read_result(result: Row) -> Record:
     provider = result.get("provider") or {}
     metadata = {"provider": provider.get("label") or provider.get("id"), **variables}
     metadata.pop("context", None)
-    row = exchange(decoded(result["prompt"]["raw"]), output)
+    unread: Counter[str] = Counter()
+    row = exchange(decoded(result["prompt"]["raw"]), output, unread)
     test, context = f"test-{result['testIdx']}", variables.get("context")
     row |= {"context": context} if context else {"group": test}
     return Record(
         id=f"{test}-prompt-{result['promptIdx']}",
         row=row | {"metadata": present(metadata)},
+        unread=unread,
         marks=_marks(result.get("gradingResult") or {}),
     )
 
@@ -54,3 +64,6 @@ def _marks(grading: Row) -> list[Mark]:
             Mark(criterion="overall", value="error" if unsure else pass_or_fail(passed))
         )
     return verdicts + labels
+
+
+EXPORT = Export(name="promptfoo", keys=[{"promptIdx", "testIdx"}], read_entry=read_result)

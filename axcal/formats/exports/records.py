@@ -1,13 +1,18 @@
 """What every export is read into."""
 
 import json
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+from axcal.core.errors import InputError
 from axcal.core.items import Origin
 from axcal.core.messages import Message, Role, as_json, as_messages
-from axcal.formats.tables.cells import Row
+from axcal.formats.tables.cells import Row, cell_text
+from axcal.formats.tables.table import OnOddRow, Table
 from axcal.formats.transcripts.conversations import split_last_turn
 from axcal.formats.transcripts.reading import read_content
 
@@ -17,8 +22,9 @@ class Mark:
     """A label or a verdict, as the tool recorded it.
 
     `value` is pass, fail, skip or error only where the tool itself says which way is good. `by`
-    names the rater or, for a verdict, the judge. `origin` is None for a verdict. `wording` and
-    `tuning_only` come back from tasks that `axcal label` wrote.
+    names the rater or, for a verdict, the judge. `origin` is None for a verdict. `carried` has the
+    columns of a labels file that come back from tasks which `axcal label` wrote. `turn` is the
+    turn of a conversation that it is about, and `partial` says that it is about no more than that.
     """
 
     criterion: str
@@ -27,21 +33,64 @@ class Mark:
     origin: Origin | None = None
     score: float | None = None
     reason: str = ""
-    wording: str = ""
-    tuning_only: str = ""
+    carried: tuple[tuple[str, str], ...] = ()
+    turn: int | None = None
+    partial: bool = False
+
+    def __post_init__(self) -> None:
+        # An export may hold anything where its tool writes text.
+        for name in ("criterion", "by", "reason"):
+            if not isinstance(getattr(self, name), str):
+                object.__setattr__(self, name, cell_text(getattr(self, name)))
+        if isinstance(self.score, list | dict):
+            object.__setattr__(self, "score", None)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Record:
     """One row of an items table, and its marks. Each of `left_out` names a thing not imported.
 
-    `row` is None when there is nothing to judge.
+    `row` is None when there is nothing to judge. Each of `faults` is told with the record's id, and
+    `unread` counts the parts of its messages that judges do not see.
     """
 
     id: str = ""
+    place: str = ""
     row: Row | None
     marks: list[Mark] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    unread: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    """How to tell and read one tool's files, which hold JSON entries or a table.
+
+    An entry is the tool's if it has all of one set of `keys`. `stream` gives the entries of a file
+    too large to hold, or None if it is another tool's. Where entries depend on one another, `join`
+    gets those of all the files, in place of `read_entry`. `read_table` gives None for another
+    tool's table; its second argument names columns of labels.
+    """
+
+    name: str
+    keys: Sequence[set[str]] = ()
+    stream: Callable[[Path], Iterator[Row | InputError] | None] | None = None
+    read_entry: Callable[[Row], Record | Iterable[Record]] | None = None
+    join: Callable[[Iterator[tuple[str, Row]], OnOddRow], Iterator[Record]] | None = None
+    read_table: Callable[[Table, Collection[str], OnOddRow], Iterator[Record] | None] | None = None
+
+
+@contextmanager
+def setting_aside(place: str, tool: str, odd: OnOddRow) -> Iterator[None]:
+    """Give `odd` the error of one entry, so that the others are still read."""
+    try:
+        yield
+    except InputError as error:
+        odd(InputError(f"{place}: {error}"))
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else error
+        odd(InputError(f"{place}: not as {tool} writes it ({cause}); export it again"))
 
 
 def pass_or_fail(passed: object) -> str:
@@ -59,13 +108,15 @@ def decoded(value: Any) -> Any:
     return value
 
 
-def exchange(asked: object, answered: object, instructions: object = None) -> Row:
+def exchange(
+    asked: object, answered: object, unread: Counter[str], instructions: object = None
+) -> Row:
     """The query and response of a model call. Tool use since the user last spoke is response."""
     turns = [Message("system", instructions)] if isinstance(instructions, str) else []
     sides: dict[Role, object] = {"user": asked, "assistant": answered}
     for role, value in sides.items():
         if value is not None:
-            turns += as_messages(read_content(value), role)
+            turns += as_messages(read_content(value, unread), role)
     query, response = split_last_turn(tuple(turns))
     return {"query": query and as_json(query), "response": as_json(response)}
 

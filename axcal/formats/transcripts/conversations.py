@@ -42,6 +42,16 @@ def simplify(content: Content) -> Content:
     return content
 
 
+def count_turns(messages: Messages) -> int:
+    """How many items `turns_of` makes of a whole conversation."""
+    replies = as_messages(split_whole(messages)[1] or None, "assistant")
+    return sum(is_reply for is_reply, _ in groupby(replies, _is_reply))
+
+
+def _is_reply(message: Message) -> bool:
+    return message.role in ("assistant", "tool")
+
+
 def turns_of(item: Item) -> Iterator[Item]:
     """An item for each of the assistant's turns in the response, all in the item's group.
 
@@ -50,7 +60,7 @@ def turns_of(item: Item) -> Iterator[Item]:
     history = as_messages(item.query, "user")
     turns = []
     replies = as_messages(item.response, "assistant")
-    for is_reply, run in groupby(replies, lambda m: m.role in ("assistant", "tool")):
+    for is_reply, run in groupby(replies, _is_reply):
         said = tuple(run)
         if is_reply:
             turns.append(replace(item, query=simplify(history) or None, response=simplify(said)))

@@ -74,7 +74,7 @@ def read_tools(value: object) -> tuple[Row, ...]:
     for entry in entries:
         tool = entry["function"] if isinstance(entry.get("function"), Mapping) else entry
         name = first(tool, "name", "type")
-        schema = _arguments(first(tool, "parameters", "input_schema", "inputSchema"))
+        schema = read_arguments(first(tool, "parameters", "input_schema", "inputSchema"))
         if not isinstance(name, str) or isinstance(schema, str):
             raise InputError("a tool definition needs a `name`, and an object as its `parameters`")
         description = verbatim(tool.get("description") or "")
@@ -207,12 +207,13 @@ def _call(part: Mapping[str, Any]) -> ToolCall:
     name = first(inner, "name", "function") or str(part.get("type") or "").removesuffix("_call")
     if not name or name in ("function", "tool", "tool_use"):
         raise InputError("a tool call has no `name`")
-    arguments = _arguments(first(inner, "arguments", "input", "args", "action"))
+    arguments = read_arguments(first(inner, "arguments", "input", "args", "action"))
     call_id = first(part, "call_id", "tool_call_id", "id")
     return ToolCall("" if call_id is None else str(call_id), str(name), arguments)
 
 
-def _arguments(value: object) -> Row | str:
+def read_arguments(value: object) -> Row | str:
+    """A call's arguments as an object, or as text where they are not one."""
     if isinstance(value, str):
         try:
             parsed = json.loads(value)

@@ -57,3 +57,10 @@ def test_llm_rubric_gives_the_most_probable_score(public_data):
     rows = axcal.load_dataset("llm-rubric", source=public_data).to_frame()
     assert ((rows["Q0_judge"] - rows["Q0_human"]) ** 2).mean() ** 0.5 == pytest.approx(1.201643)
     assert rows["Q1_human"].isna().sum() == 77
+
+
+def test_begins_test_split_comes_with_its_development_split_to_tune_on(public_data, tmp_path):
+    found = axcal.load_dataset("begin-test", source=public_data, project=tmp_path)
+    tuning = read_items(tmp_path / "tuning.jsonl").items
+    assert tuning == axcal.load_dataset("begin", source=public_data).items
+    assert len({item.id for item in found.items + tuning}) == 1_500 + 430

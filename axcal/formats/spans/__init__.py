@@ -1,0 +1,1 @@
+"""Spans of OpenTelemetry traces, as conversations."""

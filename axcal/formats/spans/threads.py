@@ -1,0 +1,145 @@
+"""Model calls, each of which repeats some of what came before, as one list of messages."""
+
+import math
+from collections import deque
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+
+from axcal.core.messages import Message, ToolCall
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelCall:
+    span: str
+    start: int
+    system: tuple[Message, ...]
+    asked: tuple[Message, ...]
+    said: tuple[Message, ...]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ToolRun:
+    """`result` is None where the span does not record it."""
+
+    start: int
+    call: ToolCall
+    result: str | None
+    failed: bool
+
+
+@dataclass
+class Thread:
+    """Messages, with no turn twice. `sources` has the call that first held each."""
+
+    calls: list[ModelCall] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
+    sources: list[ModelCall] = field(default_factory=list)
+    has_gap: bool = False
+    _replies: dict[Hashable, int] = field(default_factory=dict)
+
+    def continues(self, call: ModelCall) -> bool:
+        """Whether a call repeats one of these replies, or sends the same agent what is new."""
+        if self._anchor(call):
+            return True
+        return (
+            call.system == self.calls[-1].system
+            or (call.asked[:1] and call.asked[0].role) == "tool"
+        )
+
+    def add(self, call: ModelCall, *, same_trace: bool = True) -> None:
+        new, known = call.asked, self.messages[:0]
+        if anchor := self._anchor(call):
+            new, known = call.asked[anchor[0] + 1 :], self.messages[anchor[1] + 1 :]
+        elif self.calls and same_trace and call.asked == self.calls[-1].asked:  # A second try.
+            new = ()
+        elif any(message.role == "assistant" for message in new):
+            known = self.messages
+        for message in known:
+            if new and new[0] == message:
+                new = new[1:]
+        if self.calls and same_trace and any(message.role == "assistant" for message in new):
+            self.has_gap = True
+        is_new_prompt = not self.calls or call.system != self.calls[-1].system
+        results = tuple(takewhile(lambda message: message.role == "tool", new))
+        for message in (
+            *results,
+            *(call.system if is_new_prompt else ()),
+            *new[len(results) :],
+            *call.said,
+        ):
+            self._replies |= dict.fromkeys(_marks(message), len(self.messages))
+            self.messages.append(message)
+            self.sources.append(call)
+        self.calls.append(call)
+
+    def with_tools(self, runs: list[ToolRun]) -> list[tuple[Message, ModelCall]]:
+        """The messages, with the results and calls that only tools' own spans record."""
+        waiting = list(runs)
+        by_id = {run.call.id: run for run in runs if run.call.id}
+        answered = {m.tool_call_id for m in self.messages if m.role == "tool"}
+        failed: set[str | None] = set()
+        found: list[tuple[Message, ModelCall]] = []
+        for message, source in zip(self.messages, self.sources, strict=True):
+            if message.role == "tool" and message.tool_call_id in failed:
+                message = replace(message, is_error=True)
+            found.append((message, source))
+            for call in message.tool_calls:
+                run = by_id.pop(call.id, None) or _match(call, waiting)
+                if run is None or run not in waiting:
+                    continue
+                waiting.remove(run)
+                (failed.add if run.failed else failed.discard)(call.id or None)
+                if (call.id or None) not in answered and run.result is not None:
+                    found.append(
+                        (Message("tool", run.result, (), call.id or None, run.failed), source)
+                    )
+        return list(_with_unasked(found, waiting))
+
+    def _anchor(self, call: ModelCall) -> tuple[int, int] | None:
+        """The last reply in a call's input that is already here: its place there, and here."""
+        for at in reversed(range(len(call.asked))):
+            for mark in _marks(call.asked[at]):
+                if mark in self._replies:
+                    return at, self._replies[mark]
+        return None
+
+
+def _with_unasked(
+    found: list[tuple[Message, ModelCall]], runs: list[ToolRun]
+) -> Iterator[tuple[Message, ModelCall]]:
+    """Tools that the application ran itself go before the first reply that came after them."""
+    waiting = deque(enumerate(runs, 1))
+
+    def until(time: float, source: ModelCall) -> Iterator[tuple[Message, ModelCall]]:
+        while waiting and waiting[0][1].start < time:
+            number, run = waiting.popleft()
+            call = replace(run.call, id=run.call.id or f"span_call_{number}")
+            yield Message("assistant", tool_calls=(call,)), source
+            if run.result is not None:
+                yield Message("tool", run.result, (), call.id, run.failed), source
+
+    for message, source in found:
+        if source.said and message is source.said[0]:
+            yield from until(source.start, source)
+        yield message, source
+    yield from until(math.inf, found[-1][1])
+
+
+def _marks(message: Message) -> Iterator[Hashable]:
+    """What tells a reply when it is sent back. Libraries change its layout, but not these."""
+    if message.role == "assistant":
+        yield from (
+            (c.id, c.name, c.arguments_text if not c.id else "")
+            for c in reversed(message.tool_calls)
+        )
+        if message.content.strip():
+            yield message.content.strip()
+
+
+def _match(call: ToolCall, runs: list[ToolRun]) -> ToolRun | None:
+    """Of the runs of this tool with no id, the first with the same arguments, or else the first."""
+    named = [run for run in runs if run.call.name == call.name and not (run.call.id and call.id)]
+    return next(
+        (run for run in named if run.call.arguments == call.arguments), next(iter(named), None)
+    )
