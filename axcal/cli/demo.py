@@ -10,5 +10,5 @@ from axcal.cli import shared
 @click.argument("folder", type=shared.PATH, default="axcal-demo", metavar="[DIR]")
 @shared.json_option
 def command(folder: Path, as_json: bool) -> None:
-    """Certify the starter project; needs no key and no download."""
+    """Take a judge from rejected to grading; needs no key and no download."""
     shared.finish(axcal.demo(folder), as_json)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -49,6 +49,8 @@ class LocalJudge(ComputedJudge):
     def _folder_or_name(cls, model: str, info: ValidationInfo) -> str:
         folder = folder_of(info) / Path(model).expanduser()
         return str(folder.resolve()) if folder.is_dir() else model
+
+    tunable: ClassVar[bool] = True
 
     def identity(self) -> dict[str, Any]:
         return {

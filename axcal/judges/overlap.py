@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -29,6 +29,8 @@ class OverlapJudge(ComputedJudge):
     """Scores the share of the response's content words that occur in its source."""
 
     threshold: Annotated[float, Field(gt=0, le=1)] | Literal["tuned"] = 0.5
+
+    tunable: ClassVar[bool] = True
 
     def identity(self) -> dict[str, Any]:
         return {"kind": self.kind, "version": 1}

@@ -15,6 +15,7 @@ from axcal.project.data import Data, Sample
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
 from axcal.running.runner import Runner
+from axcal.tuning.confidence import ConfidenceReport, confidence_report
 
 _QUICK_CAP = 6
 """Variants of each recipe: enough to see a pattern, and cheap enough to run after every edit."""
@@ -75,13 +76,17 @@ def tally(rows: Sequence[Row]) -> Tally:
 
 @dataclass(frozen=True, kw_only=True)
 class JudgeCalibration:
-    """`criteria` has a tally for each criterion and source of labels: human, model or planted."""
+    """`criteria` has a tally for each criterion and source of labels: human, model or planted.
+
+    `confidence` is measured on real responses, where there are any.
+    """
 
     spend: Spend = field(metadata=INLINE)
     criteria: dict[str, dict[str, Tally]]
     thresholds: dict[str, float | None]
     disagreements: list[Row]
     flips: list[Row]
+    confidence: dict[str, ConfidenceReport]
 
 
 def summarise(run: JudgeRun, spend: Spend) -> JudgeCalibration:
@@ -96,6 +101,11 @@ def summarise(run: JudgeRun, spend: Spend) -> JudgeCalibration:
         thresholds=run.thresholds,
         disagreements=[row for row in rows if row.wrong],
         flips=[row for row in rows if row.flipped],
+        confidence={
+            id: report
+            for id, own in kinds.items()
+            if (report := confidence_report(run, next(iter(own.values()), [])))
+        },
     )
 
 

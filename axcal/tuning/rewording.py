@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from axcal.certification.judge_run import JudgeRun, Row, new_judge_run
+from axcal.certification.judge_run import JudgeRun, new_judge_run
 from axcal.core.results import HIDDEN
 from axcal.core.rubric import Criterion, RubricInfo
 from axcal.models.base import ChatModel
@@ -14,6 +14,7 @@ from axcal.running.runner import Runner
 from axcal.tuning.asking import tighten
 from axcal.tuning.calibration import Tally, run_calibration, tally
 from axcal.tuning.rubric_edits import with_criterion
+from axcal.tuning.teaching import misjudged
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +75,7 @@ async def suggest_wording(
     for run in runs:
         for old in project.criteria_of(run.name):
             rows = [r for r in run.rows() if r.criterion == old.id and r.item.group not in copies]
-            wrong = sorted(filter(_misjudged, rows), key=lambda row: row.item.edit is not None)
+            wrong = sorted(filter(misjudged, rows), key=lambda row: row.item.edit is not None)
             if not wrong:
                 continue
             if not _reads_wording(run):
@@ -114,10 +115,6 @@ def _measured(
         broken_elsewhere=moved.count((False, True)),
         new=new,
     )
-
-
-def _misjudged(row: Row) -> bool:
-    return any(verdict.outcome not in (row.case.truth, "error") for verdict in row.verdicts)
 
 
 def _reads_wording(run: JudgeRun) -> bool:

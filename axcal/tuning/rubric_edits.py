@@ -1,6 +1,5 @@
 """A rubric's next version, written as a copy of its file with only the changed values replaced."""
 
-import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,6 +14,7 @@ from axcal.core.rubric import WORDING, Criterion, Rubric
 from axcal.formats.checklists import FRONT_MATTER, MARKDOWN, read_checklist
 from axcal.formats.files import read_text, write_text
 from axcal.formats.rubrics import read_rubric
+from axcal.tuning.yaml_edits import set_value
 
 _BULLET = r" *(?:[-*+•–◦]|\d+[.)]) +"
 _WITH_ITS_CONTINUATION = re.compile(rf"({_BULLET}).*(?:\n(?!{_BULLET}|\s*(?:#|<!--|```)) *\S.*)*")
@@ -41,8 +41,9 @@ def write_next_version(old: Rubric, file: Path | None, new: Criterion, output: P
                 text = _set_front_matter(text, meant.version)
             else:
                 for key, value in changes.items():
-                    text = _set_value(text, index, key, value)
-                text = _set_value(text, None, "version", meant.version)
+                    earlier = WORDING[: WORDING.index(key)]
+                    text = set_value(text, ("criteria", index), key, value, earlier)
+                text = set_value(text, (), "version", meant.version, ["name"])
             write_text(draft, text)
             faithful = read_rubric(draft).hash == meant.hash
         except (InputError, yaml.YAMLError):
@@ -65,30 +66,6 @@ def _next(version: str) -> str:
     return f"{version[: last.start(1)]}{int(last[1]) + 1}" if last else f"{version}.2"
 
 
-def _set_value(text: str, index: int | None, key: str, value: str) -> str:
-    """Set a key of the criterion at `index`, or with None of the rubric, in YAML or JSON."""
-    node: Any = yaml.compose(text.replace("\t", " "), yaml.SafeLoader)
-    if index is not None:
-        node = next(v for k, v in node.value if k.value == "criteria").value[index]
-    spans = {}
-    for name, given in node.value:
-        start = name.end_mark.index
-        # An alias has the place of its anchor, and a block of text ends after its blank lines.
-        alias = re.match(r"\s*:\s*\*[\w-]+", text[start:])
-        end = start + alias.end() if alias else len(text[: given.end_mark.index].rstrip())
-        spans[name.value] = (start, end)
-    written = f": {json.dumps(value, ensure_ascii=False)}"
-    if key in spans:
-        return text[: spans[key][0]] + written + text[spans[key][1] :]
-    first = node.value[0][0].start_mark
-    entry, gap = (f'"{key}"', ", ") if node.flow_style else (key, "\n" + " " * first.column)
-    earlier = WORDING[: WORDING.index(key)] if key in WORDING else ("name",)
-    if not (ends := [spans[name][1] for name in earlier if name in spans]):
-        return text[: first.index] + entry + written + gap + text[first.index :]
-    at = ends[-1] if node.flow_style else (text + "\n").index("\n", ends[-1])
-    return text[:at] + gap + entry + written + text[at:]
-
-
 def _set_bullet(text: str, lines: Mapping[Any, int], index: int, key: str, value: str) -> str:
     own = [("criteria", index, name) for name in WORDING[: WORDING.index(key) + 1]]
     place = next((p for p in reversed(own) if p in lines), ("criteria", index))
@@ -107,5 +84,7 @@ def _set_front_matter(text: str, version: str) -> str:
         return f'---\nversion: "{version}"\n---\n{text}'
     head = front[1] if yaml.compose(front[1]) else f"{front[1]}version:\n"
     return (
-        text[: front.start(1)] + _set_value(head, None, "version", version) + text[front.end(1) :]
+        text[: front.start(1)]
+        + set_value(head, (), "version", version, ["name"])
+        + text[front.end(1) :]
     )

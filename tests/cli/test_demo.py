@@ -8,7 +8,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_demo_certifies_one_judge_and_names_the_others_blind_spot(tmp_path, cli, monkeypatch):
+def test_the_demo_goes_from_rejected_to_grading_and_names_a_blind_spot(tmp_path, cli, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = cli("demo")
     assert result.exit_code == 0
@@ -17,7 +17,18 @@ def test_the_demo_certifies_one_judge_and_names_the_others_blind_spot(tmp_path, 
     assert "Blind spot" in result.stdout
     assert len(result.stdout.splitlines()) <= 36
     assert cli("verify", "axcal-demo", "--judge", "exact").exit_code == 0
-    assert cli("demo", "--json").data["judges"]["exact"]["calls"] == 0
+    story = [
+        "words: rejected",
+        "Why: TNR",
+        "tuned (threshold)",
+        "words: provisional",
+        "a model wrote",
+    ]
+    places = [result.stdout.index(step) for step in (*story, "Valid", "4 pass, 2 fail")]
+    assert places == sorted(places)
+    again = cli("demo", "--json").data
+    assert (again["judges"]["exact"]["calls"], again["before"]) == (0, None)
+    assert (again["after"]["status"], again["verify"]["valid"]) == ("provisional", True)
 
 
 def test_the_demo_overwrites_nothing(tmp_path, cli):

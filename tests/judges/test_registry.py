@@ -62,5 +62,10 @@ def test_every_example_in_the_manual_is_a_valid_config(tmp_path):
     judges = {}
     for block in re.findall(r"(?s)```yaml\n(.*?)```", page):
         judges |= read_judges(parse_document(block, "judges.md", tmp_path))
-    assert {judge.kind for judge in judges.values()} >= set(KINDS) - {"foundry", "overlap"}
+    assert {judge.kind for judge in judges.values()} >= set(KINDS) - {
+        "foundry",
+        "overlap",
+        "stack",
+        "cascade",
+    }
     assert verdict(judges["mine"], "We guarantee it.").outcome == "fail"

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Generator, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from pydantic import Field
@@ -10,6 +11,7 @@ from axcal.core.errors import InputError
 from axcal.core.rubric import Criterion
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, Judge, cut
+from axcal.judges.confidence import confidence_of
 from axcal.models.base import Usage
 
 Answers: TypeAlias = list[Answer | None]
@@ -44,6 +46,10 @@ class CombinedJudge(Judge):
     def judges(self) -> list[Judge]:
         return [judge for _, judge in self._named]
 
+    @property
+    def names(self) -> list[str]:
+        return [name for name, _ in self._named]
+
     def identity(self) -> dict[str, Any]:
         members = [judge.identity() | {"threshold": judge.threshold} for judge in self.judges]
         return {"kind": self.kind, "members": members}
@@ -64,9 +70,29 @@ class CombinedJudge(Judge):
         found = (f"{name}: {caveat}" for name, judge in self._named for caveat in judge.caveats())
         return list(dict.fromkeys(found))
 
+    def prompt_text(self) -> str:
+        return "\n\n".join(filter(None, (judge.prompt_text() for judge in self.judges)))
+
+    def learned_from(self) -> frozenset[str]:
+        return frozenset().union(*(judge.learned_from() for judge in self.judges))
+
+    def versions(self) -> dict[str, int]:
+        return {name: n for judge in self.judges for name, n in judge.versions().items()}
+
+    def also_bound(self) -> dict[str, str]:
+        bound = ((name, judge.also_bound()) for name, judge in self._named)
+        return {f"{name}: {what}": value for name, own in bound for what, value in own.items()}
+
+    def can_answer(self, call: Call) -> bool:
+        return all(judge.can_answer(call) for judge in self.judges)
+
     def prepare(self) -> None:
         for judge in self.judges:
             judge.prepare()
+
+    @property
+    def asks_apart(self) -> bool:
+        return all(judge.asks_apart for judge in self.judges)
 
     @property
     def deterministic(self) -> bool:
@@ -82,9 +108,10 @@ class CombinedJudge(Judge):
 
 
 def vote(member: Judge, answer: Answer, criterion: str) -> Verdict:
-    """A member's verdict at its own threshold."""
+    """A member's verdict at its own threshold, with its confidence."""
+    verdict = answer.verdicts[criterion]
     threshold = None if member.threshold == "tuned" else member.threshold
-    return cut(answer.verdicts[criterion], threshold)
+    return replace(cut(verdict, threshold), confidence=confidence_of(member, [verdict]))
 
 
 def joint_answer(answers: Sequence[Answer], verdicts: dict[str, Verdict]) -> Answer:

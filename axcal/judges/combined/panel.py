@@ -74,4 +74,4 @@ def _majority(votes: Sequence[tuple[str, Verdict]]) -> Verdict:
         return Verdict("error", reason=f"no majority for a verdict ({tally}){''.join(causes[:1])}")
     first = next(verdict for _, verdict in votes if verdict.outcome == outcome)
     reason = f"{count} of {len(votes)} ({tally}). {first.reason}".strip()
-    return replace(first, reason=reason, score=None)
+    return replace(first, reason=reason, score=None, confidence=count / len(votes))

@@ -7,6 +7,7 @@ from axcal.certification.judge_run import Row
 from axcal.core.text import plural, shorten
 from axcal.core.turns import in_turn
 from axcal.project.loading import Project
+from axcal.report.terminal.tuning import confidence_line
 from axcal.report.view import Block, Heading, Table, Text, nearby
 from axcal.tuning.calibration import JudgeCalibration
 from axcal.tuning.rewording import Rewordings, Suggestion
@@ -29,6 +30,8 @@ def calibration_view(
         ]
         header = ("criterion", "labels", "bad caught", "good accepted", "errors", "flips")
         yield Table(header, [list(map(str, row)) for row in counts])
+        for id, report in judge.confidence.items():
+            yield confidence_line(id, report)
         if wrong and not (found and found.suggestions):
             yield _disagreements(wrong, max(2, _SHOWN // len(judges)))
     certify = project.command("certify")
@@ -37,6 +40,8 @@ def calibration_view(
         return
     clean = not any(judge.disagreements for judge in judges.values())
     fix = "" if clean else "tighten the rubric or the judge and calibrate again, then "
+    if tunable := [n for n, j in judges.items() if j.disagreements and project.judges[n].tunable]:
+        fix = f"`{project.command('tune', '--judge', tunable[0])}`, or {fix}"
     on = "the tuning data" if data == "tuning" else "planted items of its own"
     yield Text(f"Calibrated on {on}; nothing was issued. --json lists every item.", "quiet")
     yield Text(f"Next: {fix}`{certify}`.")

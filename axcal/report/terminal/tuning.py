@@ -1,0 +1,149 @@
+"""A judge before and after tuning."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from axcal.core.text import plural, shorten
+from axcal.judges.combined.costs import MemberCost
+from axcal.judges.tuned_file import Figures
+from axcal.project.loading import Project
+from axcal.report.terminal.certification import to_spend
+from axcal.report.view import Block, Heading, Table, Text, Tone, dollars, nearby, number
+from axcal.running.budget import Spend
+from axcal.tuning.confidence import ConfidenceReport
+from axcal.tuning.results import CriterionTuning, JudgeTuning
+
+_SUSPECTS = 5
+_LABELS = {
+    "human": "with human labels",
+    "model": "with a model's labels",
+    "planted": "with planted defects",
+}
+
+
+def tuning_view(
+    judges: Mapping[str, JudgeTuning],
+    models: Mapping[str, Spend],
+    notes: Sequence[str],
+    project: Project,
+) -> Iterator[Block]:
+    for name, judge in judges.items():
+        yield from judge_view(name, judge)
+        for id, found in judge.criteria.items():
+            if found.confidence:
+                yield from (confidence_line(id, found.confidence), _reliability(found.confidence))
+        yield from _suspects(judge, project)
+        yield from (Text(note, "warn") for note in judge.notes)
+        yield from _next(name, judge, project)
+    yield from (Text(note, "quiet") for note in notes)
+    spent = {name: judge.spend for name, judge in judges.items()} | dict(models)
+    yield Text("; ".join(_spent(*each) for each in spent.items()) + ".", "quiet")
+
+
+def judge_view(name: str, judge: JudgeTuning) -> Iterator[Block]:
+    if judge.method:
+        how = "guidance and examples" if judge.method == "both" else judge.method
+        yield Heading(f"{name}: tuned ({how})", "good")
+    else:
+        yield Heading(f"{name}: kept as it is, since nothing clearly helps", "warn")
+    for id, found in judge.criteria.items():
+        items = plural(found.before.items, "tuning item")
+        labels = _LABELS.get(found.labels, f"with a {found.labels}'s labels")
+        yield Text(f"{id}, on {items} {labels}, cross-validated:")
+        yield _figures(name, found, judge.method)
+        if (chance := found.pass_chance) is not None:
+            shown = (
+                "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"
+            )
+            tone: Tone = "good" if chance >= 0.8 else "warn"
+            yield Text(f"Chance that certify passes on {id}: {shown}.", tone)
+    if judge.members:
+        yield members_table(judge.members)
+
+
+def members_table(members: Sequence[MemberCost]) -> Table:
+    """A cascade's cost for one response, under each member's."""
+
+    def row(name: str, share: str, cost: float | None, seconds: float | None) -> list[str]:
+        price = "unknown" if cost is None else dollars(1000 * cost)
+        return [name, share, price, "n/a" if seconds is None else f"{seconds:.2g}"]
+
+    def overall(values: Sequence[float | None]) -> float | None:
+        parts = [(m.share, value) for m, value in zip(members, values, strict=True) if m.share]
+        known = [share * value for share, value in parts if value is not None]
+        return sum(known) if len(known) == len(parts) else None
+
+    costs, times = [m.cost_per_call for m in members], [m.seconds_per_call for m in members]
+    rows = [row(m.name, f"{m.share:.0%}", m.cost_per_call, m.seconds_per_call) for m in members]
+    rows.append(row("the cascade", "", overall(costs), overall(times)))
+    return Table(("member", "is asked about", "cost of 1,000", "seconds each"), rows)
+
+
+def confidence_line(criterion: str, report: ConfidenceReport) -> Text:
+    parts = (f"{c.accuracy:.2f} on {c.coverage:.0%}" for c in report.coverage)
+    return Text(
+        f"Confidence on {criterion}: calibration error {report.calibration_error:.2f}. "
+        f"Accuracy on the surest verdicts: {', '.join(parts)}."
+    )
+
+
+def _reliability(report: ConfidenceReport) -> Table:
+    bins = [
+        [f"{b.low:g} to {b.high:g}", f"{b.items:,}", number(b.confidence), number(b.accuracy)]
+        for b in report.bins
+    ]
+    return Table(("confidence", "items", "mean confidence", "share right"), bins)
+
+
+def dry_run_view(judges: Mapping[str, JudgeTuning]) -> Iterator[Block]:
+    for name, judge in judges.items():
+        yield Text(f"{name}: at most {to_spend(judge.spend)}")
+    yield Text("Dry run: no call was made. Guidance adds up to 18 calls to its writer.", "quiet")
+
+
+def _figures(name: str, found: CriterionTuning, method: str | None) -> Table:
+    planted = found.before.planted_tpr is not None
+
+    def row(title: str, x: Figures, tone: Tone = "plain") -> list[str | Text]:
+        rates = [x.tpr, x.tnr, x.kappa, *([x.planted_tpr] if planted else [])]
+        return [Text(title, tone), f"{x.errors:,}", *map(number, rates)]
+
+    rows = [row("before" if n == name else f"{n} alone", x) for n, x in found.untuned.items()]
+    rows += [
+        row(f"after: {tried}", x, "good") if tried == method else row(tried, x)
+        for tried, x in found.tried.items()
+    ]
+    header = ["", "errors", "TPR (bad caught)", "TNR (good accepted)", "kappa"]
+    return Table(header + ["planted caught"] * planted, rows)
+
+
+def _suspects(judge: JudgeTuning, project: Project) -> Iterator[Block]:
+    if suspects := judge.suspect_labels:
+        review = project.command("review", "--pick", "disagreements")
+        yield Text(f"{plural(len(suspects), 'label')} may be wrong. Check with `{review}`:")
+        rows = [
+            [shorten(s.id, 36), s.criterion, s.label, s.verdict, shorten(s.response, 70)]
+            for s in suspects[:_SUSPECTS]
+        ]
+        yield Table(("item", "criterion", "label", "verdict", "response"), rows)
+
+
+def _next(name: str, judge: JudgeTuning, project: Project) -> Iterator[Block]:
+    certify = project.command("certify", "--judge", name)
+    chances = [c.pass_chance for c in judge.criteria.values() if c.pass_chance is not None]
+    if judge.file:
+        yield Text(f"Wrote {nearby(judge.file)}.")
+    if judge.file and not judge.applied:
+        yield Text(f"Next: set `tuned: true` on {name}, or rerun with --apply; then `{certify}`.")
+    elif min(chances, default=1) >= 0.5:
+        yield Text(f"Next: `{certify}`.")
+    else:
+        calibrate = project.command("calibrate", "--judge", name)
+        yield Text(
+            f"Next: `{calibrate}` shows what it still gets wrong, and `{project.command('plan')}` "
+            f"how many labels it needs. To try all the same: `{certify}`."
+        )
+
+
+def _spent(name: str, spend: Spend) -> str:
+    price = f", {dollars(spend.cost)}" if spend.cost else ""
+    return f"{name}: {plural(spend.calls, 'call')}, {spend.reused:,} reused{price}"

@@ -1,0 +1,90 @@
+"""Which scores each member of a cascade passes on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from math import sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from axcal.certification.judge_run import JudgeRun
+from axcal.decision.evidence import FAIL, PASS, Evidence
+from axcal.decision.specs import CheckSpec, specs_for
+from axcal.judges.combined.tuned import leaning
+from axcal.judges.tuned_file import Band, Learned
+from axcal.tuning.fitting import Floats, between
+from axcal.tuning.training import Training
+
+_ROOM = 2.5
+"""Standard errors by which a required check must clear its threshold on the tuning data."""
+
+_CUTS = 40
+
+
+def fit_bands(
+    training: Training, criterion: str, members: Sequence[JudgeRun], split: frozenset[int]
+) -> Learned:
+    """Member by member, the band that passes on the fewest responses and still meets the policy.
+
+    Where the last member has no room on some check itself, the cascade must do as well as it does.
+    """
+    last = members[-1].evidence(criterion)
+    # A model's labels are no evidence, but they are what there is to tune on.
+    last = replace(last, role=np.where(last.role == "model", "human", last.role))
+    learning = np.isin(last.item, list(split))
+    specs = [
+        replace(spec, rows=spec.rows[learning[spec.rows]])
+        for spec in specs_for(last, training.project.config.policy.of(criterion))
+        if spec.threshold is not None and spec.evidence != "all" and not spec.undefined
+    ]
+    specs = [spec for spec in specs if len(spec.rows)]
+    verdicts = last.verdicts[:, 0]
+    needs = [min(_with_room(spec), _values(spec, last, verdicts[None])[0]) for spec in specs]
+    cases = training.cases[criterion]
+    weights = learning * np.array([training.weight(criterion, cases[i]) for i in last.item])
+
+    bands = {}
+    undecided = np.ones(len(verdicts), bool)
+    for member in members[:-1]:
+        given = [member.verdict(criterion, (item, 0)) for item in last.item]
+        scores = np.array([leaning(v) if v.outcome in ("pass", "fail") else np.nan for v in given])
+        scores[~undecided] = np.nan
+        cuts = _cuts(scores[learning])
+        low, high = (cuts[index, None] for index in np.triu_indices(len(cuts)))
+        fails, passes = scores < low, scores >= high
+        tried = np.where(fails, np.int8(FAIL), np.where(passes, np.int8(PASS), verdicts))
+        meets = np.ones(len(tried), bool)
+        for spec, need in zip(specs, needs, strict=True):
+            meets &= _values(spec, last, tried) >= need - 1e-9
+        saved = np.round((fails | passes) @ weights, 6)
+        best = np.lexsort(((tried == last.truth) @ weights, saved, meets))[-1]
+        ends = [float(end) if np.isfinite(end) else None for end in (low[best, 0], high[best, 0])]
+        bands[member.name] = Band(fail_below=ends[0], pass_from=ends[1])
+        verdicts, undecided = tried[best], undecided & ~fails[best] & ~passes[best]
+    return Learned(bands=bands)
+
+
+def _cuts(scores: Floats) -> Floats:
+    """Points between the scores that occur. The infinite ones leave an end of the band open."""
+    scores = scores[~np.isnan(scores)]
+    levels = np.unique(scores)
+    marks = np.sort(scores)[:: max(1, len(scores) // _CUTS)]
+    gaps = [pair for pair in pairwise(levels) if pair[0] in marks]
+    return np.array([-np.inf, *(between(*gap) for gap in gaps), np.inf])
+
+
+def _with_room(spec: CheckSpec) -> float:
+    least = spec.threshold or 0.0
+    variance = 1 - least**2 if spec.name == "kappa" else least * (1 - least)
+    return least + (spec.role == "required") * _ROOM * sqrt(variance / len(spec.rows))
+
+
+def _values(spec: CheckSpec, evidence: Evidence, verdicts: NDArray[np.int8]) -> Floats:
+    """The check's value for each row of `verdicts`."""
+    given, truth = verdicts[:, spec.rows], evidence.truth[spec.rows]
+    right: Floats = (given == truth).mean(axis=1)
+    if spec.name != "kappa":
+        return right
+    chance = sum((given == k).mean(axis=1) * (truth == k).mean() for k in (PASS, FAIL))
+    return np.asarray((right - chance) / np.maximum(1 - chance, 1e-9))

@@ -1,0 +1,174 @@
+"""What tuning found for one judge."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from axcal.certification.cases import build_suite, plant_in
+from axcal.certification.judge_run import JudgeRun, Row, new_judge_run
+from axcal.core.messages import as_text
+from axcal.core.results import INLINE
+from axcal.core.verdicts import Outcome, Truth
+from axcal.decision.forecast import pass_chance
+from axcal.judges.combined.costs import MemberCost, cost_of, member_costs
+from axcal.judges.tuned_file import Figures, Measured, TunedFile
+from axcal.project.loading import Project
+from axcal.running.budget import Spend
+from axcal.tuning.confidence import ConfidenceReport, confidence_report
+from axcal.tuning.search import Candidate, Search
+from axcal.tuning.training import Training
+
+_SURE = 0.9
+
+
+@dataclass(frozen=True, kw_only=True)
+class CriterionTuning:
+    """`after` is cross-validated, and equals `before` when the judge is kept as it is.
+
+    `labels` says whose labels the figures rest on. `tried` has the figures of every method, and
+    `untuned` those of the judge or of each member, of which `baseline` is the one to beat.
+    """
+
+    labels: str
+    baseline: str
+    before: Figures
+    after: Figures
+    untuned: dict[str, Figures]
+    tried: dict[str, Figures]
+    pass_chance: float | None
+    confidence: ConfidenceReport | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuspectLabel:
+    """A label that every version of the judge disputes."""
+
+    id: str
+    criterion: str
+    label: Truth
+    verdict: Outcome
+    confidence: float | None
+    reason: str
+    response: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeTuning:
+    """`method` is None when nothing helped. `members` has a cascade's costs.
+
+    After a dry run, `spend` is the most that would be spent, and nothing is measured.
+    """
+
+    spend: Spend = field(metadata=INLINE)
+    method: str | None = None
+    file: Path | None = None
+    applied: bool = False
+    criteria: dict[str, CriterionTuning] = field(default_factory=dict)
+    members: list[MemberCost] = field(default_factory=list)
+    suspect_labels: list[SuspectLabel] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def summarise(project: Project, search: Search, kept: Candidate | None) -> JudgeTuning:
+    training, baseline = search.training, search.baseline
+    name, final = training.name, kept.run if kept else baseline
+    # Of the certification data only the size and shape are used: none of it is judged.
+    sample = training.data.certification
+    planted = plant_in(project, sample, project.config.seed)
+    planned = new_judge_run(project, name, build_suite(project, sample, planted))
+    criteria = {}
+    for id in training.cases:
+        of = partial(figures, training, id)
+        rows = [r for r in final.rows() if r.criterion == id and training.counts(id, r.case)]
+        roles = Counter(row.case.role for row in rows)
+        criteria[id] = CriterionTuning(
+            labels=roles.most_common(1)[0][0] if training.has_real_labels(id) else "planted",
+            baseline=baseline.name,
+            before=of(baseline),
+            after=of(final),
+            untuned={run.name: of(run) for run in search.baselines},
+            tried={candidate.method: of(candidate.run) for candidate in search.candidates},
+            pass_chance=pass_chance(
+                final.evidence(id),
+                planned.planned_evidence(id),
+                project.config.policy.of(id),
+                candidates=len(project.candidates(id)),
+            ),
+            confidence=confidence_report(final, rows),
+        )
+    return JudgeTuning(
+        spend=search.runner.spent[name],
+        method=kept.method if kept else None,
+        criteria=criteria,
+        members=_members(search, kept) if kept else [],
+        suspect_labels=_suspects([baseline, *(c.run for c in search.candidates)], final),
+        notes=search.notes,
+    )
+
+
+def tuned_file(found: JudgeTuning, kept: Candidate | None, hashes: frozenset[str]) -> TunedFile:
+    measured = {
+        id: Measured(labels=c.labels, baseline=c.baseline, before=c.before, after=c.after)
+        for id, c in found.criteria.items()
+    }
+    return TunedFile.of(kept.learned if kept else {}, found.method or "none", measured, hashes)
+
+
+def figures(training: Training, criterion: str, run: JudgeRun) -> Figures:
+    rows = [r for r in run.rows() if r.criterion == criterion and r.case.truth != "skip"]
+    own = [row for row in rows if training.counts(criterion, row.case)]
+    apart = [row for row in rows if not training.counts(criterion, row.case)]
+    truths = Counter[str](row.case.truth for row in own)
+    given = Counter[str](row.verdicts[0].outcome for row in own)
+    errors = sum(row.wrong for row in own)
+    chance = sum(truths[truth] * given[truth] for truth in truths) / len(own) ** 2
+    return Figures(
+        items=len(own),
+        errors=errors,
+        tpr=_right(own, "fail"),
+        tnr=_right(own, "pass"),
+        kappa=round(1 - errors / len(own) / (1 - chance), 4),
+        planted_tpr=_right(apart, "fail"),
+    )
+
+
+def _right(rows: Sequence[Row], truth: Truth) -> float | None:
+    wrong = [row.wrong for row in rows if row.case.truth == truth]
+    return round(1 - sum(wrong) / len(wrong), 4) if wrong else None
+
+
+def _members(search: Search, kept: Candidate) -> list[MemberCost]:
+    """Shares are of the real responses, and costs of all that each member was asked."""
+    calls = [call for call in search.training.schedule.calls.values() if not call.item.edit]
+    stored = partial(search.runner.stored, not_before=search.not_before)
+    costs = member_costs(search.judge.having(TunedFile.of(kept.learned)), calls, stored)
+    return [
+        replace(cost_of(cost.name, run.judge, list(run.answers.values())), share=cost.share)
+        for cost, run in zip(costs, search.baselines, strict=False)
+    ]
+
+
+def _suspects(runs: Sequence[JudgeRun], final: JudgeRun) -> list[SuspectLabel]:
+    """Surest first. A judge with no confidence must have been asked in more than one way."""
+    suspects = []
+    for row, *others in zip(final.rows(), *(run.rows() for run in runs), strict=True):
+        verdicts = [other.verdicts[0] for other in others]
+        outcomes = {verdict.outcome for verdict in verdicts}
+        if row.item.edit or len(outcomes) > 1 or {*outcomes, row.case.truth} != {"pass", "fail"}:
+            continue
+        sure = min((v.confidence for v in verdicts if v.confidence is not None), default=None)
+        if len(runs) > 1 if sure is None else sure >= _SURE:
+            suspects.append(
+                SuspectLabel(
+                    id=row.item.id,
+                    criterion=row.criterion,
+                    label=row.case.truth,
+                    verdict=row.verdicts[0].outcome,
+                    confidence=sure,
+                    reason=row.verdicts[0].reason,
+                    response=as_text(row.item.response),
+                )
+            )
+    return sorted(suspects, key=lambda suspect: (-(suspect.confidence or 0), suspect.id))

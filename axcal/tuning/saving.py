@@ -1,0 +1,90 @@
+"""Writing a tuned file, and turning it on in the config."""
+
+import codecs
+from collections.abc import Iterable
+from contextlib import suppress
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from axcal.core.digest import digest
+from axcal.core.errors import InputError
+from axcal.formats.documents import Document, parse_document
+from axcal.formats.files import read_text, replacing, write_text
+from axcal.judges.tuned_file import TunedFile, TunedPlace
+from axcal.tuning.yaml_edits import set_value
+
+_LEARNED = """\
+# What `axcal tune` learned. You may edit `criteria`; the judge must then be certified again.
+# Guidance and examples can hold your users' text: read them before you commit this file.
+"""
+_RECORD = """
+# Leave the rest as it is. `measured` is on the tuning data, before any edit of yours.
+# The items of `learned_from`, and their groups, are never evidence for this judge.
+"""
+
+
+def write_tuned(place: TunedPlace, file: TunedFile) -> Path | None:
+    """Returns where the file that was there went, if a person had edited it."""
+    data = file.model_dump(mode="json", exclude_defaults=True)
+    learned = {key: data.pop(key) for key in ("format", "method", "criteria")}
+    text = _LEARNED + _dump(learned) + _RECORD + _dump(data)
+    aside = None
+    if place.path.exists() and place.read().edited:
+        old = read_text(place.path)
+        aside = place.path.with_name(f"{place.name}.yaml.edited-{digest(old)[:8]}")
+        write_text(aside, old)
+    write_text(place.path, text)
+    return aside
+
+
+def set_tuned(config: Document, name: str) -> None:
+    """Add `tuned: true` to a judge in the config's file, and change nothing else in it."""
+    path = config.folder / config.name
+    text, edited = read_text(path), None
+    with suppress(InputError, yaml.YAMLError, LookupError, TypeError):
+        judges = (data := parse_document(text, config.name, config.folder).data)["judges"]
+        meant = deepcopy(data) | {"judges": judges | {name: judges[name] | {"tuned": True}}}
+        draft = set_value(text, ("judges", name), "tuned", True, after=["kind"])
+        if parse_document(draft, config.name, config.folder).data == meant:
+            edited = draft
+    if edited is None:
+        raise InputError(
+            f"{config.where('judges', name)}: tuned/{name}.yaml is written, but {name} cannot be "
+            "changed alone here (is it shared through a YAML anchor?); add `tuned: true` yourself"
+        )
+    raw = path.read_bytes()
+    encoding = "utf-8-sig" if raw.startswith(codecs.BOM_UTF8) else "utf-8"
+    with replacing(path) as file:
+        file.write_text(edited, encoding=encoding, newline="\r\n" if b"\r" in raw else "\n")
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        style = None
+        if any(odd in text for odd in "\x85\u2028\u2029"):
+            style = '"'
+        elif "\n" in text:
+            style = "|"
+        elif not text[:1].isalpha() or text.lower() in ("true", "false", "null"):
+            # axcal reads YAML 1.2, in which `1e5` is a number.
+            style = "'"
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+    def represent_list(self, data: Iterable[Any]) -> yaml.SequenceNode:
+        """Hashes fill their lines."""
+        words = all(isinstance(part, str) for part in data)
+        return self.represent_sequence("tag:yaml.org,2002:seq", data, flow_style=words)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+_Dumper.add_representer(list, _Dumper.represent_list)
+
+
+def _dump(data: object) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=88)

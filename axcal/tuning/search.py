@@ -1,0 +1,285 @@
+"""Each method is tried on groups that it did not learn from, and the best is kept if it helps."""
+
+import asyncio
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+
+from axcal.certificates.freshness import reusable_since
+from axcal.certification.judge_run import JudgeRun, Row, collect_answers
+from axcal.core.errors import InputError, RunStoppedError
+from axcal.judges.base import Call, Judge
+from axcal.judges.combined.tuned import TunableJudge, TunedJudge
+from axcal.judges.jobs import jobs_of
+from axcal.judges.llm.judge import LLMJudge
+from axcal.judges.tuned_file import Learned, TunedFile, TunedPlace
+from axcal.models.base import ChatModel
+from axcal.running.budget import Spend
+from axcal.running.runner import Runner
+from axcal.tuning.bands import fit_bands
+from axcal.tuning.fitting import fit_stack, fit_threshold
+from axcal.tuning.teaching import GUIDANCE_TOKENS, choose_examples, misjudged, write_guidance
+from axcal.tuning.training import Training
+
+Lessons = list[dict[str, Learned]]
+"""What is learned from each of `Training.splits`, by criterion."""
+
+TEACHING = ("guidance", "examples", "both")
+
+_CLEAR_GAIN = 1.28
+"""Standard errors by which a method must beat the judge as it is: 90% confidence, one-sided."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """`run` has verdicts from judges that never learned from the item's group."""
+
+    run: JudgeRun
+    learned: dict[str, Learned]
+
+    @property
+    def method(self) -> str:
+        return self.run.name
+
+
+def untuned(judge: Judge) -> Judge:
+    return judge.untuned if isinstance(judge, TunedJudge) else judge
+
+
+def methods_for(judge: Judge) -> list[str]:
+    """The methods that apply to a judge, simplest first."""
+    judge = untuned(judge)
+    if isinstance(judge, TunableJudge):
+        return [judge.kind]
+    return [
+        *(["threshold"] if judge.threshold is not None else []),
+        *(TEACHING if isinstance(judge, LLMJudge) else ()),
+    ]
+
+
+@dataclass(kw_only=True)
+class Search:
+    """`baselines` are the judge as it is without a tuned file or, if it has members, each one."""
+
+    training: Training
+    runner: Runner
+    methods: Collection[str]
+    fresh: bool
+    writer: ChatModel | None
+    example_tokens: int
+    candidates: list[Candidate] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        project, name = self.training.project, self.training.name
+        self.criteria = project.criteria_of(name)
+        self.base = untuned(project.judges[name])
+        if isinstance(self.base, TunableJudge):
+            self.judge = self.base
+        else:
+            self.judge = TunedJudge.around(self.base, TunedPlace(project.document, name))
+        members = zip(self.judge.judges, self.judge.names, strict=True)
+        self.baselines = [self.training.run_of(*member) for member in members]
+        # A stack or cascade has no identity until it has a file.
+        blank = self._having({}) if self.judge is self.base else self.base
+        self.untuned_project = replace(project, judges=project.judges | {name: blank})
+        self.not_before = reusable_since(self.untuned_project, name, self.fresh)
+
+    @property
+    def must_be_tuned(self) -> bool:
+        return self.judge is self.base or self.base.threshold == "tuned"
+
+    @property
+    def baseline(self) -> JudgeRun:
+        """What tuning has to beat: for a stack its best member, and for a cascade its last."""
+        if self.judge.kind == "cascade":
+            return self.baselines[-1]
+        return min(self.baselines, key=lambda run: self.training.losses(run).sum())
+
+    async def run(self) -> Candidate | None:
+        """The candidate to keep; None to keep the judge as it is."""
+        training = self.training
+        for run in self.baselines:
+            await self._collect(run)
+        if self.judge.kind == "cascade":
+            await self._fit("cascade", lambda id, s: fit_bands(training, id, self.baselines, s))
+        elif self.judge.kind == "stack":
+            await self._fit("stack", self._stack)
+        elif self._fits_thresholds:
+            await self._fit("threshold", partial(self._threshold, self.baseline))
+        for method, lessons in (await self._teaching()).items():
+            if lessons:
+                await self._teach(method, lessons)
+        losses = [training.losses(candidate.run) for candidate in self.candidates]
+        before = training.losses(self.baseline)
+        helpful = [i for i, loss in enumerate(losses) if self.must_be_tuned or gains(before, loss)]
+        best = min(helpful, key=lambda i: round(losses[i].sum(), 9), default=None)
+        return None if best is None else self.candidates[best]
+
+    async def forecast(self) -> Spend:
+        """At most what `run` would spend on the judge. The runner must allow no call."""
+        estimate = partial(self.runner.estimate, not_before=self.not_before)
+        everything = self._calls(self.training.everything)
+        parts = [estimate(run.judge, everything) for run in self.baselines]
+        for run in self.baselines:
+            run.recall(self.runner, not_before=self.not_before)
+        plans: dict[str, Lessons | None] = dict.fromkeys(m for m in TEACHING if m in self.methods)
+        if not any(part.calls for part in parts):
+            try:
+                plans = await self._teaching()
+            except RunStoppedError:
+                plans |= {"examples": self._examples()} if "examples" in plans else {}
+            else:
+                plans = {method: lessons for method, lessons in plans.items() if lessons}
+        for method, lessons in plans.items():
+            tokens = (method != "guidance") * self.example_tokens
+            tokens += (method != "examples") * GUIDANCE_TOKENS * len(self.criteria)
+            as_long = {self.criteria[0].id: Learned(guidance="word" * tokens)}
+            for index, fold in enumerate(self.training.folds):
+                taught = self._having(lessons[index] if lessons else as_long)
+                parts.append(estimate(taught, self._calls(fold)))
+        return total(parts)
+
+    async def _collect(self, run: JudgeRun) -> None:
+        # Members' calls are counted as their judge's.
+        name, run.name = run.name, self.training.name
+        await collect_answers(self.training.project, run, self.runner, not_before=self.not_before)
+        run.name = name
+        outcomes = [row.verdicts[0].outcome for row in run.rows()]
+        if outcomes.count("error") > len(outcomes) / 2:
+            raise InputError(
+                f"judge {name!r}: most of its replies are unusable, which no tuning can fix: "
+                f"{run.commonest_error()}"
+            )
+
+    @property
+    def _fits_thresholds(self) -> bool:
+        return "threshold" in self.methods or self.base.threshold == "tuned"
+
+    def _threshold(self, run: JudgeRun, criterion: str, split: frozenset[int]) -> Learned:
+        learned = fit_threshold(self.training, _rows(run, split, criterion))
+        if learned.threshold is None and self.base.threshold == "tuned":
+            raise InputError(
+                f"judge {self.training.name!r}: no threshold for {criterion} can be tuned, as its "
+                "scores on the tuning data do not vary; give `threshold` a number"
+            )
+        return learned
+
+    def _stack(self, criterion: str, split: frozenset[int]) -> Learned:
+        members = {run.name: _rows(run, split, criterion) for run in self.baselines}
+        return fit_stack(self.training, {c.id: c for c in self.criteria}[criterion], members)
+
+    async def _fit(
+        self,
+        method: str,
+        fit: Callable[[str, frozenset[int]], Learned],
+        taught: Lessons | None = None,
+    ) -> None:
+        """Try a method that needs no further call."""
+        lessons = [
+            {c.id: fit(c.id, split) for c in self.criteria} for split in self.training.splits
+        ]
+        lessons = _merged(taught, lessons) if taught else lessons
+        run = self.training.run_of(self.judge, method)
+        for fold, learned in zip(self.training.folds, lessons, strict=False):
+            answers = self.runner.stored(
+                self._having(learned), self._calls(fold), not_before=self.not_before
+            )
+            run.answers |= {(i, 0): a for i, a in zip(sorted(fold), answers, strict=True) if a}
+        self.candidates.append(Candidate(run, lessons[-1]))
+
+    async def _teach(self, method: str, lessons: Lessons) -> None:
+        name, folds = self.training.name, self.training.folds
+        run = self.training.run_of(self.base, method)
+
+        async def ask(fold: frozenset[int], learned: dict[str, Learned]) -> None:
+            judge = cast(TunedJudge, self._having(learned)).taught
+            answers = await self.runner.judge(
+                name, judge, self._calls(fold), not_before=self.not_before
+            )
+            run.answers |= {(i, 0): a for i, a in zip(sorted(fold), answers, strict=True)}
+
+        # Each fold's judge has limits of its own, so they take turns; but a job can take a day.
+        if jobs_of(self.base):
+            await asyncio.gather(*map(ask, folds, lessons))
+        else:
+            for fold, learned in zip(folds, lessons, strict=False):
+                await ask(fold, learned)
+        if self._fits_thresholds:
+            await self._fit(method, partial(self._threshold, run), lessons)
+        else:
+            self.candidates.append(Candidate(run, lessons[-1]))
+
+    async def _teaching(self) -> dict[str, Lessons | None]:
+        wanted = [method for method in TEACHING if method in self.methods]
+        if not wanted or not any(map(misjudged, self.baseline.rows())):
+            return {}
+        examples = self._examples() if wanted != ["guidance"] else None
+        guidance = await self._guidance() if wanted != ["examples"] else None
+        both = _merged(guidance, examples) if guidance and examples else None
+        found = {"guidance": guidance, "examples": examples, "both": both}
+        return {method: found[method] for method in wanted}
+
+    def _examples(self) -> Lessons | None:
+        chosen = [
+            choose_examples(self.training, _rows(self.baseline, split), self.example_tokens)
+            for split in self.training.splits
+        ]
+        if not chosen[-1]:
+            self.notes.append(
+                f"No example fits in {self.example_tokens:,} tokens; raise --example-tokens."
+            )
+            return None
+        return [{id: Learned(examples=tuple(x)) for id, x in own.items()} for own in chosen]
+
+    async def _guidance(self) -> Lessons | None:
+        assert isinstance(self.base, LLMJudge)
+        writer, lessons = self.writer or self.base.chat, []
+        for split in self.training.splits:
+            rows, tokens = _rows(self.baseline, split), self.example_tokens
+            rules = await write_guidance(
+                self.training, self.criteria, rows, tokens, writer, self.runner.ask
+            )
+            if rules is None:
+                self.notes.append(
+                    "The writing model gave no usable guidance. Its replies are stored; name "
+                    "another of `models` with --model, or change its `params`, to ask anew."
+                )
+                return None
+            lessons.append({id: Learned(guidance=text) for id, text in rules.items()})
+        return lessons if lessons[-1] else None
+
+    def _having(self, learned: dict[str, Learned]) -> TunableJudge:
+        return self.judge.having(TunedFile.of(learned))
+
+    def _calls(self, items: frozenset[int]) -> list[Call]:
+        return [self.training.schedule.calls[item, 0] for item in sorted(items)]
+
+
+def gains(before: np.ndarray, after: np.ndarray) -> bool:
+    """Whether losses, paired by group, fell by more than chance would explain."""
+    gain = before - after
+    return bool(gain.sum() > _CLEAR_GAIN * np.sqrt((gain**2).sum()) + 1e-9)
+
+
+def total(parts: Sequence[Spend]) -> Spend:
+    given = {name: [getattr(part, name) for part in parts] for name in Spend.__slots__}
+    sums: dict[str, Any] = {name: None if None in own else sum(own) for name, own in given.items()}
+    return Spend(**sums)
+
+
+def _rows(run: JudgeRun, split: frozenset[int], criterion: str | None = None) -> list[Row]:
+    return [r for r in run.rows() if r.case.item in split and criterion in (None, r.criterion)]
+
+
+def _merged(some: Lessons, others: Lessons) -> Lessons:
+    def parts(learned: Learned | None) -> dict[str, Any]:
+        return {key: getattr(learned, key) for key in learned.model_fields_set} if learned else {}
+
+    return [
+        {id: Learned(**parts(a.get(id)) | parts(b.get(id))) for id in a | b}
+        for a, b in zip(some, others, strict=True)
+    ]

@@ -1,0 +1,204 @@
+"""The items that one judge is tuned on: their folds, and what a mistake on each costs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from axcal.certification.cases import Case, Suite, build_suite, plant_in
+from axcal.certification.judge_run import JudgeRun, Row
+from axcal.certification.schedule import Schedule, make_schedule
+from axcal.core.errors import InputError
+from axcal.core.items import Item
+from axcal.core.labels import by_item, truth_of
+from axcal.core.text import plural
+from axcal.core.turns import in_turn
+from axcal.judges.base import Judge
+from axcal.project.data import Data, load_data, place_of
+from axcal.project.loading import Project
+
+FOLDS = 5
+PLANTED_WEIGHT = 0.1
+"""What a planted variant counts for beside a real response."""
+
+_PAID_ITEMS = 240
+"""Variants fill a paid judge's items up to this, so that four passes stay under 1,000 calls."""
+
+_FEWEST_GROUPS = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    """A "split" is a set of indices into the suite's items."""
+
+    project: Project
+    data: Data
+    name: str
+    suite: Suite
+    schedule: Schedule
+
+    def run_of(self, judge: Judge, name: str) -> JudgeRun:
+        """A run with no answers yet."""
+        fixed = None if judge.threshold == "tuned" else judge.threshold
+        cuts: dict[str, float | None] = dict.fromkeys(self.schedule.cases, fixed)
+        return JudgeRun(
+            name=name, judge=judge, suite=self.suite, schedule=self.schedule, thresholds=cuts
+        )
+
+    @cached_property
+    def cases(self) -> dict[str, dict[int, Case]]:
+        """For each criterion, each item once."""
+        found = self.schedule.cases.items()
+        return {id: {case.item: case for case in reversed(own)} for id, own in found}
+
+    @cached_property
+    def everything(self) -> frozenset[int]:
+        return frozenset(item for item, _ in self.schedule.calls)
+
+    @cached_property
+    def folds(self) -> list[frozenset[int]]:
+        """Whole groups, dealt out so that each fold has its share of every label."""
+        labels, members = defaultdict(set), defaultdict(set)
+        for id, cases in self.cases.items():
+            for item, case in cases.items():
+                members[group := self.suite.groups[item]].add(item)
+                if not self.suite.items[item].edit:
+                    labels[group].add((id, case.truth))
+        seed = self.project.config.seed
+        groups = sorted(members, key=lambda g: (sorted(labels[g]), place_of(str(g), seed)))
+        dealt = (groups[fold::FOLDS] for fold in range(min(FOLDS, len(groups))))
+        return [frozenset(item for group in own for item in members[group]) for own in dealt]
+
+    @property
+    def splits(self) -> list[frozenset[int]]:
+        """What is learned from for each fold, and last for the judge that is kept."""
+        return [*(self.everything - fold for fold in self.folds), self.everything]
+
+    def has_real_labels(self, criterion: str) -> bool:
+        """Whether real responses of both classes are labelled."""
+        return criterion in self._really_labelled
+
+    @cached_property
+    def _really_labelled(self) -> set[str]:
+        return {
+            id
+            for id, cases in self.cases.items()
+            if {"pass", "fail"} <= {case.truth for case in cases.values() if self.is_real(case)}
+        }
+
+    def is_real(self, case: Case) -> bool:
+        return not self.suite.items[case.item].edit
+
+    def counts(self, criterion: str, case: Case) -> bool:
+        """Whether the figures rest on this case: real ones, or all where real ones will not do."""
+        return self.is_real(case) or not self.has_real_labels(criterion)
+
+    def weight(self, criterion: str, case: Case) -> float:
+        return 1.0 if self.counts(criterion, case) else PLANTED_WEIGHT
+
+    @cached_property
+    def class_costs(self) -> dict[tuple[str, bool], float]:
+        """By criterion and whether the item is defective, the cost of a unit of `weight` missed.
+
+        Each class counts alike whatever its size, unless the policy allows one fewer mistakes.
+        """
+        totals: dict[tuple[str, bool], float] = defaultdict(float)
+        for id, cases in self.cases.items():
+            for case in cases.values():
+                totals[id, case.truth == "fail"] += self.weight(id, case)
+        costs = {}
+        for (id, bad), total in totals.items():
+            policy = self.project.config.policy.of(id)
+            costs[id, bad] = 1 / total / max(1 - (policy.min_tpr if bad else policy.min_tnr), 0.01)
+        return costs
+
+    def cost(self, row: Row) -> float:
+        """Of a mistake on this row."""
+        bad = row.case.truth == "fail"
+        return self.weight(row.criterion, row.case) * self.class_costs[row.criterion, bad]
+
+    def losses(self, run: JudgeRun) -> np.ndarray:
+        """The cost of the run's mistakes in each group."""
+        losses = np.zeros(max(self.suite.groups) + 1)
+        for row in run.rows():
+            losses[self.suite.groups[row.case.item]] += row.wrong * self.cost(row)
+        return losses
+
+    @cached_property
+    def notes(self) -> dict[tuple[str, str], str]:
+        """What raters wrote, by item id and criterion."""
+        given = by_item(self.data.labels)
+        # Two files may both number their rows, and a note on a certification item stays unseen.
+        held_out = {item.id for item in self.data.certification.items}
+        return {
+            (item.id, criterion): note
+            for item in self.data.tuning.labelled
+            if item.id not in held_out
+            for criterion, note in truth_of(item, given[item.id], tuning=True).notes.items()
+        }
+
+    def hashes(self) -> frozenset[str]:
+        return _hashes(self.data.tuning.items)
+
+
+def training_for(project: Project, data: Data, name: str) -> Training:
+    """Each item is judged once: repeats show flips, and teach nothing."""
+    project = replace(project, config=project.config.model_copy(update={"repeats": 1}))
+    sample = data.tuning
+    # Items that were labelled for tuning only may be copies of certification items.
+    held_out = {item.fingerprint() for item in data.certification.items}
+    copies = {item.group for item in sample.items if item.fingerprint() in held_out}
+    sample = sample.among({item.group for item in sample.items} - copies)
+    planted = plant_in(project, sample, project.config.seed)
+    if not project.judges[name].free:
+        count = len({item.id for item in sample.items})
+        planted = _a_few_of_each(planted, max(_PAID_ITEMS - count, count // 2))
+    suite = build_suite(project, sample, planted)
+    schedule = make_schedule(project, name, suite, tuning=True)
+    for id, cases in schedule.cases.items():
+        for truth, word in ("fail", "defective"), ("pass", "good"):
+            groups = {suite.groups[case.item] for case in cases if case.truth == truth}
+            if len(groups) < _FEWEST_GROUPS:
+                raise InputError(
+                    f"{project.document.where('tuning')}: the tuning data has {word} responses "
+                    f"for {id} in {plural(len(groups), 'group')}, and {name} needs "
+                    f"{_FEWEST_GROUPS}; raise `tuning`, or label more: `{project.command('label')}`"
+                )
+    return Training(project=project, data=data, name=name, suite=suite, schedule=schedule)
+
+
+def propose_a_share(project: Project, data: Data) -> str:
+    """What to tell a user who has no tuning data."""
+    count = len(data.certification.labelled or data.certification.good)
+    share = min(0.3, max(0.1, round(150 / max(count, 1), 1)))
+    if isinstance(given := project.config.tuning, float):
+        share = max(share, min(round(given + 0.2, 1), 0.9))
+    config = project.config.model_copy(update={"tuning": share})
+    sources = {key: source for key, source in project.sources.items() if key != "tuning"}
+    split = load_data(replace(project, config=config, sources=sources))
+
+    def described(items: Sequence[Item], good: Sequence[Item]) -> str:
+        if not data.certification.labelled:
+            return plural(len(good), "good response")
+        bad = Counter("fail" in item.labels.values() for item in items)
+        return f"{plural(len(items), 'labelled item')} ({bad[True]:,} bad, {bad[False]:,} good)"
+
+    tuning, rest = (described(s.labelled, s.good) for s in (split.tuning, split.certification))
+    return (
+        f"{project.document.where('tuning')}: there is no tuning data, and what a judge learns "
+        f"from is never evidence for it. Set `tuning: {share:g}` to tune on {tuning} and leave "
+        f"{rest} for certifying; or name a file of other labelled items under `tuning`"
+    )
+
+
+def _a_few_of_each(variants: Iterable[Item], most: int) -> list[Item]:
+    by_recipe = defaultdict(list)
+    for variant in variants:
+        by_recipe[variant.edit and variant.edit.name].append(variant)
+    return in_turn(by_recipe.values())[:most]
+
+
+def _hashes(items: Iterable[Item]) -> frozenset[str]:
+    return frozenset().union(*(item.hashes() for item in items))

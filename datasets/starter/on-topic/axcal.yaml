@@ -1,0 +1,20 @@
+rubric:
+  name: on-topic
+  version: "1"
+  criteria:
+    - id: on_topic
+      text: The response is about the customer's case
+      passes: It speaks of what the query, the passage or a tool result is about
+      fails: It speaks of something else, refuses, or is a canned reply
+      skipped: The query asks for nothing
+      dimension: relevance
+      # An answer to a neighbouring question is still on topic, so that edit is left out.
+      degradations: [off_topic, needless_refusal, canned_reply]
+good: ../good.jsonl
+degradations: [auto, recipes.yaml]
+tuning: 0.3  # This share is for `axcal tune`, and is never evidence.
+judges:
+  words: {kind: overlap, threshold: 0.8}  # A guess: four words in five must be in the sources.
+policy:
+  human_labels: optional
+  looks: 2  # The demo certifies twice: before tuning and after.
