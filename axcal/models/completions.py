@@ -100,7 +100,7 @@ def _cut_prompt(prompt: Prompt, counted: int) -> str | None:
     also what a cut leaves: a whole window, or half of one plus 2. Other counts that are smaller
     than any window come from servers that do not count properly.
     """
-    half_window = counted > 250 and 2 in (counted % 64, counted % 50)
+    half_window = counted > 250 and 2 in (counted % 256, counted % 250)
     if counted < _SMALLEST_WINDOW and not half_window:
         return None
     text = prompt.system + prompt.user

@@ -14,7 +14,6 @@ from typing import Any
 from axcal.core.errors import RunStoppedError
 from axcal.core.text import inert, shorten
 from axcal.models.base import RefusalError, TransientError
-from axcal.models.keys import read_key as read_key
 from axcal.models.keys import scrub as scrub
 
 _QUOTA = re.compile(

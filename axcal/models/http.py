@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
-from axcal.core.errors import RunStoppedError
+from axcal.core.errors import InputError, RunStoppedError
 from axcal.models.base import TransientError
 from axcal.models.keys import scrub
 
@@ -125,8 +125,12 @@ def _clients(url: str) -> tuple["AsyncOpenAI", "ClientSession"]:
             proxy=proxy, trust_env=False, follow_redirects=False
         ),
     )
+    headers = {name: v for name, v in client.default_headers.items() if isinstance(v, str)}
+    for name, value in headers.items():
+        if not (f"{name}{value}".isascii() and value.isprintable()):
+            raise InputError(f"the OPENAI_ variable for the header {name} holds an odd character")
     return client, aiohttp.ClientSession(
-        headers={name: v for name, v in client.default_headers.items() if isinstance(v, str)},
+        headers=headers,
         proxy=proxy,
         connector=aiohttp.TCPConnector(limit=0),  # The scheduler sets the limit.
         timeout=aiohttp.ClientTimeout(sock_connect=15),
@@ -152,4 +156,7 @@ def _proxy_for(url: str) -> str | None:
     proxy = proxies.get(parts.scheme) or proxies.get("all")
     if not proxy or is_loopback(url) or proxy_bypass(parts.netloc):
         return None
-    return proxy if "://" in proxy else f"http://{proxy}"
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    if not proxy.lower().startswith(("http://", "https://")):
+        raise InputError("the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY must be an HTTP proxy")
+    return proxy

@@ -186,6 +186,9 @@ def test_the_environment_names_the_server_and_the_proxy(monkeypatch):
         assert complete(make_model()).text == "direct"
         monkeypatch.setattr(http, "is_loopback", lambda url: False)
         assert complete(make_model()).text == "proxied"
+        monkeypatch.setenv("http_proxy", "socks://127.0.0.1:9")
+        with pytest.raises(InputError, match="must be an HTTP proxy"):
+            complete(make_model())
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         assert complete(make_model()).text == "direct"
 
@@ -202,6 +205,9 @@ def test_the_openai_package_supplies_its_usual_headers(monkeypatch):
     headers = exchange("Hi")[1][0].headers
     assert (headers["OpenAI-Organization"], headers["OpenAI-Project"]) == ("org-a", "proj_b")
     assert "OpenAI/Python" in headers["User-Agent"]
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-a\r")
+    with pytest.raises(InputError, match="header OpenAI-Organization"):
+        exchange("Hi")
 
 
 def test_the_log_holds_no_key_and_no_text(monkeypatch, caplog):

@@ -109,6 +109,24 @@ def test_an_outage_for_one_item_names_it_and_is_never_stored(tmp_path, outage):
     assert (outcomes(answers), spent.calls) == (["pass"] * 3, 1)
 
 
+def test_a_python_judge_whose_service_refuses_is_treated_alike(tmp_path):
+    class Forbidden(Exception):
+        status_code = 403
+
+    def picky(item, criterion):
+        if item.text == "1":
+            raise Forbidden("Not this one")
+        return "pass"
+
+    def locked_out(item, criterion):
+        raise Forbidden(f"No access for {int(item.text)}")  # It crashes on the test request.
+
+    answers, _ = run(tmp_path, judge_from({"kind": "python", "function": picky}), calls_for(3))
+    assert outcomes(answers) == ["pass", "error", "pass"]
+    with pytest.raises(RunStoppedError, match="No access"):
+        run(tmp_path, judge_from({"kind": "python", "function": locked_out}), calls_for(3))
+
+
 def test_a_writing_models_refused_prompt_is_that_prompts_problem(tmp_path):
     async def main():
         model = judge_of(server).chat

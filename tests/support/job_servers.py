@@ -59,6 +59,7 @@ class JobServer(ThreadingHTTPServer):
 
     def respond(self, method, url, headers, body):
         self.log.append((method, url.path, body))
+        self.last_headers = headers
         if headers["Authorization"] != f"Bearer {TOKEN}":
             return failure(401, f"bad token: {headers['Authorization']}")
         try:

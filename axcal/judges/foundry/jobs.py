@@ -77,7 +77,6 @@ class FoundryJobs(Jobs):
             for key, answer in list(finished.answers.items()):
                 if any(verdict.outcome == "error" for verdict in answer.verdicts.values()):
                     del finished.answers[key]
-            finished.partial.clear()
         elif len(calls) > 1 and not rows:
             finished.last_resort.clear()  # Losing every row is an outage.
         elif not all(map(row_id, rows)):

@@ -186,3 +186,14 @@ def test_a_cost_cap_holds_when_replies_think_far_longer_than_expected(tmp_path):
         with pytest.raises(RunStoppedError, match="max_cost"):
             run(tmp_path, judge, calls_for(50), max_cost=0.1)
     assert sum(server.sizes) == 4  # At 2 cents each.
+
+
+def test_a_batch_is_sent_with_the_judges_headers(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-a")
+    headers = {"authorization": "Bearer ${OPENAI_API_KEY}", "X-Team": "a"}
+    with BatchServer(passes_even) as server:
+        run(tmp_path, batched(server, auth="none", headers=headers), calls_for(["0\n\ud800"]))
+    assert [server.last_headers[name] for name in ("OpenAI-Organization", "X-Team")] == [
+        "org-a",
+        "a",
+    ]
