@@ -1,28 +1,15 @@
-"""Azure AI Foundry's evaluators: what each one reads, and items in the form that it wants."""
+"""Azure AI Foundry's evaluators, and what each one reads."""
 
-import json
-import re
-from collections.abc import Callable, Iterable
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
 from axcal.core.errors import unknown
 from axcal.core.items import Item
-from axcal.core.messages import Message, as_messages
 from axcal.core.settings import Settings
-from axcal.judges.base import Json
-
-Input: TypeAlias = Literal[
-    "query",
-    "response",
-    "messages",
-    "tool_definitions",
-    "actions",
-    "expected_actions",
-    "context",
-    "ground_truth",
-]
+from axcal.judges.foundry.columns import Input, has_later_user_turns
+from axcal.judges.foundry.columns import column_type as column_type
+from axcal.judges.foundry.columns import columns as columns
 
 _CHAT: tuple[Input, ...] = ("query", "response")
 _TOOLS: tuple[Input, ...] = (*_CHAT, "tool_definitions")
@@ -38,23 +25,44 @@ _KNOWN = {  # The default version and inputs of each.
     "builtin.tool_call_success": ("11", ("response",)),
     _NAVIGATION: ("12", ("actions", "expected_actions")),
 }
+_TAKE_MESSAGES = ("builtin.task_adherence", "builtin.task_completion")
 
 
 class Evaluator(Settings):
-    """One evaluator at a fixed version. A bare name stands for `{name: NAME}`.
+    """One evaluator at a fixed version. A bare name stands for `{name: NAME}`."""
 
-    `params` are its initialization parameters. `metric` picks one result where it gives several.
-    """
-
-    name: str
-    version: str
-    inputs: tuple[Input, ...] = Field(default=_CHAT, min_length=1)
-    params: dict[str, JsonValue] = Field(default_factory=dict)
-    metric: str | None = None
+    name: str = Field(description="`builtin.` is put before a name with no dot.")
+    version: str = Field(description="Required for an evaluator that axcal does not know.")
+    inputs: tuple[Input, ...] = Field(_CHAT, min_length=1, description="The columns that it reads.")
+    params: dict[str, JsonValue] = Field(
+        default_factory=dict, description="Its initialization parameters, such as `threshold`."
+    )
+    metric: str | None = Field(None, description="The result to use, where it gives several.")
 
     @property
     def needs_model(self) -> bool:
         return self.name != _NAVIGATION
+
+    def inputs_for(self, item: Item) -> tuple[Input, ...]:
+        """A run with later user turns goes whole, as `messages`, where the evaluator takes that."""
+        if self._takes_messages and set(_CHAT) <= set(self.inputs) and has_later_user_turns(item):
+            return ("messages", *(n for n in self.inputs if n not in (*_CHAT, "messages")))
+        return self.inputs
+
+    def unseen(self, item: Item) -> str | None:
+        """What axcal's own judges see of an item and this evaluator, which needs it, does not."""
+        inputs = self.inputs_for(item)
+        if "query" in inputs and "messages" not in inputs and has_later_user_turns(item):
+            return "the user's later turns, which Foundry passes over inside `response`"
+        return (
+            "the items' `files`, which are never sent" if item.files and self.needs_model else None
+        )
+
+    @property
+    def _takes_messages(self) -> bool:
+        if self.name not in _TAKE_MESSAGES or self.params.get("evaluation_level") == "turn":
+            return False
+        return self.version.isdecimal() and int(self.version) >= int(_KNOWN[self.name][0])
 
     @model_validator(mode="before")
     @classmethod
@@ -76,80 +84,3 @@ class Evaluator(Settings):
         if str(version).strip().lower() in ("", "latest"):
             raise ValueError("give a fixed version: a certificate cannot cover a moving evaluator")
         return str(version) if type(version) is int else version
-
-
-def columns(item: Item, inputs: Iterable[Input]) -> dict[Input, JsonValue]:
-    """The named parts of an item. One that it lacks is empty, which Foundry reports on that row."""
-    return {name: _COLUMNS[name](item) for name in inputs}
-
-
-def column_type(name: Input) -> str:
-    return "string" if name in ("context", "ground_truth") else "array"
-
-
-def _query(item: Item) -> list[Any]:
-    # Agent evaluators take no context of their own, so it goes where the agent had it.
-    return _messages([Message("system", item.context or ""), *as_messages(item.query, "user")])
-
-
-def _response(item: Item) -> list[Any]:
-    return _messages(as_messages(item.response, "assistant"))
-
-
-def _messages(messages: Iterable[Message]) -> list[Any]:
-    """Foundry refuses a message with no content, and such a message says nothing."""
-    return [
-        {"role": message.role, "content": parts}
-        | ({"tool_call_id": message.tool_call_id} if message.role == "tool" else {})
-        for message in messages
-        if (parts := _parts(message))
-    ]
-
-
-def _parts(message: Message) -> list[Json]:
-    if message.role == "tool":
-        result = {"error": message.content} if message.is_error else message.content
-        return [{"type": "tool_result", "tool_result": result}]
-    parts: list[Json] = []
-    if message.content:
-        parts.append({"type": "text", "text": message.content})
-    for call in message.tool_calls:
-        given = call.arguments
-        arguments = given if isinstance(given, dict) else {"unparsed_arguments": given}
-        parts.append(
-            {
-                "type": "tool_call",
-                "tool_call_id": call.id,
-                "name": call.name,
-                "arguments": arguments,
-            }
-        )
-    return parts
-
-
-def _tool_definitions(item: Item) -> list[Any]:
-    no_parameters = {"type": "object", "properties": {}}
-    return [tool | {"parameters": tool.get("parameters") or no_parameters} for tool in item.tools]
-
-
-def _expected_actions(item: Item) -> list[Any]:
-    """The reference as a JSON list, or as tool names between commas or on lines of their own."""
-    try:
-        listed = json.loads(item.reference or "")
-    except ValueError:
-        listed = None
-    if isinstance(listed, list):
-        return listed
-    return [name.strip() for name in re.split(r"[,\n]", item.reference or "") if name.strip()]
-
-
-_COLUMNS: dict[Input, Callable[[Item], JsonValue]] = {
-    "query": _query,
-    "response": _response,
-    "messages": lambda item: _query(item) + _response(item),
-    "tool_definitions": _tool_definitions,
-    "actions": _response,
-    "expected_actions": _expected_actions,
-    "context": lambda item: item.context or "",
-    "ground_truth": lambda item: item.reference or "",
-}

@@ -1,7 +1,9 @@
 """Azure AI Foundry's hosted evaluators as a judge."""
 
 import json
+import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 from urllib.parse import urlsplit
@@ -9,9 +11,11 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator, model_validator
 
 from axcal.core.errors import InputError, unknown
+from axcal.core.items import Item
 from axcal.core.rubric import Criterion
 from axcal.judges.base import Answer, Call, Json, Judge
-from axcal.judges.foundry.evaluators import Evaluator, Input, columns
+from axcal.judges.foundry.columns import Input, columns
+from axcal.judges.foundry.evaluators import Evaluator
 from axcal.models.azure import FOUNDRY_SCOPE, TokenProvider
 from axcal.models.base import Usage
 from axcal.models.http import Connection, is_loopback
@@ -21,19 +25,22 @@ from axcal.models.prompts import estimate_tokens
 # A guess at what an evaluator's own prompt and reply take; Foundry does not publish it.
 _INSTRUCTION_TOKENS = 2000
 _REPLY_TOKENS = 300
+_PLAIN = Item(response="")
+_UNSEEN = "Warning: %s does not see %s. Give a criterion that depends on them to another judge."
+
+log = logging.getLogger(__name__)
 
 
 class FoundryJudge(Judge):
-    """`evaluators` gives each criterion its evaluator, which never sees the criterion's wording.
+    """Azure AI Foundry's hosted evaluators, which never see a criterion's wording."""
 
-    It signs in with `DefaultAzureCredential`, unless `api_key_env` names a bearer token.
-    """
-
-    endpoint: str
-    evaluators: dict[str, Evaluator] = Field(min_length=1)
-    deployment: str | None = None
-    api_key_env: str | None = None
-    timeout: float = Field(default=120, gt=0)
+    endpoint: str = Field(description="The project's address.")
+    evaluators: dict[str, Evaluator] = Field(min_length=1, description="One for each criterion id.")
+    deployment: str | None = Field(None, description="The model that the evaluators use.")
+    api_key_env: str | None = Field(
+        None, description="A variable with a bearer token, in place of `DefaultAzureCredential`."
+    )
+    timeout: float = Field(120, gt=0, description="Seconds for one HTTP request.")
 
     asks_apart: ClassVar[bool] = True
 
@@ -77,11 +84,18 @@ class FoundryJudge(Judge):
     def deterministic(self) -> bool:
         return not any(evaluator.needs_model for evaluator in self.evaluators.values())
 
-    def inputs(self, criteria: Sequence[Criterion]) -> list[Input]:
-        """The columns that these criteria's evaluators read. No others are sent."""
-        return sorted({name for c in criteria for name in self.evaluators[c.id].inputs})
+    def versions(self) -> dict[str, int]:
+        return {"mapping to Foundry's messages": 2}
 
-    def testing_criterion(self, criterion: Criterion) -> Json:
+    def reread(self, call: Call, stored: Answer) -> Answer:
+        """The mapping is all in the request, so an answer to the same request stands."""
+        return replace(stored, versions=self.versions())
+
+    def inputs(self, criteria: Sequence[Criterion], item: Item = _PLAIN) -> list[Input]:
+        """The columns that these criteria's evaluators read. No others are sent."""
+        return sorted({name for c in criteria for name in self.evaluators[c.id].inputs_for(item)})
+
+    def testing_criterion(self, criterion: Criterion, item: Item = _PLAIN) -> Json:
         evaluator = self.evaluators[criterion.id]
         return {
             "type": "azure_ai_evaluator",
@@ -89,11 +103,17 @@ class FoundryJudge(Judge):
             "evaluator_name": evaluator.name,
             "evaluator_version": evaluator.version,
             "initialization_parameters": self._parameters(evaluator),
-            "data_mapping": {name: "{{item." + name + "}}" for name in evaluator.inputs},
+            "data_mapping": {name: "{{item." + name + "}}" for name in evaluator.inputs_for(item)},
         }
 
     def request(self, call: Call) -> Any:
-        return [columns(call.item, self.inputs(call.criteria)), [c.id for c in call.criteria]]
+        for evaluator in (self.evaluators[c.id] for c in call.criteria):
+            unseen = evaluator.unseen(call.item)
+            if unseen and (evaluator.name, unseen) not in self._warned:
+                self._warned.add((evaluator.name, unseen))
+                log.warning(_UNSEEN, evaluator.name, unseen)
+        sent = columns(call.item, self.inputs(call.criteria, call.item))
+        return [sent, [c.id for c in call.criteria]]
 
     def expected_usage(self, call: Call) -> Usage:
         sizes = [
@@ -118,6 +138,10 @@ class FoundryJudge(Judge):
     @cached_property
     def connection(self) -> Connection:
         return Connection(self.endpoint, self.timeout)
+
+    @cached_property
+    def _warned(self) -> set[tuple[str, str]]:
+        return set()
 
     @cached_property
     def _tokens(self) -> TokenProvider:
