@@ -10,13 +10,44 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 __all__ = [
+    "AgreeResult",
     "AxcalError",
+    "CalibrateResult",
+    "CertifyResult",
+    "Check",
+    "CompareResult",
+    "Confusion",
     "Criterion",
+    "CriterionResult",
+    "DatasetListResult",
+    "DatasetResult",
+    "DegradeResult",
+    "DemoResult",
+    "DifferenceResult",
+    "DriftResult",
+    "ExperimentResult",
+    "GenerateResult",
+    "GradeResult",
+    "HistoryResult",
+    "ImportResult",
+    "InitResult",
     "InputError",
     "Item",
+    "JudgeResult",
+    "LabelResult",
+    "LintResult",
     "NotCertifiedError",
+    "PlanResult",
+    "QualityResult",
+    "Rate",
+    "RecipeListResult",
+    "ReportResult",
     "RunStoppedError",
+    "SchemaResult",
+    "TrialPlanResult",
+    "TuneResult",
     "Verdict",
+    "VerifyResult",
     "agree",
     "calibrate",
     "certify",
@@ -37,54 +68,74 @@ __all__ = [
     "plan",
     "quality",
     "schema",
+    "tune",
     "verify",
     "write_report",
 ]
 
 if TYPE_CHECKING:
-    from axcal.api.agree import agree
-    from axcal.api.calibrate import calibrate
-    from axcal.api.certify import certify
-    from axcal.api.compare import compare
-    from axcal.api.datasets import datasets, load_dataset
-    from axcal.api.degrade import degrade
-    from axcal.api.demo import demo
-    from axcal.api.drift import drift
-    from axcal.api.experiment import experiment
-    from axcal.api.generate import generate
-    from axcal.api.grade import grade
-    from axcal.api.history import history
-    from axcal.api.importing import import_items
-    from axcal.api.init import init
-    from axcal.api.label import label
-    from axcal.api.lint import lint
-    from axcal.api.plan import plan
-    from axcal.api.quality import quality
-    from axcal.api.report import write_report
-    from axcal.api.schema import schema
-    from axcal.api.verify import verify
+    from axcal.api.agree import AgreeResult, agree
+    from axcal.api.calibrate import CalibrateResult, calibrate
+    from axcal.api.certify import CertifyResult, certify
+    from axcal.api.compare import CompareResult, compare
+    from axcal.api.datasets import DatasetListResult, DatasetResult, datasets, load_dataset
+    from axcal.api.degrade import DegradeResult, RecipeListResult, degrade
+    from axcal.api.demo import DemoResult, demo
+    from axcal.api.drift import DriftResult, drift
+    from axcal.api.experiment import ExperimentResult, experiment
+    from axcal.api.generate import GenerateResult, generate
+    from axcal.api.grade import GradeResult, grade
+    from axcal.api.history import DifferenceResult, HistoryResult, history
+    from axcal.api.importing import ImportResult, import_items
+    from axcal.api.init import InitResult, init
+    from axcal.api.label import LabelResult, label
+    from axcal.api.lint import LintResult, lint
+    from axcal.api.plan import PlanResult, plan
+    from axcal.api.quality import QualityResult, quality
+    from axcal.api.report import ReportResult, write_report
+    from axcal.api.schema import SchemaResult, schema
+    from axcal.api.trials import TrialPlanResult
+    from axcal.api.tune import TuneResult, tune
+    from axcal.api.verify import VerifyResult, verify
+    from axcal.certificates.results import JudgeResult
+    from axcal.certification.results import CriterionResult
     from axcal.core.errors import AxcalError, InputError, NotCertifiedError, RunStoppedError
     from axcal.core.items import Item
     from axcal.core.rubric import Criterion
     from axcal.core.verdicts import Verdict
+    from axcal.decision.checks import Check
+    from axcal.stats.rate import Confusion, Rate
 else:
-    # Any other name is a function in the module of `api` that has its name.
+    # Any other name is a function, or its result, in the module of `api` that has its name.
     _HOMES = {
-        **dict.fromkeys(
-            ("AxcalError", "InputError", "NotCertifiedError", "RunStoppedError"), "core.errors"
-        ),
-        "Criterion": "core.rubric",
-        "Item": "core.items",
-        "Verdict": "core.verdicts",
-        "import_items": "api.importing",
+        "DatasetResult": "api.datasets",
+        "DatasetListResult": "api.datasets",
         "load_dataset": "api.datasets",
+        "RecipeListResult": "api.degrade",
+        "DifferenceResult": "api.history",
+        "ImportResult": "api.importing",
+        "import_items": "api.importing",
         "write_report": "api.report",
+        "TrialPlanResult": "api.trials",
+        "JudgeResult": "certificates.results",
+        "CriterionResult": "certification.results",
+        "AxcalError": "core.errors",
+        "InputError": "core.errors",
+        "NotCertifiedError": "core.errors",
+        "RunStoppedError": "core.errors",
+        "Item": "core.items",
+        "Criterion": "core.rubric",
+        "Verdict": "core.verdicts",
+        "Check": "decision.checks",
+        "Confusion": "stats.rate",
+        "Rate": "stats.rate",
     }
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'axcal' has no attribute {name!r}")
-        return getattr(import_module(f"axcal.{_HOMES.get(name, f'api.{name}')}"), name)
+        home = _HOMES.get(name, f"api.{name.removesuffix('Result').lower()}")
+        return getattr(import_module(f"axcal.{home}"), name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

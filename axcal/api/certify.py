@@ -1,13 +1,18 @@
 """`axcal certify`."""
 
+import sys
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from axcal.certificates.certificate import bindings_of
-from axcal.certificates.freshness import evaluation_of
+import click
+
+from axcal.certificates.certificate import all_bindings
+from axcal.certificates.freshness import evaluation_of, fresh_run, fresh_starts
 from axcal.certificates.issuing import Issuer
 from axcal.certificates.ledger import Ledger
 from axcal.certificates.results import CertifySummary, DataSummary, JudgeResult
@@ -15,15 +20,17 @@ from axcal.certificates.signing import signer
 from axcal.certificates.summary import summarise_run
 from axcal.certification.judge_run import JudgeRun
 from axcal.certification.results import BestJudge, Forecast
-from axcal.core.errors import InputError, unknown
+from axcal.core.errors import InputError, RunStoppedError, unknown
 from axcal.core.findings import Lint
 from axcal.core.results import HIDDEN, as_data, fields_of
 from axcal.core.rubric import RubricInfo
+from axcal.core.text import listing
 from axcal.decision.status import Status
 from axcal.formats.tables.reading import TableSource
 from axcal.linting.measured import measured_findings
 from axcal.linting.static import static_findings
-from axcal.project.loading import ConfigSource, load_project
+from axcal.project.loading import ConfigSource, Project, load_project
+from axcal.project.policy import Level
 from axcal.report.html import charts, plots
 from axcal.report.html.certification import certification_page, matrices
 from axcal.report.html.page import Page, write_page
@@ -83,24 +90,40 @@ def certify(
             f"{project.document.where('lint')}: lint findings are fatal, so no call was made. "
             f"{static[0].criterion}: {static[0].message} `axcal lint` lists all, with fixes"
         )
-    evaluation = evaluation_of(project, names, fresh=fresh)
-    runner = project.runner(max_calls, max_cost)
+    started = time.time()
+    starts = fresh_starts(project, names, "certify", fresh)
+    evaluation = evaluation_of(project, names, fresh=starts)
+    notes = [
+        f"A `--fresh` run of {name} was unfinished, and this run goes on with it."
+        for name, began in starts.items()
+        if began < started
+    ]
+    runner = project.runner(max_calls, max_cost, quiet=quiet)
     forecasts = evaluation.forecast(runner)
     if dry_run:
-        return CertifyResult(forecasts=forecasts, notes=evaluation.data.notes, lint=lint)
+        notes += [*evaluation.warnings, *evaluation.notes]
+        return CertifyResult(forecasts=forecasts, notes=notes, lint=lint)
     to_call = {name: forecast for name, forecast in forecasts.items() if forecast.spend.calls}
     for name in to_call:
         project.judges[name].prepare()
     if to_call and not quiet:
-        show([*forecast_view(to_call), *lint_view(lint), Text("")], stderr=True)
+        warnings = [Text(line, "warn") for line in (*notes, *evaluation.warnings)]
+        show([*forecast_view(to_call), *warnings, *lint_view(lint), Text("")], stderr=True)
+        _confirm_hopeless(project, to_call)
 
-    bindings = {name: bindings_of(project, name) for name in project.judges}
-    assessments = run_sync(evaluation.run(runner))
-    issuer = Issuer(evaluation, assessments, Ledger(project.certificates), bindings)
-    issuer.record()
+    with fresh_run(project, starts, "certify", runner):
+        issuer = Issuer(
+            evaluation=evaluation,
+            assessments=run_sync(evaluation.run(runner)),
+            ledger=Ledger(project.certificates),
+            bindings=all_bindings(project, names),
+            started=started,
+        )
+        issuer.record()
     certificates = {name: issuer.issue(name, signature) for name in names}
     measured = [f for f in measured_findings(evaluation) if f.criterion in ids]
-    summary = summarise_run(issuer, ids, certificates, replace(lint, findings=measured + static))
+    lint = replace(lint, findings=measured + static)
+    summary = summarise_run(issuer, ids, certificates, lint, notes)
     record = make_record(issuer, summary)
     try:
         save_record(project, record)
@@ -119,6 +142,27 @@ def certify(
     )
 
 
+def _at_a_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
+def _confirm_hopeless(project: Project, forecasts: dict[str, Forecast]) -> None:
+    """At a terminal, ask before paying for calls that cannot end in a certificate."""
+    hopeless = [
+        name
+        for name, forecast in forecasts.items()
+        if not project.judges[name].free
+        and len({a.criterion for a in forecast.allowances if a.misses is None})
+        == len(project.criteria_of(name))
+    ]
+    if hopeless and _at_a_terminal():
+        question = f"These calls can reject {listing(hopeless)}, but never certify. Make them?"
+        with suppress(click.Abort):
+            if click.confirm(question, err=True):
+                return
+        raise RunStoppedError(f"no call was made; `{project.command('plan')}` says what to collect")
+
+
 @dataclass(frozen=True, repr=False, kw_only=True)
 class CertifyResult(Result):
     """`status` is that of the worst criterion, each under its best judge.
@@ -129,6 +173,7 @@ class CertifyResult(Result):
     """
 
     status: Status | None = None
+    level: Level | None = None
     rubric: RubricInfo | None = None
     criteria: dict[str, BestJudge] = field(default_factory=dict)
     judges: dict[str, JudgeResult] = field(default_factory=dict)

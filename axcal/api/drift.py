@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from axcal.certificates.certificate import retire
 from axcal.certificates.drift import LARGEST, SIZE, Comparison, rerun
@@ -47,8 +47,13 @@ def drift(
         raise InputError(f"drift reruns the certified items, but {gate.all_problems[0]}")
     gate.demand()
     # Every valid certificate is tested, since another judge grades once the first is withdrawn.
-    held = {n: f.certificate for n, f in gate.findings.items() if f.certificate and not f.problems}
-    evaluation = evaluation_of(project, list(held))
+    held = {
+        n: f.certificate
+        for n, f in gate.findings.items()
+        if f.certificate and (not f.problems or n in gate.graders.values())
+    }
+    version = min(certificate.reader_version for certificate in held.values())
+    evaluation = evaluation_of(replace(project, reader_version=version), list(held))
     criteria = sum(len(certificate.granted) for certificate in held.values())
     runner = project.runner(max_calls, max_cost)
 

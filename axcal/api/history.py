@@ -50,7 +50,7 @@ def _listed(project: Project, found: dict[Path, Certificate]) -> "list[Issued]":
     def state(path: Path, held: Certificate) -> str:
         if path in now:
             return now[path][0] if now[path] else "valid"
-        return ledger.withdrawal(held) or "replaced"
+        return next(filter(None, (ledger.withdrawal(held, id) for id in held.granted)), "replaced")
 
     rows = [
         Issued(

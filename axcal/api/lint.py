@@ -66,7 +66,6 @@ def _beside(source: Any, rubric: Rubric, notes: list[str]) -> Project | None:
 
 def _measured(project: Project, rubric: Rubric, notes: list[str]) -> list[Finding]:
     from axcal.certificates.freshness import evaluation_of
-    from axcal.certification.judge_run import tuned_thresholds
     from axcal.linting.measured import measured_findings
 
     if project.rubric.hash != rubric.hash:
@@ -75,14 +74,9 @@ def _measured(project: Project, rubric: Rubric, notes: list[str]) -> list[Findin
             "nothing of the one to lint; point `rubric` at that one, or leave out --measured"
         )
     evaluation, runner = evaluation_of(project, list(project.judges)), project.runner()
-    for name, run in evaluation.runs.items():
-        tuning = evaluation.tunings.get(name)
-        for part in filter(None, (tuning, run)):
-            part.recall(runner, not_before=evaluation.since[name])
-        if not run.answers:
-            notes.append(f"No verdict of {name} is stored; `axcal certify` measures it.")
-        elif tuning:
-            run.thresholds = tuned_thresholds(tuning)
+    evaluation.recall(runner)
+    for name in (name for name, run in evaluation.runs.items() if not run.answers):
+        notes.append(f"No verdict of {name} is stored; `{project.command('certify')}` measures it.")
     return measured_findings(evaluation)
 
 

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Literal
 
 from axcal.certificates.gate import Gate, check_gate
+from axcal.decision.levels import lowest
 from axcal.decision.status import STATUSES, Status
 from axcal.formats.tables.reading import TableSource
 from axcal.project.loading import ConfigSource, load_project
+from axcal.project.policy import Level
 from axcal.report.result import Result
 from axcal.report.view import PROVISIONAL, TONES, Block, GateCase, Heading, Table, Text
 
@@ -22,6 +24,8 @@ def verify(
     require: Literal["provisional", "certified"] = "provisional",
     require_data: bool = False,
     trust: Sequence[str | PathLike[str]] | str | PathLike[str] = (),
+    min_level: Level | None = None,
+    allow_unlevelled: bool = False,
     good: TableSource | None = None,
     labelled: TableSource | None = None,
     labels: TableSource | None = None,
@@ -31,17 +35,28 @@ def verify(
 
     The result is true when one does. `require` is the least status that will do. Data that is not
     here is not rechecked, which fails only under `require_data`. With `trust`, files of Ed25519
-    public keys, a certificate must be signed by one of them.
+    public keys, a certificate must be signed by one of them. `min_level` is a floor that the config
+    cannot lower; with `allow_unlevelled`, a certificate that rests on examples or on a program's
+    labels meets it.
     """
     project = load_project(config, good=good, labelled=labelled, labels=labels, tuning=tuning)
     keys = [Path(trust)] if isinstance(trust, str | PathLike) else [Path(key) for key in trust]
-    gate = check_gate(project, judge, require=require, require_data=require_data, trust=keys)
+    gate = check_gate(
+        project,
+        judge,
+        require=require,
+        require_data=require_data,
+        trust=keys,
+        min_level=min_level,
+        allow_unlevelled=allow_unlevelled,
+    )
     criteria = {id: _coverage(gate, id) for id in gate.graders}
     statuses = [covered.status for covered in criteria.values() if covered.status]
     sign = ("--sign", "KEY") if keys else ()
     return VerifyResult(
         valid=gate.open,
         status=max(statuses, key=STATUSES.index) if gate.open else None,
+        level=lowest(covered.level for covered in criteria.values()),
         criteria=criteria,
         problems=gate.all_problems,
         notes=gate.warnings,
@@ -65,6 +80,7 @@ class Coverage:
     judge: str | None = None
     status: Status | None = None
     expires: datetime | None = None
+    level: Level | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +96,9 @@ def _coverage(gate: Gate, id: str) -> Coverage:
     name = gate.graders[id]
     if not (name and (held := gate.findings[name].certificate)):
         return Coverage()
-    return Coverage(judge=name, status=held.criteria[id].status, expires=held.expires)
+    return Coverage(
+        judge=name, status=held.criteria[id].status, expires=held.expires, level=held.level(id)
+    )
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -89,6 +107,7 @@ class VerifyResult(Result):
 
     valid: bool
     status: Status | None
+    level: Level | None
     criteria: dict[str, Coverage]
     problems: list[str]
     notes: list[str]
@@ -117,6 +136,7 @@ class VerifyResult(Result):
             [
                 *(id, c.judge or "-"),
                 Text(c.status, TONES[c.status]) if c.status else Text("not covered", "bad"),
+                c.level or "-",
                 f"{c.expires:%Y-%m-%d}" if c.expires else "-",
             ]
             for id, c in self.criteria.items()
@@ -125,7 +145,7 @@ class VerifyResult(Result):
             Heading("Valid: a certificate covers every criterion", "good")
             if self.valid
             else Heading("Not valid: no certificate fits what is here now", "bad"),
-            Table(("criterion", "judge", "status", "expires"), cells),
+            Table(("criterion", "judge", "status", "level", "expires"), cells),
             *(Text(problem, "bad") for problem in self.problems),
             *(Text(note, "warn") for note in self.notes),
         ]

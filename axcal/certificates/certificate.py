@@ -1,7 +1,9 @@
 """The certificate: its format, what it binds, and its place on disk."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator
+from contextlib import nullcontext, suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,13 +11,19 @@ from pydantic import AwareDatetime, Field, ValidationError
 
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
+from axcal.core.profile import Profile
+from axcal.core.rubric import Criterion
 from axcal.core.settings import Settings
 from axcal.core.text import plural
 from axcal.decision.checks import Check
+from axcal.decision.levels import Basis, stored_level
 from axcal.decision.status import GRANTED
 from axcal.degradation.binding import planting_digest
 from axcal.formats.files import read_text, write_text
 from axcal.project.loading import Project
+from axcal.project.policy import Level
+from axcal.project.reading import Reading
+from axcal.project.tables import TableDigest
 
 FORMAT = 2
 
@@ -41,6 +49,19 @@ class Bindings(Settings):
         """Names the rubric and the judge together, which a rejection speaks of."""
         return digest([self.rubric["hash"], self.judge, self.threshold])
 
+    @property
+    def rubric_criteria(self) -> dict[str, Criterion]:
+        return {
+            c["id"]: Criterion(**c | {"degradations": tuple(c["degradations"])})
+            if "degradations" in c
+            else Criterion(**c)
+            for c in self.rubric["criteria"]
+        }
+
+    def wording(self, criterion: str) -> str:
+        """Names what is asked, whatever the criterion's id and the rubric's version."""
+        return digest(self.rubric_criteria[criterion].wording())[:12]
+
 
 class Baseline(Settings):
     """For `drift`: the digest of a fixed sample, and a 1 for each item that was judged right."""
@@ -62,6 +83,8 @@ class Standing(Settings):
     rates: dict[str, tuple[float, float]] | None
     notes: list[str]
     baseline: Baseline
+    level: Level | None = None
+    basis: Basis | None = Field(default=None, description="What the status rests on.")
 
 
 class Attempts(Settings):
@@ -98,7 +121,7 @@ class Certificate(Bindings):
     models_answered: list[str]
     fields: list[str] = Field(description="The fields that every item had.")
     cost_per_call: float | None
-    data: dict[str, dict[str, Any]]
+    data: dict[str, TableDigest]
     attempts: Attempts
     notes: list[str]
     environment: dict[str, str]
@@ -108,6 +131,12 @@ class Certificate(Bindings):
     )
     operators_version: int = 1
     reader_version: int = 1
+    config: str = Field(default="", description="The name of the config's file.")
+    also_bound: dict[str, str] | None = Field(
+        default=None, description="Digests of what the judge's code reaches beyond its own files."
+    )
+    warnings: list[str] = Field(default_factory=list, description="`verify` repeats these.")
+    profile: Profile | None = None
     digest: str = ""
     signature: str | None = None
 
@@ -115,6 +144,21 @@ class Certificate(Bindings):
     def granted(self) -> list[str]:
         """The criteria that the judge may grade."""
         return [id for id, standing in self.criteria.items() if standing.status in GRANTED]
+
+    @property
+    def verdicts_from(self) -> datetime:
+        """When the oldest verdict that it rests on was given."""
+        return self.expires - timedelta(days=min(p["valid_days"] for p in self.policy.values()))
+
+    def level(self, criterion: str) -> Level | None:
+        if self.format > 1:
+            return self.criteria[criterion].level
+        checks = (check for check in self.checks if check["criterion"] == criterion)
+        return stored_level(checks, self.policy[criterion])
+
+    def basis(self, criterion: str) -> Basis:
+        standing = self.criteria[criterion]
+        return standing.basis or ("human" if standing.status == "certified" else "planted")
 
     def measured(self, criterion: str | None = None) -> list[Check]:
         """Its checks, or those of one criterion."""
@@ -124,28 +168,35 @@ class Certificate(Bindings):
     def to_dict(self) -> dict[str, Any]:
         """What a reader wants first comes first."""
         data = self.model_dump(mode="json", exclude_unset=True)
-        first = ("format", "name", "status", "issued", "expires", "attempts", "notes", "criteria")
-        return {key: data[key] for key in first} | data
+        first = ("format", "name", "status", "issued", "expires", "attempts", "warnings", "notes")
+        return {key: data[key] for key in (*first, "criteria") if key in data} | data
 
 
 def bindings_of(project: Project, name: str) -> Bindings:
     config, criteria = project.config, project.criteria_of(name)
     keys = {"columns", "fail_label", "repeats", "seed", "variants_per_severity"}
     settings = config.model_dump(mode="json", include=keys)
+    # A key that came later is bound only where it is set.
+    later = {*Reading.model_fields, "waive"} - keys
+    settings |= config.model_dump(mode="json", include=later, exclude_defaults=True)
     return Bindings(
         rubric=project.rubric.to_dict() | {"hash": project.rubric.hash},
         judge=json.loads(json.dumps(project.judges[name].identity())),
         threshold=project.judges[name].threshold,
         asked=[criterion.id for criterion in criteria],
         degradations=planting_digest(config.degradations, project.folder, project.rubric.criteria),
-        policy={c.id: config.policy.of(c.id).model_dump(mode="json") for c in criteria},
+        policy={c.id: config.policy.of(c.id).bound() for c in criteria},
         settings=settings | {"tuning": config.tuning if isinstance(config.tuning, float) else None},
     )
 
 
-def outdated(old: Mapping[str, int], new: Mapping[str, int]) -> list[str]:
-    """The parts of axcal's code for a judge that have another version now."""
-    return [part for part in new if old.get(part, 1) != new[part]]
+def all_bindings(project: Project, in_play: Collection[str]) -> dict[str, Bindings]:
+    """Those of every judge, but for others that are still to be tuned."""
+    found = {}
+    for name in project.judges:
+        with nullcontext() if name in in_play else suppress(InputError):
+            found[name] = bindings_of(project, name)
+    return found
 
 
 def digest_of(data: dict[str, Any]) -> str:
@@ -153,7 +204,13 @@ def digest_of(data: dict[str, Any]) -> str:
 
 
 def path_of(project: Project, name: str) -> Path:
-    return project.certificates / f"{name}.json"
+    """The judge's certificate: `NAME.json`, unless another config in the folder had that first."""
+    own = own_path_of(project, name)
+    return own if own.exists() else project.certificates / f"{name}.json"
+
+
+def own_path_of(project: Project, name: str) -> Path:
+    return project.certificates / f"{name}@{Path(project.document.name).stem}.json"
 
 
 def read_certificate(path: Path) -> Certificate:

@@ -14,6 +14,7 @@ from axcal.core.digest import digest
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.text import listing, shorten
 from axcal.judges.base import CRASHED, cut
+from axcal.judges.combined.cascade import among
 from axcal.running.runner import Runner
 from axcal.stats.drift import fall_p_value
 
@@ -129,8 +130,10 @@ async def rerun(
         if c.fell
     ]
     if changes and errors:
+        cause = cause.partition(": ")[0]  # The rest may quote a reply, which the ledger must not.
         changes.append(f"{errors.total():,} of {len(verdicts):,} replies were unusable ({cause})")
-    if others := {answer.model for answer in answers if answer.model} - set(held.models_answered):
+    models = {answer.model for answer in answers if answer.model}
+    if others := [model for model in models if not among(model, held.models_answered)]:
         certified = listing(held.models_answered) or "an unnamed model"
         changes.insert(0, f"{listing(sorted(others))} answered in place of {certified}")
     return comparisons, "; ".join(changes) or None

@@ -1,13 +1,40 @@
-"""The one rule for which stored verdicts may count."""
+"""The one rule for which stored verdicts may count.
+
+A verdict does not count once it has expired, if it is dated in the future, or if it was given
+before the judge was withdrawn or was run `--fresh`. One from before a rejection can confirm that
+rejection, and nothing else. The ledger carries these times to every checkout.
+"""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
 
-from axcal.certificates.ledger import Ledger
-from axcal.certification.evaluation import Evaluation
+from pydantic import ValidationError
+
+from axcal.certificates.attempts import design_of, earlier_looks, first_looks
+from axcal.certificates.certificate import Bindings, all_bindings, bindings_of
+from axcal.certificates.ledger import Ledger, identities_in
+from axcal.certification.evaluation import Evaluation, Past, plan_evaluation
+from axcal.certification.judge_run import ModelChangedError
+from axcal.core.digest import digest
+from axcal.core.errors import AxcalError, InputError
+from axcal.core.settings import Settings
+from axcal.formats.files import read_text, write_text
+from axcal.judges.jobs import jobs_of
+from axcal.project.data import load_data
 from axcal.project.loading import Project
+from axcal.running.runner import Runner
 
 _DAY = 86_400
+
+
+class _Unfinished(Settings):
+    """The file that marks a `--fresh` run from its start to its end."""
+
+    format: Literal[1] = 1
+    began: float
 
 
 def valid_seconds(project: Project, name: str) -> float:
@@ -16,13 +43,104 @@ def valid_seconds(project: Project, name: str) -> float:
 
 
 def reusable_since(project: Project, name: str, fresh: bool = False) -> float:
-    """Stored verdicts from before this time have expired, or predate a change of the model."""
+    """The time from which stored verdicts may be used, other than as evidence."""
     if fresh:
         return time.time()
-    drifted = Ledger(project.certificates).last_drift(project.judges[name].identity())
-    return max(time.time() - valid_seconds(project, name), drifted)
+    ledger, own = Ledger(project.certificates), bindings_of(project, name)
+    # A judge that stands rejected cannot grade, and is tuned on the verdicts that it gave.
+    overturned = [
+        at
+        for id, at in _rejected(ledger, own).items()
+        if (last := ledger.runs(own, id)[-1])[0].statuses[last[1]] != "rejected"
+    ]
+    return max([_unexpired(project, name, ledger), *overturned])
 
 
-def evaluation_of(project: Project, names: Sequence[str], *, fresh: bool = False) -> Evaluation:
-    """These judges' calls on the project's evidence, with the stored verdicts that may count."""
-    return Evaluation(project, {name: reusable_since(project, name, fresh) for name in names})
+def evaluation_of(
+    project: Project, names: Sequence[str], *, fresh: Mapping[str, float] | None = None
+) -> Evaluation:
+    """These judges' calls on the project's evidence. `fresh` is what `fresh_starts` gives."""
+    data, ledger = load_data(project), Ledger(project.certificates)
+    fresh = fresh_starts(project, names, "certify") if fresh is None else fresh
+    bindings = all_bindings(project, names)
+    design, pasts = design_of(bindings, data), {}
+    for name in names:
+        own = bindings[name]
+        runs = (entry for id in own.asked for entry, _ in ledger.runs(own, id))
+        starts = [entry.fresh.timestamp() for entry in runs if entry.fresh]
+        starts = [at for at in starts if at <= time.time()]
+        pasts[name] = Past(
+            since=max([_unexpired(project, name, ledger), fresh.get(name, 0.0), *starts]),
+            rejected=_rejected(ledger, own),
+            looks=first_looks(earlier_looks(ledger, name, design)),
+            fresh=fresh.get(name),
+        )
+    return plan_evaluation(project, data, pasts)
+
+
+def fresh_starts(
+    project: Project, names: Sequence[str], command: str, fresh: bool = False
+) -> dict[str, float]:
+    """When each judge's fresh run began: an unfinished one of this command, or with `fresh` now."""
+    starts = {}
+    for name in names:
+        began = [_began(path) for path in _markers(project, name, command) if path.exists()]
+        began = [at for at in began if at <= time.time()]
+        if began or fresh:
+            starts[name] = max(began, default=time.time())
+    return starts
+
+
+@contextmanager
+def fresh_run(
+    project: Project, starts: Mapping[str, float], command: str, runner: Runner
+) -> Iterator[None]:
+    """Mark the fresh runs as unfinished while the calls are made, so that the next run resumes."""
+    markers = {path: name for name in starts for path in _markers(project, name, command)}
+    new = [path for path in markers if not path.exists()]
+    for path, name in markers.items():
+        write_text(path, _Unfinished(began=starts[name]).model_dump_json())
+    done: Sequence[Path] = ()
+    try:
+        yield
+        done = [*markers]
+    except ModelChangedError:
+        done = [*markers]  # To resume would keep the mixture.
+        raise
+    except AxcalError:
+        asked = {
+            name for name in starts if runner.spent[name].calls or jobs_of(project.judges[name])
+        }
+        done = [path for path in new if markers[path] not in asked]
+        raise
+    finally:
+        for path in done:
+            path.unlink(missing_ok=True)
+
+
+def _unexpired(project: Project, name: str, ledger: Ledger) -> float:
+    drifts = ledger.drifts(project.judges[name].identity())
+    return max([time.time() - valid_seconds(project, name), *(e.at.timestamp() for e in drifts)])
+
+
+def _rejected(ledger: Ledger, own: Bindings) -> dict[str, float]:
+    found = {id: ledger.rejections(own, id) for id in own.asked}
+    return {
+        id: max(map(ledger.refutes_before, entries)) for id, entries in found.items() if entries
+    }
+
+
+def _markers(project: Project, name: str, command: str) -> list[Path]:
+    """One for the judge and each member, since they share stored verdicts."""
+    asked = [criterion.wording() for criterion in project.criteria_of(name)]
+    return [
+        project.store.with_name(f"fresh-{command}-{digest([identity, asked])[:16]}.json")
+        for identity in identities_in(project.judges[name].identity())
+    ]
+
+
+def _began(path: Path) -> float:
+    try:
+        return _Unfinished.model_validate_json(read_text(path)).began
+    except ValidationError:
+        raise InputError(f"{path}: damaged; delete it, and run again with --fresh") from None

@@ -1,46 +1,63 @@
 """The gate: does a valid certificate fit what is here now? It calls nothing and writes nothing."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from functools import cache, partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
 
 from axcal.certificates.certificate import (
     Certificate,
     bindings_of,
-    outdated,
     path_of,
     read_certificate,
 )
-from axcal.certificates.changes import changes, data_change
+from axcal.certificates.changes import (
+    Changes,
+    changes_by_criterion,
+    read_data,
+)
 from axcal.certificates.ledger import Ledger
 from axcal.certificates.signing import verifier
+from axcal.certificates.warnings import warnings_for
 from axcal.core.errors import InputError, NotCertifiedError, unknown
-from axcal.core.text import listing
-from axcal.decision.checks import unchecked
+from axcal.core.text import listing, plural
+from axcal.decision.levels import BASIS_WORDS, below_defaults, reaches
 from axcal.decision.status import GRANTED, preference
-from axcal.degradation.recipes import OPERATORS_VERSION
-from axcal.project.data import REWORDED, read_source, summarise
 from axcal.project.loading import Project
+from axcal.project.policy import LEVELS, Level
+from axcal.project.reading import Reader
+
+_CLOCK_SKEW = timedelta(minutes=5)
+_LEAST_CONFIDENCE = 0.95
 
 
 @dataclass(kw_only=True)
-class Finding:
-    """The state of one judge's certificate. It is valid when there is no problem."""
+class Validation:
+    """The state of one judge's certificate. `faults` has the criteria that each one bears on."""
 
     path: Path
     certificate: Certificate | None = None
-    problems: list[str] = field(default_factory=list)
+    faults: Changes = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def problems(self) -> list[str]:
+        return list(self.faults)
+
+    def problems_for(self, criterion: str) -> list[str]:
+        return [line for line, ids in self.faults.items() if ids is None or criterion in ids]
+
+    def fail(self, *problems: str) -> None:
+        self.faults |= dict.fromkeys(problems)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Gate:
     """`graders` names the judge for each criterion, and `problems` say why some have none."""
 
-    findings: dict[str, Finding]
+    project: Project
+    findings: dict[str, Validation]
     graders: dict[str, str | None]
     problems: dict[str, list[str]]
 
@@ -48,17 +65,22 @@ class Gate:
     def all_problems(self) -> list[str]:
         return list(dict.fromkeys(line for lines in self.problems.values() for line in lines))
 
-    @property
+    @cached_property
     def warnings(self) -> list[str]:
         """What to know about the certificates that grade."""
         lines = []
         for name in dict.fromkeys(filter(None, self.graders.values())):
-            held, notes = self.findings[name].certificate, list(self.findings[name].notes)
-            for id in (id for id, grader in self.graders.items() if grader == name):
-                checks = held.measured(id) if held else []
-                notes += [f"{id}: {line}" for line in unchecked(checks)]
-            lines += [f"{name}: {note}" for note in notes]
+            if held := self.findings[name].certificate:
+                ids = [id for id, grader in self.graders.items() if grader == name]
+                notes = [*self.findings[name].notes, *warnings_for(self.project, name, held, ids)]
+                lines += [f"{name}: {note}" for note in dict.fromkeys(notes)]
         return lines
+
+    @property
+    def reader(self) -> Reader:
+        """Reads items to grade as the certified ones were read."""
+        version = min(held.reader_version for held in self.certificates().values())
+        return replace(self.project, reader_version=version).reader
 
     @property
     def open(self) -> bool:
@@ -68,7 +90,8 @@ class Gate:
         """Raise NotCertifiedError unless every criterion is covered."""
         if not self.open:
             lines = "".join(f"\n  {problem}" for problem in self.all_problems)
-            raise NotCertifiedError(f"no valid certificate; run `axcal certify`.{lines}")
+            command = self.project.command("certify")
+            raise NotCertifiedError(f"no valid certificate; run `{command}`.{lines}")
 
     def certificates(self) -> dict[str, Certificate]:
         """The certificate that covers each criterion."""
@@ -84,77 +107,114 @@ def check_gate(
     require: str = "provisional",
     require_data: bool = False,
     trust: Sequence[Path] = (),
+    min_level: Level | None = None,
+    allow_unlevelled: bool = False,
 ) -> Gate:
-    """`require` is the least status that will do; `trust` are public keys, one of which signed."""
+    """`require` is the least status that will do; `trust` are public keys, one of which signed.
+
+    `min_level` is a floor that the config cannot lower. With `allow_unlevelled`, a certificate
+    that rests on examples or on a program's labels meets it.
+    """
     if require not in GRANTED:
         raise InputError(f"require: {unknown('status', require, GRANTED)}")
+    if min_level is not None and min_level not in LEVELS:
+        raise InputError(f"min_level: {unknown('level', min_level, LEVELS)}")
     names, criteria = project.select(judge)
     ledger = Ledger(project.certificates)
-    summary = cache(partial(_summary, project))
+    data_as = cache(lambda version: read_data(replace(project, reader_version=version)))
     trusted = verifier(trust) if trust else None
     findings = {}
     for name in names:
-        finding = findings[name] = _examine(project, name, ledger)
-        if certificate := finding.certificate:
-            _recheck_data(project, certificate, finding, summary, require_data)
-            if trusted and not trusted(certificate.digest, certificate.signature):
-                state = "signed by a trusted key" if certificate.signature else "signed"
-                finding.problems.append(f"the certificate is not {state}")
+        finding = findings[name] = _validate(project, name, ledger)
+        if held := finding.certificate:
+            changed, absent = data_as(held.reader_version).compare(held.data)
+            finding.fail(*changed)
+            for key in absent:
+                line = f"the `{key}` data is not here, so it was not rechecked"
+                if require_data:
+                    finding.fail(f"{line}; supply it (in Python, as `{key}=`)")
+                else:
+                    finding.notes.append(line)
+            if trusted and not trusted(held.digest, held.signature):
+                state = "signed by a trusted key" if held.signature else "signed"
+                finding.fail(f"the certificate is not {state}")
+
+    def lacks(name: str, id: str) -> list[str]:
+        held = findings[name].certificate
+        if (problems := findings[name].problems_for(id)) or not held:
+            return problems
+        status = held.criteria[id].status if id in held.criteria else "not measured"
+        if status not in ("certified", require):
+            return [f"{status} for {id}, and not {require}"]
+        return list(_below(held, id, min_level, allow_unlevelled)) if min_level else []
 
     graders: dict[str, str | None] = {}
     problems: dict[str, list[str]] = {}
-    for criterion in criteria:
-        able, lacks = [], []
-        for name in (name for name in project.candidates(criterion.id) if name in findings):
-            certificate = findings[name].certificate
-            if findings[name].problems or not certificate:
-                lacks += [f"{name}: {problem}" for problem in findings[name].problems]
-                continue
-            standing = certificate.criteria[criterion.id]
-            if standing.status in ("certified", require):
-                rank = preference(standing.status, certificate.cost_per_call, standing.accuracy)
-                able.append((rank, name))
-            else:
-                lacks.append(f"{name}: {standing.status} for {criterion.id}, and not {require}")
-        graders[criterion.id] = min(able)[1] if able else None
+    for id in (criterion.id for criterion in criteria):
+        found = {name: lacks(name, id) for name in project.candidates(id) if name in findings}
+        able = [
+            (
+                preference(
+                    held.criteria[id].status, held.cost_per_call, held.criteria[id].accuracy
+                ),
+                n,
+            )
+            for n in found
+            if not found[n] and (held := findings[n].certificate)
+        ]
+        graders[id] = min(able)[1] if able else None
         if not able:
-            problems[criterion.id] = lacks or [f"no judge is given the criterion {criterion.id}"]
-    return Gate(findings=findings, graders=graders, problems=problems)
+            lines = [f"{name}: {line}" for name, own in found.items() for line in own]
+            problems[id] = lines or [f"no judge is given the criterion {id}"]
+    return Gate(project=project, findings=findings, graders=graders, problems=problems)
 
 
-def _examine(project: Project, name: str, ledger: Ledger) -> Finding:
-    finding = Finding(path=path_of(project, name))
-    if not finding.path.exists():
-        finding.problems.append(_why_absent(name, ledger))
-        return finding
+def _validate(project: Project, name: str, ledger: Ledger) -> Validation:
+    finding, judge = Validation(path=path_of(project, name)), project.judges[name]
     try:
-        certificate = finding.certificate = read_certificate(finding.path)
+        if not finding.path.exists():
+            raise InputError(_why_absent(name, ledger))
+        held = finding.certificate = read_certificate(finding.path)
+        bindings = bindings_of(project, name)
     except InputError as error:
-        finding.problems.append(str(error))
+        _ = ledger.entries  # A damaged ledger is bad input, and no finding.
+        finding.fail(str(error))
         return finding
-    finding.problems += changes(certificate, bindings_of(project, name))
-    finding.notes += [note for note in certificate.notes if note.startswith(REWORDED)]
-    finding.notes += [*certificate.attempts.warnings(), *_upgrades(project, name, certificate)]
-    if certificate.expires <= datetime.now(UTC):
-        finding.problems.append(f"the certificate expired on {certificate.expires:%Y-%m-%d}")
-    if reason := ledger.withdrawal(certificate):
-        finding.problems.append(f"the certificate was {reason}")
+    finding.faults = changes_by_criterion(held, bindings, apart=judge.asks_apart)
+    if held.also_bound is not None and held.also_bound != (bound := judge.also_bound()):
+        differing = sorted({key for key, _ in bound.items() ^ held.also_bound.items()})
+        finding.fail(f"the judge's {listing(differing)} changed")
+    now = datetime.now(UTC)
+    if held.expires <= now:
+        finding.fail(f"the certificate expired on {held.expires:%Y-%m-%d}")
+    if held.issued > now + _CLOCK_SKEW:
+        finding.fail(
+            f"the certificate was issued on {held.issued:%Y-%m-%d at %H:%M} UTC, which is in the "
+            "future; check the clocks"
+        )
+    for id in held.granted:
+        if reason := ledger.withdrawal(held, id):
+            line = f"the certificate was {reason}"
+            finding.faults[line] = {id, *(finding.faults.get(line) or ())}
     return finding
 
 
-def _upgrades(project: Project, name: str, held: Certificate) -> Iterator[str]:
-    """What axcal has corrected since the certificate was issued. None of it voids one."""
-    if parts := outdated(held.versions, project.judges[name].versions()):
+def _below(held: Certificate, id: str, floor: Level, allow_unlevelled: bool) -> Iterator[str]:
+    """Why a certificate does not meet `--min-level`."""
+    basis, level = held.basis(id), held.level(id)
+    if basis in ("examples", "program"):
+        if not allow_unlevelled:
+            yield f"{id} was certified {BASIS_WORDS[basis]}; --allow-unlevelled accepts it"
+    elif held.criteria[id].status != "certified" or not reaches(level, floor):
+        yield f"{id} has {f'the level {level}' if level else 'no level'}, and {floor} is required"
+    if basis != "examples" and (confidence := held.attempts.confidence) < _LEAST_CONFIDENCE:
         yield (
-            f"Its verdicts rest on an older version of axcal's {listing(parts)}; "
-            f"`{project.command('certify', '--fresh')}` measures it with today's."
+            f"after {plural(held.attempts.made, 'attempt')} its overall confidence is "
+            f"{confidence:.1%}, and a level needs {_LEAST_CONFIDENCE:.0%}"
         )
-    planted = any(check.evidence == "planted" for check in held.measured())
-    if planted and held.operators_version != OPERATORS_VERSION:
-        yield (
-            "axcal has corrected its planted defects since; "
-            f"`{project.command('certify')}` plants today's, and pays only for those."
-        )
+    weak = below_defaults(held.policy[id])
+    for key in sorted(weak.keys() & {"min_consistency", "max_error_rate"}):
+        yield f"{id} was certified with {weak[key]}, which is too weak for a level"
 
 
 def _why_absent(name: str, ledger: Ledger) -> str:
@@ -171,41 +231,3 @@ def _why_absent(name: str, ledger: Ledger) -> str:
         return f"no certificate, though one was issued on {last.at:%Y-%m-%d}; was it committed?"
     withdrawn = ", and its certificate withdrawn" if last.reason else ""
     return f"no certificate: on {last.at:%Y-%m-%d} it was {', '.join(missed)}{withdrawn}"
-
-
-def _summary(project: Project, key: str) -> dict[str, Any] | None:
-    """What a data key holds now, or None when its files are not here."""
-    source = project.sources[key]
-    files = source if isinstance(source, list) else [source]
-    if files and all(isinstance(file, Path) and not file.exists() for file in files):
-        return None
-    return summarise(project, key, read_source(project, key))
-
-
-def _recheck_data(
-    project: Project,
-    certificate: Certificate,
-    finding: Finding,
-    summary: Callable[[str], dict[str, Any] | None],
-    required: bool,
-) -> None:
-    for key in certificate.data | project.sources:
-        old = certificate.data.get(key)
-        try:
-            new = summary(key) if key in project.sources else None
-        except InputError as error:
-            finding.problems.append(f"the `{key}` data changed, and no longer reads: {error}")
-            continue
-        named = getattr(project.config, key)
-        if old and not new and key in project.sources and old["file"] not in (None, named):
-            finding.problems.append(f"the `{key}` data changed to {named}, which is not here")
-        elif old and not new and (key in project.sources or not old["file"]):
-            absent = f"the `{key}` data is not here, so it was not rechecked"
-            if required:
-                finding.problems.append(f"{absent}; supply it (in Python, as `{key}=`)")
-            else:
-                finding.notes.append(absent)
-        else:
-            finding.problems += data_change(
-                key, old, new or ({} if key in project.sources else None)
-            )

@@ -3,6 +3,8 @@
 import platform
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -10,12 +12,14 @@ from pathlib import Path
 import numpy as np
 
 import axcal
+from axcal.certificates.attempts import count_attempts, entry_for
 from axcal.certificates.certificate import (
     Attempts,
     Bindings,
     Certificate,
     Standing,
     digest_of,
+    own_path_of,
     path_of,
     read_certificate,
     retire,
@@ -23,73 +27,76 @@ from axcal.certificates.certificate import (
 )
 from axcal.certificates.drift import baseline_of
 from axcal.certificates.freshness import valid_seconds
-from axcal.certificates.ledger import Entry, Ledger, hashes_of, sketch_of
-from axcal.certification.evaluation import Assessment, Evaluation
+from axcal.certificates.ledger import Ledger, hashes_of
+from axcal.certification.assessment import Assessment
+from axcal.certification.evaluation import Evaluation
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
+from axcal.core.profile import Profile
 from axcal.decision.evidence import FAIL, PASS, SKIP, Evidence
 from axcal.decision.status import GRANTED
 from axcal.degradation.recipes import OPERATORS_VERSION
+from axcal.project.loading import Project, load_project
 from axcal.stats.corrected import grouped_share
 
 _LIBRARIES = ("numpy", "scipy", "pydantic")
 _JUDGES_LIBRARIES = ("litellm", "torch", "transformers")
 
 
+@dataclass(kw_only=True)
 class Issuer:
-    """Call `record`, and then `issue` for each judge."""
+    """Call `record`, and then `issue` for each judge. The run began at `started`."""
 
-    def __init__(
-        self,
-        evaluation: Evaluation,
-        assessments: dict[str, Assessment],
-        ledger: Ledger,
-        bindings: dict[str, Bindings],
-    ):
-        self.evaluation, self.assessments = evaluation, assessments
-        self.project, self.ledger = evaluation.project, ledger
-        self.hashes = hashes_of(evaluation.data.certification.items)
-        self.bindings = bindings
-        self.withdrawn: list[str] = []
+    evaluation: Evaluation
+    assessments: dict[str, Assessment]
+    ledger: Ledger
+    bindings: dict[str, Bindings]
+    started: float
+    withdrawn: list[str] = field(default_factory=list)
+
+    @property
+    def project(self) -> Project:
+        return self.evaluation.project
 
     def record(self) -> None:
-        """Enter the attempt in the ledger, and withdraw what it refutes."""
-        evaluation = self.evaluation
-        bound = {name: bindings.model_dump() for name, bindings in self.bindings.items()}
-        setup = digest([bound, {k: s["digest"] for k, s in evaluation.data.summaries.items()}])
-        for name in self.assessments:
-            self._record(name, setup)
+        """Enter the attempt in the ledger, and withdraw the certificates that it refutes."""
+        for name, assessment in self.assessments.items():
+            entry = entry_for(self.evaluation, assessment, self.bindings, self.ledger, self.started)
+            held = _readable(path := path_of(self.project, name))
+            about = [entry.about(held, id) for id in held.granted] if held else []
+            if lost := [id for id in about if id and entry.statuses[id] == "rejected"]:
+                if len(lost) == len(about):
+                    retire(path)
+                self.withdrawn.append(name)
+                entry = entry.model_copy(update={"reason": "withdrew its certificate"})
+            self.ledger.add(entry)
 
     def attempts(self, name: str) -> Attempts:
-        ids = self.assessments[name].decisions
-        policies = [self.project.config.policy.of(id) for id in ids]
-        made = max(1, self.ledger.attempts(self.hashes, ids))
-        risk = max((1 - policy.confidence) * max(1, made / policy.looks) for policy in policies)
+        decisions, data = self.assessments[name].decisions, self.evaluation.data
+        policies = [self.project.config.policy.of(id) for id in decisions]
+        made = max(1, count_attempts(self.ledger, self.project, data, decisions))
+        risk = max((1 - p.confidence) * max(1, made / p.planned_looks) for p in policies)
+        granted = (id for id, decision in decisions.items() if decision.status in GRANTED)
+        lost = (e for id in granted for e in self.ledger.rejections(self.bindings[name], id))
         return Attempts(
             made=made,
-            planned=min(policy.looks for policy in policies),
+            planned=min(policy.planned_looks for policy in policies),
             confidence=round(max(0.0, 1 - risk), 6),
-            tuned_on_this_data=self.ledger.tuned_on(self.hashes),
-            rejections=self.ledger.rejections(
-                self.bindings[name].pair, [id for id in ids if ids[id].status in GRANTED]
-            ),
+            tuned_on_this_data=self.ledger.tuned_on(hashes_of(data.certification.items)),
+            rejections=len({entry.attempt for entry in lost}),
         )
 
     def issue(self, name: str, sign: Callable[[str], str] | None) -> Path | None:
-        """Write the judge's certificate, if it has earned one that could be used.
-
-        A judge that passed only some criteria gets one when the others have other candidates.
-        """
-        decisions = self.assessments[name].decisions
-        missed = [id for id, decision in decisions.items() if decision.status not in GRANTED]
-        if len(missed) == len(decisions) or any(
-            self.project.candidates(i) == [name] for i in missed
-        ):
+        """Write the judge's certificate, if it has earned one for some criterion."""
+        if not any(d.status in GRANTED for d in self.assessments[name].decisions.values()):
             return None
         path = path_of(self.project, name)
         new, old = self._certificate(name), _readable(path)
+        if old and _is_anothers(self.project, old):
+            path, old = own_path_of(self.project, name), None
         # A rerun that shows nothing new leaves the file, and so git and the signature, alone.
-        if old and not self.ledger.withdrawal(old) and _substance(old) == _substance(new):
+        stands = old and not any(self.ledger.withdrawal(old, id) for id in old.granted)
+        if old and stands and old.issued <= new.issued and _substance(old) == _substance(new):
             new = old
         if sign:
             new = new.model_copy(update={"signature": sign(new.digest)})
@@ -97,35 +104,13 @@ class Issuer:
             write_certificate(path, new)
         return path
 
-    def _record(self, name: str, setup: str) -> None:
-        assessment, path = self.assessments[name], path_of(self.project, name)
-        statuses: dict[str, str] = {id: d.status for id, d in assessment.decisions.items()}
-        verdicts = [assessment.run.evidence(id).verdicts.tolist() for id in statuses]
-        bindings, held = self.bindings[name], _readable(path)
-        lost = held and any(statuses.get(id) == "rejected" for id in held.granted)
-        if held and lost and held.pair == bindings.pair:
-            retire(path)
-            self.withdrawn.append(name)
-        self.ledger.add(
-            Entry(
-                event="certify",
-                judge=name,
-                identity=bindings.identity,
-                pair=bindings.pair,
-                statuses=statuses,
-                setup=setup[:16],
-                result=digest(verdicts)[:16],
-                sketch=sketch_of(self.hashes),
-                reason="withdrew its certificate" if name in self.withdrawn else "",
-            )
-        )
-
     def _certificate(self, name: str) -> Certificate:
         assessment, evaluation = self.assessments[name], self.evaluation
         run, decisions = assessment.run, assessment.decisions
-        judged = [run.suite.items[item] for item, _ in run.answers]
+        judged = [run.suite.items[item] for item, repeat in run.answers if not repeat]
         now = datetime.now(UTC)
-        oldest = min(now.timestamp(), *(answer.at for answer in run.answers.values()))
+        oldest = min(now.timestamp(), run.oldest)
+        real = [item for item in judged if not item.edit]
         provisional = any(decision.status == "provisional" for decision in decisions.values())
         libraries = [*_LIBRARIES, *(lib for lib in _JUDGES_LIBRARIES if lib in sys.modules)]
         certificate = Certificate(
@@ -140,7 +125,11 @@ class Issuer:
                     status=decision.status,
                     threshold=run.thresholds[id],
                     accuracy=assessment.accuracy(id),
-                    rates=_rates(run.evidence(id)),
+                    rates=None
+                    if decision.basis in ("program", "examples")
+                    else _rates(run.evidence(id)),
+                    level=decision.level,
+                    basis=decision.basis,
                     notes=decision.notes,
                     baseline=baseline_of(run, id),
                 )
@@ -152,7 +141,11 @@ class Issuer:
             cost_per_call=assessment.cost_per_call,
             data=evaluation.data.summaries,
             attempts=self.attempts(name),
-            notes=[*evaluation.data.notes, *evaluation.suite.notes],
+            notes=evaluation.notes,
+            config=self.project.document.name,
+            also_bound=run.judge.also_bound(),
+            warnings=[*evaluation.warnings, *run.judge.caveats()],
+            profile=Profile.of(real),
             versions=run.versions,
             operators_version=OPERATORS_VERSION,
             reader_version=self.project.reader_version,
@@ -187,6 +180,19 @@ def _readable(path: Path) -> Certificate | None:
         return read_certificate(path) if path.exists() else None
     except InputError:
         return None
+
+
+def _is_anothers(project: Project, held: Certificate) -> bool:
+    """Whether a certificate belongs to another config in the same folder."""
+    if held.config:
+        return held.config != project.document.name and (project.folder / held.config).is_file()
+    # Format 1 does not name its config, so it is known by its rubric.
+    if held.rubric["hash"] != project.rubric.hash:
+        for path in project.folder.glob("*.y*ml"):
+            with suppress(InputError):
+                if load_project(path).rubric.hash == held.rubric["hash"]:
+                    return True
+    return False
 
 
 def _substance(certificate: Certificate) -> str:

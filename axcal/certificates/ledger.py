@@ -1,18 +1,18 @@
 """The record of attempts and withdrawals, kept beside the certificates and meant for git.
 
-It lets a certificate say how often this data was tried, and whether it was tuned on. Items are
-known by a sketch, a few short hashes, so the ledger holds none of their text.
+Items are known by short hashes, so it holds none of their text. Nothing depends on the order of
+its lines, so two branches' ledgers are merged by keeping the lines of both.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field, ValidationError
 
-from axcal.certificates.certificate import Certificate
+from axcal.certificates.certificate import Bindings, Certificate
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.items import Item
@@ -21,16 +21,35 @@ from axcal.formats.files import read_text
 
 _SKETCH_SIZE = 24
 _HASH_LENGTH = 10
+_ROUNDING = 1e-5
+
+
+class Outcome(Settings):
+    """One criterion in one run.
+
+    `truths` has a letter for each item of the sketch, by which a renamed criterion is known. Under
+    `looks: any`, `added` are the items that are new at this look, and `seen` is the digest of all
+    the labels and verdicts so far.
+    """
+
+    wording: str
+    truths: str = ""
+    labels: int = 0
+    figures: dict[str, float] = Field(default_factory=dict)
+    added: str = ""
+    seen: str = ""
 
 
 class Entry(Settings):
     """One line of the ledger.
 
     `identity` and `pair` are those of `Bindings`. `setup` is the digest of the whole project and
-    `result` that of the verdicts, so that replaying stored verdicts is no new attempt.
+    `result` that of the verdicts; `continues` has those of an earlier run, when this one is no new
+    attempt. `design` is `setup` without the labels. `fresh` is when a `--fresh` run began, and
+    `asked` when the newest of the verdicts were asked for.
     """
 
-    format: int = Field(default=1, ge=1, le=1)
+    format: int = Field(default=1, ge=1, le=2)
     at: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
     event: Literal["certify", "calibrate", "drift"]
     judge: str
@@ -41,87 +60,126 @@ class Entry(Settings):
     result: str = ""
     sketch: str = ""
     reason: str = ""
+    threshold: float | str | None = None
+    outcomes: dict[str, Outcome] = Field(default_factory=dict)
+    continues: tuple[str, str] | None = None
+    design: str = ""
+    fresh: AwareDatetime | None = None
+    asked: AwareDatetime | None = None
+    operators_version: int = 1
 
-    def substance(self) -> dict[str, object]:
-        return self.model_dump(exclude={"at", "reason"})
+    @property
+    def attempt(self) -> tuple[str, str]:
+        return self.continues or (self.setup, self.result)
+
+    def substance(self) -> object:
+        return (
+            self.event,
+            self.judge,
+            self.pair,
+            self.statuses,
+            self.setup,
+            self.result,
+            self.sketch,
+        )
+
+    def about(self, bindings: Bindings, criterion: str) -> str | None:
+        """The id under which this run measured that judge on that criterion, if it did."""
+        if not self.outcomes:
+            return criterion if self.pair == bindings.pair and criterion in self.statuses else None
+        if (self.identity, self.threshold) != (bindings.identity, bindings.threshold):
+            return None
+        wording = bindings.wording(criterion)
+        same = [id for id, outcome in self.outcomes.items() if outcome.wording == wording]
+        return criterion if criterion in same else next(iter(same), None)
 
 
 class Ledger:
     def __init__(self, folder: Path):
         self.path = folder / "ledger.jsonl"
-        self.entries: list[Entry] = []
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Oldest first."""
+        entries = []
         lines = read_text(self.path).splitlines() if self.path.exists() else []
         for number, line in enumerate(lines, 1):
             try:
                 if line.strip():
-                    self.entries.append(Entry.model_validate_json(line))
+                    entries.append(Entry.model_validate_json(line))
             except ValidationError as error:
                 raise InputError(
                     f"{self.path} line {number}: not a ledger entry that this axcal can read "
                     f"({error.errors()[0]['msg']}); after a merge, keep both sides' lines"
                 ) from None
+        return sorted(entries, key=lambda entry: entry.at)
 
     def add(self, entry: Entry) -> None:
         """Append an entry, unless it only repeats the latest one about that judge."""
         events = (entry.event, "drift")
         same = [e for e in self.entries if e.identity == entry.identity and e.event in events]
-        if same and not entry.reason and same[-1].substance() == entry.substance():
+        latest = next((e for e in reversed(same) if e.judge == entry.judge or e.reason), None)
+        new_verdicts = latest and entry.asked and entry.asked > latest.at
+        if (
+            latest
+            and latest.substance() == entry.substance()
+            and not (entry.reason or new_verdicts)
+        ):
             return
+        unused = {name for name, value in entry if not value}
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self.path.open("a+b") as file:
             # An editor may have taken the last line's end away.
             file.seek(max(0, file.tell() - 1))
             start = b"" if file.read(1) in (b"", b"\n") else b"\n"
-            file.write(start + entry.model_dump_json().encode() + b"\n")
+            file.write(start + entry.model_dump_json(exclude=unused).encode() + b"\n")
         self.entries.append(entry)
-
-    def attempts(self, hashes: set[str], criteria: Iterable[str]) -> int:
-        """How often these criteria were tried on any of these items.
-
-        The judges of one set-up count as one attempt, as their bounds allow for the picking.
-        """
-        ids = set(criteria)
-        results: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-        for entry in self._touching("certify", hashes):
-            if ids & entry.statuses.keys():
-                results[entry.setup][entry.judge].add(entry.result)
-        return sum(max(map(len, judges.values())) for judges in results.values())
 
     def tuned_on(self, hashes: set[str]) -> bool:
         """Whether `calibrate` has shown any of these items."""
-        return bool(self._touching("calibrate", hashes))
+        return bool(self.touching("calibrate", hashes))
 
-    def withdrawal(self, held: Certificate) -> str | None:
-        """Why a certificate no longer stands, if it does not."""
-        identities, pair = identities_in(held.judge), held.pair
-        for entry in self.entries:
-            if entry.at <= held.issued:
-                continue
-            if entry.event == "drift" and entry.identity in identities:
+    def runs(self, bindings: Bindings, criterion: str) -> list[tuple[Entry, str]]:
+        """The runs of this judge on this criterion, each with the criterion's id in it."""
+        return [(entry, id) for entry in self.entries if (id := entry.about(bindings, criterion))]
+
+    def rejections(self, bindings: Bindings, criterion: str) -> list[Entry]:
+        runs = self.runs(bindings, criterion)
+        return [entry for entry, id in runs if entry.statuses[id] == "rejected"]
+
+    def refutes_before(self, rejection: Entry) -> float:
+        """The time before which verdicts are older than those that rejected the judge."""
+        if rejection.format > 1:
+            return rejection.asked.timestamp() if rejection.asked else 0.0
+        earlier = (
+            e.at.timestamp()
+            for e in self.entries
+            if e.pair == rejection.pair and e.at < rejection.at and e.result != rejection.result
+        )
+        return max(earlier, default=0.0)
+
+    def withdrawal(self, held: Certificate, criterion: str) -> str | None:
+        """Why a certificate no longer stands for a criterion, if it does not."""
+        oldest = held.verdicts_from.timestamp() + _ROUNDING
+        for entry in self.drifts(held.judge):
+            if entry.at.timestamp() > oldest:
                 return f"withdrawn on {entry.at:%Y-%m-%d} by `axcal drift`: {entry.reason}"
-            lost = [id for id in held.granted if entry.statuses.get(id) == "rejected"]
-            if lost and entry.pair == pair:
-                return f"withdrawn on {entry.at:%Y-%m-%d}, when it was rejected for {lost[0]}"
+        for entry in self.rejections(held, criterion):
+            if entry.at > held.issued or self.refutes_before(entry) > oldest:
+                return f"withdrawn on {entry.at:%Y-%m-%d}, when it was rejected for {criterion}"
         return None
-
-    def rejections(self, pair: str, criteria: Iterable[str]) -> int:
-        """How often this very pair was rejected for one of these criteria, on any data."""
-        ids = set(criteria)
-        lost = (e for e in self.entries if "rejected" in map(e.statuses.get, ids))
-        return len({(entry.setup, entry.result) for entry in lost if entry.pair == pair})
 
     def add_drift(self, held: Certificate, reason: str) -> None:
         """Any member of a panel may be the one that changed, so all are marked."""
         for identity in identities_in(held.judge):
             self.add(Entry(event="drift", judge=held.name, identity=identity, reason=reason))
 
-    def last_drift(self, judge: Mapping[str, Any]) -> float:
-        """When a judge of this identity was last found changed, as a timestamp; 0 if never."""
+    def drifts(self, judge: Mapping[str, Any]) -> list[Entry]:
+        """Each time that a judge of this identity, or a member of it, was found changed."""
         identities = identities_in(judge)
-        found = (e for e in self.entries if e.event == "drift" and e.identity in identities)
-        return max((entry.at.timestamp() for entry in found), default=0.0)
+        return [e for e in self.entries if e.event == "drift" and e.identity in identities]
 
-    def _touching(self, event: str, hashes: set[str]) -> list[Entry]:
+    def touching(self, event: str, hashes: set[str]) -> list[Entry]:
         return [e for e in self.entries if e.event == event and hashes & set(e.sketch.split())]
 
 

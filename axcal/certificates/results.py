@@ -12,6 +12,8 @@ from axcal.core.results import INLINE
 from axcal.core.rubric import RubricInfo
 from axcal.decision.checks import Check
 from axcal.decision.status import STATUSES, Status
+from axcal.judges.combined.costs import MemberCost
+from axcal.project.policy import Level
 from axcal.running.budget import Spend
 
 
@@ -25,9 +27,13 @@ class Quotes:
 
 @dataclass(frozen=True, kw_only=True)
 class JudgeResult:
-    """`status` is that of the judge's worst criterion, and `certificate` the file it earned."""
+    """`status` is that of the judge's worst criterion, and so is `level`.
+
+    `certificate` is the file that it earned, for the criteria that it passed.
+    """
 
     status: Status
+    level: Level | None = None
     certificate: str | None
     withdrawn: bool
     spend: Spend = field(metadata=INLINE)
@@ -36,10 +42,12 @@ class JudgeResult:
     cost_per_call: float | None
     seconds_per_call: float | None
     kind: str
+    members: list[MemberCost] = field(default_factory=list)
     models_answered: list[str]
     quotes: Quotes
     commonest_error: str | None
     attempts: Attempts
+    warnings: list[str] = field(default_factory=list)
     criteria: dict[str, CriterionResult]
     checks: list[Check]
 
@@ -62,6 +70,7 @@ class CertifySummary:
     """`status` is that of the worst criterion, each under its best judge."""
 
     status: Status
+    level: Level | None = None
     rubric: RubricInfo
     criteria: dict[str, BestJudge]
     judges: dict[str, JudgeResult]

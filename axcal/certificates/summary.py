@@ -8,7 +8,9 @@ import numpy as np
 
 from axcal.certificates.issuing import Issuer
 from axcal.certificates.results import CertifySummary, DataSummary, JudgeResult, Quotes
-from axcal.certification.evaluation import Assessment, Evaluation
+from axcal.certificates.warnings import config_warnings, older_reading
+from axcal.certification.assessment import Assessment
+from axcal.certification.evaluation import Evaluation
 from axcal.certification.judge_run import JudgeRun
 from axcal.certification.results import (
     BestJudge,
@@ -18,6 +20,7 @@ from axcal.certification.results import (
     HumanAgreement,
 )
 from axcal.core.findings import Lint
+from axcal.decision.levels import lowest
 from axcal.decision.status import STATUSES
 from axcal.stats.consistency import study_repeats
 from axcal.stats.paired import paired_difference
@@ -27,12 +30,17 @@ _MOST_FLIPS = 50
 
 
 def summarise_run(
-    issuer: Issuer, criteria: list[str], certificates: dict[str, Path | None], lint: Lint
+    issuer: Issuer,
+    criteria: list[str],
+    certificates: dict[str, Path | None],
+    lint: Lint,
+    notes: list[str],
 ) -> CertifySummary:
     evaluation, suite = issuer.evaluation, issuer.evaluation.suite
     best = {id: _best(issuer, id) for id in criteria}
     return CertifySummary(
         status=max((outcome.status for outcome in best.values()), key=STATUSES.index),
+        level=lowest(outcome.level for outcome in best.values()),
         rubric=issuer.project.rubric.info,
         criteria=best,
         judges={name: _judge(issuer, name, path) for name, path in certificates.items()},
@@ -43,9 +51,13 @@ def summarise_run(
             group_rule=evaluation.data.group_rule,
         ),
         notes=[
-            *evaluation.data.notes,
-            *suite.notes,
-            *(note for name in certificates for note in issuer.project.judges[name].caveats()),
+            *evaluation.warnings,
+            *evaluation.notes,
+            *evaluation.time_notes(),
+            *notes,
+            *dict.fromkeys(
+                note for name in certificates for note in issuer.project.judges[name].caveats()
+            ),
         ],
         lint=lint,
     )
@@ -58,6 +70,7 @@ def _best(issuer: Issuer, id: str) -> BestJudge:
     return BestJudge(
         status=rivals[best].decisions[id].status if best else "inconclusive",
         judge=best,
+        level=rivals[best].decisions[id].level if best else None,
         differences={
             name: _difference(rival.run, rivals[best].run, id, confidence)
             for name, rival in rivals.items()
@@ -73,6 +86,7 @@ def _judge(issuer: Issuer, name: str, certificate: Path | None) -> JudgeResult:
     quotes = [v.evidence_found for a in run.answers.values() for v in a.verdicts.values()]
     return JudgeResult(
         status=assessment.status,
+        level=lowest(decision.level for decision in assessment.decisions.values()),
         certificate=str(certificate) if certificate else None,
         withdrawn=name in issuer.withdrawn,
         spend=assessment.spend,
@@ -81,10 +95,15 @@ def _judge(issuer: Issuer, name: str, certificate: Path | None) -> JudgeResult:
         cost_per_call=assessment.cost_per_call,
         seconds_per_call=assessment.seconds_per_call,
         kind=run.judge.kind,
+        members=assessment.members,
         models_answered=run.models,
         quotes=Quotes(given=len(quotes) - quotes.count(None), not_found=quotes.count(False)),
         commonest_error=run.commonest_error(),
         attempts=issuer.attempts(name),
+        warnings=[
+            *config_warnings(issuer.bindings[name], list(assessment.decisions)),
+            *older_reading(issuer.project, name, run.versions),
+        ],
         criteria={id: _criterion(assessment, id) for id in assessment.decisions},
         checks=[check for d in assessment.decisions.values() for check in d.checks],
     )
@@ -97,6 +116,11 @@ def _criterion(assessment: Assessment, id: str) -> CriterionResult:
     repeats = study_repeats(evidence.verdicts[rows])
     return CriterionResult(
         status=decision.status,
+        level=decision.level,
+        basis=decision.basis,
+        level_line=decision.level_line,
+        next_level=decision.next_level,
+        command=decision.command,
         reasons=decision.reasons,
         next_steps=decision.next_steps,
         notes=decision.notes,

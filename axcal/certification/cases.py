@@ -1,37 +1,64 @@
 """What a judge is tested on: for each criterion, items with their truth and what they show."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
-from axcal.core.labels import Label, consensus, unmasked
+from axcal.core.labels import Label, consensus, human_votes, unmasked
 from axcal.core.text import plural
 from axcal.core.verdicts import Truth
 from axcal.degradation.planting import CAP, plant
-from axcal.degradation.recipes import load_recipes
+from axcal.degradation.recipes import load_recipes, retirement_notes
 from axcal.degradation.vetting import usable_variants
 from axcal.project.data import Sample
+from axcal.project.groups import join_groups
 from axcal.project.loading import Project
 
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """`item` is an index into the suite's items; `role` is one of `Evidence`'s, or `model`."""
+    """`item` is an index into the suite's items; `role` is one of `Evidence`'s, or `model`.
+
+    The rest is as in `Evidence`: a variant's `source`, a `presumed` pass, and people's `votes`.
+    """
 
     item: int
     role: str
     truth: Truth
+    source: int = -1
+    presumed: bool = False
+    votes: Sequence[int] = (0, 0, 0)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Suite:
-    """`groups` numbers each item's group, with the groups of identical items made one."""
+    """`groups` numbers each item's group, with the groups of copies made one."""
 
     items: list[Item]
     groups: list[int]
     cases: dict[str, list[Case]]
     notes: list[str]
+
+    def without(self, groups: set[str]) -> "Suite":
+        """The same items, but with no case from these groups."""
+        cases = {
+            id: [c for c in found if c.role == "example" or self.items[c.item].group not in groups]
+            for id, found in self.cases.items()
+        }
+        return replace(self, cases=cases)
+
+
+def check_waivers(project: Project, sample: Sample) -> None:
+    """A misspelt name would waive nothing."""
+    if project.config.waive:
+        known = {
+            recipe.name for recipe in load_recipes(project.config.degradations, project.folder)
+        }
+        known |= {variant.edit.name for variant in sample.variants if variant.edit}
+        for name in project.config.waive.keys() - known:
+            problem = unknown("recipe", name, known)
+            raise InputError(f"{project.document.where('waive', name)}: {problem}")
 
 
 def plant_in(project: Project, sample: Sample, seed: int, cap: int | None = None) -> list[Item]:
@@ -48,7 +75,10 @@ def build_suite(
     """`labels` may confirm variants or discard them; they never make one human evidence."""
     ids, labels = {item.id for item in planted}, unmasked(labels, planted)
     stored, notes = usable_variants(sample.variants, project.rubric.criteria, labels)
-    variants = _vetted([*planted, *(v for v in stored if v.id not in ids)], labels, notes)
+    variants = [*planted, *(v for v in stored if v.id not in ids)]
+    waived = project.config.waive
+    variants = _vetted([v for v in variants if v.edit and v.edit.name not in waived], labels, notes)
+    may_skip = {criterion.id for criterion in project.rubric.criteria if criterion.skipped}
     places: dict[tuple[str, str], int] = {}
     items: list[Item] = []
     cases: dict[str, list[Case]] = {id: [] for id in project.rubric.ids}
@@ -58,7 +88,12 @@ def build_suite(
             place = places.setdefault((item.id, item.fingerprint()), len(items))
             if place == len(items):
                 items.append(item)
-            cases[criterion].append(Case(place, role, item.labels[criterion]))
+            key, case = (item.id, criterion), Case(place, role, item.labels[criterion])
+            if role == "source" and criterion in may_skip and key in sample.presumed:
+                case = replace(case, presumed=True)
+            elif role == "human" and key in sample.votes:
+                case = replace(case, votes=sample.votes[key])
+            cases[criterion].append(case)
 
     for item in sample.labelled:
         for criterion in item.labels:
@@ -75,7 +110,14 @@ def build_suite(
                     add(item, criterion, "source")
             elif truth == "pass" and criterion in tested:
                 add(item, criterion, "source")
+    for item in sample.examples:
+        for criterion in item.labels:
+            add(item, criterion, "example")
+    _pair_with_sources(items, cases)
 
+    selection = project.config.degradations
+    recipes = load_recipes(selection, project.folder)
+    notes += retirement_notes(selection, project.rubric.criteria, recipes)
     for c in project.rubric.criteria:
         broken = any(case.role == "defect" for case in cases[c.id])
         if c.dimension and project.config.degradations and sample.good and not broken:
@@ -83,7 +125,9 @@ def build_suite(
                 f"Nothing was planted for {c.id}: no degradation of {c.dimension!r} applied. "
                 "`axcal degrade --list` shows the dimensions that have some."
             )
-    groups = _join_groups((item.group, key[1]) for item, key in zip(items, places, strict=True))
+    roots = join_groups(items)
+    numbers = {root: number for number, root in enumerate(sorted(set(roots.values())))}
+    groups = [numbers[roots[item.group]] for item in items]
     if joined := len({item.group for item in items}) - len(set(groups)):
         notes.append(f"{plural(joined, 'group')} held copies of another's items and joined it.")
     return Suite(items=items, groups=groups, cases=cases, notes=notes)
@@ -95,10 +139,7 @@ def _role(variant: Item, criterion: str) -> str:
 
 
 def _vetted(variants: list[Item], labels: Sequence[Label], notes: list[str]) -> list[Item]:
-    votes: dict[tuple[str, str], list[Truth]] = defaultdict(list)
-    for label in labels:
-        if label.origin == "human":
-            votes[label.id, label.criterion].append(label.label)
+    votes = human_votes(labels)
     vetted, checked, discarded = [], 0, 0
     for variant in variants:
         seen = {c: consensus(votes[variant.id, c]) for c in variant.labels if votes[variant.id, c]}
@@ -113,21 +154,12 @@ def _vetted(variants: list[Item], labels: Sequence[Label], notes: list[str]) -> 
     return vetted
 
 
-def _join_groups(pairs: Iterable[tuple[str, str]]) -> list[int]:
-    """Number groups so that those sharing a fingerprint are one: a copy is no new evidence."""
-    parent: dict[str, str] = {}
-
-    def root(name: str) -> str:
-        while parent.setdefault(name, name) != name:
-            parent[name] = parent[parent[name]]
-            name = parent[name]
-        return name
-
-    groups = []
-    first: dict[str, str] = {}
-    for group, fingerprint in pairs:
-        groups.append(group)
-        low, high = sorted((root(group), root(first.setdefault(fingerprint, group))))
-        parent[high] = low
-    numbers = {name: number for number, name in enumerate(sorted({root(g) for g in groups}))}
-    return [numbers[root(group)] for group in groups]
+def _pair_with_sources(items: list[Item], cases: dict[str, list[Case]]) -> None:
+    for found in cases.values():
+        # Two files may number their rows alike, and a source among the `good` is the one meant.
+        real = [c for role in ("human", "program", "source") for c in found if c.role == role]
+        sources = {(items[c.item].id, items[c.item].group): c.item for c in real}
+        for row, case in enumerate(found):
+            if edit := items[case.item].edit:
+                source = sources.get((edit.source, items[case.item].group), -1)
+                found[row] = replace(case, source=source)

@@ -1,90 +1,90 @@
 """Measure the candidate judges of a project, and decide on each. Nothing is issued here."""
 
 import asyncio
-from collections.abc import Mapping
-from dataclasses import dataclass
-from statistics import fmean, median
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
 
-from axcal.certification.cases import Suite, build_suite, plant_in
+from axcal.certification.assessment import Assessment
+from axcal.certification.cases import Suite, build_suite, check_waivers, plant_in
 from axcal.certification.judge_run import JudgeRun, collect_answers, new_judge_run, tuned_thresholds
 from axcal.certification.results import Forecast
+from axcal.certification.schedule import Looks
 from axcal.core.errors import InputError
+from axcal.core.text import listing, plural
+from axcal.decision.advice import Advisor
 from axcal.decision.allowance import allowances
 from axcal.decision.decide import Decision, decide
-from axcal.decision.status import STATUSES, Status, preference
 from axcal.degradation.vetting import refuse_own_variants
-from axcal.project.data import Data, load_data
+from axcal.judges.combined.costs import member_costs
+from axcal.project.data import Data
+from axcal.project.exposure import exposure_of
+from axcal.project.leaks import evidence_warnings
 from axcal.project.loading import Project
-from axcal.running.budget import Spend
 from axcal.running.runner import Runner
 
 
 @dataclass(frozen=True, kw_only=True)
-class Assessment:
-    """One judge's run, and the decision on each of its criteria."""
+class Past:
+    """What earlier runs settle for one judge.
 
-    run: JudgeRun
-    decisions: dict[str, Decision]
-    spend: Spend
+    Stored verdicts count from the time `since`. For a criterion in `rejected`, those from before
+    the time given there can only confirm the rejection. `fresh` is when this run began, if it
+    is a `--fresh` one.
+    """
 
-    @property
-    def status(self) -> Status:
-        return max((d.status for d in self.decisions.values()), key=STATUSES.index)
-
-    @property
-    def cost_per_call(self) -> float | None:
-        """In US dollars, over stored answers too; None when the price is unknown."""
-        if self.run.judge.free:
-            return 0.0
-        costs = [answer.cost for answer in self.run.answers.values() if answer.cost is not None]
-        return round(fmean(costs), 9) if costs else None
-
-    @property
-    def seconds_per_call(self) -> float | None:
-        times = [answer.seconds for answer in self.run.answers.values()]
-        return median(times) if times else None
-
-    def accuracy(self, criterion: str) -> float | None:
-        """The share judged right, of the human-labelled items or else of the planted ones."""
-        evidence = self.run.evidence(criterion)
-        right, human = evidence.verdicts[:, 0] == evidence.truth, evidence.role == "human"
-        right = right[human] if human.any() else right
-        return float(right.mean()) if len(right) else None
-
-    def rank(self, criterion: str) -> tuple[int, float, float]:
-        status = self.decisions[criterion].status
-        return preference(status, self.cost_per_call, self.accuracy(criterion))
+    since: float
+    rejected: Mapping[str, float] = field(default_factory=dict)
+    looks: Looks = field(default_factory=dict)
+    fresh: float | None = None
 
 
+@dataclass(kw_only=True)
 class Evaluation:
     """All that is settled before the first call: the data, the variants and each judge's calls.
 
-    `since` names the judges, each with the time from which its stored verdicts count.
+    `warnings` are faults of the evidence that a certificate must carry; `notes` are the rest.
     """
 
-    def __init__(self, project: Project, since: Mapping[str, float]):
-        self.project = project
-        self.data = load_data(project)
-        self.since = names = since
-        sample = self.data.certification
-        planted = plant_in(project, sample, project.config.seed)
-        self.suite = build_suite(project, sample, planted, self.data.labels)
-        self.runs = {name: new_judge_run(project, name, self.suite) for name in names}
-        tuned = [name for name in names if project.judges[name].threshold == "tuned"]
-        suite = _tuning_suite(project, self.data, tuned[0]) if tuned else self.suite
-        self.tunings = {name: new_judge_run(project, name, suite, tuning=True) for name in tuned}
+    project: Project
+    data: Data
+    suite: Suite
+    runs: dict[str, JudgeRun]
+    tunings: dict[str, JudgeRun]
+    pasts: Mapping[str, Past]
+    warnings: list[str]
+    notes: list[str]
+
+    def __post_init__(self) -> None:
+        self.since = {name: past.since for name, past in self.pasts.items()}
+
+    def time_notes(self) -> Iterator[str]:
+        for name, past in self.pasts.items():
+            if self.since[name] > past.since:
+                yield f"Stored verdicts of {name} from before its rejection were not used."
+
+    def recall(self, runner: Runner) -> None:
+        """Take the stored verdicts that may count, with no call."""
         for name, run in self.runs.items():
-            judged = {case.item for cases in run.schedule.cases.values() for case in cases}
-            items = (self.suite.items[item] for item in sorted(judged))
-            refuse_own_variants(name, run.judge, [item for item in items if item.edit])
+            self._recall(name, runner)
+            if run.answers and self._set_aside_old(name, self.decide(name)):
+                run.recall(runner, not_before=self.since[name])
 
     def forecast(self, runner: Runner) -> dict[str, Forecast]:
         forecasts = {}
         for name, run in self.runs.items():
-            parts = filter(None, (self.tunings.get(name), run))
-            calls = [call for part in parts for call in part.schedule.calls.values()]
+            tuning = self.tunings.get(name)
+            calls = [
+                c for part in filter(None, (tuning, run)) for c in part.schedule.calls.values()
+            ]
+            spend = runner.estimate(run.judge, calls, not_before=self.since[name])
+            if self.pasts[name].rejected and not spend.calls:
+                self._recall(name, runner)
+                if self._set_aside_old(name, self.decide(name)):
+                    spend = runner.estimate(run.judge, calls, not_before=self.since[name])
+                run.answers = {}
             forecasts[name] = Forecast(
-                spend=runner.estimate(run.judge, calls, not_before=self.since[name]),
+                spend=spend,
                 allowances=[
                     allowance
                     for id in run.schedule.cases
@@ -104,25 +104,91 @@ class Evaluation:
         return dict(zip(self.runs, found, strict=True))
 
     async def _assess(self, name: str, runner: Runner) -> Assessment:
-        project, run, since = self.project, self.runs[name], self.since[name]
-        if tuning := self.tunings.get(name):
-            await collect_answers(project, tuning, runner, not_before=since)
+        project, run = self.project, self.runs[name]
+        while True:
+            since, may_stop = self.since[name], project.config.stop_early
+            if tuning := self.tunings.get(name):
+                await collect_answers(project, tuning, runner, not_before=since)
+                run.thresholds = tuned_thresholds(tuning)
+            run.answers = {}
+            await collect_answers(project, run, runner, not_before=since, may_stop=may_stop)
+            decisions = self.decide(name)
+            if not self._set_aside_old(name, decisions):
+                calls, spend = list(run.schedule.calls.values()), runner.spent[name]
+                members = member_costs(run.judge, calls, partial(runner.stored, not_before=since))
+                return Assessment(run=run, decisions=decisions, spend=spend, members=members)
+            runner.spent[name].reused = 0
+
+    def _recall(self, name: str, runner: Runner) -> None:
+        run, tuning = self.runs[name], self.tunings.get(name)
+        for part in filter(None, (tuning, run)):
+            part.recall(runner, not_before=self.since[name])
+        if tuning and tuning.answers:
             run.thresholds = tuned_thresholds(tuning)
-        await collect_answers(
-            project, run, runner, not_before=since, may_stop=project.config.stop_early
+
+    def _set_aside_old(self, name: str, decisions: Mapping[str, Decision]) -> bool:
+        """Whether verdicts from before a rejection would overturn it, and so must be replaced."""
+        rejected = self.pasts[name].rejected
+        since = max(
+            (at for id, at in rejected.items() if decisions[id].status != "rejected"), default=0
         )
+        if since <= max(self.runs[name].oldest, self.since[name]):
+            return False
+        self.since[name] = since
+        return True
+
+    def decide(self, name: str) -> dict[str, Decision]:
+        project, run = self.project, self.runs[name]
+        tunable = run.judge.tunable and not run.judge.tuned
+        advisor = Advisor(command=project.command, judge=name, tunable=tunable)
         # All the config's candidates count, so that certifying them one by one gains nothing.
-        decisions = {
+        return {
             id: decide(
                 id,
                 run.evidence(id),
                 project.config.policy.of(id),
                 candidates=len(project.candidates(id)),
                 tied=self.data.tied.get(id, 0),
+                advisor=advisor,
             )
             for id in run.schedule.cases
         }
-        return Assessment(run=run, decisions=decisions, spend=runner.spent[name])
+
+
+def plan_evaluation(project: Project, data: Data, pasts: Mapping[str, Past]) -> Evaluation:
+    """Plant the variants, and schedule the calls of each judge in `pasts`."""
+    sample = data.certification
+    suite = build_suite(
+        project, sample, plant_in(project, sample, project.config.seed), data.labels
+    )
+    check_waivers(project, sample)
+    runs, notes = {}, [*data.notes, *suite.notes]
+    for name, past in pasts.items():
+        exposure = exposure_of(project, name, data)
+        unseen = suite.without(exposure.groups)
+        run = runs[name] = new_judge_run(project, name, unseen, looks=past.looks)
+        judged = sorted({case.item for cases in run.schedule.cases.values() for case in cases})
+        refuse_own_variants(
+            name, run.judge, [suite.items[i] for i in judged if suite.items[i].edit]
+        )
+        notes += exposure.notes(name)
+        if late := run.schedule.late:
+            notes.append(
+                f"Left out {plural(len(late), 'label')} in groups that an earlier look counted: "
+                f"{listing(late)}. Under `looks: any`, only new groups add evidence."
+            )
+    tuned = [name for name in pasts if project.judges[name].threshold == "tuned"]
+    tuning = _tuning_suite(project, data, tuned[0]) if tuned else suite
+    return Evaluation(
+        project=project,
+        data=data,
+        suite=suite,
+        runs=runs,
+        tunings={name: new_judge_run(project, name, tuning, tuning=True) for name in tuned},
+        pasts=pasts,
+        warnings=evidence_warnings(project, data),
+        notes=list(dict.fromkeys(notes)),
+    )
 
 
 def _tuning_suite(project: Project, data: Data, name: str) -> Suite:

@@ -1,5 +1,6 @@
 """One judge run over one suite: its answers, and the evidence that they make."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
@@ -9,7 +10,7 @@ import numpy as np
 
 from axcal.certification.cases import Case, Suite
 from axcal.certification.results import ItemResult
-from axcal.certification.schedule import Schedule, Slot, make_schedule
+from axcal.certification.schedule import Looks, Schedule, Slot, make_schedule
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.items import Item
 from axcal.core.messages import as_text
@@ -18,6 +19,7 @@ from axcal.core.verdicts import OUTCOMES, Verdict
 from axcal.decision.decide import clearly_rejected
 from axcal.decision.evidence import NOT_RUN, Evidence
 from axcal.judges.base import Answer, Judge, cut
+from axcal.judges.combined.cascade import distinct
 from axcal.judges.jobs import jobs_of
 from axcal.project.loading import Project
 from axcal.running.runner import Runner
@@ -28,6 +30,10 @@ _LOOKS = (0.1, 0.2)
 
 _WORTH_STOPPING = 1000
 """Below this many planned calls, the full picture is worth more than the saving."""
+
+
+class ModelChangedError(RunStoppedError):
+    """Verdicts came from several models under one name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +90,7 @@ class JudgeRun:
     @property
     def models(self) -> list[str]:
         """The models that answered."""
-        return sorted({answer.model for answer in self.answers.values() if answer.model})
+        return distinct([answer.model for answer in self.answers.values() if answer.model])
 
     @property
     def versions(self) -> dict[str, int]:
@@ -95,6 +101,11 @@ class JudgeRun:
             for part, version in self.judge.versions().items()
         }
 
+    @property
+    def oldest(self) -> float:
+        """When the oldest of these verdicts was given."""
+        return min((answer.at for answer in self.answers.values()), default=time.time())
+
     def recall(self, runner: Runner, *, not_before: float = 0.0) -> None:
         """Take the answers that the store holds, with no call."""
         calls = self.schedule.calls
@@ -104,8 +115,9 @@ class JudgeRun:
     def commonest_error(self) -> str | None:
         """The cause that most unusable replies have."""
         verdicts = (v for answer in self.answers.values() for v in answer.verdicts.values())
-        causes = Counter(verdict.reason for verdict in verdicts if verdict.outcome == "error")
-        return causes.most_common(1)[0][0] if causes else None
+        reasons = [verdict.reason for verdict in verdicts if verdict.outcome == "error"]
+        causes = Counter(reason.partition(": ")[0] for reason in reasons)
+        return max(reasons, key=lambda reason: causes[reason.partition(": ")[0]], default=None)
 
     def verdict(self, criterion: str, slot: Slot) -> Verdict:
         return cut(self.answers[slot].verdicts[criterion], self.thresholds[criterion])
@@ -117,7 +129,10 @@ class JudgeRun:
                 slots = [(case.item, repeat) for repeat in range(self.schedule.repeats)]
                 if made := [slot for slot in slots if slot in self.answers]:
                     verdicts = [self.verdict(criterion, slot) for slot in made]
-                    raw = next(filter(None, (self.answers[slot].raw for slot in made)), None)
+                    unread = zip(made, verdicts, strict=True)
+                    raw = next(
+                        (self.answers[s].raw for s, v in unread if v.outcome == "error"), None
+                    )
                     yield Row(criterion, self.suite.items[case.item], case, verdicts, raw)
 
     def item_results(self) -> Iterator[ItemResult]:
@@ -165,13 +180,18 @@ class JudgeRun:
             severity=np.array([(edit and edit.severity) or "" for edit in edits], np.str_),
             truth=np.array([OUTCOMES.index(case.truth) for case in cases], np.int8),
             verdicts=np.array(codes, np.int8).reshape(len(cases), repeats),
+            source=np.array([case.source for case in cases], np.int64),
+            presumed=np.array([case.presumed for case in cases], np.bool_),
+            votes=np.array([case.votes for case in cases], np.int64).reshape(len(cases), 3),
             deterministic=self.judge.deterministic,
         )
 
 
-def new_judge_run(project: Project, name: str, suite: Suite, *, tuning: bool = False) -> JudgeRun:
+def new_judge_run(
+    project: Project, name: str, suite: Suite, *, tuning: bool = False, looks: Looks | None = None
+) -> JudgeRun:
     judge = project.judges[name]
-    schedule = make_schedule(project, name, suite, tuning=tuning)
+    schedule = make_schedule(project, name, suite, tuning=tuning, looks=looks or {})
     fixed = None if judge.threshold == "tuned" else judge.threshold
     thresholds: dict[str, float | None] = dict.fromkeys(schedule.cases, fixed)
     return JudgeRun(name=name, judge=judge, suite=suite, schedule=schedule, thresholds=thresholds)
@@ -240,7 +260,7 @@ def _stops(run: JudgeRun, slots: list[Slot]) -> list[int]:
 def _refuse_a_change_of_model(run: JudgeRun) -> None:
     """A certificate for two models would let either grade alone, though neither was measured."""
     if len(run.models) > 1:
-        raise RunStoppedError(
+        raise ModelChangedError(
             f"judge {run.name!r}: verdicts came from several models ({listing(run.models)}), "
             "so they measure no one judge; pin the model, and rerun with --fresh"
         )

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from axcal.core.results import INLINE
 from axcal.core.verdicts import Outcome, Truth
 from axcal.decision.allowance import Allowance
+from axcal.decision.levels import Basis, NextLevel
 from axcal.decision.status import Status
+from axcal.project.policy import Level
 from axcal.running.budget import Spend
 from axcal.stats.consistency import Settling
 from axcal.stats.rate import Confusion, Rate
@@ -48,9 +50,18 @@ class Flips:
 
 @dataclass(frozen=True, kw_only=True)
 class CriterionResult:
-    """One judge on one criterion. `threshold` cuts its scores, if it gives any."""
+    """One judge on one criterion. `threshold` cuts its scores, if it gives any.
+
+    `level` is the highest shown on human labels, whatever the policy asked, and `basis` is what the
+    status rests on. `command` is the one to run next.
+    """
 
     status: Status
+    level: Level | None = None
+    basis: Basis | None = None
+    level_line: str = ""
+    next_level: NextLevel | None = None
+    command: str | None = None
     reasons: list[str]
     next_steps: list[str]
     notes: list[str]
@@ -81,6 +92,7 @@ class BestJudge:
 
     status: Status
     judge: str | None
+    level: Level | None = None
     differences: dict[str, Difference]
     humans: HumanAgreement | None
 

@@ -1,9 +1,12 @@
 """Which calls a judge gets: every item once, and repeats on only as many as the check needs."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
+from math import inf
 
 from axcal.certification.cases import Case, Suite
+from axcal.core.items import Item
 from axcal.decision.allowance import repeat_sample_size
 from axcal.judges.base import Call
 from axcal.project.data import place_of
@@ -13,16 +16,33 @@ Slot = tuple[int, int]
 """An item's index in the suite, and a repeat number."""
 
 
+Looks = Mapping[str, Mapping[str, int]]
+"""Under `looks: any`: by criterion and `short_hash`, the look at which an item first counted."""
+
+REAL = ("human", "program")
+"""The roles of real responses whose labels are evidence."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """`calls` has first runs, whole groups together in a seeded order, and then the repeats."""
+    """`calls` has first runs, whole groups together in a seeded order, and then the repeats.
+
+    `late` are the ids of items that came to their group after an earlier look had counted it.
+    """
 
     cases: dict[str, list[Case]]
     calls: dict[Slot, Call]
     repeats: int
+    late: list[str]
 
 
-def make_schedule(project: Project, name: str, suite: Suite, *, tuning: bool = False) -> Schedule:
+def short_hash(item: Item) -> str:
+    return item.fingerprint()[:10]
+
+
+def make_schedule(
+    project: Project, name: str, suite: Suite, *, tuning: bool = False, looks: Looks
+) -> Schedule:
     """For `tuning`, models' labels count too, and every item is repeated so that all flips show."""
     judge, criteria, seed = project.judges[name], project.criteria_of(name), project.config.seed
     repeats = 1 if judge.deterministic else project.config.repeats
@@ -30,14 +50,16 @@ def make_schedule(project: Project, name: str, suite: Suite, *, tuning: bool = F
     def call(item: int, repeat: int) -> Call:
         return Call(suite.items[item], criteria, repeat)
 
-    cases = {
-        criterion.id: [
-            case
-            for case in suite.cases[criterion.id]
-            if (tuning or case.role != "model") and judge.can_answer(call(case.item, 0))
-        ]
-        for criterion in criteria
-    }
+    def counts(case: Case) -> bool:
+        allowed = {"model": tuning, "example": judge.exact}.get(case.role, True)
+        return allowed and judge.can_answer(call(case.item, 0))
+
+    cases, first_looks, late = {}, {}, set()
+    for id in (criterion.id for criterion in criteria):
+        found = list(filter(counts, suite.cases[id]))
+        first_looks[id], added = _since_last_look(suite, found, looks.get(id, {}))
+        cases[id] = [case for case in found if case.role not in REAL or case.item not in added]
+        late |= added
     lots = {
         item: (place_of(str(suite.groups[item]), seed), place_of(suite.items[item].id, seed), item)
         for item in {case.item for found in cases.values() for case in found}
@@ -45,28 +67,54 @@ def make_schedule(project: Project, name: str, suite: Suite, *, tuning: bool = F
     first = sorted(lots, key=lots.__getitem__)
     repeated = set(first) if tuning else set()
     for id, found in cases.items() if repeats > 1 and not tuning else ():
-        size = repeat_sample_size(
-            project.config.policy.of(id), repeats, candidates=len(project.candidates(id))
-        )
-        repeated |= _to_repeat(suite, sorted(found, key=lambda case: lots[case.item]), size)
+        policy = project.config.policy.of(id)
+        size = repeat_sample_size(policy, repeats, candidates=len(project.candidates(id)))
+        if policy.anytime:
+            # The sample only grows from look to look: drawing it anew would be another try.
+            order = {c.item: (first_looks[id].get(c.item, inf), lots[c.item][1]) for c in found}
+            in_turn = _turns(suite, sorted(found, key=lambda case: order[case.item]))
+            repeated.update([item for item, turn in in_turn.items() if not turn][:size])
+        else:
+            repeated |= _to_repeat(suite, sorted(found, key=lambda case: lots[case.item]), size)
     slots = [(item, 0) for item in first]
     slots += [(item, repeat) for item in first if item in repeated for repeat in range(1, repeats)]
     calls = {slot: call(*slot) for slot in slots if not slot[1] or judge.can_answer(call(*slot))}
-    return Schedule(cases=cases, calls=calls, repeats=repeats)
+    ids = [suite.items[item].id for item in sorted(late)]
+    return Schedule(cases=cases, calls=calls, repeats=repeats, late=ids)
+
+
+def _since_last_look(
+    suite: Suite, cases: list[Case], looks: Mapping[str, int]
+) -> tuple[dict[int, int], set[int]]:
+    """The look at which each real item first counted, and the new items of old groups.
+
+    Anytime-valid bounds take each group once, so one that has counted cannot be added to.
+    """
+    real = [case.item for case in cases if case.role in REAL] if looks else []
+    seen = {item: looks[key] for item in real if (key := short_hash(suite.items[item])) in looks}
+    old = {suite.groups[item] for item in seen}
+    return seen, {item for item in real if item not in seen and suite.groups[item] in old}
 
 
 def _to_repeat(suite: Suite, cases: list[Case], size: int) -> set[int]:
-    """One item from each of `size` groups, real responses first; with fewer groups, more items.
+    """One item from each of `size` groups; with fewer groups, more items."""
+    turns = _turns(suite, cases)
+    groups = list(turns.values()).count(0)
+    # Items of one group tell less than as many groups would.
+    wanted = size if groups >= size else 2 * size - groups
+    return set(sorted(turns, key=turns.__getitem__)[:wanted])
+
+
+def _turns(suite: Suite, cases: list[Case]) -> dict[int, int]:
+    """For each item, real responses first, how many of its group come before it.
 
     Subtle defects are left out: they are meant to be harder than what the judge will grade.
     """
     taken: Counter[int] = Counter()
     turns: dict[int, int] = {}
-    for case in sorted(cases, key=lambda case: case.role != "human"):
+    for case in sorted(cases, key=lambda case: case.role not in REAL):
         edit, group = suite.items[case.item].edit, suite.groups[case.item]
         if case.item not in turns and not (edit and edit.severity == "subtle"):
             turns[case.item] = taken[group]
             taken[group] += 1
-    # Items of one group tell less than as many groups would.
-    wanted = size if len(taken) >= size else 2 * size - len(taken)
-    return set(sorted(turns, key=turns.__getitem__)[:wanted])
+    return turns

@@ -15,7 +15,7 @@ from axcal.core.text import inert
 
 _SECTIONS = {
     "Start": ("demo", "init", "datasets", "import", "generate", "quality"),
-    "Prepare": ("lint", "plan", "label", "degrade", "calibrate", "agree"),
+    "Prepare": ("lint", "plan", "label", "degrade", "calibrate", "tune", "agree"),
     "Certify": ("certify", "verify", "report", "drift", "history", "schema"),
     "Use": ("grade", "experiment", "compare"),
 }

@@ -4,11 +4,13 @@ import json
 import logging
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
+from axcal.core.errors import AxcalError
 from axcal.core.text import inert
 
 if TYPE_CHECKING:
@@ -93,6 +95,7 @@ def ci_options(command: F) -> F:
 
     def keep(ctx: click.Context, option: click.Parameter, path: Path | None) -> None:
         ctx.meta[str(option.name)] = path
+        ctx.meta["command"] = ctx
 
     for flag, what in (("--markdown", "a Markdown summary"), ("--junit", "JUnit XML")):
         file = click.Path(path_type=Path, dir_okay=False)
@@ -110,6 +113,21 @@ require_option = click.option(
     help="The least status that will do.",
 )
 fresh_option = click.option("--fresh", is_flag=True, help="Ask again for verdicts that are stored.")
+
+
+def level_options(command: F) -> F:
+    """Add `--min-level` and `--allow-unlevelled`."""
+    floor = click.option(
+        "--min-level",
+        type=click.Choice(["basic", "standard", "strict"]),
+        help="Exit 1 below this level, whatever the config asks.",
+    )
+    unlevelled = click.option(
+        "--allow-unlevelled",
+        is_flag=True,
+        help="Let a certificate on examples or a program's labels meet --min-level.",
+    )
+    return floor(unlevelled(command))
 
 
 def pairs(context: click.Context, option: click.Parameter, given: list[str]) -> dict[str, str]:
@@ -159,6 +177,7 @@ def _tell_ci(
     from axcal.report.ci import systems as ci
     from axcal.report.ci.markdown import as_markdown
 
+    _spare_inputs(ctx)
     title = f"axcal {ctx.invoked_subcommand or ctx.command.name}"
     if path := ctx.meta.get("junit"):
         write_text(path, ci.as_junit(title, cases))
@@ -167,3 +186,17 @@ def _tell_ci(
     # CI agents read commands from both streams.
     for line in ci.publish(title, blocks, cases):
         click.echo(line, err=as_json)
+
+
+def _spare_inputs(ctx: click.Context) -> None:
+    """`--junit` and `--markdown` replace no file that the command reads or writes."""
+    from axcal.formats.outputs import check_output
+    from axcal.project.loading import load_project
+
+    if paths := [path for key in ("junit", "markdown") if (path := ctx.meta.get(key))]:
+        options = ctx.meta["command"].params
+        inputs = [value for value in options.values() if isinstance(value, Path)]
+        with suppress(AxcalError):
+            inputs += load_project(options.get("config", ".")).files
+        for path in paths:
+            check_output(path, *inputs, table=False)

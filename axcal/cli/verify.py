@@ -10,6 +10,7 @@ from axcal.cli import shared
 @shared.config_argument
 @shared.judge_option
 @shared.require_option
+@shared.level_options
 @click.option("--require-data", is_flag=True, help="Fail when the data is not here to recheck.")
 @click.option(
     "--trust",

@@ -15,6 +15,8 @@ Severity: TypeAlias = Literal["blatant", "moderate", "subtle"]
 
 SEVERITIES: tuple[Severity, ...] = ("blatant", "moderate", "subtle")
 HANDLE = "masked-"
+SAVED_WORKSPACE = "saved_workspace"
+"""The metadata key for the folder, named by its content, that holds a run's whole workspace."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,11 +69,12 @@ class Item:
 
     @property
     def source(self) -> str:
-        """All that the response may draw facts from: context, query, and what others said in it."""
+        """All that the response may draw facts from: the other fields, and what others said."""
         heard = [
             m.content for m in as_messages(self.response, "assistant") if m.role != "assistant"
         ]
-        return "\n\n".join(filter(None, [self.context, as_text(self.query), *heard]))
+        parts = [self.context, as_text(self.query), *heard, *self.extra.values()]
+        return "\n\n".join(filter(None, parts))
 
     def blind(self) -> "Item":
         """The item as a judge may see it: no id, group, labels, metadata or edit."""
@@ -83,6 +86,7 @@ class Item:
             tools=self.tools,
             files=self.files,
             extra=self.extra,
+            metadata={k: v for k, v in self.metadata.items() if k == SAVED_WORKSPACE},
         )
 
     def content(self) -> dict[str, Any]:

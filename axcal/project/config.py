@@ -9,40 +9,73 @@ from axcal.core.settings import Settings
 from axcal.project.policy import Policy
 from axcal.project.reading import Reading
 
-DATA_KEYS = ("good", "labelled", "labels", "tuning", "variants")
+DATA_KEYS = ("good", "labelled", "labels", "tuning", "variants", "examples")
 
 
 class Rewrites(Settings):
-    """The names, under `models`, of the model that writes variants and the one that vets them."""
+    """Names under `models`."""
 
-    writer: str
-    checker: str | None = None
+    writer: str = Field(description="Writes each variant.")
+    checker: str | None = Field(default=None, description="Confirms each variant, blind.")
 
 
 class Config(Reading):
     """Paths are relative to the file. `judges` and `models` are read by their own kinds."""
 
-    format: int = Field(default=1, ge=1, le=1)
-    rubric: str | dict[str, Any]
-    good: str | None = None
-    labelled: str | None = None
-    labels: str | list[str] | None = None
-    tuning: Annotated[float, Field(gt=0, lt=1)] | str | None = None
-    variants: str | None = None
-    degradations: Literal["auto"] | list[str] = "auto"
-    waive: dict[str, Annotated[str, Field(pattern=r"\w")]] = Field(default_factory=dict)
-    variants_per_severity: int | None = Field(default=None, ge=1)
-    repeats: int = Field(default=3, ge=1, le=100)
-    seed: int = 0
-    judges: dict[str, Any] = Field(default_factory=dict)
-    models: dict[str, Any] = Field(default_factory=dict)
-    rewrites: Rewrites | None = None
-    policy: Policy = Field(default_factory=Policy)
-    lint: Literal["advice", "fatal"] = "advice"
-    stop_early: bool = True
-    max_calls: int | None = Field(default=None, ge=0)
-    max_cost: float | None = Field(default=None, ge=0)
-    cluster: str | None = None
+    format: int = Field(default=1, ge=1, le=1, description="The version of this file's format.")
+    rubric: str | dict[str, Any] = Field(
+        description="A rubric's file, `builtin:NAME`, or the rubric itself."
+    )
+    judges: dict[str, Any] = Field(
+        default_factory=dict,
+        description="Judges by name. A name takes letters, digits, `.`, `-` and `_`.",
+    )
+    labelled: str | None = Field(default=None, description="Real responses, to be labelled.")
+    labels: str | list[str] | None = Field(
+        default=None, description="A file, or a list of files, of labels kept apart from items."
+    )
+    tuning: Annotated[float, Field(gt=0, lt=1)] | str | None = Field(
+        default=None,
+        description="A file, or a share of the groups such as 0.3, for `tune` and `calibrate`.",
+    )
+    good: str | None = Field(
+        default=None,
+        description="Responses to plant defects in; by default the labelled ones that pass. "
+        "Each passes every criterion unless a label says otherwise.",
+    )
+    variants: str | None = Field(default=None, description="Variants that `degrade` stored.")
+    examples: str | None = Field(
+        default=None, description="Labelled examples that show a `kind: checks` judge right."
+    )
+    degradations: Literal["auto"] | list[str] = Field(
+        default="auto", description="Names of recipes, and recipe files. `[]` plants nothing."
+    )
+    waive: dict[str, Annotated[str, Field(pattern=r"\w")]] = Field(
+        default_factory=dict,
+        description="Recipes that contradict the rubric, each with the reason that `verify` shows.",
+    )
+    variants_per_severity: int | None = Field(
+        default=None, ge=1, description="The cap on planted defects of each severity."
+    )
+    repeats: int = Field(
+        default=3,
+        ge=1,
+        le=100,
+        description="Runs of each item in the consistency sample. With 1 there is no such check.",
+    )
+    seed: int = Field(default=0, description="For planting and sampling.")
+    policy: Policy = Field(default_factory=Policy, description="What a judge must show.")
+    models: dict[str, Any] = Field(
+        default_factory=dict, description="Models that write rather than judge, by name."
+    )
+    rewrites: Rewrites | None = Field(default=None, description="Models that write variants.")
+    lint: Literal["advice", "fatal"] = Field(
+        default="advice", description="With `fatal`, a lint finding fails `certify`."
+    )
+    stop_early: bool = Field(default=True, description="Drop a judge once it is clearly rejected.")
+    max_calls: int | None = Field(default=None, ge=0, description="A run's cap on calls.")
+    max_cost: float | None = Field(default=None, ge=0, description="A run's cap in US dollars.")
+    cluster: str | None = Field(default=None, description="The address of a Dask scheduler.")
 
     @field_validator("tuning", mode="before")
     @classmethod

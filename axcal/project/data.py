@@ -1,143 +1,79 @@
 """A project's items and labels: read, joined, and split into certification and tuning."""
 
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.items import HANDLE, Item
-from axcal.core.labels import Label, consensus, unmasked
+from axcal.core.labels import Label, applicable, by_item, truth_of
 from axcal.core.text import listing, plural
-from axcal.formats.items import ItemSet, read_items
-from axcal.formats.labels import Labels
+from axcal.core.verdicts import TRUTHS, Truth
+from axcal.formats.items import ItemSet
+from axcal.project.groups import join_groups
 from axcal.project.loading import Project
+from axcal.project.samples import Data as Data
+from axcal.project.samples import Sample as Sample
+from axcal.project.tables import digests_of, read_source
 
 REWORDED = "The wording of"
 """Opens the note on labels that were given under other words, which the gate repeats."""
 
 
-@dataclass(kw_only=True)
-class Sample:
-    """Items with known truth.
-
-    `labelled` are real responses with their raters' consensus, `good` are sources for planted
-    defects, with a label for each criterion they are good for, and `variants` were stored earlier.
-    """
-
-    labelled: list[Item] = field(default_factory=list)
-    good: list[Item] = field(default_factory=list)
-    variants: list[Item] = field(default_factory=list)
-
-    @property
-    def items(self) -> list[Item]:
-        return [*self.labelled, *self.good, *self.variants]
-
-    def among(self, groups: set[str]) -> "Sample":
-        parts = {k: [i for i in items if i.group in groups] for k, items in vars(self).items()}
-        return Sample(**parts)
-
-
-@dataclass(kw_only=True)
-class Data:
-    """`labels` are every rater's own, `summaries` what a certificate binds for each data key.
-
-    `tied` is, for each criterion, the share of labelled responses on which the raters tie.
-    """
-
-    certification: Sample
-    tuning: Sample
-    labels: list[Label]
-    summaries: dict[str, dict[str, Any]]
-    tied: dict[str, float]
-    group_rule: str
-    notes: list[str]
-
-
 def load_data(project: Project) -> Data:
     tables = {key: read_source(project, key) for key in project.sources}
     sets = {key: table for key, table in tables.items() if isinstance(table, ItemSet)}
-    if not sets.keys() & {"good", "labelled"}:
+    if not (main := next((key for key in ("labelled", "good", "examples") if key in sets), None)):
         raise InputError(
             f"{project.document.where()}: nothing to measure a judge on; add `labelled` "
             "(responses with human labels), `good` (responses to plant defects in), or both"
         )
     items = defaultdict(list, {key: found.items for key, found in sets.items()})
-    labels = [label for table in tables.values() if isinstance(table, list) for label in table]
-    labels = unmasked(labels, (item for found in sets.values() for item in found.items))
-    notes = [note for table in tables.values() for note in table.notes]
+    given = [label for table in tables.values() if isinstance(table, list) for label in table]
+    labels, notes = applicable(given, (item for found in sets.values() for item in found.items))
+    notes = [note for table in tables.values() for note in table.notes] + notes
     notes += _label_notes(project, items, labels)
-    fair = [label for label in labels if not label.tuning_only]
 
     real = [item for item in items["labelled"] if not item.edit]
     ties: Counter[str] = Counter()
-    labelled = _joined(real, fair, notes, ties)
+    labelled = _joined(real, labels, notes, ties)
     settled = Counter(id for item in labelled if item.origin == "human" for id in item.labels)
     if by_model := sum(item.origin == "model" for item in labelled):
         notes.append(f"Labelled by a model, and so no evidence: {plural(by_model, 'item')}.")
-    own = {label.id for label in fair} - {item.id for item in real}
-    if apart := _joined([item for item in items["good"] if item.id in own], fair, notes):
+    own = {label.id for label in labels if not label.tuning_only} - {item.id for item in real}
+    if apart := _joined([item for item in items["good"] if item.id in own], labels, notes):
         notes.append(
             "Labels on `good` items only pick sources; as evidence, put those under `labelled`."
         )
     _refuse_mixed_good(project, items["good"], labelled, apart)
     # An edited item is planted evidence, in whichever file it stands.
     variants = items["variants"] + [i for key in ("labelled", "good") for i in items[key] if i.edit]
-    good = (
-        _good(project, items["good"], [*labelled, *apart]) if "good" in sets else _passing(labelled)
+    good, presumed = _good(project, items["good"], [*labelled, *apart])
+    whole = Sample(
+        labelled=labelled,
+        good=good if "good" in sets else _passing(labelled),
+        variants=variants,
+        presumed=presumed,
+        votes=_votes(real, labels),
     )
-    whole = Sample(labelled=labelled, good=good, variants=variants)
 
     plain = [item for item in items["tuning"] if not item.edit]
-    tuned_on = _joined(plain, _for_tuning(project, plain, real, labels), notes)
+    tuned_on = _joined(plain, _for_tuning(project, plain, real, labels), notes, tuning=True)
     certification, tuning = _split(project, whole, tuned_on, notes)
-    in_use = {item.group for item in certification.items}
-    picked = [label for label in labels if label.tuning_only]
-    biased = _joined([replace(i, labels={}) for i in real if i.group not in in_use], picked, [])
-    taken = {item.id for item in tuning.labelled}
-    tuning.labelled += [item for item in biased if item.id not in taken]
+    certification.examples = _examples(project, items["examples"])
+    _add_corrections(certification, tuning, real, labels, from_file="tuning" in sets)
+    used = {item.id for item in labelled}
     return Data(
         certification=certification,
         tuning=tuning,
+        unlabelled=[item for item in real if item.id not in used],
         labels=labels,
-        summaries={key: summarise(project, key, table) for key, table in tables.items()},
+        summaries=digests_of(project, tables),
         tied={id: count / (count + settled[id]) for id, count in ties.items()},
-        group_rule=sets["labelled" if "labelled" in sets else "good"].group_rule,
+        group_rule=sets[main].group_rule,
         notes=notes,
     )
-
-
-def read_source(project: Project, key: str) -> ItemSet | Labels:
-    source = project.sources[key]
-    if key == "labels":
-        return project.reader.labels(source)
-    if key == "variants":
-        found = read_items(source, criteria=project.rubric.ids, check_groups=False)
-        if plain := [item.id for item in found.items if not item.edit]:
-            raise InputError(
-                f"{project.document.where(key)}: {listing(plain)} in `variants` have no `edit`; "
-                "the file should be one that `axcal degrade` wrote"
-            )
-        return found
-    return project.reader.items(source)
-
-
-def summarise(project: Project, key: str, table: ItemSet | Labels) -> dict[str, Any]:
-    """A digest of all in a table that can bear on a decision. Order and metadata cannot."""
-    if isinstance(table, ItemSet):
-        # A stored variant's metadata says who wrote and vetted it.
-        rows = [
-            (i if key == "variants" else replace(i, metadata={})).to_dict() for i in table.items
-        ]
-    else:
-        rows = [asdict(replace(label, note="")) for label in table]
-    named = getattr(project.config, key)
-    return {
-        "digest": digest(sorted(map(digest, rows))),
-        "rows": len(rows),
-        "file": None if isinstance(named, float) else named,
-    }
 
 
 def place_of(group: str, salt: object) -> float:
@@ -165,30 +101,66 @@ def _for_tuning(
 
 
 def _joined(
-    items: list[Item], labels: list[Label], notes: list[str], tally: Counter[str] | None = None
+    items: list[Item],
+    labels: list[Label],
+    notes: list[str],
+    tally: Counter[str] | None = None,
+    *,
+    tuning: bool = False,
 ) -> list[Item]:
-    """The items that have a label. People's labels, where an item has any, replace models'."""
-    by_id = defaultdict(list)
-    for label in labels:
-        by_id[label.id].append(label)
-    joined, ties = [], []
+    """The items that have a label. `tally` counts people's ties for each criterion."""
+    given, joined, ties = by_item(labels), [], []
     for item in items:
-        cast = [(item.origin, criterion, label) for criterion, label in item.labels.items()]
-        cast += [(label.origin, label.criterion, label.label) for label in by_id[item.id]]
-        human = [vote for vote in cast if vote[0] == "human"]
-        votes = defaultdict(list)
-        for _, criterion, truth in human or cast:
-            votes[criterion].append(truth)
-        agreed = {criterion: consensus(given) for criterion, given in votes.items()}
-        tied = [criterion for criterion, truth in agreed.items() if not truth]
-        ties += [f"{item.id} ({criterion})" for criterion in tied]
-        if human and tally is not None:
-            tally.update(tied)
-        if truths := {criterion: truth for criterion, truth in agreed.items() if truth}:
-            joined.append(replace(item, labels=truths, origin="human" if human else "model"))
+        truths = truth_of(item, given[item.id], tuning=tuning)
+        ties += [f"{item.id} ({criterion})" for criterion in truths.tied]
+        if truths.origin == "human" and tally is not None:
+            tally.update(truths.tied)
+        if truths.labels:
+            joined.append(replace(item, labels=truths.labels, origin=truths.origin))
     if ties:
         notes.append(f"Raters tie on {plural(len(ties), 'label')}, left out: {listing(ties)}.")
     return joined
+
+
+def _votes(items: list[Item], labels: list[Label]) -> dict[tuple[str, str], list[int]]:
+    ids = {item.id for item in items}
+    cast = [(i.id, c, truth) for i in items if i.origin == "human" for c, truth in i.labels.items()]
+    cast += [
+        (x.id, x.criterion, x.label)
+        for x in labels
+        if x.origin == "human" and x.id in ids and not x.tuning_only
+    ]
+    votes: dict[tuple[str, str], list[int]] = {}
+    for id, criterion, truth in cast:
+        votes.setdefault((id, criterion), [0] * len(TRUTHS))[TRUTHS.index(truth)] += 1
+    return votes
+
+
+def _add_corrections(
+    certification: Sample, tuning: Sample, real: list[Item], labels: list[Label], from_file: bool
+) -> None:
+    """Labels given on items that were chosen for their verdict serve the tuning side alone."""
+    picked = {label.id for label in labels if label.tuning_only}
+    in_use = {item.group for item in certification.items}
+    chosen = [item for item in real if item.id in picked and item.group not in in_use]
+    new = {item.id: item for item in _joined(chosen, labels, [], tuning=True)}
+    if from_file:
+        taken = {item.id for item in tuning.labelled}
+        tuning.labelled += [item for id, item in new.items() if id not in taken]
+    else:
+        tuning.good = [new.get(item.id, item) for item in tuning.good]
+        tuning.labelled = list(({item.id: item for item in tuning.labelled} | new).values())
+
+
+def _examples(project: Project, items: list[Item]) -> list[Item]:
+    """A copy counts once."""
+    where = project.document.where("examples")
+    if items and not any(judge.exact for judge in project.judges.values()):
+        raise InputError(f"{where}: `examples` can show only a `kind: checks` judge right")
+    if bare := [item.id for item in items if not item.labels]:
+        raise InputError(f"{where}: label each example pass or fail; {listing(bare)} have no label")
+    distinct = {(item.texts(), *sorted(item.labels.items())): item for item in items}
+    return list(distinct.values())
 
 
 def _refuse_mixed_good(
@@ -198,28 +170,31 @@ def _refuse_mixed_good(
     sources, policy = project.sources, project.config.policy
     same = isinstance(sources.get("good"), Path) and isinstance(sources.get("labelled"), Path)
     if same and sources["good"].resolve() == sources["labelled"].resolve():
-        sample, mend = labelled, "remove `good`, as the labelled ones that pass are the sources"
+        sample, fix = labelled, "remove `good`, as the labelled ones that pass are the sources"
     elif "labelled" not in sources and policy.human_labels == "required":
-        sample, mend = apart, "name the file under `labelled` in place of `good`"
+        sample, fix = apart, "name the file under `labelled` in place of `good`"
     else:
         return
     failed = sum("fail" in item.labels.values() for item in sample)
     if 0 < failed < len(sample) < len(good):
         raise InputError(
             f"{project.document.where('good')}: every unlabelled item here would be taken as good, "
-            f"though {failed:,} of the {len(sample):,} with labels fail; {mend}"
+            f"though {failed:,} of the {len(sample):,} with labels fail; {fix}"
         )
 
 
-def _good(project: Project, items: list[Item], labelled: list[Item]) -> list[Item]:
-    """Items of the `good` file pass every criterion, unless some label says otherwise."""
-    known = {item.fingerprint(): item.labels for item in labelled if item.origin == "human"}
-    good = []
-    for item in items:
-        if not item.edit:
-            labels = dict.fromkeys(project.rubric.ids, "pass") | dict(item.labels)
-            good.append(replace(item, labels=labels | dict(known.get(item.fingerprint(), {}))))  # type: ignore[arg-type]
-    return good
+def _good(
+    project: Project, items: list[Item], labelled: list[Item]
+) -> tuple[list[Item], set[tuple[str, str]]]:
+    """Items of the `good` file are presumed to pass each criterion that no label speaks of."""
+    known = {i.fingerprint(): i.labels for i in labelled if items and i.origin != "model"}
+    passes: dict[str, Truth] = dict.fromkeys(project.rubric.ids, "pass")
+    good, presumed = [], set()
+    for item in (item for item in items if not item.edit):
+        given = {**item.labels, **known.get(item.fingerprint(), {})}
+        good.append(replace(item, labels=passes | given))
+        presumed |= {(item.id, id) for id in passes.keys() - given}
+    return good, presumed
 
 
 def _passing(labelled: list[Item]) -> list[Item]:
@@ -240,8 +215,12 @@ def _split(
         # Where each item is a group of its own, two files' equal ids need not mean one source.
         held = {item.group for item in tuned_on if item.group != item.id} & groups
         tuning = Sample(labelled=tuned_on, good=_passing(tuned_on))
-    seen = {item.fingerprint() for item in tuned_on}
-    held |= {item.group for item in whole.items if seen and item.fingerprint() in seen}
+    if tuned_on:
+        # Renamed, so that only copies and shared sources tie them to the other groups.
+        seen = [replace(item, group=f"{item.group}\0") for item in tuned_on]
+        roots = join_groups([*whole.items, *seen])
+        tied = {roots[item.group] for item in seen}
+        held |= {group for group in groups if roots[group] in tied}
     if held and "tuning" in project.sources:
         notes.append(f"Left out {plural(len(held), 'group')} that the tuning data also holds.")
     return whole.among(groups - held), tuning

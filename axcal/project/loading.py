@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from axcal.core.digest import digest
 from axcal.core.errors import InputError, unknown
 from axcal.core.rubric import Criterion, Rubric
 from axcal.formats.documents import Document, read_document
@@ -44,6 +45,7 @@ class Project:
             settings=self.config,
             criteria=self.rubric.ids,
             judges=[*self.judges],
+            wordings={c.id: digest(c.wording()) for c in self.rubric.criteria},
             version=self.reader_version,
         )
 
@@ -108,7 +110,9 @@ class Project:
             raise InputError(f"{self.document.where('models')}: {problem}")
         return read_model(self.document, ("models", name))
 
-    def runner(self, max_calls: int | None = None, max_cost: float | None = None) -> "Runner":
+    def runner(
+        self, max_calls: int | None = None, max_cost: float | None = None, *, quiet: bool = False
+    ) -> "Runner":
         """A runner on this project's store. Caps given here replace those of the config."""
         from axcal.running.runner import Runner
 
@@ -117,6 +121,7 @@ class Project:
             max_calls=self.config.max_calls if max_calls is None else max_calls,
             max_cost=self.config.max_cost if max_cost is None else max_cost,
             cluster=self.config.cluster,
+            quiet=quiet,
         )
 
 

@@ -1,7 +1,6 @@
 """The record of a certification: all that its report draws, kept so that it can be redrawn."""
 
 import json
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from axcal.certificates.certificate import Bindings, bindings_of
-from axcal.certificates.changes import changes, data_change
+from axcal.certificates.changes import changes, read_data
 from axcal.certificates.gate import check_gate
 from axcal.certificates.issuing import Issuer
 from axcal.certificates.results import CertifySummary
@@ -22,8 +21,8 @@ from axcal.core.results import as_data
 from axcal.core.verdicts import OUTCOMES, TRUTHS
 from axcal.formats.files import read_text, write_text
 from axcal.formats.limits import check_format
-from axcal.project.data import read_source, summarise
 from axcal.project.loading import Project
+from axcal.project.tables import TableDigest
 from axcal.report.html.listing import Diff, clip, fair_share, word_diff
 
 FORMAT = 1
@@ -41,7 +40,7 @@ def make_record(issuer: Issuer, summary: CertifySummary) -> dict[str, Any]:
         "bindings": {
             name: bound.model_dump(mode="json") for name, bound in issuer.bindings.items()
         },
-        "data": issuer.evaluation.data.summaries,
+        "data": as_data(issuer.evaluation.data.summaries),
         "matrices": {
             name: {id: _matrices(run, id) for id in run.schedule.cases}
             for name, run in runs.items()
@@ -92,20 +91,8 @@ def changes_since(project: Project, record: dict[str, Any]) -> list[str]:
             lines += check_gate(project, name).findings[name].problems
         own = ("the judge", "the certificate", "no certificate")
         found += [f"{name}: {line}" if line.startswith(own) else line for line in lines]
-    return list(dict.fromkeys([*found, *_data_changes(project, record["data"])]))
-
-
-def _data_changes(project: Project, recorded: dict[str, Any]) -> Iterator[str]:
-    for key in recorded | project.sources:
-        old = recorded.get(key)
-        if key not in project.sources:
-            # A table that was passed in memory is not expected to be here.
-            yield from data_change(key, old, None) if old and old["file"] else ()
-            continue
-        try:
-            yield from data_change(key, old, summarise(project, key, read_source(project, key)))
-        except InputError as error:
-            yield f"the `{key}` data changed, and no longer reads: {error}"
+    recorded = {key: TableDigest(**table) for key, table in record["data"].items()}
+    return list(dict.fromkeys([*found, *read_data(project).compare(recorded)[0]]))
 
 
 def _record_path(project: Project) -> Path:

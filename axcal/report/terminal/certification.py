@@ -9,6 +9,7 @@ from axcal.core.findings import Lint
 from axcal.core.text import listing, plural, shorten
 from axcal.decision.checks import Check, unchecked
 from axcal.decision.status import GRANTED
+from axcal.report.terminal.tuning import members_table
 from axcal.report.view import (
     PROVISIONAL,
     TONES,
@@ -32,14 +33,19 @@ _MOST_REASONS = 3
 
 
 def certification_view(summary: CertifySummary, report: str | None) -> list[Block]:
+    """The answer, the reason and the next step come first."""
     judges, data = summary.judges, summary.data
+    worst = summary.worst_first[0]
+    told = summary.criteria[worst].judge, worst
     in_full = sum(len(judge.criteria) for judge in judges.values()) <= _IN_FULL
-    blocks: list[Block] = []
+    blocks: list[Block] = list(_answer(summary, worst))
     for name, judge in judges.items():
-        about = f" for {listing(judge.criteria)}" if len(judge.criteria) == 1 else ""
-        blocks.append(Heading(f"{name}: {judge.status}{about}", TONES[judge.status]))
+        if len(judges) > 1:
+            blocks.append(Heading(_verdict(name, judge), TONES[judge.status]))
         blocks.append(_checks(judge) if in_full else _criteria(judge))
-        blocks += _grounds(judge, most=_MOST_REASONS if in_full else 1)
+        blocks += [members_table(judge.members)] if judge.members else []
+        said = worst if (name, worst) == told else None
+        blocks += _grounds(judge, most=_MOST_REASONS if in_full else 1, said=said)
     blocks += _choice(summary)
     notes = [c.humans.warning for c in summary.criteria.values() if c.humans]
     blocks += [Text(note, "warn") for note in (*filter(None, notes), *summary.notes)]
@@ -51,6 +57,29 @@ def certification_view(summary: CertifySummary, report: str | None) -> list[Bloc
     if report:
         footer += f" Report: {nearby(report)}"
     return [*blocks, Text(footer, "quiet")]
+
+
+def _answer(summary: CertifySummary, id: str) -> Iterator[Block]:
+    """For the worst criterion, under its best judge."""
+    name, tone = summary.criteria[id].judge, TONES[summary.status]
+    if len(summary.judges) == 1 and name:
+        yield Heading(_verdict(name, summary.judges[name]), tone)
+    else:
+        level = f", level {summary.level}" if summary.level else ""
+        yield Heading(f"Overall: {summary.status}{level}", tone)
+    if not name:
+        yield from (Text(f"Why: no judge is given {id}."), Text("Next: add one under `judges`."))
+        return
+    judge = summary.judges[name]
+    about = f"{name} on {id}: " if len(summary.judges) * len(summary.criteria) > 1 else ""
+    result = judge.criteria[id]
+    yield Text(f"Why: {about}{result.reasons[0]}")
+    yield Text(f"Next: {result.next_steps[0]}" if result.next_steps else "Next: `axcal verify`.")
+
+
+def _verdict(name: str, judge: JudgeResult) -> str:
+    about = f" for {listing(judge.criteria)}" if len(judge.criteria) == 1 else ""
+    return f"{name}: {judge.status}{about}" + (f", level {judge.level}" if judge.level else "")
 
 
 def certification_cases(summary: CertifySummary) -> list[GateCase]:
@@ -108,7 +137,6 @@ def forecast_view(forecasts: Mapping[str, Forecast]) -> list[Block]:
 
 def to_spend(spend: Spend) -> str:
     """A dry run's calls, tokens and price."""
-    spend = spend if isinstance(spend, Spend) else Spend(**spend)
     tokens = spend.input_tokens + spend.output_tokens
     parts = [
         f"{plural(spend.calls, 'call')} to make, {spend.reused:,} stored",
@@ -180,7 +208,8 @@ def _criteria(judge: JudgeResult) -> Table:
     return Table(("criterion", "status", *columns), rows)
 
 
-def _grounds(judge: JudgeResult, most: int) -> Iterator[Block]:
+def _grounds(judge: JudgeResult, most: int, said: str | None) -> Iterator[Block]:
+    """The first reason and step for the criterion `said` stand at the top already."""
     decisions = judge.criteria
     for id, decision in decisions.items():
         about = f"{id}: " if len(decisions) > 1 else ""
@@ -188,10 +217,16 @@ def _grounds(judge: JudgeResult, most: int) -> Iterator[Block]:
             cells = f"{counts.tp}/{counts.fn}/{counts.fp}/{counts.tn}"
             yield Text(f"{about}TP/FN/FP/TN on human labels: {cells}.", "quiet")
         if decision.status not in GRANTED:
-            yield from (Text(f"Why: {about}{reason}") for reason in decision.reasons[:most])
-            yield from (Text(f"Next: {about}{step}") for step in decision.next_steps[:most])
-        own = judge.checks_of(id)
-        lacks = unchecked(own) if decision.status in GRANTED else []
+            yield from (
+                Text(f"Why: {about}{reason}") for reason in decision.reasons[id == said : most]
+            )
+            yield from (
+                Text(f"Next: {about}{step}") for step in decision.next_steps[id == said : most]
+            )
+        if decision.level_line and (most > 1 or decision.level):
+            yield Text(about + decision.level_line)
+        own = judge.checks_of(id) if decision.basis != "examples" else []
+        lacks = unchecked(own) if own and decision.status in GRANTED else []
         if most > 1:
             yield from (Text(about + n, "quiet") for n in decision.notes[:1] if n not in lacks)
         yield from (Text(about + note, "warn") for note in lacks)
@@ -213,9 +248,10 @@ def warnings_of(judge: JudgeResult) -> Iterator[str]:
         done = judge.spend.calls + judge.spend.reused
         yield f"Clearly rejected, so stopped early: {done:,} of {judge.planned_calls:,} calls."
     if judge.commonest_error:
-        yield f"Commonest error: {shorten(judge.commonest_error, 160)}"
+        yield f"Commonest error: {shorten(judge.commonest_error, 600)}"
     if missing := judge.quotes.not_found:
         yield f"{missing:,} of {plural(judge.quotes.given, 'quote')} are not in their item."
+    yield from judge.warnings
     if judge.certificate:
         yield from judge.attempts.warnings()
 
@@ -248,8 +284,6 @@ def _choice(summary: CertifySummary) -> Iterator[Block]:
             merit = "cheapest" if priced else "most accurate"
             use = f"Use {outcome.judge} for {id}: the {merit} judge that is {outcome.status}."
             advice.append(Text(use, "good"))
-    if rows or advice or len(summary.judges) > 1:
-        yield Heading(f"Overall: {summary.status}", TONES[summary.status])
     if rows:
         header = ("accuracy", "against the first", "per 1,000 calls", "seconds")
         yield Table(("criterion", "judge", "status", *header), rows)

@@ -1,0 +1,177 @@
+"""Which runs are new attempts at a certificate, and how many a body of data has had."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+
+from axcal.certificates.certificate import Bindings
+from axcal.certificates.ledger import Entry, Ledger, Outcome, hashes_of, sketch_of
+from axcal.certification.assessment import Assessment
+from axcal.certification.evaluation import Evaluation
+from axcal.certification.judge_run import JudgeRun
+from axcal.certification.schedule import REAL, Looks, short_hash
+from axcal.core.digest import digest
+from axcal.core.items import Item
+from axcal.degradation.recipes import OPERATORS_VERSION
+from axcal.project.loading import Project
+from axcal.project.samples import Data
+
+_SAME_LABELS = 0.9
+"""Criteria whose labels agree this often are one criterion under two names."""
+
+
+def design_of(bindings: Mapping[str, Bindings], data: Data) -> str:
+    """The digest of all that must stay as it is while more labels are only another look."""
+    tables = {k: t.digest for k, t in data.summaries.items() if k not in ("labelled", "labels")}
+    return _digest(bindings, tables)
+
+
+def earlier_looks(ledger: Ledger, name: str, design: str) -> list[Entry]:
+    """The looks of the judge's latest attempt under this design, oldest first."""
+    same = [e for e in ledger.entries if (e.judge, e.design) == (name, design)]
+    return [entry for entry in same if entry.attempt == same[-1].attempt]
+
+
+def first_looks(looks: Sequence[Entry]) -> Looks:
+    found: dict[str, dict[str, int]] = defaultdict(dict)
+    for number, entry in reversed(list(enumerate(looks))):
+        for id, outcome in entry.outcomes.items():
+            found[id] |= dict.fromkeys(outcome.added.split(), number)
+    return found
+
+
+def entry_for(
+    evaluation: Evaluation,
+    assessment: Assessment,
+    bindings: Mapping[str, Bindings],
+    ledger: Ledger,
+    started: float,
+) -> Entry:
+    """The ledger's line for one judge's run, which began at `started`."""
+    project, data, run = evaluation.project, evaluation.data, assessment.run
+    own, fresh = bindings[run.name], evaluation.pasts[run.name].fresh
+    setup = _digest(bindings, {k: t.evidence or t.digest for k, t in data.summaries.items()})
+    verdicts = [run.evidence(id).verdicts.tolist() for id in assessment.decisions]
+    anytime = all(project.config.policy.of(id).anytime for id in assessment.decisions)
+    # Asking again until the verdicts suit is a try like any other.
+    result = digest([verdicts, fresh] if anytime and fresh else verdicts)[:16]
+    design = design_of(bindings, data) if anytime else ""
+    looks = earlier_looks(ledger, run.name, design) if anytime and not fresh else []
+    if not _only_more_labels(run, looks):
+        looks = []
+    whole = _digest(bindings, {key: table.digest for key, table in data.summaries.items()})
+    same = looks[-1] if looks else _same_attempt(ledger, run, {setup, whole}, result)
+
+    items, old = data.certification.items, first_looks(looks)
+    sketch = sketch_of(hashes_of(items))
+    outcomes = {}
+    for id, decision in assessment.decisions.items():
+        real = [c for c in decision.checks if c.evidence in REAL and c.role == "required"]
+        rows = _real_rows(run, id) if anytime else {}
+        truths = _truths(items, id)
+        outcomes[id] = Outcome(
+            wording=own.wording(id),
+            truths="".join(truths.get(key, "-") for key in sketch.split()),
+            labels=max((check.n for check in real), default=0),
+            figures={c.name: round(c.value, 3) for c in real if c.value is not None},
+            added=" ".join(sorted(rows.keys() - old[id].keys())),
+            seen=_seen(run, id, rows.values()) if anytime else "",
+        )
+    return Entry(
+        format=2,
+        event="certify",
+        judge=run.name,
+        identity=own.identity,
+        pair=own.pair,
+        threshold=own.threshold,
+        statuses={id: decision.status for id, decision in assessment.decisions.items()},
+        outcomes=outcomes,
+        setup=setup,
+        result=result,
+        continues=same.attempt if same and same.attempt != (setup, result) else None,
+        design=design,
+        sketch=sketch,
+        fresh=_moment(fresh),
+        asked=_moment(_newest_asked(ledger, run, own, fresh or started)),
+        operators_version=OPERATORS_VERSION,
+    )
+
+
+def count_attempts(ledger: Ledger, project: Project, data: Data, criteria: Iterable[str]) -> int:
+    """How often these criteria were tried on any of these items, under any name.
+
+    The judges of one set-up count as one attempt, as their bounds allow for the picking.
+    """
+    items = data.certification.items
+    truths = {id: _truths(items, id) for id in criteria}
+
+    def is_ours(entry: Entry, id: str) -> bool:
+        if id in project.rubric.ids:
+            return id in truths
+        if id not in entry.outcomes:
+            return True
+        then = dict(zip(entry.sketch.split(), entry.outcomes[id].truths, strict=False))
+        agreed = ([now[key] == then[key] for key in then if key in now] for now in truths.values())
+        return any(same and sum(same) >= _SAME_LABELS * len(same) for same in agreed)
+
+    results: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for entry in ledger.touching("certify", hashes_of(items)):
+        if any(is_ours(entry, id) for id in entry.statuses):
+            setup, result = entry.attempt
+            results[setup][entry.judge].add(result)
+    return sum(max(map(len, judges.values())) for judges in results.values())
+
+
+def _same_attempt(ledger: Ledger, run: JudgeRun, setups: set[str], result: str) -> Entry | None:
+    """An earlier run that this one repeats, or that differs only in what axcal now plants."""
+    real = (a.at for (item, _), a in run.answers.items() if not run.suite.items[item].edit)
+    newest = max(real, default=0.0)
+    for entry in reversed(ledger.entries):
+        if entry.judge == run.name and entry.setup in setups:
+            upgraded = entry.format == 1 or entry.operators_version != OPERATORS_VERSION
+            if entry.result == result or (upgraded and newest <= entry.at.timestamp()):
+                return entry
+    return None
+
+
+def _only_more_labels(run: JudgeRun, looks: Sequence[Entry]) -> bool:
+    """Whether each label and verdict of the earlier looks is still as it was."""
+    for id, old in first_looks(looks).items():
+        kept = (rows for key, rows in _real_rows(run, id).items() if key in old)
+        if _seen(run, id, kept) != looks[-1].outcomes[id].seen:
+            return False
+    return True
+
+
+def _real_rows(run: JudgeRun, criterion: str) -> dict[str, list[str]]:
+    rows = defaultdict(list)
+    for case in run.schedule.cases[criterion]:
+        if case.role in REAL and (case.item, 0) in run.answers:
+            item, verdict = run.suite.items[case.item], run.verdict(criterion, (case.item, 0))
+            key = short_hash(item)
+            rows[key].append(f"{key} {item.group} {case.role} {case.truth} {verdict.outcome}")
+    return rows
+
+
+def _seen(run: JudgeRun, criterion: str, rows: Iterable[list[str]]) -> str:
+    return digest([run.thresholds[criterion], sorted(row for some in rows for row in some)])[:16]
+
+
+def _newest_asked(ledger: Ledger, run: JudgeRun, own: Bindings, started: float) -> float:
+    """This run's start if it made a call; else the end of the run before its newest verdict."""
+    newest = max((answer.at for answer in run.answers.values()), default=0.0)
+    ends = (entry.at.timestamp() for entry in ledger.entries if entry.identity == own.identity)
+    return started if newest >= started else max((at for at in ends if at < newest), default=0.0)
+
+
+def _truths(items: Iterable[Item], criterion: str) -> dict[str, str]:
+    return {short_hash(i): i.labels[criterion][0] for i in items if criterion in i.labels}
+
+
+def _digest(bindings: Mapping[str, Bindings], tables: Mapping[str, str]) -> str:
+    return digest([{name: bound.model_dump() for name, bound in bindings.items()}, tables])[:16]
+
+
+def _moment(timestamp: float | None) -> datetime | None:
+    # Rounded down, so that no verdict of the run seems to come before it.
+    return datetime.fromtimestamp(timestamp - 1e-6, UTC) if timestamp else None

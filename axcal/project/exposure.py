@@ -1,0 +1,97 @@
+"""Items that a judge has learned from or been shown, which are no evidence for it."""
+
+import codecs
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from axcal.core.items import Item
+from axcal.core.messages import as_text
+from axcal.core.text import folded, listing, plural
+from axcal.project.groups import join_groups
+from axcal.project.loading import Project
+from axcal.project.samples import Data
+
+_WORD = re.compile(r"\w+")
+_ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\[nrt]")
+
+_DISTINCT = 15
+"""A response with fewer characters, such as "Yes.", counts only beside its query or context."""
+
+_OPENING = 200
+"""Long examples are often pasted in part, so this much of a response is enough."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exposure:
+    """`groups` are left out for the judge: those of the items `in_prompt`, and those tuned on."""
+
+    groups: set[str]
+    in_prompt: list[str]
+    tuned_on: int
+
+    def notes(self, judge: str) -> list[str]:
+        lines = []
+        if self.in_prompt:
+            lines.append(
+                f"Left out of the evidence for {judge}, as they or others of their groups stand in "
+                f"its prompt: {plural(len(self.in_prompt), 'item')} ({listing(self.in_prompt)})."
+            )
+        if self.tuned_on:
+            lines.append(
+                f"Left out of the evidence for {judge}, as it was tuned on them or on others of "
+                f"their groups: {plural(self.tuned_on, 'item')}."
+            )
+        return lines
+
+
+def exposure_of(project: Project, name: str, data: Data) -> Exposure:
+    judge, evidence = project.judges[name], data.certification.items
+    # A rubric's conditions are a part of the prompt too, and may quote examples.
+    criteria = () if judge.deterministic else project.criteria_of(name)
+    prompt = "\n".join([judge.prompt_text(), *(t for c in criteria for t in c.wording().values())])
+    prompt = _words(_ESCAPE.sub(lambda m: codecs.decode(m[0], "unicode_escape"), prompt))
+    every = [*evidence, *data.tuning.items, *data.unlabelled]
+    shown = _shown(every, prompt)
+    learned = judge.learned_from()
+    tuned = [item for item in every if learned & item.hashes()] if learned else []
+    if not shown and not tuned:
+        return Exposure(groups=set(), in_prompt=[], tuned_on=0)
+
+    roots = join_groups(every)
+
+    def mates(items: Sequence[Item]) -> set[str]:
+        found = {roots[item.group] for item in items}
+        return {item.group for item in evidence if roots[item.group] in found}
+
+    quoted, taught = mates(shown), mates(tuned)
+    quoted -= taught
+    real = {item.id: item.group for item in evidence if not item.edit}
+    return Exposure(
+        groups=quoted | taught,
+        in_prompt=[id for id, group in real.items() if group in quoted],
+        tuned_on=sum(group in taught for group in real.values()),
+    )
+
+
+def _shown(items: Sequence[Item], prompt: str) -> list[Item]:
+    known = set(prompt.split())
+
+    def stands(text: str) -> bool:
+        words = _words(text[: 4 * _OPENING])
+        if len(words) > _OPENING:
+            words = words[:_OPENING].rpartition(" ")[0] + " " if " " in words[1:_OPENING] else words
+        return not words.isspace() and known.issuperset(words.split()) and words in prompt
+
+    def is_shown(item: Item) -> bool:
+        said = item.text or as_text(item.response)
+        if not stands(said):
+            return False
+        return len(said) >= _DISTINCT or stands(item.context or "") or stands(as_text(item.query))
+
+    return list(filter(is_shown, items))
+
+
+def _words(text: str) -> str:
+    """Words alone, since quoting an example changes its marks."""
+    return f" {' '.join(_WORD.findall(folded(text)))} "

@@ -1,0 +1,100 @@
+"""Which items are not independent of each other: copies, and near-copies."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from axcal.core.items import Item
+from axcal.core.text import listing, plural
+
+_COUNTER = re.compile(
+    r"^(?:[(\[#]\d+[)\]:.]?|\d+[.):]) "
+    r"|(?:[(\[#] ?(?:[a-z]+\.? ?)?\d+ ?[)\]]?|(?<=[.!?])(?: [a-z]+\.?)? [a-z]?\d+| [-–] \d+|_\d+"
+    r"|\(?\bcopy(?: \d+)?\)?)[.!?]?$"
+)
+_WORD = re.compile(r"\w+")
+_FIGURE = re.compile(r"\d+")
+
+_ALIKE = 0.8
+"""The share of their word pairs that near-copies have in common, in each field."""
+
+_FEWEST_WORDS = 10
+_BANDS, _ROWS = 8, 4
+
+
+def join_groups(items: Sequence[Item]) -> dict[str, str]:
+    """For each group, the first in order of name among those that copies tie it to.
+
+    A copy is no new evidence, whatever its spacing and letter case. Nor is a source.
+    """
+    parent = {item.group: item.group for item in items}
+
+    def root(name: str) -> str:
+        while parent[name] != name:
+            parent[name] = parent[parent[name]]
+            name = parent[name]
+        return name
+
+    first: dict[Hashable, str] = {}
+    for item in items:
+        query, context, *_ = texts = item.texts()
+        inferred = item.group.partition("-")[0]
+        source = {"context": context, "query": query}.get(inferred)
+        for key in [texts, *([(inferred, source)] if source and not item.edit else [])]:
+            low, high = sorted((root(item.group), root(first.setdefault(key, item.group))))
+            parent[high] = low
+    return {group: root(group) for group in parent}
+
+
+def near_copy_warnings(items: Sequence[Item]) -> list[str]:
+    """Names items of different groups that are nearly the same.
+
+    They are not joined, since only the user can tell whether they have one source. Items that
+    differ in a figure within their text are taken as distinct.
+    """
+    roots = join_groups(items)
+    pairs = {b.id: a.id for a, b in _near_copies(items) if roots[a.group] != roots[b.group]}
+    if not pairs:
+        return []
+    named = listing((f"{copy} of {original}" for copy, original in pairs.items()), 3)
+    return [
+        f"{plural(len(pairs), 'near-copy', 'near-copies')} of other items counted as independent, "
+        f"which makes the bounds too narrow: {named}. Remove them, or give each set one `group`."
+    ]
+
+
+def _near_copies(items: Iterable[Item]) -> Iterator[tuple[Item, Item]]:
+    """Each with an earlier item that it is like. One comparison a bucket keeps this linear."""
+    from rensa import RMinHash
+
+    by_figures: dict[Hashable, list[tuple[Item, list[list[str]]]]] = defaultdict(list)
+    for item in items:
+        texts = [_COUNTER.sub("", text) for text in item.texts()]
+        figures = hash(tuple(_FIGURE.findall("\n".join(texts))))
+        by_figures[figures].append((item, [_WORD.findall(text) for text in texts]))
+    for same in (same for same in by_figures.values() if len(same) > 1):
+        first: dict[Hashable, int] = {}
+        for index, (item, words) in enumerate(same):
+            keys: list[Hashable] = [hash(tuple(map(tuple, words)))]
+            if len(words[-1]) >= _FEWEST_WORDS:
+                sketch = RMinHash(_BANDS * _ROWS, 0)
+                sketch.update(list(_pairs(words[-1])))
+                hashes = sketch.digest()
+                keys += [(band, *hashes[band::_BANDS]) for band in range(_BANDS)]
+            for earlier in sorted({first.setdefault(key, index) for key in keys} - {index}):
+                other, theirs = same[earlier]
+                if other.group != item.group and all(map(_alike, words, theirs)):
+                    yield other, item
+                    break
+
+
+def _alike(one: list[str], other: list[str]) -> bool:
+    if one == other:
+        return True
+    ours, theirs = _pairs(one), _pairs(other)
+    return len(ours & theirs) >= _ALIKE * len(ours | theirs)
+
+
+def _pairs(words: list[str]) -> set[str]:
+    return {f"{a} {b}" for a, b in pairwise(["", *words, ""])}

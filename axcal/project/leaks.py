@@ -1,0 +1,139 @@
+"""Whether a field that judges see, other than the response, gives the labels away."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+from axcal.core.errors import InputError
+from axcal.core.items import Item
+from axcal.core.messages import as_text
+from axcal.core.text import folded, shorten
+from axcal.formats.truths import TRUTH_WORDS
+from axcal.project.groups import near_copy_warnings
+from axcal.project.loading import Project
+from axcal.project.samples import Data
+
+_WORD = re.compile(r"\w+")
+
+_FEWEST_GROUPS = 8
+"""Of each class. With fewer, some word of a long text may part them by chance."""
+
+_TELLING = 0.9
+"""The share of each class that a field must tell rightly. Honest fields stay far below it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Leak:
+    """`is_label` when the field holds the very label, which no judge may be shown."""
+
+    field: str
+    criterion: str
+    how: str
+    is_label: bool = False
+
+    def __str__(self) -> str:
+        return (
+            f"{self.field} gives the labels of {self.criterion} away: {self.how}. Judges see it, "
+            "so one that only reads it would score well. Unless the items to be graded have it "
+            "too, rename the column so that it stays metadata."
+        )
+
+
+def evidence_warnings(project: Project, data: Data) -> list[str]:
+    """What may make a judge look better than it is. A label in plain sight is an InputError."""
+    sample = data.certification
+    labelled = [item for item in sample.labelled if item.origin != "model"]
+    leaks = find_leaks(labelled, project.rubric.ids)
+    for leak in (leak for leak in leaks if leak.is_label):
+        raise InputError(
+            f"{project.document.where('labelled')}: {leak.field} holds the labels of "
+            f"{leak.criterion}, and judges would see it; rename the column so that it stays "
+            "metadata"
+        )
+    real = {id(item): item for item in (*labelled, *sample.good)}
+    return [*map(str, leaks), *near_copy_warnings(list(real.values()))]
+
+
+def find_leaks(items: Sequence[Item], criteria: Sequence[str]) -> list[Leak]:
+    """`items` are real responses with their labels."""
+    fields = [_fields(item) for item in items]
+    leaks = []
+    for name in sorted({name for shown in fields for name, text in shown.items() if text}):
+        for id in criteria:
+            rows = [
+                _Row(item, shown.get(name, ""), item.labels[id] == "fail")
+                for item, shown in zip(items, fields, strict=True)
+                if item.labels.get(id) in ("pass", "fail")
+            ]
+            groups = Counter(bad for _, bad in {(row.item.group, row.bad) for row in rows})
+            if min(groups[True], groups[False]) < _FEWEST_GROUPS:
+                continue
+            if how := next(_tells(name, rows), None):
+                is_label = _parts(rows, [TRUTH_WORDS.get(row.text) == "fail" for row in rows])
+                leaks.append(Leak(field=_title(name), criterion=id, how=how, is_label=is_label))
+    return leaks
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    item: Item
+    text: str
+    bad: bool
+
+
+def _fields(item: Item) -> dict[str, str]:
+    shown = {
+        **{f"extra {name}": text for name, text in item.extra.items()},
+        "reference": item.reference or "",
+        "context": item.context or "",
+        "query": as_text(item.query),
+    }
+    return {name: folded(text) for name, text in shown.items()}
+
+
+def _title(name: str) -> str:
+    if name == "reference":
+        return "The `reference` (a column such as `ground_truth` or `expected`)"
+    return f"The `{name.removeprefix('extra ')}`"
+
+
+def _tells(name: str, rows: Sequence[_Row]) -> Iterator[str]:
+    """The ways in which the field alone, or beside the response, tells the two classes apart."""
+    if _parts(rows, [not row.text for row in rows], either_way=True):
+        yield "it is filled in for one class only"
+    if _parts(rows, _by_value(rows)):
+        yield "each of its values goes with one label"
+    # A response that repeats its source is truly grounded, but no real one repeats its reference.
+    differs = [row.text != folded(row.item.text) for row in rows]
+    if name not in ("context", "query") and _parts(rows, differs):
+        yield "it equals the response just where the label is pass"
+    bad, sizes = Counter[str](), Counter(row.bad for row in rows)
+    good = Counter[str]()
+    for row in rows:
+        (bad if row.bad else good).update(set(_WORD.findall(row.text)))
+    for label, own, other, side in (("fail", bad, good, True), ("pass", good, bad, False)):
+        common = (word for word, count in own.items() if count >= _TELLING * sizes[side])
+        for word in sorted(common):
+            if other[word] <= (1 - _TELLING) * sizes[not side] + 1e-9:
+                yield f"it has the word {shorten(word, 30)!r} just where the label is {label}"
+
+
+def _by_value(rows: Sequence[_Row]) -> list[bool | None]:
+    """For each row, the label that its value mostly has in other groups."""
+    votes: dict[Hashable, int] = defaultdict(int)
+    for row in rows:
+        for key in (row.text, (row.text, row.item.group)):
+            votes[key] += 1 if row.bad else -1
+    elsewhere = (votes[row.text] - votes[row.text, row.item.group] for row in rows)
+    return [lead > 0 if lead else None for lead in elsewhere]
+
+
+def _parts(rows: Sequence[_Row], guesses: Sequence[bool | None], either_way: bool = False) -> bool:
+    """Whether guesses at which rows are defective are right for nearly all of both classes."""
+    sizes = Counter(row.bad for row in rows)
+    cells = Counter((row.bad, guess) for row, guess in zip(rows, guesses, strict=True))
+    return any(
+        all(cells[bad, bad ^ flip] >= _TELLING * sizes[bad] for bad in (True, False))
+        for flip in {False, either_way}
+    )

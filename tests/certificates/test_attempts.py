@@ -1,0 +1,142 @@
+"""What counts as another attempt, and what `verify` says of the runs around a certificate."""
+
+import pytest
+from support.gate import NEVER, project, said, shops
+from support.projects import RUBRIC
+
+import axcal
+
+MISSES = NEVER.replace("else", "and int(item.response.split()[1]) not in {} else")
+
+
+def certify(shop, *arguments, **options):
+    return axcal.certify(shop.folder.joinpath(*arguments), quiet=True, **options)
+
+
+def made(shop, **options):
+    return certify(shop, **options).judges["mine"].attempts.made
+
+
+@pytest.mark.parametrize("again", [False, True])
+def test_a_worse_run_on_more_data_is_shown(tmp_path, again):
+    shop = project(tmp_path, shops(60), MISSES.format("range(61, 105)"))
+    assert certify(shop).status == "certified"
+    shop.items("more.jsonl", shops(200))
+    shop.set(labelled="more.jsonl")
+    assert certify(shop).status == "inconclusive"
+    shop.set(labelled="labelled.jsonl")
+    if again:
+        certify(shop)
+    result = axcal.verify(shop.folder)
+    assert result
+    assert "run on more data" in said(result)
+    assert "was inconclusive for grounded: TPR 0.78, TNR 1.00, kappa 0.78 on 200" in said(result)
+
+
+@pytest.mark.parametrize("reword", [False, True])
+def test_a_renamed_criterion_keeps_its_attempts(tmp_path, reword):
+    shop = project(tmp_path)
+    for edit in range(3):
+        shop.judge("mine", f"# {edit}\n{NEVER}")
+        assert made(shop) == edit + 1
+    shop.edit("rubric.yaml", "id: grounded", "id: faithful")
+    if reword:
+        shop.edit("rubric.yaml", "Every claim", "Each claim")
+    shop.items("labelled.jsonl", shops(criteria=["faithful"]))
+    assert made(shop) == 4
+
+
+def test_another_criterion_with_other_labels_starts_its_own_count(tmp_path):
+    shop = project(tmp_path)
+    certify(shop)
+    shop.edit("rubric.yaml", "id: grounded", "id: polite")
+    shop.items("labelled.jsonl", shops(criteria=["polite"], every=2))
+    rows = [
+        row | {"labels": {"polite": "fail" if n < 50 else "pass"}} for n, row in enumerate(shops())
+    ]
+    shop.items("labelled.jsonl", rows)
+    assert made(shop) == 1
+
+
+@pytest.mark.parametrize("apart", [False, True])
+def test_a_row_with_no_label_changes_nothing(tmp_path, apart):
+    rows = shops()
+    shop = project(tmp_path, rows)
+    if apart:
+        labels = [
+            {"id": r["id"], "criterion": "grounded", "label": r.pop("labels")["grounded"]}
+            for r in rows
+        ]
+        shop.items("labels.jsonl", labels)
+        shop.items("labelled.jsonl", rows)
+        shop.set(labels="labels.jsonl")
+    certify(shop)
+    shop.items(
+        "labelled.jsonl", [*rows, {"id": "new", "context": "It is new.", "response": "New."}]
+    )
+    assert axcal.verify(shop.folder)
+    assert made(shop) == 1
+    shop.items("labelled.jsonl", [rows[0] | {"response": "Edited."}, *rows[1:]])
+    assert not axcal.verify(shop.folder)
+
+
+@pytest.mark.parametrize("order", [("axcal.yaml", "other.yaml"), ("other.yaml", "axcal.yaml")])
+def test_two_configs_in_a_folder_keep_their_certificates(tmp_path, order):
+    shop = project(tmp_path)
+    shop.write("second.yaml", RUBRIC.replace("Every claim", "No claim but one"))
+    shop.write(
+        "other.yaml", (tmp_path / "axcal.yaml").read_text().replace("rubric.yaml", "second.yaml")
+    )
+    for name in (*order, *order):
+        assert certify(shop, name).status == "certified"
+    assert all(axcal.verify(tmp_path / name) for name in order)
+    assert len(list((tmp_path / "certificates").glob("*.json"))) == 2
+
+
+@pytest.fixture
+def anytime(tmp_path):
+    shop = project(tmp_path, shops(20), policy={"looks": "any"})
+    assert certify(shop).status == "inconclusive"
+    return shop
+
+
+def test_more_labels_are_no_new_attempt_under_any(anytime):
+    for count in (40, 60, 200):
+        anytime.items("labelled.jsonl", shops(count)[::-1])
+        result = certify(anytime)
+    judge = result.judges["mine"]
+    assert (result.status, judge.attempts.made, judge.attempts.confidence) == ("certified", 1, 0.95)
+    assert len(anytime.seen()) == 200
+    assert axcal.verify(anytime.folder, min_level="standard")
+
+
+@pytest.mark.parametrize("change", ["label", "removed", "judge", "fresh", "fixed"])
+def test_anything_but_more_labels_is_an_attempt_under_any(anytime, change):
+    rows = shops(40)
+    if change == "label":
+        rows[0]["labels"]["grounded"] = "fail"
+    elif change == "judge":
+        anytime.judge("mine", f"# edited\n{NEVER}")
+    elif change == "fixed":
+        anytime.set(policy={})
+    anytime.items("labelled.jsonl", rows[change == "removed" :])
+    assert made(anytime, fresh=change == "fresh") == 2
+    if change != "fixed":
+        anytime.items("labelled.jsonl", rows[change == "removed" :] + shops(20, 40))
+        assert made(anytime) == 2
+
+
+def test_a_group_that_has_counted_is_not_added_to(anytime):
+    late = shops(1)[0] | {"id": "late", "response": "It opens in the morning."}
+    for count in (30, 40):
+        anytime.items("labelled.jsonl", [late, *shops(count)])
+        result = certify(anytime)
+        assert (len(result.items), result.judges["mine"].attempts.made) == (count, 1)
+        assert "an earlier look counted: late" in said(result)
+
+
+def test_the_repeated_sample_only_grows_under_any(tmp_path):
+    shop = project(tmp_path, shops(40), policy={"looks": "any", "repeat_items": 30}, repeats=2)
+    certify(shop)
+    shop.items("labelled.jsonl", shops(100))
+    assert certify(shop).judges["mine"].spend.calls == 60
