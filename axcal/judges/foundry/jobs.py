@@ -1,12 +1,13 @@
 """Foundry's evals API. A job is one eval with one run."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from axcal.core.errors import RunStoppedError
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call
-from axcal.judges.foundry.evaluators import column_type, columns
+from axcal.judges.foundry.columns import column_type, columns
 from axcal.judges.foundry.judge import FoundryJudge
 from axcal.judges.foundry.results import read_rows, row_id
 from axcal.judges.jobs import Calls, Finished, JobGoneError, Jobs, checked, ending
@@ -25,7 +26,17 @@ class FoundryJobs(Jobs):
         self._judge = judge
 
     def row(self, key: str, call: Call) -> dict[str, Any]:
-        return {"item": {"row_id": key} | columns(call.item, self._judge.inputs(call.criteria))}
+        inputs = self._judge.inputs(call.criteria, call.item)
+        return {"item": {"row_id": key} | columns(call.item, inputs)}
+
+    def split(self, calls: Calls) -> Iterator[dict[str, Call]]:
+        """An eval has one mapping, so runs that go as `messages` get jobs of their own."""
+        alike: dict[str, dict[str, Call]] = {}
+        for key, call in calls.items():
+            mappings = [self._judge.evaluators[c.id].inputs_for(call.item) for c in call.criteria]
+            alike.setdefault(str(mappings), {})[key] = call
+        for part in alike.values():
+            yield from super().split(part)
 
     def refuse(self, call: Call) -> Answer | None:
         if (size := self.size(call)) <= _MOST_ROW_BYTES:
@@ -34,8 +45,9 @@ class FoundryJobs(Jobs):
         return Answer.for_all(call, Verdict("error", reason=reason))
 
     async def submit(self, tag: str, calls: Calls) -> str:
-        criteria = next(iter(calls.values())).criteria
-        types = {name: {"type": column_type(name)} for name in self._judge.inputs(criteria)}
+        first = next(iter(calls.values()))
+        criteria, item = first.criteria, first.item
+        types = {name: {"type": column_type(name)} for name in self._judge.inputs(criteria, item)}
         properties = {"row_id": {"type": "string"}} | types
         schema = {"type": "object", "properties": properties, "required": list(properties)}
         definition = {
@@ -45,7 +57,7 @@ class FoundryJobs(Jobs):
                 "item_schema": schema,
                 "include_sample_schema": True,
             },
-            "testing_criteria": [self._judge.testing_criterion(c) for c in criteria],
+            "testing_criteria": [self._judge.testing_criterion(c, item) for c in criteria],
         }
         runs = f"evals/{(await self._send('evals', definition))['id']}/runs"
         source = {"type": "file_content", "content": [self.row(*pair) for pair in calls.items()]}
