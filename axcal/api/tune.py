@@ -13,8 +13,9 @@ from axcal.formats.tables.reading import TableSource
 from axcal.project.data import load_data
 from axcal.project.loading import ConfigSource, Project, load_project
 from axcal.report.result import Result
-from axcal.report.terminal.tuning import dry_run_view, tuning_view
-from axcal.report.view import Block
+from axcal.report.terminal.certification import to_spend
+from axcal.report.terminal.tuning import tuning_view
+from axcal.report.view import Block, Text
 from axcal.running.budget import Spend
 from axcal.running.sync import run_sync
 from axcal.tuning.results import JudgeTuning
@@ -154,5 +155,6 @@ class TuneResult(Result):
         if self.rewording is not None:
             return self.rewording._view()
         if self.dry_run:
-            return list(dry_run_view(self.judges))
+            most = [Text(f"{name}: at most {to_spend(j.spend)}") for name, j in self.judges.items()]
+            return [*most, Text("Dry run: no call was made.", "quiet")]
         return list(tuning_view(self.judges, self.models, self.notes, self._project))

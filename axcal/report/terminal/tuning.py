@@ -6,7 +6,6 @@ from axcal.core.text import plural, shorten
 from axcal.judges.combined.costs import MemberCost
 from axcal.judges.tuned_file import Figures
 from axcal.project.loading import Project
-from axcal.report.terminal.certification import to_spend
 from axcal.report.view import Block, Heading, Table, Text, Tone, dollars, nearby, number
 from axcal.running.budget import Spend
 from axcal.tuning.confidence import ConfidenceReport
@@ -92,12 +91,6 @@ def _reliability(report: ConfidenceReport) -> Table:
         for b in report.bins
     ]
     return Table(("confidence", "items", "mean confidence", "share right"), bins)
-
-
-def dry_run_view(judges: Mapping[str, JudgeTuning]) -> Iterator[Block]:
-    for name, judge in judges.items():
-        yield Text(f"{name}: at most {to_spend(judge.spend)}")
-    yield Text("Dry run: no call was made. Guidance adds up to 18 calls to its writer.", "quiet")
 
 
 def _figures(name: str, found: CriterionTuning, method: str | None) -> Table:
