@@ -144,12 +144,17 @@ PARTS = {measure: partial(false_certificates, measure) for measure in sim.MEASUR
     part.__name__: part for part in (lopsided, picking, power, early, plans)
 }
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")
-    parser.add_argument("--runs", type=int, default=2000)
+
+def main(parts, description, runs):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(parts)}")
+    parser.add_argument("--runs", type=int, default=runs)
     arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(PARTS):
+    if unknown := set(arguments.parts) - set(parts):
         parser.error(f"unknown part: {', '.join(sorted(unknown))}")
-    for part in arguments.parts or PARTS:
-        PARTS[part](arguments.runs)
+    for part in arguments.parts or parts:
+        parts[part](arguments.runs)
+
+
+if __name__ == "__main__":
+    main(PARTS, __doc__, runs=2000)

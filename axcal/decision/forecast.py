@@ -89,7 +89,9 @@ def pass_chance(
     for spec in specs:
         if spec.evidence != "planted" or spec.threshold is None or key(spec) not in seen:
             continue
-        size = len(spec.rows) / _effect(planned.group[spec.rows], pilot, seen[key(spec)])
+        size = len(spec.rows) / _effect(
+            planned.group[spec.rows], pilot, seen[key(spec)], thresholds.anytime
+        )
         if spec.role == "required":
             rate = _predicted(pilot, seen[key(spec)], size, rng)
             passes &= rate_clears(rate * size, size, spec.threshold, risk, thresholds.anytime)
@@ -139,21 +141,28 @@ def _target(
 ) -> Target:
     pilot = pilot or evidence
     tpr, tnr, both = (
-        _effect(evidence.group[evidence.rows(role, *truths)], pilot, pilot.rows(role, *truths))
+        _effect(
+            evidence.group[evidence.rows(role, *truths)],
+            pilot,
+            pilot.rows(role, *truths),
+            thresholds.anytime,
+        )
         for truths in ((FAIL,), (PASS,), (FAIL, PASS))
     )
     return target_of(thresholds, candidates, (tpr, tnr, both))
 
 
-def _effect(group: np.ndarray, pilot: Evidence, rows: np.ndarray) -> float:
+def _effect(group: np.ndarray, pilot: Evidence, rows: np.ndarray, anytime: bool = False) -> float:
     """How many items in these groups are worth one, if misses bunch as in the pilot's rows."""
     if len(set(group.tolist())) == len(group) or not len(rows):
         return 1.0
     hits = pilot.right[rows]
     if not np.array_equal(group, pilot.group[rows]):
         hits = np.random.default_rng(0).random(len(group)) < hits.mean()
-    rate = rate_bounds(hits, group, 0.95)
-    worth = size_to_show(rate.value or 0, rate.low or 0, 0.05) if rate.low else None
+    rate = rate_bounds(hits, group, 0.95, anytime=anytime)
+    worth = (
+        size_to_show(rate.value or 0, rate.low or 0, 0.05, anytime=anytime) if rate.low else None
+    )
     return max(len(group) / worth, 1.0) if worth else 1.0
 
 

@@ -79,15 +79,18 @@ def kappa_range(
     return low, 1 - short / (1 + short**2 / 4)
 
 
-def ratio_low(values: Floats, weights: Floats, effect: float, tail: float) -> float:
+def ratio_low(
+    values: Floats, weights: Floats, effect: float, tail: float, extra: float = 0
+) -> float:
     """The lower bound of `sum(values) / sum(weights)`, where `|value| <= weight <= 1`.
 
-    Every `effect` items count as one.
+    Every `effect` items count as one, and `extra` items of value -1 are set against it.
     """
     (value, weight), counts = np.unique([values, weights], axis=1, return_counts=True)
 
     def wealth(low: float) -> Floats:
-        return _bet(list(counts / effect), list((value - low * weight) / (1 + low)), _STAKES)
+        gains = (value - low * weight) / (1 + low)
+        return _bet([*counts / effect, extra / effect], [*gains, -1], _STAKES)
 
     return _limit(wealth, _EDGE - 1, 1, tail)
 

@@ -87,7 +87,7 @@ def kappa_bounds(
     effect = design_effect(influence - influence.mean(), codes)
     cells, counts = np.unique(rows * count + columns, return_counts=True)
     table = {divmod(int(c), count): float(k) / effect for c, k in zip(cells, counts, strict=True)}
-    surplus = _surplus(sizes, effect) / effect
+    surplus = _surplus(sizes, effect, anytime) / effect
     if anytime:
         if count != 2:
             raise ValueError(f"anytime bounds for kappa need two classes, not {count}")
@@ -148,7 +148,7 @@ def _grouped_low(
     if np.count_nonzero(sizes) == n:
         return lower_bound(float(sums.sum()) / n, n, tail, anytime)
     effect = n / _effective_size(sums, sizes)
-    total = n + _surplus(sizes, effect)
+    total = n + _surplus(sizes, effect, anytime)
     return lower_bound(float(sums.sum()) / total, total / effect, tail, anytime)
 
 
@@ -178,12 +178,17 @@ def design_effect(influence: NDArray[np.floating], group: ArrayLike) -> float:
     return max(float(sums @ sums + typical**2) / float(influence @ influence + typical), 1.0)
 
 
+def excess_of_largest(sizes: NDArray[np.number]) -> float:
+    """How many more items the largest group has than the mean group."""
+    return float(sizes.max() - sizes.sum() / np.count_nonzero(sizes))
+
+
 def _typical(sizes: NDArray[np.intp]) -> float:
     """The size of the group that an item is in, averaged over items."""
     return float(sizes @ sizes) / float(sizes.sum())
 
 
-def _surplus(sizes: NDArray[np.intp], effect: float) -> float:
+def _surplus(sizes: NDArray[np.intp], effect: float, anytime: bool) -> float:
     """Items to set against the judge where groups are unequal; none where they are equal.
 
     The one extra item of Clopper-Pearson stands for `effect` real ones. That is too few when the
@@ -191,12 +196,15 @@ def _surplus(sizes: NDArray[np.intp], effect: float) -> float:
     It is topped up to the root mean square of the items' group sizes. Where sizes have a long
     tail, a lucky sample also has too small a spread, so the surplus is at least how far
     the size behind the skew of the misses exceeds the size behind their variance.
+
+    Frequent looks catch the sample before its first large failure, so with `anytime` the surplus
+    is at least how far the largest group exceeds the mean one.
     """
     n, squares = float(sizes.sum()), np.square(sizes, dtype=float)
     cubes = float(squares @ sizes)
     top_up = sqrt(cubes / n) - max(n / int(np.count_nonzero(sizes)), effect)
     skew = cubes / float(squares.sum()) - _typical(sizes)
-    return max(top_up, skew, 0.0)
+    return max(top_up, skew, excess_of_largest(sizes) if anytime else 0.0, 0.0)
 
 
 def _codes(values: ArrayLike) -> NDArray[np.intp]:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from axcal.stats.anytime import ratio_low
-from axcal.stats.bounds import design_effect
+from axcal.stats.bounds import design_effect, excess_of_largest
 from axcal.stats.rate import Rate
 from axcal.stats.resampling import resampled
 
@@ -34,7 +34,10 @@ def weighted_difference(
     if anytime:
         value, tail = float(difference.sum() / weight.sum()), (1 - confidence) / sides
         effect = design_effect(difference - value * weight, group)
-        low, high = (sign * ratio_low(sign * difference, weight, effect, tail) for sign in (1, -1))
+        extra = excess_of_largest(np.unique(group, return_counts=True)[1]) * weight.mean()
+        low, high = (
+            sign * ratio_low(sign * difference, weight, effect, tail, extra) for sign in (1, -1)
+        )
         return Rate(
             value=value, low=low, high=high, n=len(weight), confidence=confidence, sides=sides
         )

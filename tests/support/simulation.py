@@ -4,12 +4,16 @@ from dataclasses import fields, replace
 
 import numpy as np
 
+from axcal.decision import measures
 from axcal.decision.allowance import repeat_sample_size
 from axcal.decision.decide import clearly_rejected, decide
 from axcal.decision.evidence import FAIL, NOT_RUN, PASS, SKIP, Evidence
+from axcal.decision.levels import reaches
 from axcal.decision.plan import Expected
+from axcal.decision.specs import specs_for
 from axcal.degradation.planting import CAP, FLOOR
-from axcal.project.policy import Thresholds
+from axcal.project.policy import LEVELS, Thresholds
+from axcal.stats.power import rate_clears
 
 POLICY = Thresholds()
 MEASURES = ("tpr", "tnr", "accuracy", "kappa", "consistency")
@@ -141,21 +145,24 @@ def only(measure, **more):
     return Thresholds(**{f"min_{m}": 0 for m in MEASURES if m != measure}, **more)
 
 
-def on_the_line(rng, measure, groups, correlation, defects):
-    """A judge whose true value of one measure is exactly the default threshold."""
+def on_the_line(rng, measure, groups, correlation, defects, policy=POLICY):
+    """A judge whose true value of one measure is exactly the policy's threshold.
+
+    `groups` is a number of unequal groups, or each item's group.
+    """
     tpr = tnr = 1.0
     if measure == "kappa":
         # Where TPR = TNR = 1 - e, kappa = s(1 - 2e) / (s(1 - 2e) + e), with s = 2d(1 - d).
-        s, kappa = 2 * defects * (1 - defects), POLICY.min_kappa
+        s, kappa = 2 * defects * (1 - defects), policy.min_kappa
         tpr = tnr = 1 - s * (1 - kappa) / (kappa + 2 * s * (1 - kappa))
     elif measure == "accuracy":
-        tpr = tnr = POLICY.min_accuracy
+        tpr = tnr = policy.min_accuracy
     elif measure != "consistency":
-        tpr, tnr = (POLICY.min_tpr, 1.0) if measure == "tpr" else (1.0, POLICY.min_tnr)
-    group = unequal_groups(rng, groups)
+        tpr, tnr = (policy.min_tpr, 1.0) if measure == "tpr" else (1.0, policy.min_tnr)
+    group = unequal_groups(rng, groups) if np.isscalar(groups) else groups
     evidence = labelled(rng, group, tpr, tnr, defects=defects, correlation=correlation)
     if measure == "consistency":
-        return repeated(rng, evidence, POLICY.min_consistency, correlation=correlation)
+        return repeated(rng, evidence, policy.min_consistency, correlation=correlation)
     return evidence
 
 
@@ -174,6 +181,84 @@ def in_any_look(rng, tries, *, allowed_for=True):
     policy = Thresholds(looks=tries if allowed_for else 1)
     evidence = balanced(rng, 200 * tries, 0.8, 1)
     return any(certified(subset(evidence, slice(200 * (i + 1))), policy) for i in range(tries))
+
+
+def look_sizes(evidence, step=20):
+    """A look after every `step` labels, at the end of a group. Rows are in the order of groups."""
+    ends = np.flatnonzero(np.diff(evidence.group, append=-1)) + 1
+    return np.unique(ends[np.searchsorted(ends, np.arange(step, ends[-1] + 1, step))])
+
+
+def looks_worth_taking(evidence, score):
+    """The looks at which the mean `score` is 2.2 standard errors above 0.
+
+    No bound that holds at every look passes on less, so this only saves a simulation's time.
+    """
+    sums, sizes = np.bincount(evidence.group, score), look_sizes(evidence)
+    z = sums.cumsum() / np.sqrt(np.square(sums).cumsum() + 1e-12)
+    return sizes[z[evidence.group[sizes - 1]] > 2.2]
+
+
+def excess(evidence, measure, policy):
+    """A score for each item, whose mean is 0 for a judge on the threshold."""
+    bad, verdicts = evidence.truth == FAIL, evidence.verdicts
+    right, threshold = verdicts[:, 0] == evidence.truth, getattr(policy, f"min_{measure}")
+    if measure == "consistency":
+        return np.where(np.ptp(verdicts, axis=1), 1 / 3, 1) - threshold
+    if measure == "kappa":
+        fails = (bad.astype(int) + (verdicts[:, 0] == FAIL)) / 2
+        share = fails.mean()
+        return (1 - threshold) * (2 * share**2 + 2 * (1 - 2 * share) * fails) - ~right
+    return (right - threshold) * {"tpr": bad, "tnr": ~bad, "accuracy": True}[measure]
+
+
+def ever_certified(evidence, measure, policy, candidates=1):
+    """Whether any look certifies, under a policy that waives all but this measure."""
+    for size in looks_worth_taking(evidence, excess(evidence, measure, policy)):
+        seen = subset(evidence, slice(size))
+        # The one check is quicker than the whole decision, which cannot certify without it.
+        spec = next(spec for spec in specs_for(seen, policy) if spec.name == measure)
+        check = measures.measure("c", spec, seen, 1 - policy.risk(candidates), policy.anytime)
+        if check.outcome == "pass" and certified(seen, policy, candidates):
+            return True
+    return False
+
+
+def labels_until(level, evidence):
+    """The labels at the first look that shows this level, on independent items."""
+    policy, sizes = Thresholds(looks="any"), look_sizes(evidence)
+    for truth in (PASS, FAIL):
+        own = evidence.truth == truth
+        hits, n = (np.cumsum(rows)[sizes - 1] for rows in (own & evidence.right, own))
+        sizes = sizes[rate_clears(hits, n, LEVELS[level].rate - 1e-4, 0.05, True)]
+    decisions = ((size, decide("c", subset(evidence, slice(size)), policy)) for size in sizes)
+    return next((size for size, found in decisions if reaches(found.level, level)), np.inf)
+
+
+def defects_until_rejected(evidence):
+    for size in look_sizes(evidence):
+        seen = subset(evidence, slice(size))
+        if decide("c", seen, Thresholds(looks="any")).status == "rejected":
+            return int((seen.truth == FAIL).sum())
+    return np.inf
+
+
+def rated(rng, group, tpr, tnr, *, error=0.15, defects=0.15, raters=3, correlation=0.0):
+    """Raters who each err at one rate, and a judge with these rates against the hidden truth."""
+    truth = labelled(rng, group, tpr, tnr, defects=defects, correlation=correlation)
+    fails = ((truth.truth == FAIL)[:, None] ^ (rng.random((len(group), raters)) < error)).sum(
+        axis=1
+    )
+    votes = np.column_stack([raters - fails, fails, 0 * fails])
+    consensus = np.where(2 * fails > raters, FAIL, PASS)
+    return rows("human", consensus, truth.verdicts, group=group, votes=votes)
+
+
+def a_margin_below_a_rater(rng, group, margin, *, error=0.15, defects=0.15, correlation=0.0):
+    """A judge whose TPR against two agreeing raters is exactly `margin` below the third's."""
+    bad, good = defects * (1 - error) ** 2, (1 - defects) * error**2
+    tpr = 1 - error - margin * (bad + good) / bad
+    return rated(rng, group, tpr, 1 - error, error=error, defects=defects, correlation=correlation)
 
 
 def stops_early(evidence):
