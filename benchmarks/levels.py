@@ -3,10 +3,14 @@
 python benchmarks/levels.py [PART ...] [--runs 1000]
 """
 
+import tempfile
+import time
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from decision import main, row, sim, table
+from support.projects import Shop, rows
 
 import axcal
 from axcal.decision.decide import decide
@@ -242,6 +246,21 @@ def advice(runs):
         row(looks, *np.mean(outcomes, axis=0).tolist())
 
 
+def one_look(runs):
+    """`certify` on 5,000 labels whose verdicts are stored, and again with 20 more."""
+    with tempfile.TemporaryDirectory() as folder:
+        items = rows(4000, 1000)
+        shop = Shop(Path(folder), items, policy={"looks": "any"})
+        axcal.certify(shop, quiet=True)
+        table("Look", "Seconds", "CPU seconds", "Calls")
+        for name, more in (("Nothing new", []), ("20 new labels", rows(16, 4, start=5000))):
+            shop.items("labelled.jsonl", items + more)
+            calls, start, cpu = len(shop.seen()), time.perf_counter(), time.process_time()
+            axcal.certify(shop, quiet=True)
+            times = time.perf_counter() - start, time.process_time() - cpu
+            row(name, *(f"{seconds:.2f}" for seconds in times), len(shop.seen()) - calls)
+
+
 def weighted_picks(runs):
     """Labels for an 80% chance, picked at random or with flagged items twice as likely.
 
@@ -296,6 +315,7 @@ PARTS = (
     until_decided,
     false_rejections,
     advice,
+    one_look,
     weighted_picks,
 )
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from support import simulation as sim
 
@@ -79,6 +80,8 @@ def test_settings_that_the_plan_depends_on_are_named():
         (("--tnr", "nan"), "from 0 to 1"),
         (("--defects", 0), "above 0"),
         (("--group-size", 0), "group_size"),
+        (("--looks", "often"), "or any"),
+        (("--labels", 0), "labels is 0"),
         (("--power", 1), "power"),
         (("missing.yaml",), "no such config"),
     ],
@@ -94,3 +97,22 @@ def test_pass_rates_plan_an_experiment(cli, tmp_path, monkeypatch):
     assert 25 <= cli("plan", "--pass-rates", 0.5, 0.9, "--json").data["trials"] <= 35
     assert "under each condition" in cli("plan", "--pass-rates", 0.5, 0.9).output
     assert cli("plan", "--pass-rates", 0.5, 0.9, "--tpr", 0.95).exit_code == 2
+
+
+def test_a_plan_starts_from_the_labels_that_a_team_can_afford(cli):
+    plan = axcal.plan(labels=150, defects=0.15)
+    assert (plan.level, plan.labels, plan.levels[1].labels) == ("basic", 150, 2121)
+    policy = Thresholds(level="basic")
+    found = sim.share(
+        lambda rng: sim.certified(
+            sim.labelled(rng, np.arange(150), 0.9, 0.9, defects=0.15), policy
+        ),
+        150,
+    )
+    assert plan.levels[0].chance == pytest.approx(found, abs=0.1)
+    assert "Set `level: basic`" in cli("plan", "--labels", 150, "--defects", 0.15).output
+
+
+def test_under_any_looks_a_plan_gives_the_median_and_the_unlucky_run(cli):
+    plan = cli("plan", "--looks", "any", "--json").data
+    assert 200 < plan["median_labels"] <= 300 < 345 < plan["p90_labels"] == plan["labels"]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
 from sklearn.metrics import cohen_kappa_score
-from support.simulation import POLICY, join, rows, scored
+from support.simulation import POLICY, check, defects, join, labels, rows, run, scored
 
 from axcal.decision.decide import clearly_rejected, decide
 from axcal.decision.evidence import ERROR, FAIL, NOT_RUN, PASS, SKIP
@@ -16,24 +16,6 @@ from axcal.stats.rate import Confusion
 
 OPTIONAL = Thresholds(human_labels="optional")
 SOURCES = scored("source", PASS, 60, 60)
-
-
-def labels(tp=100, bad=100, tn=100, good=100, wrong=None):
-    truth = [FAIL] * bad + [PASS] * good
-    parts = scored("human", FAIL, tp, bad, wrong), scored("human", PASS, tn, good, wrong)
-    return rows("human", truth, join(*parts).verdicts)
-
-
-def defects(severity, caught=60, n=60, name=None):
-    return scored("defect", FAIL, caught, n, degradation=name or severity, severity=severity)
-
-
-def run(*parts, policy=POLICY, **options):
-    return decide("c", join(*parts), policy, **options)
-
-
-def check(decision, name, subject=None):
-    return next(c for c in decision.checks if (c.name, c.subject) == (name, subject))
 
 
 def test_a_good_judge_is_certified_and_told_what_was_not_tested():
@@ -261,6 +243,7 @@ def any_evidence(draw):
         *(("human", truth, "") for truth in (PASS, FAIL, SKIP)),
         *(("defect", FAIL, severity) for severity in ("blatant", "moderate", "subtle")),
         ("source", PASS, ""),
+        *(("program", truth, "") for truth in (PASS, FAIL) if rng.random() < 0.3),
         ("harmless", PASS, ""),
     ):
         n, right = rng.choice([0, 0, 1, 8, 60]), rng.choice([0.3, 0.9, 1, 1, 1, 1])
@@ -272,15 +255,20 @@ def any_evidence(draw):
     return join(*parts)
 
 
-@given(any_evidence(), st.sampled_from([POLICY, OPTIONAL]))
+@given(
+    any_evidence(),
+    st.sampled_from([POLICY, OPTIONAL, Thresholds(looks="any"), Thresholds(rater_margin=0.1)]),
+)
 def test_any_evidence_gets_a_coherent_decision(evidence, policy):
     decision = decide("c", evidence, policy)
     json.dumps([c.to_dict() for c in decision.checks], allow_nan=False)
     assert (decision.status == "rejected") == any(c.outcome == "fail" for c in decision.checks)
     assert decision.reasons
+    assert all(step.count("`axcal ") == 1 for step in decision.next_steps)
     assert bool(decision.next_steps) == (decision.status != "certified")
     assert all(c.reason for c in decision.checks if c.value is None)
     assert "None" not in " ".join(decision.reasons + decision.next_steps + decision.notes)
+    assert "None" not in decision.level_line
     if clearly_rejected(evidence, policy):
         assert decision.status == "rejected"
     if decision.confusion and (kappa := check(decision, "kappa").value) is not None:

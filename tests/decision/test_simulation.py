@@ -43,3 +43,14 @@ def test_one_blind_spot_in_the_whole_ladder_is_named(seed):
 def test_a_poor_judge_is_stopped_early_and_a_borderline_one_is_not():
     assert sim.share(lambda rng: sim.stops_early(sim.balanced(rng, 1000, 0.5, 0.95)), 20) == 1
     assert sim.share(lambda rng: sim.stops_early(sim.balanced(rng, 1000, 0.8, 0.8)), 20) <= 0.05
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("measure", ["tpr", "kappa"])
+def test_looking_after_every_twenty_labels_is_allowed_for(measure):
+    def ever(rng, looks):
+        evidence = sim.on_the_line(rng, measure, np.arange(3000), 0, 0.3)
+        return sim.ever_certified(evidence, measure, sim.only(measure, looks=looks))
+
+    assert at_most_five_percent(lambda rng: ever(rng, "any"), 150)
+    assert not at_most_five_percent(lambda rng: ever(rng, 1), 150)

@@ -62,6 +62,24 @@ def join(*parts):
     return Evidence(**columns | {"item": np.arange(len(columns["item"]))})
 
 
+def labels(tp=100, bad=100, tn=100, good=100, wrong=None):
+    truth = [FAIL] * bad + [PASS] * good
+    parts = scored("human", FAIL, tp, bad, wrong), scored("human", PASS, tn, good, wrong)
+    return rows("human", truth, join(*parts).verdicts)
+
+
+def defects(severity, caught=60, n=60, name=None):
+    return scored("defect", FAIL, caught, n, degradation=name or severity, severity=severity)
+
+
+def run(*parts, policy=POLICY, **options):
+    return decide("c", join(*parts), policy, **options)
+
+
+def check(decision, name, subject=None):
+    return next(c for c in decision.checks if (c.name, c.subject) == (name, subject))
+
+
 def subset(evidence, chosen):
     return replace(evidence, **{name: getattr(evidence, name)[chosen] for name in _COLUMNS})
 

@@ -1,0 +1,99 @@
+import subprocess
+import sys
+
+import pytest
+from pydantic import ValidationError
+from support.simulation import POLICY, defects, labels, run, scored
+
+from axcal.decision.evidence import ERROR, PASS
+from axcal.decision.levels import below_defaults, lowest, stored_level
+from axcal.project.policy import Policy, Thresholds
+
+WAIVED = {"min_tpr": 0.1, "min_tnr": 0.1, "min_accuracy": 0.1, "min_kappa": 0.05}
+ANY = Thresholds(looks="any")
+
+
+@pytest.mark.parametrize(
+    ("tp", "level"), [(77, None), (78, "basic"), (86, "basic"), (87, "standard"), (96, "strict")]
+)
+@pytest.mark.parametrize("policy", [{}, WAIVED, {"level": "strict"}, {"confidence": 0.6}])
+def test_the_level_is_what_the_labels_show_whatever_the_policy_asks(tp, level, policy):
+    assert run(labels(tp=tp), policy=Thresholds(**policy)).level == level
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"candidates": 3},
+        {"policy": Thresholds(confidence=0.99)},
+        {"policy": Thresholds(looks=3)},
+        {"policy": ANY},
+        {"policy": Thresholds(confidence=0.9), "candidates": 3},
+        {"tied": 0.25},
+    ],
+)
+def test_the_level_allows_for_candidates_looks_confidence_and_ties(options):
+    assert run(labels(tp=87), **options).level == "basic"
+
+
+def test_kappa_alone_can_hold_a_level_back():
+    assert run(labels(50, 50, 1850, 2000)).level is None
+
+
+def test_a_level_sets_only_the_thresholds_that_were_not_set_by_hand():
+    policy = Policy(level="basic", min_tnr=0.85, criteria={"safe": {"level": "strict"}})
+    usual, safe = policy.of("other"), policy.of("safe")
+    assert (usual.min_tpr, usual.min_tnr, usual.min_kappa) == (0.7, 0.85, 0.4)
+    assert (safe.min_tpr, safe.min_tnr, safe.min_kappa) == (0.9, 0.85, 0.8)
+
+
+def test_planted_checks_follow_the_level():
+    parts = labels(), defects("moderate", 49)
+    assert run(*parts).status == "inconclusive"
+    assert run(*parts, policy=Thresholds(level="basic")).status == "certified"
+
+
+def test_new_keys_are_bound_only_when_they_change_something():
+    assert {"level", "rater_margin"}.isdisjoint(POLICY.bound())
+    assert Thresholds(level="standard").bound() == POLICY.bound()
+    for other in ({"level": "basic"}, {"looks": "any"}, {"rater_margin": 0.1}):
+        assert Thresholds(**other).bound() != POLICY.bound()
+
+
+@pytest.mark.parametrize("looks", [0, "many", 1.5])
+def test_a_bad_number_of_looks_names_both_forms(looks):
+    with pytest.raises(ValidationError, match="from 1 to 1000, or any"):
+        Thresholds(looks=looks)
+
+
+def test_stored_checks_give_the_level_unless_their_confidence_was_low():
+    for confidence, level in ((0.95, "basic"), (0.9, None)):
+        policy = Thresholds(**WAIVED, confidence=confidence)
+        decision = run(labels(tp=80), scored("source", PASS, 30, 60), policy=policy)
+        assert stored_level([c.to_dict() for c in decision.checks], policy.bound()) == level
+
+
+def test_weak_thresholds_are_named_and_the_lowest_level_counts():
+    assert below_defaults(Thresholds(level="strict").bound()) == {}
+    assert set(below_defaults(Thresholds(**WAIVED, confidence=0.9).bound())) == {
+        *WAIVED,
+        "confidence",
+    }
+    assert (lowest(["strict", "basic"]), lowest(["strict", None])) == ("basic", None)
+
+
+def test_levels_load_no_numpy():
+    code = "import sys, axcal.decision.levels; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_under_any_looks_errors_reject_only_once_their_bound_is_over_the_limit():
+    statuses = [
+        run(labels(n, 500, 500, 500, wrong=ERROR), policy=ANY).status for n in (450, 440, 420)
+    ]
+    assert statuses == ["certified", "inconclusive", "rejected"]
+
+
+def test_under_any_looks_a_veto_needs_more_to_fail():
+    parts = labels(), scored("harmless", PASS, 6, 12)
+    assert (run(*parts).status, run(*parts, policy=ANY).status) == ("rejected", "certified")
