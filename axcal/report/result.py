@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from axcal.core.results import as_data, fields_of
@@ -53,13 +52,3 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         return as_html(self._view())
-
-
-@dataclass(frozen=True, repr=False)
-class SummaryResult(Result):
-    """A result that holds just what `--json` prints."""
-
-    _summary: dict[str, Any]
-
-    def to_dict(self) -> dict[str, Any]:
-        return self._summary

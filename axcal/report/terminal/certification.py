@@ -1,7 +1,7 @@
 """The one-screen account of a certification, from its summary."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from axcal.certificates.results import CertifySummary, JudgeResult
 from axcal.certification.results import Forecast
@@ -9,7 +9,7 @@ from axcal.core.findings import Lint
 from axcal.core.text import listing, plural, shorten
 from axcal.decision.checks import Check, unchecked
 from axcal.decision.status import GRANTED
-from axcal.report.terminal.tuning import members_table
+from axcal.judges.combined.costs import MemberCost
 from axcal.report.view import (
     PROVISIONAL,
     TONES,
@@ -288,3 +288,21 @@ def _choice(summary: CertifySummary) -> Iterator[Block]:
         header = ("accuracy", "against the first", "per 1,000 calls", "seconds")
         yield Table(("criterion", "judge", "status", *header), rows)
     yield from advice
+
+
+def members_table(members: Sequence[MemberCost]) -> Table:
+    """A cascade's cost for one response, under each member's."""
+
+    def row(name: str, share: str, cost: float | None, seconds: float | None) -> list[str]:
+        price = "unknown" if cost is None else dollars(1000 * cost)
+        return [name, share, price, "n/a" if seconds is None else f"{seconds:.2g}"]
+
+    def overall(values: Sequence[float | None]) -> float | None:
+        parts = [(m.share, value) for m, value in zip(members, values, strict=True) if m.share]
+        known = [share * value for share, value in parts if value is not None]
+        return sum(known) if len(known) == len(parts) else None
+
+    costs, times = [m.cost_per_call for m in members], [m.seconds_per_call for m in members]
+    rows = [row(m.name, f"{m.share:.0%}", m.cost_per_call, m.seconds_per_call) for m in members]
+    rows.append(row("the cascade", "", overall(costs), overall(times)))
+    return Table(("member", "is asked about", "cost of 1,000", "seconds each"), rows)
