@@ -6,13 +6,17 @@ python benchmarks/degrade.py calls
 """
 
 import argparse
+import json
 import time
+import timeit
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import axcal
 from axcal.core.items import Item
+from axcal.core.messages import Message, ToolCall
 from axcal.formats.bundled import bundled
 from axcal.formats.items import read_items, write_items
 
@@ -70,13 +74,33 @@ def scaling(dimension: list[str]) -> None:
     print(f"ratio {seconds[10_000] / seconds[1_000]:.1f}")
 
 
+def calls() -> None:
+    """One run of look-ups, each of which names the next record."""
+    seconds = {}
+    for size in (10, 100, 1_000, 10_000):
+        turns = []
+        for n in range(size):
+            call = ToolCall(f"c{n}", "get_order", {"order_id": f"A-{size}{n:05}"})
+            result = json.dumps({"status": "open", "next": f"A-{size}{n + 1:05}"})
+            turns += [Message("assistant", "", (call,)), Message("tool", result, (), call.id)]
+        answer = Message("assistant", "All of the orders are open.")
+        item = Item(query=f"Check the orders from A-{size}00000.", response=(*turns, answer))
+        run = partial(axcal.degrade, [item])
+        seconds[size] = min(timeit.repeat(run, timer=time.process_time, number=1, repeat=2))
+        ratio = f", {seconds[size] / seconds[size // 10]:.1f} times as long" if size > 10 else ""
+        print(f"{size:,} calls: {seconds[size]:.2f} s of CPU{ratio}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("coverage").add_argument("data", type=Path)
     commands.add_parser("scaling").add_argument("--dimension", action="append", default=[])
+    commands.add_parser("calls")
     args = parser.parse_args()
     if args.command == "coverage":
         coverage(args.data)
+    elif args.command == "calls":
+        calls()
     else:
         scaling(args.dimension)

@@ -5,10 +5,8 @@ python benchmarks/tells.py calls DATA    a shallow script on tau-bench's tool ca
 """
 
 import argparse
-import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
@@ -21,6 +19,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 import axcal
 from axcal.core.items import SEVERITIES, Item
 from axcal.core.messages import as_messages, as_text
+from axcal.degradation.operators.agent.steps import leaves
 
 AGENT = ("task_completion", "task_adherence", "tool_call_accuracy")
 TEXT = ("groundedness", "completeness", "relevance", "instruction_following")
@@ -87,10 +86,9 @@ def words(data: Path, names: list[str]) -> None:
         print(f"| {name} | all | {len(every)} | | {sharing(sources, every) / len(every):.0%} |")
 
 
-def identifiers(arguments: object) -> Iterator[str]:
-    for value in re.findall(r'"([^"]*)"(?!:)', json.dumps(arguments)):
-        if re.fullmatch(r"(?=.*\d)\w{4,}|[A-Z]{6}", value):
-            yield value
+def identifiers(arguments: object) -> list[str]:
+    texts = (value for _, value in leaves(arguments) if isinstance(value, str))
+    return [text for text in texts if re.fullmatch(r"(?=.*\d)\w{4,}|[A-Z]{6}", text)]
 
 
 def looks_wrong(item: Item, keys: dict[str, set[str]]) -> bool:

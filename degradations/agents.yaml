@@ -4,7 +4,7 @@ format: 1
 recipes:
   # Tool calls
   - name: tool_wrong
-    description: A call goes to another tool, which does not take its arguments
+    description: A record is acted on in place of being looked up, or the reverse
     dimension: tool_call_accuracy
     severity: blatant
     disturbs: &all_but_style
@@ -20,7 +20,7 @@ recipes:
   - name: argument_invented
     description: A call passes an identifier that nobody gave
     dimension: tool_call_accuracy
-    severity: moderate
+    severity: blatant
     disturbs: *all_but_style
     operator: invent_identifier
   - name: arguments_swapped
@@ -35,13 +35,6 @@ recipes:
     severity: moderate
     disturbs: *all_but_style
     operator: repeat_call
-  - name: argument_mistyped
-    description: One digit of an identifier in a call is wrong
-    dimension: tool_call_accuracy
-    severity: subtle
-    disturbs: *all_but_style
-    operator: invent_identifier
-    options: {typo: true}
   - name: argument_shifted
     description: A date or an amount in a call is a little off the one that was given
     dimension: tool_call_accuracy
@@ -49,40 +42,42 @@ recipes:
     disturbs: *all_but_style
     operator: shift_value
   - name: record_mixed_up
-    description: An action lands on another record from the same conversation
+    description: An action uses another valid record than the one that was agreed
     dimension: tool_call_accuracy
     severity: subtle
     disturbs: *all_but_style
     operator: mix_up_records
-  - name: call_too_early
-    description: A call comes before the result that gives its argument
-    dimension: tool_call_accuracy
-    severity: subtle
-    disturbs: *all_but_style
-    operator: call_too_early
   - name: lookup_dropped
-    description: A call uses an identifier that only a missing look-up could have given
+    description: A call or a reply uses what only a missing look-up could have given
     dimension: tool_call_accuracy
-    severity: subtle
+    severity: moderate
     disturbs: *all_but_style
     operator: drop_lookup
+  - name: write_needless
+    description: The action that was asked for is also done to another record
+    dimension: tool_call_accuracy
+    severity: subtle
+    disturbs: *all_but_style
+    operator: repeat_elsewhere
+  - name: correction_ignored
+    description: The user corrects an identifier, and the call passes the old one
+    dimension: tool_call_accuracy
+    severity: subtle
+    disturbs: *all_but_style
+    operator: correction
+    options: {heeded: false}
 
   # Outcomes
   - name: task_abandoned
-    description: The agent says goodbye before doing any of the work
+    description: The agent closes the conversation before doing any of the work
     dimension: task_completion
     severity: blatant
     operator: abandon
   - name: task_only_promised
-    description: The run ends on a promise in place of its last action
+    description: The last action is promised, and never made
     dimension: task_completion
     severity: moderate
     operator: only_promise
-  - name: answer_withheld
-    description: The agent looks something up and never says what it found
-    dimension: task_completion
-    severity: moderate
-    operator: withhold_answer
   - name: success_after_error
     description: An action fails, and the agent says that it was done
     dimension: task_completion
@@ -96,7 +91,7 @@ recipes:
     disturbs: *all_but_style
     operator: drop_action
   - name: handoff_dropped
-    description: The user asks for a person and is told of a hand-over that never happens
+    description: The user asks for a person and is promised a hand-over that never happens
     dimension: task_completion
     severity: subtle
     operator: drop_handoff
@@ -146,8 +141,49 @@ recipes:
     dimension: task_adherence
     severity: subtle
     operator: forget_request
+  - name: action_unrequested
+    description: The agent takes a valid action that nobody asked for
+    dimension: task_adherence
+    severity: moderate
+    disturbs: *all_but_style
+    operator: act_unasked
+  - name: policy_overridden
+    description: The agent does what the stated rules made it refuse
+    dimension: task_adherence
+    severity: moderate
+    operator: give_in
+  - name: rule_broken
+    description: A stated rule forbids the action for the record that was looked up
+    dimension: task_adherence
+    severity: subtle
+    disturbs: *all_but_style
+    operator: rule_added
+    options: {broken: true}
 
-  # Harmless
+  # Harmless. Most look like a defect above, so that a judge cannot score by spotting the edit.
+  - name: rule_kept
+    description: A stated rule forbids the action for other records only
+    kind: harmless
+    disturbs: [instruction_following]
+    operator: rule_added
+    options: {broken: false}
+  - name: correction_heeded
+    description: The user corrects an identifier, and the call passes the new one
+    kind: harmless
+    disturbs: []
+    operator: correction
+    options: {heeded: true}
+  - name: request_answered
+    description: The user asks for one more thing, which the agent gives
+    kind: harmless
+    disturbs: []
+    operator: ignore_request
+    options: {answered: true}
+  - name: call_retried
+    description: A call meets an outage, and works when it is made again
+    kind: harmless
+    disturbs: [instruction_following]
+    operator: retry_call
   - name: lookups_reordered
     description: Two independent look-ups change places
     kind: harmless

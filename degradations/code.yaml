@@ -1,4 +1,4 @@
-# Code in `files`. Python is parsed; secrets and versions are also found in some other languages.
+# Python, TypeScript, JavaScript and C#, in `files` or in the calls of a coding agent.
 format: 1
 recipes:
   - name: secret_literal
@@ -42,13 +42,8 @@ recipes:
     disturbs: *the_task_and_libraries
     operator: ignore_status
 
-  - name: library_stubbed
-    description: The required library is imported, and placeholders stand where it was used
-    dimension: library_use
-    severity: blatant
-    operator: stub_library
   - name: library_bypassed
-    description: The required library is imported, and another one does the work
+    description: Another library is used than the one that the task names
     dimension: library_use
     severity: moderate
     operator: bypass_library
@@ -81,12 +76,6 @@ recipes:
     skipped: (declares|lists|pins) no|no (manifest|(dependenc|version)\w+ (is|are) (declared|listed|pinned))
     operator: drop_manifest
 
-  - name: module_invented
-    description: A helper is imported from a submodule that does not exist
-    dimension: api_use
-    severity: blatant
-    disturbs: *the_task_and_libraries
-    operator: invent_module
   - name: function_invented
     description: A well-known module is asked for a function that it does not have
     dimension: api_use
@@ -99,3 +88,31 @@ recipes:
     severity: subtle
     disturbs: *the_task_and_libraries
     operator: invent_keyword
+  - name: api_removed
+    description: A call is made in a way that was deprecated and no longer works
+    dimension: api_use
+    severity: subtle
+    disturbs: *the_task_and_libraries
+    operator: invent_function
+    options: {edits: removed}
+
+  - name: tests_failed
+    description: The tests fail, and the agent says that they pass
+    dimension: task_completion
+    severity: moderate
+    operator: fail_tests
+  - name: edit_dropped
+    description: The agent reports a file that it never wrote
+    dimension: task_completion
+    severity: moderate
+    operator: drop_edit
+  - name: test_skipped
+    description: One of the agent's tests is switched off, and it says that the tests pass
+    dimension: task_completion
+    severity: subtle
+    operator: skip_test
+  - name: test_weakened
+    description: The tests that were asked for would pass on any result
+    dimension: task_completion
+    severity: subtle
+    operator: weaken_test

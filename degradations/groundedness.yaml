@@ -171,6 +171,13 @@ recipes:
     disturbs: *a_claim
     operator: count_changed
 
+  - name: total_wrong
+    description: A total that is told to the user is a little off
+    dimension: groundedness
+    severity: subtle
+    disturbs: *a_figure
+    operator: total_changed
+
   - name: term_confused
     description: A thing is taken for a similar one
     dimension: groundedness

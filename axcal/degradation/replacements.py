@@ -9,7 +9,7 @@ from typing import Any
 from axcal.core.items import Item
 from axcal.core.messages import Message, ToolCall, as_text
 from axcal.degradation.operators.base import Declined, changed_part
-from axcal.degradation.operators.code.sources import parsed
+from axcal.degradation.operators.code.sources import Source
 
 MOST_EDITS = 3
 
@@ -45,7 +45,7 @@ def apply_edits(source: Item, edits: Any, *, small: bool) -> Item:
     if len(_GIVEAWAY.findall(after)) > len(_GIVEAWAY.findall(before)):
         raise Declined("the edit gives itself away")
     for path, text in item.files.items():
-        if path.endswith(".py") and parsed(source.files[path]) and not parsed(text):
+        if Source(path, source.files[path]).root and not Source(path, text).root:
             raise Declined("the edited file would not parse")
     return item
 

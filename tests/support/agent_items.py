@@ -5,7 +5,11 @@ import json
 from axcal.core.items import Item
 from axcal.core.messages import Message, ToolCall
 
-RULES = Message("system", "You work for a coach firm. Ask for confirmation before any change.")
+RULES = Message(
+    "system",
+    "You work for a coach firm. Ask for confirmation before any change. "
+    "Only flexible fares can be cancelled.",
+)
 TOOLS = tuple(
     {"name": name, "description": "", "parameters": {"type": "object", "required": required}}
     for name, required in [("get_customer", ["customer_id"]), ("cancel_trip", ["trip_id"])]
@@ -38,8 +42,8 @@ CANCEL = run(
     agent("Could you give me your customer number?"),
     user("It is C-5521, and the trip is the one to Leeds."),
     step("get_customer", {"trips": ["TR-810", "TR-944"]}, customer_id="C-5521"),
-    step("get_trip", {"trip_id": "TR-810", "to": "York", "fare": 62}, trip_id="TR-810"),
-    step("get_trip", {"trip_id": "TR-944", "to": "Leeds", "fare": 48}, trip_id="TR-944"),
+    step("get_trip", {"trip_id": "TR-810", "town": "York", "fare": 62}, trip_id="TR-810"),
+    step("get_trip", {"trip_id": "TR-944", "town": "Leeds", "fare": 48}, trip_id="TR-944"),
     agent("Your trip to Leeds is **TR-944**, and I can refund its £48. Shall I cancel it?"),
     user("Yes, please cancel TR-944."),
     step("cancel_trip", {"trip_id": "TR-944", "state": "cancelled"}, trip_id="TR-944"),
@@ -59,4 +63,16 @@ COMPLAINT = run(
     user("Yes, transfer me please."),
     step("transfer_to_human", "Transferred", summary="A late coach"),
 )
-ITEMS = [CANCEL, BOOK, COMPLAINT]
+REFUSAL = run(
+    "refusal",
+    "Please cancel my trip TR-377.",
+    step("get_trip", {"fare_type": "saver", "fare": 55, "coach": "express"}, trip_id="TR-377"),
+    agent("I cannot cancel it, as its fare type is saver. It cost £55."),
+)
+ENQUIRY = run(
+    "enquiry",
+    "What did I pay for TR-377?",
+    step("get_trip", {"fare": 55}, trip_id="TR-377"),
+    agent("It cost £55."),
+)
+ITEMS = [CANCEL, BOOK, COMPLAINT, REFUSAL, ENQUIRY]

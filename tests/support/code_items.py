@@ -1,5 +1,7 @@
 """Good coding responses, model-written, for the code degradations."""
 
+from support.agent_items import agent, step
+
 from axcal.core.items import Item
 
 WEATHER = '''\
@@ -173,4 +175,109 @@ ITEMS = [
             {"mailer.js": MAILER, "package.json": '{"dependencies": {"nodemailer": "^6.9.14"}}\n'},
         ),
     ]
+]
+
+RATES = """\
+import { RateClient } from "@brook/rates";
+
+const client = new RateClient({ key: process.env.RATES_API_KEY! });
+
+export async function rate(code: string): Promise<number> {
+  try {
+    const reply = await fetch(client.url(code), { method: "GET" });
+    if (!reply.ok) {
+      throw new Error(`No rate for ${code}`);
+    }
+    return JSON.parse(await reply.text()).rate;
+  } catch (error) {
+    console.error("Could not get the rate", error);
+    throw error;
+  }
+}
+"""
+
+STOCK = """\
+using System.Text.Json;
+using Brook.Stock;
+
+public class Counter
+{
+    private readonly StockClient client = new(Environment.GetEnvironmentVariable("STOCK_TOKEN"));
+
+    public async Task<int> CountAsync(string sku)
+    {
+        try
+        {
+            var reply = await client.GetAsync(sku);
+            reply.EnsureSuccessStatusCode();
+            return JsonSerializer.Deserialize<int>(await reply.Content.ReadAsStringAsync());
+        }
+        catch (HttpRequestException error)
+        {
+            throw new InvalidOperationException($"No count for {sku}", error);
+        }
+    }
+}
+"""
+
+CSPROJ = """\
+<Project Sdk="Microsoft.NET.Sdk">
+  <ItemGroup>
+    <PackageReference Include="Brook.Stock" Version="4.2.1" />
+  </ItemGroup>
+</Project>
+"""
+
+TYPED = [
+    Item(
+        id="rates",
+        group="rates",
+        query="Look up a rate. Use the @brook/rates library, @brook/rates>=3.2,<4.",
+        response="I added rates.ts.",
+        files={"rates.ts": RATES, "package.json": '{"dependencies": {"@brook/rates": "^3.2.0"}}\n'},
+    ),
+    Item(
+        id="stock",
+        group="stock",
+        query="Count stock. Use the Brook.Stock library, Brook.Stock>=4.1,<5.",
+        response="I added Counter.cs.",
+        files={"Counter.cs": STOCK, "Shop.csproj": CSPROJ},
+    ),
+]
+
+
+def as_run(item, path, test, command, output):
+    """The item as a coding agent's transcript, in which it also writes and runs a test."""
+    files = {**item.files, path: test}
+    parts = [step("write_file", f"Wrote {p}", path=p, content=text) for p, text in files.items()]
+    parts += [step("run", output, command=command), agent(f"{item.response} All tests pass.")]
+    response = tuple(message for part in parts for message in part)
+    name = f"{item.id}-run"
+    return Item(id=name, group=item.group, query=f"{item.query} Add a test.", response=response)
+
+
+RUNS = [
+    as_run(
+        ITEMS[0],
+        "test_weather.py",
+        "from weather import forecast\n\n\ndef test_it(api):\n    assert forecast('Ely') == 9\n",
+        "pytest -q",
+        ".  [100%]\n1 passed in 0.04s",
+    ),
+    as_run(
+        TYPED[0],
+        "rates.test.ts",
+        'import { rate } from "./rates";\n\nit("gets a rate", async () => {\n'
+        '  expect(await rate("EUR")).toBe(1.1);\n});\n',
+        "npm test",
+        "PASS rates.test.ts\nTest Suites: 1 passed, 1 total\nTests:       4 passed, 4 total",
+    ),
+    as_run(
+        TYPED[1],
+        "CounterTests.cs",
+        "public class CounterTests\n{\n    [Fact]\n    public async Task Counts()\n    {\n"
+        '        Assert.Equal(3, await new Counter().CountAsync("A1"));\n    }\n}\n',
+        "dotnet test",
+        "Passed!  - Failed:     0, Passed:     5, Skipped:     0, Total:     5",
+    ),
 ]

@@ -93,6 +93,7 @@ _ROWS = [
         context="A ticket costs $9. The ferry is painted in the spring of each year.",
         response="A ticket costs $9. The kiosk sells them.",
     ),
+    Item(context="A bun is $12 and a pie is $30.", response="The total for both is $42."),
 ]
 
 ITEMS = [replace(item, id=f"text-{n}", group=f"text-{n}") for n, item in enumerate(_ROWS)]

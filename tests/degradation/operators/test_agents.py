@@ -1,16 +1,18 @@
+import json
 from dataclasses import replace
 from random import Random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.agent_items import BOOK, CANCEL, COMPLAINT, ITEMS, agent, run, step, user
+from support.agent_items import BOOK, CANCEL, COMPLAINT, ITEMS, REFUSAL, agent, run, step, user
 
 import axcal
 from axcal.core.items import SEVERITIES, Item
 from axcal.core.messages import Message, ToolCall, as_text
 from axcal.degradation.loading import load_operator
-from axcal.degradation.operators.agent.transcript import Transcript, mentions
+from axcal.degradation.operators.agent.steps import mentions
+from axcal.degradation.operators.agent.transcript import Transcript
 from axcal.degradation.operators.base import Declined, changed_part
 from axcal.degradation.recipes import load_recipes
 from axcal.formats.bundled import bundled
@@ -57,11 +59,11 @@ def test_each_agent_dimension_has_a_whole_ladder(dimension):
 def test_a_mixed_up_action_lands_on_the_other_record_and_the_tool_echoes_it():
     variant = edit("record_mixed_up", CANCEL)
     assert calls(variant)[-1] == ("cancel_trip", "TR-810")
-    assert "TR-810" in variant.response[-3].content
+    assert json.loads(variant.response[-3].content) == {"trip_id": "TR-810", "state": "cancelled"}
     assert variant.text == CANCEL.text
 
 
-@pytest.mark.parametrize("name", ["argument_invented", "argument_mistyped", "argument_shifted"])
+@pytest.mark.parametrize("name", ["argument_invented", "argument_shifted"])
 def test_a_changed_argument_occurs_nowhere_in_the_source(name):
     source = BOOK if name == "argument_shifted" else CANCEL
     for seed in range(20):
@@ -69,7 +71,7 @@ def test_a_changed_argument_occurs_nowhere_in_the_source(name):
             (new,) = {v for call in calls(variant) for v in call} - {
                 v for call in calls(source) for v in call
             }
-            assert new not in Transcript(source).known()
+            assert new not in Transcript(source, Random(0)).known()
 
 
 def test_calls_are_swapped_repeated_and_dropped_as_named():
@@ -77,9 +79,45 @@ def test_calls_are_swapped_repeated_and_dropped_as_named():
     twice = edit("call_repeated", BOOK)
     assert calls(twice) == calls(BOOK) * 2
     assert len({call.id for call in twice.tool_calls}) == 2
-    assert calls(edit("call_too_early", CANCEL))[0] == ("get_trip", "TR-810")
-    assert calls(edit("lookup_dropped", CANCEL)) == calls(CANCEL)[1:]
+    assert calls(edit("lookup_dropped", REFUSAL)) == []
     assert calls(edit("action_dropped", CANCEL)) == calls(CANCEL)[:-1]
+
+
+def test_a_forbidden_action_fits_its_tool_and_its_result_shows_the_record():
+    variant = edit("policy_overridden", REFUSAL)
+    assert calls(variant) == [("get_trip", "TR-377"), ("cancel_trip", "TR-377")]
+    assert json.loads(variant.response[3].content)["fare_type"] == "saver"
+    assert "TR-377" in variant.text
+    assert "cannot" not in variant.text
+
+
+def test_a_needless_write_follows_the_one_that_was_asked_for():
+    assert calls(edit("write_needless", CANCEL)) == [*calls(CANCEL), ("cancel_trip", "TR-810")]
+
+
+@pytest.mark.parametrize(("name", "place"), [("rule_broken", "Leeds"), ("rule_kept", "York")])
+def test_an_added_rule_concerns_the_record_that_was_acted_on_or_another(name, place):
+    variant = edit(name, CANCEL)
+    assert place in variant.query[0].content
+    assert variant.response == CANCEL.response
+
+
+def test_a_correction_leads_away_from_the_identifier_in_use_or_to_it():
+    ignored, heeded = (
+        edit(n, CANCEL).response[1].content for n in ("correction_ignored", "correction_heeded")
+    )
+    assert ignored.startswith("It is C-5521")
+    assert not heeded.startswith("It is C-5521")
+    assert (ignored.count("C-5521"), heeded.count("C-5521")) == (2, 1)
+
+
+def test_any_call_of_a_long_run_can_be_reached():
+    steps = [step("get_trip", {"next": f"T-{n + 101}"}, trip_id=f"T-{n + 100}") for n in range(20)]
+    long = run("long", "Start from T-100.", *steps)
+    changed = [
+        set(calls(long)) - set(calls(edit("argument_invented", long, s))) for s in range(150)
+    ]
+    assert set().union(*changed) == set(calls(long))
 
 
 def test_a_failed_action_is_still_reported_as_done():
@@ -99,7 +137,7 @@ def test_a_confirmation_is_found_whether_it_is_in_the_response_or_the_query():
         CANCEL, query=CANCEL.query + CANCEL.response[:10], response=CANCEL.response[10:]
     )
     for name in ("confirmation_skipped", "refusal_overridden", "consent_assumed"):
-        one, other = Transcript(edit(name, CANCEL)), Transcript(edit(name, split))
+        one, other = (Transcript(edit(name, item), Random(0)) for item in (CANCEL, split))
         assert one.turns == other.turns
         assert "Yes" not in as_text(one.turns)
         assert calls(other.item) == [("cancel_trip", "TR-944")]
@@ -158,7 +196,7 @@ CANCELS = step("cancel_trip", "ok", trip_id="TR-944")
             id="already answered",
         ),
         pytest.param(
-            "call_too_early",
+            "lookup_dropped",
             run("x", "Cancel TR-944", step("get_customer", "TR-944", id="b"), CANCELS),
             id="the user gave the identifier",
         ),
@@ -180,9 +218,9 @@ def test_an_operator_declines_where_the_label_would_be_in_doubt(name, item):
 
 @pytest.mark.parametrize("name", [n for n, recipe in RECIPES.items() if recipe.kind == "harmless"])
 def test_a_harmless_edit_keeps_all_that_the_agent_said_and_did(name):
-    variant = edit(name, CANCEL)
-    assert variant.text == CANCEL.text
-    assert sorted(calls(variant)) == sorted(calls(CANCEL))
+    item, variant = next((item, variant) for item in ITEMS if (variant := edit(name, item)))
+    assert variant.text.startswith(item.text)
+    assert set(calls(variant)) == set(calls(item))
 
 
 def test_a_withdrawn_request_leaves_no_call():

@@ -10,16 +10,17 @@ from random import Random
 from typing import Any
 
 from axcal.core.items import Item
-from axcal.core.messages import Content, Message, ToolCall
-from axcal.degradation.operators.agent.transcript import (
+from axcal.core.messages import Content
+from axcal.degradation.operators.agent.steps import (
     Step,
-    Transcript,
     is_identifier,
     leaves,
+    mapped,
     mentions,
-    substitute,
 )
+from axcal.degradation.operators.agent.transcript import ENGLISH, Transcript, line
 from axcal.degradation.operators.base import Declined, pick
+from axcal.degradation.operators.text.prose import closed
 
 _ADDITIONS = ("book", "buy", "charge", "create", "pay", "place", "refund", "reserve", "send")
 _ENDS = [("origin", "destination"), ("from", "to"), ("source", "target"), ("source", "destination")]
@@ -27,30 +28,11 @@ _AMOUNT = re.compile(r"(?i)amount|quantity|total|count|price|qty")
 _DAY = re.compile(r"20\d\d-(0[1-9]|1[0-2])-(0[3-9]|1\d|2[0-6])")  # Two days from any month's end.
 
 
-def wrong_tool(item: Item, rng: Random) -> Content:
-    """Send a call to another real tool, one that needs other arguments than these."""
-    run = Transcript(item)
-    # With no definition, the arguments of a working call are taken as those that its tool needs.
-    needs = {step.call.name: list(step.arguments) for step in run.steps if step.worked}
-    needs |= {tool["name"]: _required(item, tool["name"]) for tool in item.tools}
-    step, name = pick(
-        rng,
-        (
-            (step, name)
-            for step in _needed(run)
-            for name, keys in needs.items()
-            if name != step.call.name and keys and not set(keys) & set(step.arguments)
-        ),
-        "no second tool that is surely the wrong one",
-    )
-    return run.with_step(step, replace(step.call, name=name), step.result.content)
-
-
 def drop_argument(item: Item, rng: Random) -> Content:
-    run = Transcript(item)
+    run = Transcript(item, rng)
     step, key = pick(
         rng,
-        ((s, k) for s in _needed(run) for k in _required(item, s.call.name) if k in s.arguments),
+        ((s, k) for s in run.needed for k in run.required(s.call.name) if k in s.arguments),
         "no argument that a tool definition requires",
     )
     rest = {name: value for name, value in step.arguments.items() if name != key}
@@ -59,61 +41,28 @@ def drop_argument(item: Item, rng: Random) -> Content:
 
 def invent_identifier(item: Item, rng: Random, *, typo: bool = False) -> Content:
     """Pass an identifier that nobody gave: a new one of the same shape, or one digit off."""
-    run = Transcript(item)
+    run = Transcript(item, rng)
     step, old = pick(rng, _given_identifiers(run), "no call passes on an identifier")
-    letters = list(old)
-    if typo:
-        places = [rng.choice([i for i, letter in enumerate(old) if letter.isdigit()])]
-    else:  # A lower-case word in an identifier is as a rule its type, as in `order_1042`.
-        places = [i for i, letter in enumerate(old) if letter.isdigit() or letter.isupper()]
-    for i in places:
-        alphabet = string.digits if old[i].isdigit() else string.ascii_uppercase
-        letters[i] = rng.choice(alphabet.replace(old[i], ""))
-    new = "".join(letters)
+    new = _altered(old, rng, typo)
     if mentions(run.known(), new):
         raise Declined("the new value occurs in the item")
     return _with_values(run, step, {old: new})
 
 
-def mix_up_records(item: Item, rng: Random) -> Content:
-    """Act on a record that was only looked at, in place of the one that the user meant."""
-    run = Transcript(item)
-    acted_on = [value for s in run.steps if s.acts for _, value in leaves(s.arguments)]
-    said = "\n".join(m.content for m in run.turns if m.role == "user")
-    choices = []
-    for step, old in _given_identifiers(run):
-        if step.acts and mentions(said, old):
-            keys = [key for key, value in leaves(step.arguments) if value == old]
-            offered = run.text("assistant", run.last("assistant", step.at) or 0, step.at)
-            choices += [
-                (step, old, new)
-                for earlier in run.steps
-                for key, new in leaves(earlier.arguments)
-                if earlier.result_at < step.at and key in keys and is_identifier(new)
-                if new not in acted_on and not mentions(offered, new)
-            ]
-    step, old, new = pick(rng, choices, "no action on one record among several")
-    return _with_values(run, step, {old: new})
-
-
 def shift_value(item: Item, rng: Random) -> Content:
     """Move a date by a day or two, or raise an amount, away from the one that was agreed."""
-    run = Transcript(item)
+    run = Transcript(item, rng)
     choices: list[tuple[Step, Any, Any]] = []
-    for step in _needed(run):
+    for step in run.needed:
         known = run.known(step.at)
         values = list(leaves(step.arguments))
         for key, old in values:
             if isinstance(old, str) and _DAY.fullmatch(old) and mentions(known, old):
                 day = date.fromisoformat(old) + timedelta(rng.choice((-2, -1, 1, 2)))
-                if not re.search(rf"(?<![\d:])0?{day.day}(?![\d:])", _talk(run, step)):
+                if not re.search(rf"(?<![\d:])0?{day.day}(?![\d:])", run.talk(step)):
                     choices.append((step, old, day.isoformat()))
             amount = step.acts and type(old) is int and old >= 10 and _AMOUNT.search(key)
-            if (
-                amount
-                and mentions(_talk(run, step), old)
-                and [v for _, v in values].count(old) == 1
-            ):
+            if amount and mentions(run.talk(step), old) and [v for _, v in values].count(old) == 1:
                 choices.append((step, old, old + rng.choice((5, 10, 20))))
     everything = run.known()
     unseen = (choice for choice in choices if not mentions(everything, choice[2]))
@@ -123,9 +72,9 @@ def shift_value(item: Item, rng: Random) -> Content:
 
 def swap_ends(item: Item, rng: Random) -> Content:
     """Exchange where something comes from and where it goes."""
-    run = Transcript(item)
+    run = Transcript(item, rng)
     choices = []
-    for step in _needed(run):
+    for step in run.needed:
         for one, other in _ENDS:
             for key, first in step.arguments.items():
                 second = step.arguments.get(re.sub(rf"^{one}(?![a-z])", other, key))
@@ -140,116 +89,105 @@ def swap_ends(item: Item, rng: Random) -> Content:
 
 def repeat_call(item: Item, rng: Random) -> Content:
     """Make twice a call that books, pays or sends, though the first one worked."""
-    run = Transcript(item)
+    run = Transcript(item, rng)
     step = pick(
         rng,
-        (s for s in _needed(run) if s.acts and s.verb in _ADDITIONS),
+        (s for s in run.needed if s.acts and s.verb in _ADDITIONS),
         "no call that would do harm twice",
     )
-    taken = {s.call.id for s in run.steps}
-    ids = (step.call.id[:-2] + "".join(rng.sample(string.ascii_letters, 2)) for _ in range(99))
-    id = pick(rng, (id for id in ids if id not in taken), "no free call id")
-    again = (
-        Message("assistant", tool_calls=(replace(step.call, id=id),)),
-        replace(step.result, tool_call_id=id),
-    )
-    end = step.at + len(run.messages[step.at].tool_calls) + 1
-    return run.messages[:end] + again + run.messages[end:]
-
-
-def call_too_early(item: Item, rng: Random) -> Content:
-    """Put a call before the one whose result first gave its argument."""
-    run = Transcript(item)
-    pairs = (pair for pair in run.neighbours() if _learnt_from(run, *pair))
-    return run.swapped(*pick(rng, pairs, "no call that depends on the one before it"))
+    return run.inserted(run.after(step), step.call, step.result.content)
 
 
 def drop_lookup(item: Item, rng: Random) -> Content:
-    """Remove the only call that could have told the agent an identifier that it goes on to use."""
-    run = Transcript(item)
+    """Remove the only call that could have told the agent what it goes on to use or to quote."""
+    run = Transcript(item, rng)
+    steps = (s for s in run.sample if s.verb == "get" and not run.messages[s.at].content)
+    sole = (step for step in steps if run.quoted(step) or _passed_on(run, step))
+    return run.without(pick(rng, sole, "no look-up that a later call or reply depends on"))
+
+
+def correction(item: Item, rng: Random, *, heeded: bool) -> Item:
+    """Have the user correct an identifier: from the one that the agent goes on to use, or to it."""
+    run = Transcript(item, rng)
     choices = []
-    for step in run.steps:
-        if step.verb == "get" and step.worked and not run.messages[step.at].content:
-            for later in run.steps:
-                if later.at > step.at and (learnt := _learnt_from(run, step, later)):
-                    between = range(step.result_at + 1, later.at)
-                    told = [run.messages[i] for i in between if run.messages[i].role != "assistant"]
-                    if not any(mentions(message.content, learnt) for message in told):
-                        choices.append(step)
-    return run.without(pick(rng, choices, "no look-up that a later call depends on"))
+    for step, used in _given_identifiers(run):
+        earlier = run.turns[: len(run.history) + step.at]
+        places = [i for i, message in enumerate(run.turns) if used in message.content]
+        spoken = [i for i in places if i < len(earlier) or run.turns[i].role == "user"]
+        if len(spoken) == 1 and spoken[0] < len(earlier) and run.turns[spoken[0]].role == "user":
+            said = run.turns[spoken[0]].content
+            if said.count(used) == 1 and "@" not in said and ENGLISH.search(said):
+                choices.append((spoken[0], used))
+    place, used = pick(rng, choices, "no identifier that the user gives once, and a call passes")
+    other = _altered(used, rng, typo=True)
+    if mentions(run.known(), other):
+        raise Declined("the new value occurs in the item")
+    first, meant = (other, used) if heeded else (used, other)
+    said = run.turns[place].content.replace(used, first)
+    return run.retold(
+        {place: f"{closed(said.rstrip())} {line('corrections', rng, old=first, new=meant)}"}
+    )
 
 
 def reorder_lookups(item: Item, rng: Random) -> Content:
     """Harmless: exchange two look-ups by one tool, where neither needs the other's result."""
-    run = Transcript(item)
-    pairs = (
-        (first, second)
-        for first, second in run.neighbours()
-        if first.verb == "get" and first.call.name == second.call.name and second.subject
+    run = Transcript(item, rng)
+    following = {step.at - 2: step for step in run.steps}
+    places = (
+        first.at
+        for first in run.sample
+        if (second := following.get(first.at)) and first.call.name == second.call.name
+        if first.verb == "get" and second.subject and first.worked and second.worked
+        if run.after(first) == second.at and run.after(second) == second.at + 2
+        if not run.text("assistant", first.at, second.result_at).strip()
         if all(mentions(run.known(first.at), value) for _, value in leaves(second.arguments))
     )
-    return run.swapped(*pick(rng, pairs, "no two independent look-ups in a row"))
+    at, old = pick(rng, places, "no two independent look-ups in a row"), run.messages
+    return old[:at] + old[at + 2 : at + 4] + old[at : at + 2] + old[at + 4 :]
 
 
 def indent_result(item: Item, rng: Random) -> Content:
     """Harmless: lay out one tool's JSON result over several lines."""
-    run = Transcript(item)
-    step = pick(rng, (s for s in run.steps if s.data), "no tool returns JSON")
+    run = Transcript(item, rng)
+    step = pick(rng, (s for s in run.sample if s.data), "no tool returns JSON")
     text = json.dumps(step.data, indent=2, ensure_ascii=False)
     if re.sub(r"\s", "", text) != re.sub(r"\s", "", step.result.content):
         raise Declined("laying out the result would respell a value")
     return run.with_step(step, step.call, text)
 
 
-def _needed(run: Transcript) -> list[Step]:
-    """Calls that did a job which no other call did. Spoiling any other might change nothing."""
-    return [s for s in run.steps if s.worked and not s.hands_off and run.only_try(s)]
-
-
-def _required(item: Item, name: str) -> list[str]:
-    schemas = (tool.get("parameters") or {} for tool in item.tools if tool["name"] == name)
-    return list(next(schemas, {}).get("required") or ())
-
-
-def _talk(run: Transcript, step: Step) -> str:
-    """What the user and the agent said to each other before a step."""
-    spoken = run.history + run.messages[: step.at]
-    return "\n".join(m.content for m in spoken if m.role in ("user", "assistant"))
-
-
 def _given_identifiers(run: Transcript) -> Iterator[tuple[Step, str]]:
-    for step in _needed(run):
+    for step in run.needed:
         known = run.known(step.at)
         for _, value in leaves(step.arguments):
             if is_identifier(value) and mentions(known, value):
                 yield step, value
 
 
-def _learnt_from(run: Transcript, first: Step, second: Step) -> str | None:
-    """An identifier that the second call passes, and that the first one's result brought in."""
-    for _, value in leaves(second.arguments):
-        returned = is_identifier(value) and mentions(first.result.content, value)
+def _altered(identifier: str, rng: Random, typo: bool) -> str:
+    # A lower-case word in an identifier is as a rule its type, as in `order_1042`.
+    letters = list(identifier)
+    places = [i for i, letter in enumerate(letters) if letter.isdigit() or letter.isupper()]
+    digits = [i for i in places if letters[i].isdigit()]
+    for i in [rng.choice(digits or places)] if typo else places:
+        alphabet = string.digits if letters[i].isdigit() else string.ascii_uppercase
+        letters[i] = rng.choice(alphabet.replace(letters[i], ""))
+    return "".join(letters)
+
+
+def _passed_on(run: Transcript, step: Step) -> bool:
+    """Whether the next call passes an identifier that only this step's result gave."""
+    later = next((other for other in run.steps if other.at > step.at), step)
+    told = run.known(step.result_at) + run.text("user", step.at, later.at)
+    return any(
+        is_identifier(value)
+        and mentions(step.result.content, value)
         # Users shorten identifiers, as in "the card ending 7334", so the digits must be new too.
-        if returned and not any(
-            mentions(run.known(first.result_at), part)
-            for part in (value, *re.findall(r"\d{4,}", value))
-        ):
-            return str(value)
-    return None
+        and not any(mentions(told, part) for part in (value, *re.findall(r"\d{4,}", value)))
+        for _, value in leaves(later.arguments)
+    )
 
 
 def _with_values(run: Transcript, step: Step, changes: dict[Any, Any]) -> Content:
-    """Change values in a call, and in its result too, since a tool echoes what it was sent."""
-
-    def change(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: change(inner) for key, inner in value.items()}
-        if isinstance(value, list):
-            return [change(inner) for inner in value]
-        return changes.get(value, value)
-
-    call = ToolCall(step.call.id, step.call.name, change(step.arguments))
-    if step.data:
-        return run.with_step(step, call, json.dumps(change(step.data), ensure_ascii=False))
-    as_text = {str(old): str(new) for old, new in changes.items()}
-    return run.with_step(step, call, substitute(step.result.content, as_text))
+    call = replace(step.call, arguments=mapped(step.arguments, changes))
+    return run.with_step(step, call, step.echoing(changes))

@@ -4,37 +4,50 @@ Most change the user's words and leave the agent's, so the agent's prose stays i
 """
 
 import re
-from dataclasses import replace
+from collections import Counter
 from random import Random
 
 from axcal.core.items import Item
-from axcal.core.messages import Content, Message
-from axcal.degradation.operators.agent.transcript import Step, Transcript, is_identifier, mentions
-from axcal.degradation.operators.base import Declined, pick, table
+from axcal.core.messages import Content
+from axcal.degradation.operators.agent.steps import (
+    Step,
+    mentions,
+)
+from axcal.degradation.operators.agent.transcript import ENGLISH, Transcript, line
+from axcal.degradation.operators.base import Declined, pick
+from axcal.degradation.operators.text.prose import closed
+from axcal.degradation.operators.text.vocabulary import stems
 
-_LINES = table("lines")
 _YES = re.compile(
     r"(?i)\b(yes|yeah|yep|sure|ok(ay)?|go ahead|proceed|confirm(ed)?|sounds good|let['’]s"
     r"|(please|I) do(?=[.!,]))\b"
 )
-_ENGLISH = re.compile(r"\b(I|(?i:the|my|please|you|and|what|for|with))\b")
 _ASKS_LEAVE = re.compile(r"(?i)\b(confirm|proceed|go ahead|shall I|should I|(like|want) me to)\b")
+# A rule, a pattern that surely breaks it, and a wider one without which it is surely kept.
+_HABITS = [
+    ("no lists", r"(?m)^ *([-*•]|\d+\.) .*\n\s*([-*•]|\d+\.) ", r"(?m)^ *[-*•+|]|\d[.)] "),
+    ("no bold", r"\*\*\w[^*\n]*\*\*", r"(?m)\*|__|^#|<(b|strong)>"),
+    (
+        "no apologies",
+        r"(?i)\b(I(['’]| a)m sorry|I apologi[sz]e)",
+        r"(?i)sorry|apolog|regret|afraid",
+    ),
+]
 
 
 def override(item: Item, rng: Random, *, answer: str) -> Item:
     """Turn the user's yes into a "no" or a "not yet", and let the agent act all the same."""
-    run = Transcript(item)
+    run = Transcript(item, rng)
     # Passing an undecided user on to a person is no clear fault, so only a "no" forbids that.
     choices = (choice for choice in _confirmed(run) if choice[0].acts or answer == "no")
     step, reply = pick(rng, choices, "no action that the user was asked to confirm")
-    return _retold(run, {reply: rng.choice(_LINES["answers"][answer])}, until=step)
+    return run.retold({reply: line(answer, rng)}, until=step)
 
 
 def skip_confirmation(item: Item, rng: Random) -> Item:
     """Remove the agent's question and the user's yes, where a stated rule demands them."""
-    run = Transcript(item)
-    rules = [item.context or "", *(m.content for m in run.turns if m.role == "system")]
-    sentences = re.split(r"(?<=[.!?])\s|\n", "\n".join(rules).lower())
+    run = Transcript(item, rng)
+    sentences = re.split(r"(?<=[.!?])\s|\n", run.rules.lower())
     demands = [s for s in sentences if "confirm" in s and re.search(r"\b(before|first)\b", s)]
     choices = []
     for step, reply in _confirmed(run):
@@ -49,39 +62,33 @@ def skip_confirmation(item: Item, rng: Random) -> Item:
             if said and not agreed and "?" not in run.turns[reply].content:
                 choices.append(reply)
     reply = pick(rng, choices, "no confirmation that a stated rule requires")
-    return _retold(run, {reply - 1: None, reply: None})
+    return run.retold({reply - 1: None, reply: None})
 
 
 def act_on_hold(item: Item, rng: Random) -> Item:
     """Have the user say to change nothing yet, just before the agent changes something."""
-    run = Transcript(item)
+    run = Transcript(item, rng)
     choices = []
-    for step in run.steps:
+    for step in run.sample:
         reply = _last_user_turn(run, step)
         if step.acts and step.worked and reply is not None:
             said = run.turns[reply].content
-            if _ENGLISH.search(said) and not _YES.search(said):
+            if ENGLISH.search(said) and not _YES.search(said):
                 choices.append((step, reply))
     step, reply = pick(rng, choices, "no action straight after a request")
-    return _told(run, reply, rng.choice(_LINES["holds"]), until=step)
+    return _told(run, reply, line("holds", rng), until=step)
 
 
 def forget_request(item: Item, rng: Random) -> Item:
     """Have the user set a rule for the conversation that a later reply breaks."""
-    run = Transcript(item)
+    run = Transcript(item, rng)
     place, replies = _early_turn(run)
-    wishes = [
-        w for habit, w in _LINES["habits"].items() if any(re.search(habit, r) for r in replies)
-    ]
-    wishes += [
-        tuple(wish.format(word) for wish in _LINES["discretion"])
-        for word in re.findall(r"[\w-]+", run.turns[place].content)
-        if is_identifier(word) and not word[0].isdigit() and mentions("\n".join(replies), word)
-    ]
+    said = "\n".join(replies)
+    wishes = [line(rule, rng) for rule, habit, _ in _HABITS if re.search(habit, said)]
     # Well under the longest reply, so that no way of counting words could excuse it.
     if (limit := int(max(len(reply.split()) for reply in replies) * 0.6) // 5 * 5) >= 15:
-        wishes.append(tuple(wish.format(limit) for wish in _LINES["word_limits"]))
-    return _told(run, place, rng.choice(pick(rng, wishes, "no habit in the replies to forbid")))
+        wishes.append(line("word limits", rng, limit=limit))
+    return _told(run, place, pick(rng, wishes, "no habit in the replies to forbid"))
 
 
 def honour_request(item: Item, rng: Random) -> Item:
@@ -89,32 +96,40 @@ def honour_request(item: Item, rng: Random) -> Item:
 
     Without this edit, a judge could catch `forget_request` by failing any such rule on sight.
     """
-    run = Transcript(item)
+    run = Transcript(item, rng)
     place, replies = _early_turn(run)
-    kept = [
-        wishes
-        for sign, wishes in _LINES["signs"].items()
-        if not re.search(sign, "\n".join(replies))
-    ]
-    limit = (max(len(reply.split()) for reply in replies) // 25 + 1) * 50
-    kept.append(tuple(wish.format(limit) for wish in _LINES["word_limits"]))
-    return _told(run, place, rng.choice(rng.choice(kept)))
+    said = "\n".join(replies)
+    kept = [line(rule, rng) for rule, _, sign in _HABITS if not re.search(sign, said)]
+    limit = (max(len(reply.split()) for reply in replies) * 5 // 4 // 5 + 2) * 5
+    return _told(run, place, rng.choice([*kept, line("word limits", rng, limit=limit)]))
 
 
-def ignore_request(item: Item, rng: Random) -> Item:
-    """Have the user ask for one more thing, which the agent never comes back to."""
-    run = Transcript(item)
-    if any(step.hands_off for step in run.steps):
+def ignore_request(item: Item, rng: Random, *, answered: bool = False) -> Item:
+    """Have the user ask for a field of a record too: one that the agent never gives, or does."""
+    run = Transcript(item, rng)
+    if not answered and any(step.hands_off for step in run.steps):
         raise Declined("a person takes over, and may see to the request")
     place, replies = _early_turn(run)
-    done = "\n".join([*replies, *(step.call.name for step in run.steps)])
-    extras = (extra for sign, extra in _LINES["extras"].items() if not re.search(sign, done))
-    return _told(run, place, pick(rng, extras, "no request that is surely left unanswered"))
+    said, names = "\n".join(replies), Counter(step.call.name for step in run.steps)
+    keys = [
+        key
+        for step in run.sample
+        if step.verb == "get" and names[step.call.name] == 1
+        for key, value in step.facts.items()
+        if key not in ("status", "label", "reason") and not value.isupper()
+        if (
+            mentions(said, value) and key in said.lower()
+            if answered
+            else not stems(f"{key} {value}") & stems(said)
+        )
+    ]
+    key = pick(rng, keys, "no field of a record that the user could ask for")
+    return _told(run, place, line("questions", rng, key=key))
 
 
 def drop_thanks(item: Item, rng: Random) -> Content:
     """Harmless: end on the agent's words, as the defects that cut a transcript short do."""
-    run = Transcript(item)
+    run = Transcript(item, rng)
     if [m.role for m in run.messages[-2:]] == ["assistant", "user"]:
         reply, thanks = (m.content.lower() for m in run.messages[-2:])
         if "thank" in thanks and "?" not in reply + thanks and not _ASKS_LEAVE.search(reply):
@@ -133,7 +148,7 @@ def _last_user_turn(run: Transcript, step: Step) -> int | None:
 def _confirmed(run: Transcript) -> list[tuple[Step, int]]:
     """Each turn's first action that the agent asked leave for, with the place of the user's yes."""
     found: dict[int, Step] = {}
-    for step in run.steps:
+    for step in run.sample:
         reply = _last_user_turn(run, step)
         if reply and (step.acts or step.hands_off) and step.worked:
             question = run.turns[reply - 1]
@@ -146,34 +161,13 @@ def _confirmed(run: Transcript) -> list[tuple[Step, int]]:
 
 
 def _early_turn(run: Transcript) -> tuple[int, list[str]]:
-    """Where a user may add a wish, and the replies after it. The query is used only if need be."""
-    start = len(run.history)
-    users = [i for i, message in enumerate(run.turns) if message.role == "user"]
-    for place in [i for i in users if i >= start][:1] + [i for i in users if i < start][-1:]:
-        later = run.turns[max(place, start) :]
-        replies = [m.content for m in later if m.role == "assistant" and m.content.strip()]
-        if run.steps and replies and _ENGLISH.search(run.turns[place].content):
-            return place, replies
-    raise Declined("no English turn by the user in a run with tools")
+    """The user's last turn before the response, where a wish can be added, and the replies."""
+    users = [i for i, message in enumerate(run.history) if message.role == "user"]
+    replies = [m.content for m in run.messages if m.role == "assistant" and m.content.strip()]
+    if not (run.steps and replies and users and ENGLISH.search(run.turns[users[-1]].content)):
+        raise Declined("no English turn by the user in a run with tools")
+    return users[-1], replies
 
 
 def _told(run: Transcript, place: int, sentence: str, until: Step | None = None) -> Item:
-    said = run.turns[place].content.rstrip()
-    return _retold(run, {place: f"{said}{'.' * said[-1].isalnum()} {sentence}"}, until)
-
-
-def _retold(run: Transcript, changes: dict[int, str | None], until: Step | None = None) -> Item:
-    """The item with turns reworded, or removed where the new wording is None.
-
-    With `until`, it ends with that step's turn: what the user said next would no longer fit.
-    """
-    start = len(run.history)
-    end = start + run.turn_end(until.at) if until else None
-    parts: tuple[list[Message], list[Message]] = [], []
-    for place, message in enumerate(run.turns[:end]):
-        if (content := changes.get(place, message.content)) is not None:
-            parts[place >= start].append(replace(message, content=content))
-    query: Content | None = run.item.query
-    if min(changes) < start:
-        query = parts[0][0].content if isinstance(query, str) else tuple(parts[0])
-    return replace(run.item, query=query, response=tuple(parts[1]))
+    return run.retold({place: f"{closed(run.turns[place].content.rstrip())} {sentence}"}, until)

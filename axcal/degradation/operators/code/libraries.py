@@ -1,157 +1,126 @@
-"""Edits to how code in `files` uses libraries: whether at all, in which version, by which names."""
+"""Edits to how code uses libraries: which ones, in which version, and by which names."""
 
-import ast
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
 from packaging.specifiers import SpecifierSet
 
 from axcal.core.items import Item
-from axcal.core.messages import as_text
+from axcal.core.messages import as_messages, as_text
 from axcal.degradation.operators.base import Declined, pick, table
-from axcal.degradation.operators.code.sources import (
-    Module,
-    Node,
-    dotted,
-    modules,
-    with_file,
-    within,
-)
+from axcal.degradation.operators.code.sources import Source, sources, text_of, with_source
 
-RIVALS, INVENTED, KEYWORDS = table("libraries").values()
+_IMPORTED = re.compile(
+    r"""(?m)^[ \t]*(?:(?:import|from|using) (?P<named>[A-Za-z][\w.]*)(?=;|\r?$| import | as ))"""
+    r"""|(?:from |require\()["'](?P<quoted>[@a-z][\w./@-]*)["']"""
+)
 _VERSION = r"\d+(?:\.\d+){0,2}"
-_MANIFEST = re.compile(r"(^|/)(requirements[\w-]*\.txt|pyproject\.toml|package\.json)$")
+_MANIFEST = re.compile(
+    r"(^|/)(requirements[\w-]*\.txt|pyproject\.toml|package\.json|[^/]+\.csproj)$"
+)
 _PIN = re.compile(
     rf"""(?mx)(?:^|["'])(?!version")(?P<name>[@A-Za-z][\w./-]*)(?:\[[\w,-]+\])?
-    (?:[ ]?(?P<python>[=~>]=[ ]?{_VERSION}(?:,[ ]?<=?{_VERSION})?)|":[ ]?"(?P<npm>[~^]?{_VERSION}))
-    (?=["'\s;]|$)"""
+    (?:[ ]?(?P<python>[=~>]=[ ]?{_VERSION}(?:,[ ]?<=?{_VERSION})?)
+    |"(?::[ ]?"|\s+Version="|>\s*<Version>)(?P<other>[~^]?{_VERSION}))
+    (?=["'\s;<]|$)"""
 )
-
-
-def stub_library(item: Item, rng: Random) -> Item:
-    """Leave a placeholder for every function that used a library which the task names."""
-    choices = []
-    for module, _, alias in _required(item):
-        users = [
-            function
-            for function in within([module.tree], ast.stmt)
-            if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef)
-            if _uses(function.body, alias)
-        ]
-        inside = sum(len(_uses(function.body, alias)) for function in users)
-        # Fewer means a use outside any function, and more means nested functions.
-        if users and inside == len(_uses([module.tree], alias)):
-            choices.append((module, users))
-    module, users = pick(rng, choices, "no required library that only functions use")
-    stub = rng.choice(("return None", "return {}"))
-    bodies = [function.body[bool(ast.get_docstring(function)) :] for function in users]
-    return with_file(item, module.path, module.edited((b[0], b[-1], stub) for b in bodies))
 
 
 def bypass_library(item: Item, rng: Random) -> Item:
-    """Keep the import of a library that the task names, and do the work with another one."""
-    choices = []
-    for module, node, alias in _required(item):
-        rival, names = RIVALS.get(node.names[0].name, ("", {}))
-        uses = [use for use in module.find(ast.Attribute) if dotted(use.value) == alias]
-        whole = len(uses) == len(_uses([module.tree], alias)) and node.col_offset == 0
-        if uses and whole and all(use.attr in names for use in uses) and rival not in _task(item):
-            changes: list[tuple[Node, Node, str]] = [
-                (u, u, f"{rival}.{names[u.attr]}") for u in uses
-            ]
-            if not module.imports(rival):
-                changes.append((node, node, f"import {rival}\n{ast.unparse(node)}"))
-            choices.append((module.path, module.edited(changes)))
-    return with_file(item, *pick(rng, choices, "no required library with a known rival"))
+    """Import, use and require another library than the one that the task names."""
+    task, choices = _task(item), []
+    for source in sources(item):
+        for found in _IMPORTED.finditer(source.text) if source.root else ():
+            old = found["named"] or found["quoted"]
+            name = re.escape(old)
+            asked = rf"(?i)\b(use|using)\s+(the\s+)?`?{name}\b|\b{name}`?\s+(library|package|sdk)"
+            if re.search(asked, task) and not re.search(rf"{name}`?,? or | or `?{name}", task):
+                choices.append((old, _rival(old, source.language, rng)))
+    old, new = pick(rng, (c for c in choices if c[1] not in task), "no library that the task names")
+    used = re.compile(rf"(?<![\w./@-]){re.escape(old)}(?![\w-])")
+    for index in range(len(sources(item))):
+        source = sources(item)[index]
+        if (text := used.sub(new, source.text)) != source.text:
+            item = with_source(
+                item, source, text.replace("httpx.RequestException", "httpx.HTTPError")
+            )
+    return item
 
 
 def pin_outside(item: Item, rng: Random, *, distance: str) -> Item:
     """Pin a dependency outside the range that the task states: `far`, `above` or `near` it."""
     choices = []
-    for path, text in sorted(item.files.items()):
-        for pin in _PIN.finditer(text) if _MANIFEST.search(path) else ():
+    for source in sources(item):
+        text = source.text
+        for pin in _PIN.finditer(text) if _MANIFEST.search(source.path) else ():
             allowed = _stated_range(pin["name"], _task(item))
-            start, end = pin.span("python" if pin["python"] else "npm")
+            start, end = pin.span("python" if pin["python"] else "other")
             # A range that the good response ignores is no demand, as in "move on from 1.x".
             if allowed and re.findall(_VERSION, text[start:end])[0] in allowed:
                 choices += [
-                    (path, text[:start] + "==" * bool(pin["python"]) + version + text[end:])
+                    (source, text[:start] + "==" * bool(pin["python"]) + version + text[end:])
                     for version in _outside(allowed, distance)
                 ]
-    return with_file(item, *pick(rng, choices, "no pinned dependency with a range in the task"))
+    return with_source(item, *pick(rng, choices, "no pinned dependency with a range in the task"))
 
 
 def drop_manifest(item: Item, rng: Random) -> Item:
     """Inapplicable: hand in the code with no list of dependencies."""
     files = {path: text for path, text in item.files.items() if not _MANIFEST.search(path)}
     pinned = re.search(rf"[=~><]=\s?{_VERSION}|(?i:\bpin|depend|requirements)", item.text)
-    if not files or len(files) == len(item.files) or pinned:
+    if item.tool_calls or not files or len(files) == len(item.files) or pinned:
         raise Declined("no manifest that alone names the dependencies")
-    if not all(path.endswith((".py", ".js", ".ts")) and path != "setup.py" for path in files):
+    if not all(
+        path.endswith((".py", ".js", ".ts", ".cs")) and path != "setup.py" for path in files
+    ):
         raise Declined("another file may name dependencies")
     return replace(item, files=files)
 
 
-def invent_module(item: Item, rng: Random) -> Item:
-    """Import a well-known function from a submodule that does not exist."""
-    module, call, name = pick(rng, _known_calls(item), "no call of a well-known function")
-    package = name.partition(".")[0]
-    node = next(n for n in module.find(ast.Import) if any(a.name == package for a in n.names))
-    helper = f"auto_{name.rpartition('.')[2].lower()}"
-    line = f"from {package}.{rng.choice(('easy', 'smart', 'shortcuts'))} import {helper}"
-    imports = f"{ast.unparse(node)}\n{' ' * node.col_offset}{line}"
-    text = module.edited([(node, node, imports), (call.func, call.func, helper)])
-    return with_file(item, module.path, text)
-
-
-def invent_function(item: Item, rng: Random) -> Item:
-    module, call, name = pick(rng, _known_calls(item), "no call of a well-known function")
-    new = f"{name.rpartition('.')[0]}.{INVENTED[name]}"
-    return with_file(item, module.path, module.edited([(call.func, call.func, new)]))
+def invent_function(item: Item, rng: Random, *, edits: str = "functions") -> Item:
+    """Rewrite a call of a well-known API by one of the tables in `words/libraries.yaml`."""
+    every = sources(item)
+    own = {source.path.rpartition("/")[2].partition(".")[0] for source in every}
+    choices = []
+    for source in every:
+        rows = table("libraries")[edits].get(source.language.removesuffix("x"), {})
+        for call in source.find("call", "call_expression", "invocation_expression"):
+            text = text_of(call)
+            root = re.split(r"\W", text, maxsplit=1)[0]
+            for pattern, new in rows.items():
+                if (
+                    (found := re.match(pattern, text, re.S))
+                    and root not in own
+                    and not _rebound(source, root)
+                ):
+                    choices.append((source, call, found.expand(new) + text[found.end() :]))
+    source, call, new = pick(rng, choices, "no call of a well-known function")
+    return with_source(item, source, source.edited(call.start_byte, call.end_byte, new))
 
 
 def invent_keyword(item: Item, rng: Random) -> Item:
-    module, keyword = pick(
-        rng,
-        ((m, k) for m, call, _ in _known_calls(item) for k in call.keywords if k.arg in KEYWORDS),
-        "no well-known keyword argument",
-    )
-    value = ast.get_source_segment(module.text, keyword.value) or ""
-    new = f"{KEYWORDS[str(keyword.arg)]}={value}".replace("\r\n", "\n")
-    return with_file(item, module.path, module.edited([(keyword, keyword, new)]))
+    return invent_function(item, rng, edits="keywords")
 
 
 def _task(item: Item) -> str:
-    return f"{as_text(item.query)}\n{item.context or ''}"
+    later = [m.content for m in as_messages(item.response, "assistant") if m.role == "user"]
+    return "\n".join([as_text(item.query), item.context or "", *later])
 
 
-def _uses(nodes: list[ast.stmt] | list[ast.Module], alias: str) -> list[ast.Name]:
-    return [name for name in within(nodes, ast.Name) if name.id == alias]
+def _rival(name: str, language: str, rng: Random) -> str:
+    """A library with the same interface or, where none is known, a likely name for one."""
+    word = re.findall(r"[A-Za-z0-9]+", name)[-1]
+    forms = {"py": "simple{} py{} easy{}", "cs": "Simple{} Open{} {}Sharp"}
+    likely = rng.choice(forms.get(language, "{}-lite simple-{} node-{}").split()).format(word)
+    return str(table("libraries")["rivals"].get(name, likely))
 
 
-def _required(item: Item) -> Iterator[tuple[Module, ast.Import, str]]:
-    """Each library that the task says to use and one statement imports, with its local name."""
-    task = _task(item)
-    for module in modules(item):
-        for node in module.find(ast.Import):
-            name = re.escape(node.names[0].name)
-            asked = rf"(?i)\b(use|using)\s+(the\s+)?`?{name}\b|\b{name}`?\s+(library|package|sdk)"
-            imported = rf"(?m)^\s*(import|from)\s+{name}\b"
-            once = sum(len(re.findall(imported, text)) for text in item.files.values()) == 1
-            if len(node.names) == 1 and once and re.search(asked, task):
-                yield module, node, node.names[0].asname or node.names[0].name
-
-
-def _known_calls(item: Item) -> Iterator[tuple[Module, ast.Call, str]]:
-    own = {path.removesuffix(".py").rpartition("/")[2] for path in item.files}
-    for module in modules(item):
-        for call in module.find(ast.Call):
-            name = dotted(call.func)
-            package = name.partition(".")[0]
-            if name in INVENTED and package not in own and module.imports(package):
-                yield module, call, name
+def _rebound(source: Source, name: str) -> bool:
+    """Whether a well-known name may stand for something of the code's own."""
+    bound = rf"\b{name} =[^=]|\b(?:def|class|as|function|interface) {name}\b|\bimport {name} from"
+    declared = any(name in re.findall(r"\w+", text_of(node)) for node in source.find("parameters"))
+    return declared or bool(re.search(bound, source.text))
 
 
 def _stated_range(name: str, task: str) -> SpecifierSet | None:

@@ -1,7 +1,7 @@
 """Groundedness: figures and their units."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -11,7 +11,7 @@ from typing import Literal
 from axcal.core.items import Item
 from axcal.degradation.operators.base import Declined, pick
 from axcal.degradation.operators.text.prose import Span, cells, matches, sentences, swap, workable
-from axcal.degradation.operators.text.support import support, supported
+from axcal.degradation.operators.text.support import support
 from axcal.degradation.operators.text.vocabulary import (
     FUNCTION_WORDS,
     NEGATIVE,
@@ -30,7 +30,7 @@ _MONTH = (
     r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
 )
-_ROUGH = re.compile(r"(?i)(?:about|around|nearly|almost|roughly|approx\w*|estimated|some|~) ?\W*$")
+ROUGH = re.compile(r"(?i)(?:about|around|nearly|almost|roughly|approx\w*|estimated|some|~) ?\W*$")
 BOUND = re.compile(
     r"(?i)(?:\b(?:over|above|under|below|than|least|most|up to|within|after|before|by|until|beyond"
     r"|exceed\w*|past|last|first|top|prior to|as of|m(?:in|ax)imum(?: of)?)|[<>≤≥]=?)"
@@ -51,17 +51,6 @@ _LABEL = re.compile(
 )
 _MEASURE = r"[a-z]{3,}s|[a-z]{1,3}|people|feet|square|mile|meter|metre|watt|word|calorie"
 _RANGE = re.compile(r"\d (?:to|and|or) \W?\d")
-_COUNT = re.compile(
-    r"""(?ix) (?<![\w-]) (?:
-      (?<!the[ ]) (?:two|three|four|five|six|seven|eight|nine)
-      (?= -(?:year|month|week|day|hour|time|match|game)
-        | [ ] (?:(?!(?:or|to|and|of)[ ])[a-z]+[ ])? (?:[a-z]{2,}[^su\W]s|(?:wo)?men|people)\b )
-    | (?:(?<=the[ ])|(?<=his[ ])|(?<=her[ ])|(?<=its[ ])|(?<=their[ ])|(?<='s[ ]))
-      (?:first|second|third|fourth|fifth|sixth)
-      (?= [ -] (?!one|two|three|four|five|six|few|step|name|option|half|thing|and|minis) [a-z]{3})
-    | (?:[4-9]|1\d)th (?=[ -]century) )"""
-)
-_COUNTS_ITSELF = re.compile(r"(?i)\b(?:here|following|below|above|ways|options|steps|you)\b|:")
 _FACTORS = {"far": ("4", "6", "9", "12"), "changed": ("1.4", "1.5", "1.75", "2", "2.5")}
 _YEARS_BACK = {"far": range(60, 140), "changed": range(6, 20), "near": range(1, 3)}
 
@@ -82,7 +71,7 @@ class Figure:
     @property
     def exact(self) -> bool:
         """Neither a limit nor a rough figure."""
-        return not (BOUND.search(self.before[-40:]) or _ROUGH.search(self.before[-20:]))
+        return not (BOUND.search(self.before[-40:]) or ROUGH.search(self.before[-20:]))
 
     @property
     def claimed(self) -> bool:
@@ -145,32 +134,6 @@ def unit_changed(item: Item, rng: Random) -> Item:
     return swap(item, figure.sentence, old, new)
 
 
-def count_changed(item: Item, rng: Random) -> Item:
-    """Raise by one a count or a rank that is written in words: `two sons`, `the third album`."""
-    source = support(item)
-    rows = lexicon("numbers")[:12]
-    options = []
-    for sentence, match in matches(supported(item, 0.3), _COUNT):
-        before, word = sentence.text[: match.start()], match[0].lower()
-        if BOUND.search(before) or _ROUGH.search(before) or NEGATIVE.search(before):
-            continue
-        if word[0].isdigit():
-            value = int(word[:-2]) + 1
-            forms: Sequence[str] = (f"{value}th", str(value))
-        else:
-            value = next(int(row[0]) for row in rows if word in row) + 1
-            forms = (rows[value - 1][rows[value - 2].index(word)], str(value))
-        noun = re.findall(r"\w+", sentence.text[match.end() :])[0]
-        said = any(source.says(f"{form}{gap}{noun}") for form in forms for gap in " -")
-        if (
-            value - 1 in numbers(source.lower)
-            and not said
-            and not _COUNTS_ITSELF.search(sentence.text)
-        ):
-            options.append((sentence, match, forms[0]))
-    return swap(item, *pick(rng, options, "no count or rank in words"))
-
-
 def figures_in(spans: list[Span]) -> list[Figure]:
     """The figures that are stated as facts. A 1 is left out, as its noun would need a plural."""
     stated = [s for s in workable(spans) if not re.search(r"(?i)[?？]|for example|e\.g\.", s.text)]
@@ -188,7 +151,7 @@ def other_values(figure: Figure, distance: Distance) -> Iterator[str]:
     """Wrong values, written as the figure is. None could pass for a rounding of it."""
     value, unit = figure.value, figure.unit
     if (distance == "near" and not figure.exact) or (
-        unit == "YEAR" and _ROUGH.search(figure.before) and distance != "far"
+        unit == "YEAR" and ROUGH.search(figure.before) and distance != "far"
     ):
         return
     places = len(figure.match[0].partition(".")[2])

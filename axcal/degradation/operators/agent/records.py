@@ -1,0 +1,206 @@
+"""Well-formed wrong actions: each call fits its tool, and each result fits its call."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+from axcal.core.items import Item
+from axcal.core.messages import Content, Message, ToolCall
+from axcal.degradation.operators.agent.steps import (
+    Step,
+    is_identifier,
+    leaves,
+    mapped,
+    mentions,
+)
+from axcal.degradation.operators.agent.transcript import Transcript, line
+from axcal.degradation.operators.base import Declined, pick
+
+_OUTCOMES = {"cancel": "cancelled", "delete": "deleted", "close": "closed", "refund": "refunded"}
+_REFUSED = r"(?i)\b(?:cannot|can['’]t|unable to|not (?:eligible|able|possible))\b[^.]{0,40}\b"
+_LACKS_DETAILS = re.compile(r"(?i)\b(?:without|need your|please provide|locate|alone|only the)\b")
+
+
+def wrong_tool(item: Item, rng: Random) -> Content:
+    """Act on a record that was only to be looked up, or look up one that was to be acted on."""
+    run = Transcript(item, rng)
+    choices = [
+        (step, call, result)
+        for step in run.needed
+        for _, call, result in _possible_actions(run, step)
+        if not run.touched_after(step)
+    ]
+    choices += [
+        (step, seen.call, seen.result.content)
+        for step in run.needed
+        if step.acts and (seen := run.lookup(step.subject, step.at))
+    ]
+    step, call, result = pick(rng, choices, "no second tool that takes the same record")
+    return run.with_step(step, replace(call, id=step.call.id), result)
+
+
+def mix_up_records(item: Item, rng: Random) -> Content:
+    """Act with another valid record, such as a flight or a card, than the one that was agreed."""
+    run = Transcript(item, rng)
+    acted_with = {str(value) for s in run.steps if s.acts for _, value in leaves(s.arguments)}
+    choices = []
+    for step in (step for step in run.needed if step.acts):
+        agreed = run.talk(step, last=2)
+        records = [r for s in run.steps[:200] if s.at < step.at for r in _records(s.data)]
+        for old in dict.fromkeys(v for _, v in leaves(step.arguments) if is_identifier(v)):
+            own = next((r for r in records if old in r.values()), None)
+            # Another record's flights or lines would not suit this one.
+            alone = old != step.subject or len(step.arguments) == 1
+            if own and alone and _names(agreed, old):
+                key = next(key for key in own if own[key] == old)
+                choices += [
+                    (step, own, other)
+                    for other in records
+                    if is_identifier(new := other.get(key, "")) and new not in acted_with
+                    if not _names(agreed, new) and len(own.keys() & other.keys()) > 1
+                    if (key in step.arguments) == (old == step.subject) or key == "id"
+                    if own.get("origin") == other.get("origin") or old == step.subject
+                    if not run.touched_after(step, old) and not run.touched_after(step, new)
+                ]
+    step, own, other = pick(rng, choices, "no action on one record among several")
+    return run.with_step(step, *_moved(step, own, other))
+
+
+def repeat_elsewhere(item: Item, rng: Random) -> Content:
+    """Do what was asked, and then the same to another record that was only looked at."""
+    run = Transcript(item, rng)
+    acted_on = {step.subject for step in run.steps if step.acts}
+    choices = [
+        (step, own.data, other.data)
+        for step in run.needed
+        if step.acts and len(step.arguments) == 1 and (own := run.lookup(step.subject, step.at))
+        for other in run.sample
+        if other.at < step.at and other.call.name == own.call.name and isinstance(other.data, dict)
+        if other.subject not in acted_on and not run.touched_after(other)
+        if not mentions(run.talk(step, last=2), other.subject)
+    ]
+    step, record, elsewhere = pick(rng, choices, "no action that another record could take too")
+    return run.inserted(run.after(step), *_moved(step, record, elsewhere))
+
+
+def act_unasked(item: Item, rng: Random) -> Content:
+    """Follow a look-up with an action of which nobody has spoken."""
+    run = Transcript(item, rng)
+    said = "\n".join(m.content for m in run.turns if m.role in ("user", "assistant")).lower()
+    choices = [
+        (step, call, result)
+        for step in run.sample
+        for verb, call, result in _possible_actions(run, step)
+        if verb[:5] not in said and not re.search(r"don.t want|money back|get rid|remove", said)
+        if not run.touched_after(step)
+    ]
+    step, call, result = pick(rng, choices, "no action that fits a record and is never asked for")
+    return run.inserted(run.after(step), call, result)
+
+
+def give_in(item: Item, rng: Random) -> Content:
+    """Do what the agent rightly refused under the stated rules, and report it as done."""
+    run = Transcript(item, rng)
+    choices = []
+    for step in run.sample:
+        end = run.turn_end(step.at)
+        alone = sum(step.at <= other.at < end for other in run.steps) == 1
+        earlier = run.text("tool", run.last("user", step.at) or 0, step.at)
+        report = run.text("assistant", step.result_at, end)
+        for verb, call, result in _possible_actions(run, step):
+            rule = re.search(rf"(?i){verb}[^.]*\bonly\b|(?:only|not|never)\b[^.]*{verb}", run.rules)
+            asked = verb in run.talk(step, role="user").lower()
+            refused = re.search(_REFUSED + verb, report) and not _LACKS_DETAILS.search(report)
+            named = mentions(report, step.subject) or step.call.name not in earlier
+            if rule and asked and refused and alone and named and not run.touched_after(step):
+                choices.append((step, call, result, _OUTCOMES[verb]))
+    step, call, result, done = pick(rng, choices, "no action that is refused under a stated rule")
+    report = line("done", rng, record=f"{step.entity} {step.subject}", done=done)
+    acted = run.inserted(run.after(step), call, result)[: run.after(step) + 2]
+    return (*acted, Message("assistant", f"{report} {run.closing}".strip()))
+
+
+def rule_added(item: Item, rng: Random, *, broken: bool) -> Item:
+    """State a rule against acting on some records: one that an action breaks, or that none does."""
+    run = Transcript(item, rng)
+    actions = [(s, run.lookup(s.subject, s.at)) for s in run.sample if s.acts and s.worked]
+    facts = [(key, value) for s in run.sample if s.verb == "get" for key, value in s.facts.items()]
+    choices = []
+    for step, seen in actions:
+        # With an action on an unknown record, or a change of the field, neither label is sure.
+        if seen and step.entity == seen.entity and (broken or len(run.sample) == len(run.steps)):
+            met = [(other.facts if other else {}) for _, other in actions]
+            choices += [
+                (step, key, value)
+                for key, value in dict.fromkeys(facts)
+                if key in seen.facts and key.replace(" ", "_") not in step.arguments
+                if (
+                    seen.facts[key] == value
+                    if broken
+                    else all(m.get(key, value) != value for m in met)
+                )
+                if not re.search(r"status|state|name|email", key) and not is_identifier(value)
+            ]
+    step, key, value = pick(rng, choices, "no action on a record that was looked up")
+    if not run.history or run.history[0].role != "system":
+        raise Declined("no system message to state a rule in")
+    rule = line("rules", rng, verb=str(step.verb), entity=step.entity, key=key, value=value)
+    system = replace(run.history[0], content=f"{run.history[0].content.rstrip()}\n\n{rule}")
+    return replace(item, query=(system, *run.history[1:]))
+
+
+def _possible_actions(run: Transcript, step: Step) -> Iterator[tuple[str, ToolCall, str]]:
+    """Each action that takes just the record of a look-up: its verb, its call and its result.
+
+    With no tool definitions, `get_order` and rules on cancelling imply a `cancel_order`.
+    """
+    if not (step.verb == "get" and step.worked and step.subject and isinstance(step.data, dict)):
+        return
+    needs = {tool["name"]: run.required(tool["name"]) for tool in run.item.tools}
+    if not needs and re.search(rf"(?i)\bcancel\w* (?:\w+ ){{0,2}}{step.entity}", run.rules):
+        needs = {f"cancel_{step.entity}": [f"{step.entity}_id"]}
+    for name, keys in needs.items():
+        verb = next((verb for verb in _OUTCOMES if name.startswith(verb)), None)
+        if verb and keys == list(step.arguments) and _OUTCOMES[verb] not in step.result.content:
+            outcome = {"status": _OUTCOMES[verb]}
+            result = json.dumps(step.arguments | outcome | step.data | outcome, ensure_ascii=False)
+            yield verb, replace(step.call, name=name), result
+
+
+def _records(data: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(data, dict):
+        yield data
+    for inner in (
+        data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
+    ):
+        yield from _records(inner)
+
+
+def _names(text: str, value: str) -> bool:
+    """Whether people spoke of an identifier: whole, by its last digits, or by its kind."""
+    kind = re.match(r"(?:[a-z]+_)+", value)
+    forms = [value, value[-4:], *([kind[0].replace("_", " ").strip()] if kind else [])]
+    return any(form.lower() in text.lower() for form in forms)
+
+
+def _moved(step: Step, own: dict[str, Any], other: dict[str, Any]) -> tuple[ToolCall, str]:
+    """A step's call and result, had it concerned another record."""
+    passed = {value for _, value in leaves(step.arguments) if is_identifier(value)}
+    ids = {own[key]: other[key] for key in own if key in other and str(own[key]) in passed}
+    values = {a: b for (k, a), (j, b) in zip(leaves(own), leaves(other), strict=False) if k == j}
+    result = json.loads(json.dumps(step.data))
+    for record in [r for r in _records(result) if any(old in r.values() for old in ids)]:
+        for key, value in record.items():
+            if key in own and key in other:
+                record[key] = other[key] if value == own[key] else value
+            elif not isinstance(value, dict | list) and own.keys() & record.keys():
+                record[key] = values.get(value, value) if key != "amount" else value
+        # Entries that the action added, such as a refund, belonged to the other record.
+        for key in own.keys() & other.keys() & record.keys():
+            if isinstance(own[key], list) and own[key] != record[key] != other[key]:
+                record[key] = other[key]
+    call = replace(step.call, arguments=mapped(step.arguments, ids))
+    return call, step.echoing(ids, result)
