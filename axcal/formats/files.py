@@ -1,5 +1,6 @@
 """Text files in, whatever saved them, and files out, whole or not at all."""
 
+import logging
 import os
 import re
 from collections.abc import Iterator
@@ -16,7 +17,13 @@ _DATA = (".csv", ".tsv", ".json", ".jsonl", ".yaml", ".yml")
 def read_text(path: str | Path, *, limit: int = limits.WHOLE_BYTES) -> str:
     """The text of a file of at most `limit` bytes, with LF line ends."""
     with open_text(Path(path), limit=limit, newline=None) as file:
-        return file.read()
+        text = file.read()
+    if not text.isascii():
+        try:
+            check_encoding(Path(path))
+        except InputError as error:  # Refusing a rubric or a prompt would void its certificates.
+            logging.getLogger(__name__).warning("%s. For now it is read as Windows-1252.", error)
+    return text
 
 
 def write_text(path: str | Path, text: str) -> None:

@@ -32,3 +32,9 @@ def test_a_missing_file_or_a_folder_is_named(tmp_path):
         read_text(tmp_path / "gone")
     with pytest.raises(InputError, match="not a folder"):
         read_text(tmp_path)
+
+
+def test_a_stray_byte_in_a_rubric_or_a_prompt_is_named(tmp_path, caplog):
+    (tmp_path / "r.md").write_bytes("- café\n- it".encode() + b"\x92s")
+    read_text(tmp_path / "r.md")
+    assert "r.md line 2: the byte 0x92" in caplog.text

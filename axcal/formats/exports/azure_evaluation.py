@@ -69,11 +69,10 @@ def _mark(criterion: str, key: str, cells: Row) -> Mark:
         value = "skip"  # Some versions record such a row as a pass.
     else:
         value = _OUTCOMES.get(label_word(first(cells, f"{key}_result", f"{key}_passed")), "error")
-    is_number = type(score) in (int, float) and value != "error"
     return Mark(
         criterion=criterion,
         value=value,
-        score=score if is_number else None,
+        score=None if value == "error" else score,
         reason=cell_text(cells.get(f"{key}_reason")),
     )
 

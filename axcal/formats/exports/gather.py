@@ -84,7 +84,9 @@ def gather(
             found.marks += [
                 (name, replace(mark, criterion=criteria.get(mark.criterion, mark.criterion)))
                 for mark in record.marks
+                if mark.criterion
             ]
+            found.left_out.update("marks with no name" for m in record.marks if not m.criterion)
     if found.first_error and not found.items and not found.queries:
         raise found.first_error
     for name in criteria.keys() - met:

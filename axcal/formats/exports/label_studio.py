@@ -95,6 +95,8 @@ def _added(given: Row) -> list[Row]:
 
 def _with_chat(data: Row, added: list[Row]) -> tuple[Row, dict[str, int]]:
     """The task with its chat as `messages`, and the turn of each added message; 0 if a user's."""
+    if data.get("item_hash"):  # In a task that axcal wrote, `format` is that of its labels.
+        data = {key: value for key, value in data.items() if key != "format"}
     if not added and any(name_key(key) in _RESPONSES for key in data):
         return data, {}
     chats = (key for key, value in data.items() if _spoken(value))
@@ -128,6 +130,7 @@ def _count_turns(messages: list[Row]) -> int:
 def _carried(data: Row, annotation: Row) -> tuple[tuple[str, str], ...]:
     cells = {key: cell_text(data.get(key)) for key in ("wording", "tuning_only", "item_hash")}
     if cells["item_hash"]:
+        cells |= {key: cell_text(data.get(key)) for key in ("verdict_seen", "format")}
         cells["labelled_at"] = cell_text(
             annotation.get("updated_at") or annotation.get("created_at")
         )

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from axcal.core.errors import InputError
 from axcal.core.items import Origin
 from axcal.core.messages import Message, Role, as_json, as_messages
-from axcal.formats.tables.cells import Row, cell_text
+from axcal.formats.tables.cells import Row, cell_number, cell_text
 from axcal.formats.tables.table import OnOddRow, Table
 from axcal.formats.transcripts.conversations import split_last_turn
 from axcal.formats.transcripts.reading import read_content
@@ -42,8 +42,14 @@ class Mark:
         for name in ("criterion", "by", "reason"):
             if not isinstance(getattr(self, name), str):
                 object.__setattr__(self, name, cell_text(getattr(self, name)))
-        if isinstance(self.score, list | dict):
-            object.__setattr__(self, "score", None)
+        if self.score is not None and type(self.score) not in (int, float):
+            object.__setattr__(self, "score", _number(self.score))
+
+
+def _number(value: object) -> float | None:
+    with suppress(InputError):
+        return cell_number(value, "")
+    return None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -189,3 +189,18 @@ def test_openinference_gives_documents_and_keeps_people_apart_from_judges(import
     found = imported([span("a", "root", 1, root), span("a", "r", 2, search)])
     assert (told(found), found.items[0].context) == ("Hi | Hello", "Doc")
     assert [(row["verdict"], row["human"]) for row in found.verdicts] == [("pass", "fail")]
+
+
+@pytest.mark.slow
+def test_real_runs_come_back_whole_from_their_model_calls(imported, public_data):
+    runs = json.loads((public_data / "tau-bench/gpt-4o-airline.json").read_bytes())[::5]
+    spans, rows = [], []
+    for number, run in enumerate(runs):
+        said = run["traj"]
+        replies = [at for at, message in enumerate(said) if message["role"] == "assistant"]
+        spans += [
+            chat(f"t{number:03}", str(at), at, said[:at], said[at], parent="") for at in replies
+        ]
+        rows.append({"messages": said[: replies[-1] + 1]})
+    whole = read_items(rows, check_groups=False).items
+    assert [item.content() for item in imported(spans).items] == [item.content() for item in whole]

@@ -182,7 +182,9 @@ def test_raters_who_held_different_chats_label_different_items(imported):
 def test_a_label_studio_dialogue_is_a_conversation_and_keeps_axcals_columns(imported):
     data = {"dialogue": [{"author": "User", "text": "q"}, {"author": "AI", "text": "a"}]}
     annotation = {"result": [choice("pass")], "updated_at": "2026-01-02T03:04:05Z"}
-    found = imported([{"id": 1, "data": data | {"item_hash": "r:1"}, "annotations": [annotation]}])
+    found = imported(
+        [{"id": 1, "data": data | {"item_hash": "r:1", "format": 2}, "annotations": [annotation]}]
+    )
     assert (found.items[0].query, found.items[0].response) == ("q", "a")
     assert (found.labels[0]["item_hash"], found.labels[0]["labelled_at"]) == (
         "r:1",
