@@ -12,6 +12,7 @@ from axcal.core.errors import InputError
 from axcal.core.items import Item, Origin
 from axcal.core.labels import consensus
 from axcal.core.text import listing, plural
+from axcal.core.verdicts import TRUTHS
 from axcal.formats.exports.gather import gather
 from axcal.formats.exports.polarity import settle
 from axcal.formats.exports.records import Mark
@@ -38,6 +39,8 @@ class LabelRow(TypedDict):
     tuning_only: NotRequired[str]
     item_hash: NotRequired[str]
     labelled_at: NotRequired[str]
+    verdict_seen: NotRequired[str]
+    format: NotRequired[str]
 
 
 class VerdictRow(TypedDict):
@@ -124,7 +127,7 @@ def _verdicts(
 ) -> list[VerdictRow]:
     votes: dict[tuple[str, str], list[Any]] = defaultdict(list)
     for row in labels:
-        if row["origin"] == "human" and label_word(row.get("tuning_only")) in ("", "0"):
+        if row["origin"] == "human" and not _only_tunes(row):
             votes[row["id"], row["criterion"]].append(row["label"])
     return [
         VerdictRow(
@@ -140,6 +143,10 @@ def _verdicts(
         for name, m in marks
         if not m.origin
     ]
+
+
+def _only_tunes(row: LabelRow) -> bool:
+    return any(label_word(row.get(key)) not in ("", "0") for key in ("tuning_only", "verdict_seen"))
 
 
 def _write(
@@ -240,10 +247,11 @@ class ImportResult(Result):
         options = "--judge verdict --human human --group group --by criterion"
         if judged and any(row["human"] for row in self.verdicts):
             return f"axcal agree {judged[0]} {options}"
-        if judged:
+        if judged and "labels" not in self.files:
             return f"fill in the `human` column, then run axcal agree {judged[0]} {options}"
-        if "labels" in self.files:
-            return "name these files in axcal.yaml, as `labelled` and `labels`."
+        if any(row["label"] not in TRUTHS for row in self.labels):
+            return "import again with --overwrite, and say what fails with --fail."
         if "items" in self.files:
-            return f"axcal init --from {shlex.quote(str(self.files['items']))}"
+            labels = ["--labels", self.files["labels"]] if "labels" in self.files else []
+            return shlex.join(map(str, ["axcal", "init", "--from", self.files["items"], *labels]))
         return "these queries have no responses yet; add your agent's in a `response` column."

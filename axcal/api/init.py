@@ -2,12 +2,15 @@
 
 import os
 import shlex
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
+from statistics import fmean
 
 from axcal.core.errors import InputError
+from axcal.core.labels import Label
 from axcal.core.text import listing, plural, shorten
 from axcal.formats.bundled import bundled
 from axcal.formats.files import read_text, write_text
@@ -16,7 +19,8 @@ from axcal.formats.labels import read_labels
 from axcal.formats.rubrics import slug
 from axcal.formats.tables.reading import read_table
 from axcal.project import scaffold
-from axcal.project.outline import outline
+from axcal.project.outline import criteria_in, outline
+from axcal.project.policy import LEVELS, Level
 from axcal.report.result import Result
 from axcal.report.view import Block, Heading, Table, Text
 
@@ -29,22 +33,26 @@ def init(
     *,
     source: str | PathLike[str] | None = None,
     columns: Mapping[str, str] | None = None,
-    fail: str | int | None = None,
+    fail: str | int | Sequence[str | int] | None = None,
+    labels: str | PathLike[str] | None = None,
 ) -> "InitResult":
     """Write a config and a rubric on which `certify` runs. No file is ever overwritten.
 
     `source` is your own table of responses, which stays where it is; without one, the project gets
     sample responses. `columns` gives the header of a field or of a criterion's labels, where it is
-    not recognised. `fail` is the label that means fail, where labels are not pass and fail.
+    not recognised. `fail` is the label that means fail, or several, where labels are not pass and
+    fail. `labels` is a file of labels for the table, such as `import` writes. The policy gets the
+    highest level that so many labels are likely to show, and lets you add more at any time.
     """
     folder = Path(folder)
-    if source is None and (columns or fail is not None):
-        raise InputError("--column and --fail describe a table; name it with --from")
+    values = [] if fail is None else [fail] if isinstance(fail, str | int) else fail
+    failing = [str(value) for value in values]
+    if source is None and (columns or failing or labels):
+        raise InputError("--column, --fail and --labels describe a table; name it with --from")
     if source is None:
         project, files = _sample(folder)
     else:
-        failing = None if fail is None else str(fail)
-        project, files = _around(folder, Path(source), columns or {}, failing)
+        project, files = _around(folder, Path(source), columns or {}, failing, labels)
     if taken := [folder / name for name in files if os.path.lexists(folder / name)]:
         raise InputError(
             f"{listing(taken)}: already there, so nothing was written; name a new folder"
@@ -60,6 +68,7 @@ def _sample(folder: Path) -> "tuple[InitResult, dict[str, str]]":
     project = InitResult(
         folder=folder,
         criteria=["figures"],
+        level="basic",
         items=len(found.items),
         groups=found.grouping,
         notes=["The responses in good.jsonl are model-written samples; replace them with yours."],
@@ -69,25 +78,32 @@ def _sample(folder: Path) -> "tuple[InitResult, dict[str, str]]":
 
 
 def _around(
-    folder: Path, source: Path, columns: Mapping[str, str], fail: str | None
+    folder: Path,
+    source: Path,
+    columns: Mapping[str, str],
+    fail: Sequence[str],
+    apart: str | PathLike[str] | None,
 ) -> "tuple[InitResult, dict[str, str]]":
     table = read_table(source)
     try:
-        plan = outline(table, columns, fail)
+        plan = outline(table, columns, fail, criteria_in(read_table(apart)) if apart else [])
         found = read_items(table, columns=plan.columns, criteria=plan.criteria, fail=fail)
     except InputError as error:
         hint = " (here: --column FIELD=HEADER)" if "`columns:" in str(error) else ""
         raise InputError(f"{error}{hint}") from None
     notes = [*found.notes, *plan.notes]
-    labels = sum(len(item.labels) for item in found.items)
-    path = source.resolve()
-    if path.anchor == folder.resolve().anchor:  # Windows has no relative path to another drive.
-        path = Path(os.path.relpath(path, folder.resolve()))
-    data = {"labelled" if labels or plan.raters else "good": path.as_posix()}
-    if plan.raters:
-        rated = read_labels(table, plan.criteria, fail=fail)
-        data["labels"], labels = path.as_posix(), len(rated)
-        notes += rated.notes
+    rated = [
+        Label(id=item.id, criterion=name, label=truth, origin=item.origin)
+        for item in found.items
+        for name, truth in item.labels.items()
+    ]
+    data = {"labelled" if rated or plan.raters or apart else "good": _relative(source, folder)}
+    if apart or plan.raters:
+        read = read_labels(Path(apart or source), plan.criteria, fail=fail)
+        data["labels"] = _relative(Path(apart or source), folder)
+        rated += read
+        notes += read.notes
+    labels, level = len(rated), _level(rated, {item.id: item.group for item in found.items})
     fallback = None
     if not labels:
         fallback = "groundedness" if any(item.context for item in found.items) else "coherence"
@@ -107,14 +123,39 @@ def _around(
         criteria=plan.criteria,
         items=len(found.items),
         labels=labels,
+        level=level,
         groups=found.grouping,
         columns=plan.roles,
         notes=list(dict.fromkeys(notes)),
     )
     return project, {
-        "axcal.yaml": scaffold.config_text(data, plan.columns, fail),
+        "axcal.yaml": scaffold.config_text(data, plan.columns, fail, level),
         "rubric.yaml": scaffold.rubric_text(slug(source.stem) or "rubric", plan.criteria, fallback),
     }
+
+
+def _relative(file: Path, folder: Path) -> str:
+    path = file.resolve()
+    if path.anchor == folder.resolve().anchor:  # Windows has no relative path to another drive.
+        path = Path(os.path.relpath(path, folder.resolve()))
+    return path.as_posix()
+
+
+def _level(labels: Sequence[Label], groups: Mapping[str, str]) -> Level:
+    """What people's labels can show for the criterion that has least. A group counts once."""
+    from axcal.decision.forecast import affordable_level
+
+    by_criterion = defaultdict(list)
+    for label in labels:
+        if label.origin == "human" and label.label != "skip" and label.id in groups:
+            by_criterion[label.criterion].append(label)
+    levels = [
+        affordable_level(
+            len({groups[x.id] for x in given}), fmean(x.label == "fail" for x in given)
+        )
+        for given in by_criterion.values()
+    ]
+    return min(levels, key=list(LEVELS).index, default="basic")
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -126,6 +167,7 @@ class InitResult(Result):
     criteria: list[str]
     items: int
     labels: int = 0
+    level: Level
     groups: str
     columns: dict[str, str] = field(default_factory=dict)
     notes: list[str]
@@ -143,6 +185,10 @@ class InitResult(Result):
                 rows.append([listing(others, 4), "metadata"])
             blocks.append(Table(["Column", "Read as"], rows))
         counts = f"{plural(self.items, 'item')} in {self.groups}; {plural(self.labels, 'label')}."
-        blocks += [Text(counts), *(Text(note, "warn") for note in self.notes)]
-        command = f"axcal certify {shlex.quote(str(self.folder))}".removesuffix(" .")
-        return [*blocks, Text(f"Next: edit the rubric, name your judge, and run `{command}`.")]
+        level = f"The level is {self.level}: fit for {LEVELS[self.level].fit_for}."
+        blocks += [Text(counts), *(Text(note, "warn") for note in self.notes), Text(level)]
+        place = [] if self.folder == Path() else ["--config", str(self.folder)]
+        first, command = "edit the rubric and name your judge", ["axcal", "certify", *place[1:]]
+        if self.columns and not self.labels:
+            first, command = "write the rubric", ["axcal", "label", *place]
+        return [*blocks, Text(f"Next: {first}, then run {shlex.join(command)}")]

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 
+from axcal.project.policy import LEVELS, Level
+
 _MODEL_JUDGE = """\
   # mini:
   #   kind: openai  # OpenAI, Azure OpenAI or any compatible server.
@@ -23,15 +25,21 @@ _DIMENSIONS = {
 }
 
 
-def config_text(data: Mapping[str, str], columns: Mapping[str, str], fail: str | None) -> str:
+def config_text(
+    data: Mapping[str, str], columns: Mapping[str, str], fail: Sequence[str], level: Level
+) -> str:
     """A config for these data keys and their paths."""
     lines = ["# Paths are relative to this file.", "rubric: rubric.yaml"]
     lines += [f"{key}: {_scalar(path)}" for key, path in data.items()]
     if columns:
         lines += ["columns:", *(f"  {_scalar(k)}: {_scalar(h)}" for k, h in columns.items())]
-    if fail is not None:
-        lines.append(f"fail_label: {_scalar(fail)}")
+    if fail:
+        words = ", ".join(map(_scalar, fail))
+        lines.append(f"fail_label: {words if len(fail) == 1 else f'[{words}]'}")
     lines += [
+        "policy:",
+        f"  level: {level}  # Fit for {LEVELS[level].fit_for}.",
+        "  looks: any  # Add labels and certify again, as often as you like.",
         "judges:",
         "  baseline: {kind: overlap}  # Counts shared words. Put yours in its place.",
     ]

@@ -1,3 +1,6 @@
+import json
+import shlex
+
 import pytest
 
 import axcal
@@ -70,3 +73,38 @@ def test_one_context_for_all_stops_until_groups_are_settled(cli, tmp_path):
     path.write_text("context,response\n" + "".join(f"policy,r{n}\n" for n in range(20)))
     assert "--column" in cli("init", tmp_path, "--from", path).stderr
     assert "20 groups" in cli("init", tmp_path, "--from", path, "--column", "group=id").stdout
+
+
+@pytest.mark.parametrize(("count", "level"), [(100, "basic"), (900, "standard")])
+def test_the_level_is_one_that_the_labels_can_show(tmp_path, count, level):
+    path = sheet(tmp_path, "Label", *["pass", "fail"] * (count // 2))
+    assert axcal.init(tmp_path, source=path).level == level
+    config = (tmp_path / "axcal.yaml").read_text()
+    assert (f"level: {level} " in config, "looks: any" in config) == (True, True)
+
+
+def test_several_words_may_fail_and_a_gap_word_is_no_label(cli, tmp_path):
+    path = sheet(tmp_path, "Grounded", "correct", "partial", "wrong", "nan")
+    found = cli("init", tmp_path, "--from", path, "--fail", "partial", "--fail", "wrong", "--json")
+    assert (found.data["labels"], human_items(cli, tmp_path)) == (3, [3])
+
+
+def test_twin_columns_matter_only_if_they_hold_labels(tmp_path):
+    assert axcal.init(tmp_path, source=sheet(tmp_path, "n;Label;n", "a;pass;b")).labels == 1
+    with pytest.raises(InputError, match="two columns are named 'ok'"):
+        axcal.init(tmp_path / "p", source=sheet(tmp_path, "ok;ok", "pass;fail"))
+
+
+def next_step(cli, run):
+    return cli(*shlex.split(run.stdout.split("Next: ")[1].rpartition("axcal ")[2]))
+
+
+def test_each_next_step_runs_as_printed(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert next_step(cli, cli("init", "a b")).exit_code == 0
+    assert next_step(cli, cli("init", "c d", "--from", sheet(tmp_path, "Team", "x"))).exit_code == 0
+    result = [{"type": "choices", "from_name": "ok", "value": {"choices": ["fail"]}}]
+    task = {"id": 1, "data": {"answer": "a"}, "annotations": [{"result": result}]}
+    (tmp_path / "e.json").write_text(json.dumps([task]))
+    assert next_step(cli, next_step(cli, cli("import", "e.json"))).exit_code in (1, 3)
+    assert human_items(cli, tmp_path) == [1]
