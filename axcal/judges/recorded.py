@@ -31,15 +31,15 @@ class _Cell(NamedTuple):
 
 
 class RecordedJudge(ScaledJudge):
-    """`table` has a row for each verdict, or a row for each item and a column for each criterion.
+    """Verdicts that were given earlier, matched by id."""
 
-    `columns` maps id, criterion, verdict, reason, repeat or a criterion's id to its header.
-    """
-
-    table: Any
-    columns: dict[str, str] = Field(default_factory=dict)
-    fail_label: str | None = None
-    pass_label: str | None = None
+    table: Any = Field(description="A row for each verdict, or a column for each criterion.")
+    columns: dict[str, str] = Field(
+        default_factory=dict,
+        description="The headers of id, criterion, verdict, reason, repeat or a criterion's id.",
+    )
+    fail_label: str | None = Field(None, description="The value that means fail.")
+    pass_label: str | None = Field(None, description="The value that means pass.")
 
     asks_apart: ClassVar[bool] = True
     free: ClassVar[bool] = True

@@ -36,7 +36,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _CONSTANTS = {"True": "true", "False": "false", "None": "null"}
-_MOST_REPAIRS = 20
+_MOST_REPAIRS, _MOST_BROKEN = 20, 500  # Each costs a pass over the reply.
 
 
 class Repeated(tuple[Any, ...]):
@@ -71,7 +71,7 @@ def scan(text: str) -> Scan:
     A mark inside sound JSON is a quote and no mark. Nothing inside broken JSON is an answer.
     """
     parts: list[tuple[str, Any]] = []  # The answer so far: each text, with its value if it is JSON.
-    position = taken = broken_until = repairs = 0
+    position = taken = broken_until = broken = 0
     thinking: int | None = None
     fault = None
     while mark := _LANDMARK.search(text, position):
@@ -87,10 +87,12 @@ def scan(text: str) -> Scan:
             thinking, taken, broken_until = family if opens else None, position, 0
         elif mark.start() >= broken_until:
             try:
-                value, position = _decode(text, mark.start(), repair=repairs < _MOST_REPAIRS)
+                value, position = _decode(text, mark.start(), repair=broken < _MOST_REPAIRS)
             except json.JSONDecodeError as error:
-                repairs, broken_until = repairs + 1, error.pos
+                broken, broken_until = broken + 1, error.pos
                 fault = fault or (_broken(error) if thinking is None else None)
+                if broken > _MOST_BROKEN:
+                    return Scan([], "", fault=_broken(error))
             except (RecursionError, ValueError):
                 return Scan([], "", fault="its JSON is too deeply nested or too large")
             else:

@@ -28,15 +28,27 @@ _SPELLED = re.compile(rf"\b(?:{_NUMBER_WORD})(?:[ -](?:and )?(?:{_NUMBER_WORD}))
 _NUMBERING = re.compile(
     r"(?im)^[ \t>#*_-]*(?:step (\d{1,3})\b|(\d{1,3})[.)](?=[\s*_]))|(?<!\S)\(?(\d{1,2})\)(?=\s)"
 )
+_CITED = r"(?:doc(?:ument)?|source|ref(?:erence)?|citation|cite|chunk|passage|footnote)"
+_MARKER = rf"(?:(?:{_CITED}s?|p{{1,2}}\.|pages?)[ _:#-]{{0,2}}|\^)?\d{{1,3}}(?![\d.])"
+_CITATION = re.compile(
+    rf"\[{_MARKER}(?:(?:[;–-] ?|, |,(?!\d{{3}})){_MARKER})*\]"
+    rf"|\((?={_CITED}|pp?\.){_MARKER}(?:, {_MARKER})*\)"
+    r"|【[^】\n]{0,200}†[^】\n]{0,200}】|https?://[^\s)\]>]+"
+    r"|(?<![\w./-])[\w./-]{1,200}\.(?:pdf|docx?|pptx?|xlsx?|md|txt|html?|csv|json)\b"
+    r"(?:#[\w=&-]+|,? (?:pp?\.|pages?) ?\d+(?:[–-]\d+)?)?",
+    re.IGNORECASE,
+)
 
 
 class Figures(Check):
-    """Figures are compared by value, without signs or units. List numbering is no figure."""
+    """Compared by value, without signs or units. List numbers and citations are no figures."""
 
     check: Literal["figures"]
 
+    version = 2
+
     def decide(self, item: Item) -> Verdict:
-        stated = list(_figures(_without_numbering(item.text)))
+        stated = list(_figures(_without_numbering(_CITATION.sub(" ", item.text))))
         if not stated:
             return Verdict("skip", reason="the response states no figure")
         source = item.source

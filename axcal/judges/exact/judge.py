@@ -39,7 +39,7 @@ else:
 class ChecksJudge(ComputedJudge):
     """It is given the criteria that `checks` names."""
 
-    checks: dict[str, AnyCheck] = Field(min_length=1)
+    checks: dict[str, AnyCheck] = Field(min_length=1, description="A check for each criterion id.")
     threshold: None = None
 
     exact = True

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from axcal.core.items import Item
 from axcal.core.verdicts import Verdict
@@ -11,12 +11,12 @@ from axcal.judges.exact.base import Check, failed, written
 
 
 class Pattern(Check):
-    """Each expression is searched for anywhere. Without a match for `when`, the check skips."""
+    """Each expression is searched for anywhere."""
 
     check: Literal["pattern"]
-    require: str | None = None
-    forbid: str | None = None
-    when: str | None = None
+    require: str | None = Field(None, description="Fails when nothing matches this.")
+    forbid: str | None = Field(None, description="Fails when something matches this.")
+    when: str | None = Field(None, description="Skips when nothing matches this.")
 
     @field_validator("require", "forbid", "when")
     @classmethod

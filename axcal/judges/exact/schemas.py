@@ -22,7 +22,9 @@ class JsonSchema(Check):
     """The whole response must be JSON that fits `schema`; one code fence around it is allowed."""
 
     check: Literal["json_schema"]
-    definition: dict[str, JsonValue] = Field(alias="schema")
+    definition: dict[str, JsonValue] = Field(
+        alias="schema", description="Inline, or a file's name."
+    )
 
     @field_validator("definition", mode="before")
     @classmethod

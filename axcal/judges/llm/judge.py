@@ -234,12 +234,14 @@ class LLMJudge(ScaledJudge, ChatSettings):
 
 
 class OpenAIJudge(LLMJudge, OpenAISettings):
-    """With `batch`, the scheduler sends the calls through the Batch API."""
+    """A model on OpenAI, Azure OpenAI or a compatible server."""
 
-    batch: bool = False
+    batch: bool = Field(False, description="Send the calls through the Batch API.")
 
     model_class = OpenAIModel
 
 
 class LiteLLMJudge(LLMJudge):
+    """A model at any provider that litellm knows."""
+
     model_class = LiteLLMModel

@@ -172,7 +172,7 @@ def test_references_and_placeholders_are_no_secrets(code):
         ("my-lib==2.*", "fail"),
         ("my-lib>=2.10,<2.9", "fail"),
         ('"my-lib": "~1.9.0"', "fail"),
-        ('"my-lib": "^1 || ^2"', "error"),
+        ('"my-lib": "^1 || ^2"', "fail"),
         ("not-my-lib==1.0, and my-lib is good", "skip"),
     ],
 )
