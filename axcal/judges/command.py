@@ -13,11 +13,13 @@ from pydantic import Field, field_validator, model_validator
 
 from axcal.core.digest import digest
 from axcal.core.errors import InputError, RunStoppedError
+from axcal.core.items import SAVED_WORKSPACE, Item
 from axcal.core.text import printable, shorten
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, Json, Judge
 from axcal.judges.paths import ExistingPath, digest_files, files_in, leaves_its_folder
 from axcal.judges.processes import command_words, size_of, wait_for_exit
+from axcal.judges.workspaces import restore_workspace
 
 _INHERITED = ("PATH", "PATHEXT", "SYSTEMROOT", "LANG", "LC_ALL")
 _OUTPUT_LIMIT = 2**24
@@ -25,17 +27,16 @@ _OUTPUT_KEPT = 1000
 
 
 class CommandJudge(Judge):
-    """Exit status 0 passes and any other fails. An item without files is skipped.
+    """Exit status 0 passes and any other fails. An item without files is skipped."""
 
-    `fixtures` are files or folders, such as tests, that are laid over the item's own.
-    """
-
-    command: tuple[str, ...] = Field(min_length=1)
-    run_untrusted_code: bool = False
-    fixtures: tuple[ExistingPath, ...] = ()
-    env: dict[str, str] = Field(default_factory=dict)
-    timeout: float = Field(default=60, gt=0)
-    concurrency: int = Field(default=2, ge=1)
+    command: tuple[str, ...] = Field(min_length=1, description="Run without a shell.")
+    run_untrusted_code: bool = Field(False, description="Must be true: this is no sandbox.")
+    fixtures: tuple[ExistingPath, ...] = Field(
+        (), description="Files or folders, such as tests, that are copied over the item's own."
+    )
+    env: dict[str, str] = Field(default_factory=dict, description="Environment variables to set.")
+    timeout: float = Field(60, gt=0, description="Seconds until the command is killed.")
+    concurrency: int = Field(2, ge=1, description="Commands that run at once.")
     threshold: None = None
 
     exact = True
@@ -67,7 +68,8 @@ class CommandJudge(Judge):
     def request(self, call: Call) -> Any:
         # Items that differ only in their prose share a run; one that timed out is run again
         # when it is given longer.
-        return [dict(call.item.files), [c.id for c in call.criteria], self.timeout]
+        request = [dict(call.item.files), [c.id for c in call.criteria], self.timeout]
+        return [*request, saved.name] if (saved := _saved_workspace(call.item)) else request
 
     def prepare(self) -> None:
         program = self.command[0]
@@ -75,10 +77,11 @@ class CommandJudge(Judge):
             raise InputError(f"the command judge's program {program!r} is not on the PATH")
 
     async def answer(self, calls: Sequence[Call]) -> list[Answer]:
-        return [Answer.for_all(call, await self._verdict(call.item.files)) for call in calls]
+        return [Answer.for_all(call, await self._verdict(call.item)) for call in calls]
 
-    async def _verdict(self, files: Mapping[str, str]) -> Verdict:
-        if not files:
+    async def _verdict(self, item: Item) -> Verdict:
+        files, saved = item.files, _saved_workspace(item)
+        if not (files or saved):
             return Verdict("skip", reason="the item has no files")
         for name in files:
             if leaves_its_folder(name):
@@ -86,6 +89,10 @@ class CommandJudge(Judge):
         with TemporaryDirectory(prefix="axcal-", ignore_cleanup_errors=True) as folder:
             try:
                 self._lay_out(Path(folder), files)
+                if saved:
+                    restore_workspace(saved, Path(folder))
+            except InputError:
+                raise
             except (OSError, ValueError) as error:
                 cause = getattr(error, "strerror", None) or error
                 return Verdict("error", reason=f"the item's files cannot be written: {cause}")
@@ -138,3 +145,9 @@ class CommandJudge(Judge):
     @cached_property
     def _fixture_digests(self) -> list[list[str]]:
         return digest_files(self.fixtures)
+
+
+def _saved_workspace(item: Item) -> Path | None:
+    """Where an experiment kept the rest of the folder that the agent worked in."""
+    saved = item.metadata.get(SAVED_WORKSPACE)
+    return Path(str(saved)) if saved else None

@@ -66,7 +66,7 @@ def _python(asked: str) -> list[str]:
 
 def _npm(asked: str) -> list[str]:
     """The alternatives of an npm range, in PEP 440. A tag such as `latest` admits any version."""
-    from nodesemver import make_range
+    from nodesemver import make_range  # type: ignore[import-untyped]
 
     if re.fullmatch(r"(?!v\d)[a-z][\w-]*", asked):
         return [""]

@@ -8,8 +8,6 @@ from axcal.core.errors import unknown
 from axcal.core.items import Item
 from axcal.core.settings import Settings
 from axcal.judges.foundry.columns import Input, has_later_user_turns
-from axcal.judges.foundry.columns import column_type as column_type
-from axcal.judges.foundry.columns import columns as columns
 
 _CHAT: tuple[Input, ...] = ("query", "response")
 _TOOLS: tuple[Input, ...] = (*_CHAT, "tool_definitions")

@@ -25,7 +25,6 @@ from axcal.models.prompts import estimate_tokens
 # A guess at what an evaluator's own prompt and reply take; Foundry does not publish it.
 _INSTRUCTION_TOKENS = 2000
 _REPLY_TOKENS = 300
-_PLAIN = Item(response="")
 _UNSEEN = "Warning: %s does not see %s. Give a criterion that depends on them to another judge."
 
 log = logging.getLogger(__name__)
@@ -91,11 +90,11 @@ class FoundryJudge(Judge):
         """The mapping is all in the request, so an answer to the same request stands."""
         return replace(stored, versions=self.versions())
 
-    def inputs(self, criteria: Sequence[Criterion], item: Item = _PLAIN) -> list[Input]:
+    def inputs(self, criteria: Sequence[Criterion], item: Item) -> list[Input]:
         """The columns that these criteria's evaluators read. No others are sent."""
         return sorted({name for c in criteria for name in self.evaluators[c.id].inputs_for(item)})
 
-    def testing_criterion(self, criterion: Criterion, item: Item = _PLAIN) -> Json:
+    def testing_criterion(self, criterion: Criterion, item: Item) -> Json:
         evaluator = self.evaluators[criterion.id]
         return {
             "type": "azure_ai_evaluator",
