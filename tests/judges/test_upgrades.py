@@ -61,4 +61,5 @@ def test_a_corrected_check_is_run_again(monkeypatch):
     identity = judge.identity()
     monkeypatch.setattr(Secrets, "version", 99)
     assert (judge.identity(), judge.versions()) == (identity, {"secrets check": 99})
-    assert judge.reread(CALL, Answer(verdicts={"a": Verdict("pass")})) is None
+    again = judge.reread(CALL, Answer(verdicts={"a": Verdict("fail")}))
+    assert (again.verdicts["a"].outcome, again.versions) == ("pass", judge.versions())

@@ -1,6 +1,7 @@
 """A judge made of exact checks, one for each criterion."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 from pkgutil import resolve_name
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from axcal.core.errors import unknown
+from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, ComputedJudge, Json
 from axcal.judges.exact.base import Check
 
@@ -65,8 +67,11 @@ class ChecksJudge(ComputedJudge):
         for check in self.checks.values():
             check.prepare()
 
+    def reread(self, call: Call, stored: Answer) -> Answer:
+        return replace(stored, verdicts=self._verdicts(call), versions=self.versions())
+
     async def answer(self, calls: Sequence[Call]) -> list[Answer]:
-        return [
-            Answer(verdicts={c.id: self.checks[c.id].decide(call.item) for c in call.criteria})
-            for call in calls
-        ]
+        return [Answer(verdicts=self._verdicts(call)) for call in calls]
+
+    def _verdicts(self, call: Call) -> dict[str, Verdict]:
+        return {c.id: self.checks[c.id].decide(call.item) for c in call.criteria}
