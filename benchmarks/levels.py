@@ -147,18 +147,18 @@ def raters(runs):
         ),
         ("TPR a margin below", "any look", ever, 1),
         ("TPR a margin below", "any look, unequal groups", partial(ever, correlation=0.5), 1),
-        ("Passes everything", "600", partial(certified, labels=600, tpr=0, tnr=1), 5),
-        ("Fails everything", "600", partial(certified, labels=600, tpr=1, tnr=0), 5),
+        ("Passes everything", "600", partial(certified, labels=600, tpr=0, tnr=1), 2),
+        ("Fails everything", "600", partial(certified, labels=600, tpr=1, tnr=0), 2),
         (
             "Guesses as the raters do",
             "600",
             partial(certified, labels=600, tpr=0.5, tnr=0.5, error=0.5),
-            5,
+            2,
         ),
-        ("As good as a rater", "600", partial(certified, labels=600, tpr=0.85, tnr=0.85), 5),
-        ("Right 95% of the time", "200", partial(certified, labels=200, tpr=0.95, tnr=0.95), 5),
+        ("As good as a rater", "600", partial(certified, labels=600, tpr=0.85, tnr=0.85), 2),
+        ("Right 95% of the time", "200", partial(certified, labels=200, tpr=0.95, tnr=0.95), 2),
     ):
-        row(name, labels, sim.share(event, runs // share))
+        row(name, labels, sim.share(event, runs // (2 * share)))
 
 
 def affordable(runs):
@@ -232,7 +232,7 @@ def advice(runs):
     table("Looks", "Chance that was given", "Certified")
     for looks in (1, "any"):
         rng, policy, outcomes = np.random.default_rng(0), Thresholds(looks=looks), []
-        while len(outcomes) < runs // 4:
+        while len(outcomes) < runs // 5:
             evidence = sim.labelled(rng, np.arange(9000), *rng.uniform(0.75, 1, 2), defects=0.3)
             seen = sim.subset(evidence, slice(100))
             if decide("c", seen, policy).status != "inconclusive":

@@ -20,6 +20,8 @@ from axcal.stats.power import size_to_show
 # person's time; another judge takes someone's day. Either may fail, and uses up an attempt.
 _TUNING_COST, _NEW_JUDGE_COST = 400, 1500
 
+_SMALLEST_BATCH, _LARGEST_BATCH = 30, 1000
+
 
 def _as_typed(*arguments: object) -> str:
     return shlex.join(map(str, ["axcal", *arguments]))
@@ -84,7 +86,7 @@ def while_inconclusive(
     unsure = undecided(checks)
     on_labels = [check for check in unsure if check.evidence in ("human", "raters", "program")]
     if on_labels and not any(gap.command == LABEL_MORE for gap in gaps):
-        steps += _for_labels(on_labels, outlook, thresholds, advisor)
+        steps += _for_labels(checks, outlook, thresholds, advisor)
         if level and not reaches(level, thresholds.level):
             words = f"Or, if {level} is enough, ask for `policy: {{level: {level}}}` and rerun"
             steps.append(Step(words, ("certify",)))
@@ -103,6 +105,17 @@ def while_inconclusive(
     return steps or [Step("Have people label more responses", LABEL_MORE)]
 
 
+def batch_size(wanted: int | None, checks: Sequence[Check], thresholds: Thresholds) -> int:
+    """How many of the `wanted` labels to collect before the next look.
+
+    Under `looks: any` a look is free, so it is a third of them, and at most as many as there are.
+    """
+    size = wanted or 0
+    if thresholds.anytime:
+        size = min(size // 3, max((c.n for c in checks if c.evidence == "human"), default=0))
+    return min(max(size, _SMALLEST_BATCH), _LARGEST_BATCH)
+
+
 def outlook_against_raters(checks: Sequence[Check]) -> Outlook:
     """A bound closes in on its value as the square root of the labels, which gives even odds."""
     growth, labels = 1.0, max((c.n for c in checks if c.evidence == "human"), default=0)
@@ -116,14 +129,17 @@ def outlook_against_raters(checks: Sequence[Check]) -> Outlook:
 
 
 def _for_labels(
-    unsure: Sequence[Check], outlook: Outlook, thresholds: Thresholds, advisor: Advisor
+    checks: Sequence[Check], outlook: Outlook, thresholds: Thresholds, advisor: Advisor
 ) -> list[Step]:
-    more = _more(outlook, "of passing")
-    if unsure[0].evidence == "program":
+    more, batch = _more(outlook, "of passing"), batch_size(outlook.labels, checks, thresholds)
+    if any(check.evidence == "program" for check in undecided(checks)):
         label = Step(f"Have the program label {more}, then rerun", ("certify",))
+    elif not thresholds.anytime:
+        label = Step(f"Label {more} (each try counts against `looks`)", LABEL_MORE)
+    elif batch < (outlook.labels or 0):
+        label = Step(f"Label {batch:,} more and look again; it may take {more}", LABEL_MORE)
     else:
-        retry = "" if thresholds.anytime else " (each try counts against `looks`)"
-        label = Step(f"Label {more}{retry}", LABEL_MORE)
+        label = Step(f"Label {more}", LABEL_MORE)
     if outlook.labels is None:
         return [_improve(advisor, "More labels are unlikely to settle it")]
     if outlook.cost <= (_TUNING_COST if advisor.tunable else _NEW_JUDGE_COST):

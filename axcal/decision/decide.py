@@ -19,8 +19,6 @@ from axcal.stats.rate import Confusion
 EARLY_LOOKS = 3
 """How often one run may ask `clearly_rejected`."""
 
-_SMALLEST_BATCH, _LARGEST_BATCH = 30, 1000
-
 
 @dataclass(frozen=True, kw_only=True)
 class Decision:
@@ -101,9 +99,7 @@ class Decision:
             wanted = self.next_level.labels if self.next_level else None
         elif not self.evidence.has_both_classes("human"):
             wanted = first_batch(self.thresholds, candidates=self.candidates)
-        # Under `looks: any` a look is free, so a part of the likely need is enough for now.
-        size = (wanted or 0) // (3 if self.thresholds.anytime else 1)
-        return min(max(size, _SMALLEST_BATCH), _LARGEST_BATCH)
+        return advice.batch_size(wanted, self.checks, self.thresholds)
 
     @cached_property
     def _outlook(self) -> Outlook:

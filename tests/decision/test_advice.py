@@ -76,3 +76,9 @@ def test_the_chance_of_passing_allows_for_a_small_pilot_and_for_blind_spots():
 @pytest.mark.parametrize("policy", [{"level": "strict"}, {"min_tpr": 0.99}, {"looks": "any"}])
 def test_any_policy_has_a_first_batch(policy):
     assert 100 < first_batch(Thresholds(**policy)) < 20_000
+
+
+def test_under_any_looks_the_next_batch_at_most_doubles_the_labels():
+    decision = run(labels(18, 22, 14, 18), policy=Thresholds(level="basic", looks="any"))
+    assert decision.next_batch == 40
+    assert decision.next_steps[0].startswith("Label 40 more and look again")

@@ -208,13 +208,13 @@ def look_sizes(evidence, step=20):
 
 
 def looks_worth_taking(evidence, score):
-    """The looks at which the mean `score` is 2.2 standard errors above 0.
+    """The looks at which the mean `score` is 2.5 standard errors above 0.
 
     No bound that holds at every look passes on less, so this only saves a simulation's time.
     """
     sums, sizes = np.bincount(evidence.group, score), look_sizes(evidence)
     z = sums.cumsum() / np.sqrt(np.square(sums).cumsum() + 1e-12)
-    return sizes[z[evidence.group[sizes - 1]] > 2.2]
+    return sizes[z[evidence.group[sizes - 1]] > 2.5]
 
 
 def excess(evidence, measure, policy):
@@ -232,12 +232,13 @@ def excess(evidence, measure, policy):
 
 def ever_certified(evidence, measure, policy, candidates=1):
     """Whether any look certifies, under a policy that waives all but this measure."""
+    whole, confidence = None, 1 - policy.risk(candidates)
     for size in looks_worth_taking(evidence, excess(evidence, measure, policy)):
-        seen = subset(evidence, slice(size))
         # The one check is quicker than the whole decision, which cannot certify without it.
-        spec = next(spec for spec in specs_for(seen, policy) if spec.name == measure)
-        check = measures.measure("c", spec, seen, 1 - policy.risk(candidates), policy.anytime)
-        if check.outcome == "pass" and certified(seen, policy, candidates):
+        whole = whole or next(spec for spec in specs_for(evidence, policy) if spec.name == measure)
+        spec = replace(whole, rows=whole.rows[whole.rows < size])
+        passes = measures.measure("c", spec, evidence, confidence, policy.anytime).outcome == "pass"
+        if passes and certified(subset(evidence, slice(size)), policy, candidates):
             return True
     return False
 
