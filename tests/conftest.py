@@ -10,6 +10,7 @@ from hypothesis import settings
 from axcal.cli import main
 
 os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
+os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "True"
 # A run in the background inherits an ignored Ctrl-C, which tests of interruption need.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)

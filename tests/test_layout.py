@@ -1,7 +1,13 @@
 import ast
+import subprocess
+import sys
+from collections import Counter
+from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
+from support.projects import Shop
 
 import axcal
 from axcal.cli import main
@@ -14,16 +20,21 @@ LAYERS = [
 ]
 
 
-def imported_layers(path):
+@cache
+def imports(path):
+    """Every name that may be a module, wherever in the file it is imported."""
+    names = []
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom):
             assert node.level == 0, f"{path} has a relative import"
-            names = [f"{node.module}.{alias.name}" for alias in node.names]
-        else:
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        for parts in (name.split(".") for name in names):
-            if parts[0] == "axcal" and len(parts) > 1 and parts[1] in LAYERS:
-                yield parts[1]
+            names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+        elif isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+    return [name for name in names if name.startswith("axcal.")]
+
+
+def imported_layers(path):
+    return {name.split(".")[1] for name in imports(path)} & set(LAYERS)
 
 
 @pytest.mark.parametrize("layer", LAYERS)
@@ -35,6 +46,29 @@ def test_imports_point_up_the_list(layer):
 
 def test_every_subpackage_has_a_place_in_the_list():
     assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(LAYERS)
+
+
+def test_no_folder_has_more_than_16_modules():
+    sizes = Counter(path.parent for path in PACKAGE.rglob("*.py"))
+    assert {folder.name for folder, size in sizes.items() if size > 16} <= {"api", "cli"}
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = {}
+    for path in PACKAGE.rglob("*.py"):
+        name = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+        graph[name] = {module for module in imports(path) if module.count(".") > 1}
+    TopologicalSorter(graph).prepare()
+
+
+def test_verify_loads_no_heavy_library(tmp_path):
+    shop = Shop(tmp_path)
+    assert axcal.certify(shop.folder, quiet=True)
+    code = f"import sys, axcal; assert axcal.verify({str(shop)!r}); print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert not {"numpy", "pandas", "openai", "aiohttp"} & set(loaded.stdout.split())
 
 
 def test_each_command_has_a_public_function_and_json_output():
