@@ -59,5 +59,7 @@ nav:
   - Method:
       - method/evidence.md
       - method/decision.md
+      - method/anytime.md
+      - method/raters.md
       - method/tuning.md
       - method/drift.md

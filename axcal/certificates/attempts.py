@@ -5,13 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 
 from axcal.certificates.certificate import Bindings
-from axcal.certificates.ledger import Entry, Ledger, Outcome, hashes_of, sketch_of
+from axcal.certificates.ledger import Entry, Ledger, Outcome, sketch_of
 from axcal.certification.assessment import Assessment
 from axcal.certification.evaluation import Evaluation
 from axcal.certification.judge_run import JudgeRun
-from axcal.certification.schedule import REAL, Looks, short_hash
+from axcal.certification.schedule import REAL, Looks
 from axcal.core.digest import digest
-from axcal.core.items import Item
 from axcal.degradation.recipes import OPERATORS_VERSION
 from axcal.project.loading import Project
 from axcal.project.samples import Data
@@ -62,13 +61,12 @@ def entry_for(
     whole = _digest(bindings, {key: table.digest for key, table in data.summaries.items()})
     same = looks[-1] if looks else _same_attempt(ledger, run, {setup, whole}, result)
 
-    items, old = data.certification.items, first_looks(looks)
-    sketch = sketch_of(hashes_of(items))
+    old, sketch = first_looks(looks), sketch_of(set(data.by_hash))
     outcomes = {}
     for id, decision in assessment.decisions.items():
         real = [c for c in decision.checks if c.evidence in REAL and c.role == "required"]
         rows = _real_rows(run, id) if anytime else {}
-        truths = _truths(items, id)
+        truths = _truths(data, id)
         outcomes[id] = Outcome(
             wording=own.wording(id),
             truths="".join(truths.get(key, "-") for key in sketch.split()),
@@ -102,8 +100,7 @@ def count_attempts(ledger: Ledger, project: Project, data: Data, criteria: Itera
 
     The judges of one set-up count as one attempt, as their bounds allow for the picking.
     """
-    items = data.certification.items
-    truths = {id: _truths(items, id) for id in criteria}
+    truths = {id: _truths(data, id) for id in criteria}
 
     def is_ours(entry: Entry, id: str) -> bool:
         if id in project.rubric.ids:
@@ -115,7 +112,7 @@ def count_attempts(ledger: Ledger, project: Project, data: Data, criteria: Itera
         return any(same and sum(same) >= _SAME_LABELS * len(same) for same in agreed)
 
     results: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for entry in ledger.touching("certify", hashes_of(items)):
+    for entry in ledger.touching("certify", set(data.by_hash)):
         if any(is_ours(entry, id) for id in entry.statuses):
             setup, result = entry.attempt
             results[setup][entry.judge].add(result)
@@ -148,7 +145,7 @@ def _real_rows(run: JudgeRun, criterion: str) -> dict[str, list[str]]:
     for case in run.schedule.cases[criterion]:
         if case.role in REAL and (case.item, 0) in run.answers:
             item, verdict = run.suite.items[case.item], run.verdict(criterion, (case.item, 0))
-            key = short_hash(item)
+            key = run.suite.hashes[case.item]
             rows[key].append(f"{key} {item.group} {case.role} {case.truth} {verdict.outcome}")
     return rows
 
@@ -164,8 +161,9 @@ def _newest_asked(ledger: Ledger, run: JudgeRun, own: Bindings, started: float) 
     return started if newest >= started else max((at for at in ends if at < newest), default=0.0)
 
 
-def _truths(items: Iterable[Item], criterion: str) -> dict[str, str]:
-    return {short_hash(i): i.labels[criterion][0] for i in items if criterion in i.labels}
+def _truths(data: Data, criterion: str) -> dict[str, str]:
+    items = data.by_hash.items()
+    return {key: item.labels[criterion][0] for key, item in items if criterion in item.labels}
 
 
 def _digest(bindings: Mapping[str, Bindings], tables: Mapping[str, str]) -> str:

@@ -27,7 +27,7 @@ from axcal.certificates.certificate import (
 )
 from axcal.certificates.drift import baseline_of
 from axcal.certificates.freshness import valid_seconds
-from axcal.certificates.ledger import Ledger, hashes_of
+from axcal.certificates.ledger import Ledger
 from axcal.certification.assessment import Assessment
 from axcal.certification.evaluation import Evaluation
 from axcal.core.digest import digest
@@ -82,7 +82,7 @@ class Issuer:
             made=made,
             planned=min(policy.planned_looks for policy in policies),
             confidence=round(max(0.0, 1 - risk), 6),
-            tuned_on_this_data=self.ledger.tuned_on(hashes_of(data.certification.items)),
+            tuned_on_this_data=self.ledger.tuned_on(set(data.by_hash)),
             rejections=len({entry.attempt for entry in lost}),
         )
 

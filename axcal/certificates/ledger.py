@@ -20,7 +20,6 @@ from axcal.core.settings import Settings
 from axcal.formats.files import read_text
 
 _SKETCH_SIZE = 24
-_HASH_LENGTH = 10
 _ROUNDING = 1e-5
 
 
@@ -190,7 +189,7 @@ def identities_in(judge: Mapping[str, Any]) -> list[str]:
 
 
 def hashes_of(items: Iterable[Item]) -> set[str]:
-    return {item.fingerprint()[:_HASH_LENGTH] for item in items}
+    return {item.short_hash() for item in items}
 
 
 def sketch_of(hashes: set[str]) -> str:

@@ -41,6 +41,11 @@ def warnings_for(
             "axcal has corrected its planted defects since; "
             f"`{project.command('certify')}` plants today's, and pays only for those."
         )
+    if held.also_bound is None and (unbound := project.judges[name].also_bound()):
+        yield (
+            f"The certificate does not bind the judge's {listing(unbound)}; "
+            f"`{project.command('certify')}` issues one that does."
+        )
     if held.format == 1:
         yield from _newer_checks(project, name, held)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
@@ -40,13 +41,17 @@ class Suite:
     cases: dict[str, list[Case]]
     notes: list[str]
 
+    @cached_property
+    def hashes(self) -> list[str]:
+        return [item.short_hash() for item in self.items]
+
     def without(self, groups: set[str]) -> "Suite":
         """The same items, but with no case from these groups."""
         cases = {
             id: [c for c in found if c.role == "example" or self.items[c.item].group not in groups]
             for id, found in self.cases.items()
         }
-        return replace(self, cases=cases)
+        return replace(self, cases=cases) if groups else self
 
 
 def check_waivers(project: Project, sample: Sample) -> None:

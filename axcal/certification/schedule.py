@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from math import inf
 
 from axcal.certification.cases import Case, Suite
-from axcal.core.items import Item
 from axcal.decision.allowance import repeat_sample_size
 from axcal.judges.base import Call
 from axcal.project.data import place_of
@@ -17,7 +17,7 @@ Slot = tuple[int, int]
 
 
 Looks = Mapping[str, Mapping[str, int]]
-"""Under `looks: any`: by criterion and `short_hash`, the look at which an item first counted."""
+"""Under `looks: any`: by criterion and short hash, the look at which an item first counted."""
 
 REAL = ("human", "program")
 """The roles of real responses whose labels are evidence."""
@@ -36,10 +36,6 @@ class Schedule:
     late: list[str]
 
 
-def short_hash(item: Item) -> str:
-    return item.fingerprint()[:10]
-
-
 def make_schedule(
     project: Project, name: str, suite: Suite, *, tuning: bool = False, looks: Looks
 ) -> Schedule:
@@ -47,6 +43,7 @@ def make_schedule(
     judge, criteria, seed = project.judges[name], project.criteria_of(name), project.config.seed
     repeats = 1 if judge.deterministic else project.config.repeats
 
+    @cache
     def call(item: int, repeat: int) -> Call:
         return Call(suite.items[item], criteria, repeat)
 
@@ -91,7 +88,7 @@ def _since_last_look(
     Anytime-valid bounds take each group once, so one that has counted cannot be added to.
     """
     real = [case.item for case in cases if case.role in REAL] if looks else []
-    seen = {item: looks[key] for item in real if (key := short_hash(suite.items[item])) in looks}
+    seen = {item: looks[key] for item in real if (key := suite.hashes[item]) in looks}
     old = {suite.groups[item] for item in seen}
     return seen, {item for item in real if item not in seen and suite.groups[item] in old}
 

@@ -1,6 +1,7 @@
 """A project's items with known truth, as `load_data` gives them."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from axcal.core.items import Item
 from axcal.core.labels import Label
@@ -51,3 +52,9 @@ class Data:
     tied: dict[str, float]
     group_rule: str
     notes: list[str]
+
+    @cached_property
+    def by_hash(self) -> dict[str, Item]:
+        """The certification items under their short hashes."""
+        items = {id(item): item for item in self.certification.items}
+        return {item.short_hash(): item for item in items.values()}

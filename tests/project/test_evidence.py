@@ -135,8 +135,12 @@ def test_public_data_gets_no_warning(name, request, tmp_path):
         loaded = load_project(request.config.rootpath / "datasets" / "starter")
     else:
         source = request.getfixturevalue("public_data") / name
-        axcal.load_dataset(name, source=source, project=tmp_path / name)
-        loaded = load_project(tmp_path / name)
+        if name == "tau-bench":
+            axcal.load_dataset(name, source=source, output=(runs := tmp_path / "runs.jsonl"))
+            loaded = load_project({"rubric": "builtin:task_completion", "good": runs})
+        else:
+            axcal.load_dataset(name, source=source, project=tmp_path / name)
+            loaded = load_project(tmp_path / name)
     data = load_data(loaded)
     assert len(data.certification.items) > 50
     assert evidence_warnings(loaded, data) == []
