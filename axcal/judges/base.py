@@ -62,7 +62,7 @@ class Judge(Service):
     pass or fail afterwards. So the threshold is no part of a request, and tuning it costs no call.
     """
 
-    kind: str
+    kind: str = Field(description="The kind of judge.")
     criteria: tuple[str, ...] | None = Field(
         default=None, description="The ids of the criteria that the judge is given; all by default."
     )

@@ -37,7 +37,7 @@ class CommandJudge(Judge):
     env: dict[str, str] = Field(default_factory=dict, description="Environment variables to set.")
     timeout: float = Field(60, gt=0, description="Seconds until the command is killed.")
     concurrency: int = Field(2, ge=1, description="Commands that run at once.")
-    threshold: None = None
+    threshold: None = Field(None, description="Not for this kind: it gives no scores.")
 
     exact = True
     asks_apart: ClassVar[bool] = True

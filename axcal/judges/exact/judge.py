@@ -42,7 +42,7 @@ class ChecksJudge(ComputedJudge):
     """It is given the criteria that `checks` names."""
 
     checks: dict[str, AnyCheck] = Field(min_length=1, description="A check for each criterion id.")
-    threshold: None = None
+    threshold: None = Field(None, description="Not for this kind: it gives no scores.")
 
     exact = True
 

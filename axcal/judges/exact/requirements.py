@@ -14,6 +14,8 @@ _CLAUSE = r"(?:[=~!<>]=|[<>])[ \t]*\d(?:[\w.*+!]*[\w*])?"
 PYTHON_RANGE = rf"{_CLAUSE}(?:[ \t]*,[ \t]*{_CLAUSE})*"
 _NUGET_RANGE = r"[\d\[(](?:[\w.*,\])-]*[\w*\])])?"
 _XML_VERSION = r"""(?:\b(?i:version(?:override)?)=["']|(?<!/)>\s*<Version>)(?P<range>[^"'<]*)"""
+_NPM_RANGE = re.compile(r"[\^~<>*]|latest|\d+\.[\dx]+\.[\dx]|\d+\.x|\d+$")  # Unlike a price.
+_DEPENDENCIES = re.compile(r'"(?:\w*[dD]ependencies|overrides|resolutions)"\s*:\s*\{[^}]*')
 _PATH_KEYS = ("path", "file_path", "filepath", "filename", "file")
 _LOOKED_FOR = re.compile("(?i)old|search|find|pattern|query")  # Keys of text that is not written.
 _LOCK_FILE = re.compile(r"(\.lock|[.-]lock\.(json|yaml)|shrinkwrap\.json)$")
@@ -78,7 +80,8 @@ def _in_text(package: str, text: str, path: str) -> Iterator[Requirement]:
         in_comment = path and re.search(r"(?:^|\s)(?:#(?!:)|//)", before)
         # In code, `express > 5` is a comparison unless it is quoted.
         in_expression = is_source_code(path) and not re.search("[\"'`]|^#:", before)
-        if not (in_comment or in_expression or _FORMER.search(before[-60:])):
+        replaced = not path and _FORMER.search(before[-60:])
+        if not (in_comment or in_expression or replaced):
             yield Requirement(" ".join(match[0].split()), match["range"], notation)
 
 
@@ -98,16 +101,11 @@ def _matches(package: str, text: str, path: str) -> Iterator[tuple[re.Match[str]
     for pattern, notation in forms:
         yield from ((match, notation) for match in re.finditer(pattern, text))
     in_json = re.compile(rf"\"{package}\"\s*:\s*\"(?P<range>[^\"\n]{{0,80}})\"")
-    sections = list(
-        re.finditer(r"\"(?:\w*[dD]ependencies|overrides|resolutions)\"\s*:\s*\{[^}]*", text)
-    )
+    sections = list(_DEPENDENCIES.finditer(text))
     for section in sections:
         yield from ((match, "npm") for match in in_json.finditer(text, *section.span()))
     if not sections and (not path or path.endswith("package.json")):  # A few lines of one.
-        looks_like_one = re.compile(
-            r"[\^~<>*]|latest|\d+\.[\dx]+\.[\dx]|\d+\.x" + r"|\d" * bool(path)
-        )
-        yield from ((m, "npm") for m in in_json.finditer(text) if looks_like_one.match(m["range"]))
+        yield from ((m, "npm") for m in in_json.finditer(text) if _NPM_RANGE.match(m["range"]))
 
 
 def _with_properties(asked: str, files: dict[str, str]) -> str:

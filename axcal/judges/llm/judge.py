@@ -228,7 +228,7 @@ class LLMJudge(ScaledJudge, ChatSettings):
             for setting, text in texts.items()
             if text is not None
         }
-        if self.prompt and not any(part.shows_response for part in own.values()):
+        if self.prompt is not None and not any(part.shows_response for part in own.values()):
             raise InputError("the `prompt` template never shows the response; add {response}")
         return own
 

@@ -21,6 +21,7 @@ from axcal.models.replies import Scan, scan
 _REASONS = ("reason", "reasoning", "explanation", "rationale", "justification", "critique")
 _CONFIDENCE = re.compile(r"(?i)\bconfidence\W{1,6}?(\d*\.?\d+ ?%?)")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_ALTERNATIVE = re.compile(r"(?: ?[/|] ?| or )(\w+)")  # As in PASS/FAIL.
 _AROUND = 24  # Characters beside a match that show it to be part of a quote.
 
 
@@ -39,7 +40,7 @@ class VerdictFormat(Settings):
     @field_validator("passes", "fails", "skips", mode="before")
     @classmethod
     def _one_or_several(cls, values: Any) -> Any:
-        return [values] if isinstance(values, str) else values
+        return [values] if isinstance(values, str | int | float) else values
 
     @field_validator("pattern")
     @classmethod
@@ -83,11 +84,10 @@ class VerdictFormat(Settings):
                 said = []
             given = [self._verdict(judge, word, shorten(found.answer, 1000)) for word in said]
         if len({(verdict.outcome, verdict.score) for verdict in given}) > 1:
-            return Verdict(
-                "error", reason=f"the reply gives different verdicts: `{shorten(found.answer)}`"
-            )
+            reason = f"the reply gives different verdicts: `{shorten(found.answer)}`"
+            return Verdict("error", reason=reason)
         if not given:
-            return unread("`verdict` finds none of the judge's own in the reply", found, [""])
+            return unread("the reply has no verdict of its own in the `verdict` format", found)
         stated = _CONFIDENCE.findall(found.answer)
         return replace(given[0], confidence=probability(stated[-1]) if stated else None)
 
@@ -118,10 +118,8 @@ class VerdictFormat(Settings):
         said = []
         for match in (m for m in matches if not _is_quoted(m, shown)):
             said.append(next(filter(None, match.groups()), match[0]))
-            other = re.match(
-                r"(?: ?[/|] ?| or )(\w+)", match.string[match.end() : match.end() + 40]
-            )
-            said += [other[1]] if other and self.meaning(other[1]) else []  # As in PASS/FAIL.
+            other = _ALTERNATIVE.match(match.string, match.end())
+            said += [other[1]] if other and self.meaning(other[1]) else []
         return said
 
     def _verdict(self, judge: ScaledJudge, said: Any, reason: str) -> Verdict:
@@ -160,7 +158,8 @@ def _is_quoted(match: re.Match[str], shown: str) -> bool:
     text, (start, end) = match.string, match.span()
     before, after = text[max(0, start - _AROUND) : start], text[end : end + _AROUND]
     line = text[max(0, start - 300) : start].rpartition("\n")[2]
-    if line.startswith(">") or line.count('"') % 2 or line.endswith(("'", "“", "‘", "`")):
+    in_quotes = line.count('"') % 2 and not line.endswith('": "')  # Not a JSON value itself.
+    if line.startswith(">") or in_quotes or line.endswith(("'", "“", "‘", "`")):
         return True
     sides = [(before, before + match[0]), (after, match[0] + after)]
     return any(re.search(r"\w{3}", side) and whole in shown for side, whole in sides)

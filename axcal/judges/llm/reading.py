@@ -42,7 +42,8 @@ def read_verdicts(
         elif given and loose <= {given[0].outcome, "error"}:
             verdicts[id] = given[0]
         else:
-            verdicts[id] = unread(f"the reply has no {key} of its own for {id!r}", found, ids)
+            problem = f"the reply has no {key} of its own for {id!r}"
+            verdicts[id] = unread(problem, found, suggest=len(ids) == 1)
     return verdicts
 
 
@@ -63,9 +64,10 @@ def own_objects(found: Scan, keys: Sequence[str], material: str, examples: str) 
 
 def is_echo(found: Scan, reply: str, material: str) -> bool:
     """Whether the answer may be the item's own, after a thinking mark that the item holds."""
-    after = (material[mark.end() :].lstrip() for mark in THINKING_MARK.finditer(material))
-    answer = found.answer.strip()
-    return found.answer != reply and any(text.startswith(answer) for text in after)
+    if found.answer == reply:
+        return False
+    ends = (mark.end() for mark in THINKING_MARK.finditer(material))
+    return any(material[end:].lstrip().startswith(found.answer.strip()) for end in ends)
 
 
 def loose_values(found: Scan, key: str, material: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from axcal.core.verdicts import Verdict
@@ -26,14 +26,14 @@ _MARKINGS = (
 )
 
 
-def unread(problem: str, found: Scan, ids: Sequence[str]) -> Verdict:
+def unread(problem: str, found: Scan, *, suggest: bool = True) -> Verdict:
     """An error verdict whose reason opens with `problem`."""
     if found.fault:
         return Verdict("error", reason=f"{problem}: {found.fault}")
     line = " ".join(found.answer.split())
     shown = line if len(line) <= 120 else f"{line[:40]} … {line[-77:]}"
     reason = f"{problem}: `{shown}`" if line else f"{problem}: it holds only thinking"
-    if len(ids) == 1 and (setting := next(_settings(found), None)):
+    if suggest and (setting := next(_settings(found), None)):
         reason += f". To read it, give the judge {setting}"
     return Verdict("error", reason=reason)
 

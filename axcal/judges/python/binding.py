@@ -13,7 +13,7 @@ from axcal.core.digest import digest
 from axcal.judges.paths import files_in
 from axcal.judges.python.callables import Description
 from axcal.judges.python.modules import Snapshot, file_of, imports, is_installed, roots
-from axcal.judges.python.uses import uses_of
+from axcal.judges.python.uses import IMPORTERS, uses_of
 
 _TEXT_FILE = re.compile(r"[\w ./-]{1,200}\.(?:txt|md|prompt\w*|j2|jinja2?|ya?ml|json|toml)")
 _LARGEST_PROMPT = 2**24
@@ -86,10 +86,19 @@ class Binding:
                     names.update(imports(tree, ""))
                     codes.append(_compiled(tree))
             self._uses = uses_of(codes, held.strings if held else ())
-            for name in sorted(names | self._uses.imports):
+            for name in sorted(names | self._uses.imports | self._likely_imports()):
                 self._look_for(name)
             if read == self._sources.keys():
                 return
+
+    def _likely_imports(self) -> set[str]:
+        """Where a module's name is computed, the project's modules that a string opens."""
+        if self._uses.loaders.isdisjoint(IMPORTERS) or not isinstance(self._code, Snapshot):
+            return set()
+        root = self._code.root
+        stems = [text for text in self._uses.strings if re.fullmatch(r"\w[\w.]{2,80}", text)]
+        files = (file for stem in stems for file in root.glob(stem.replace(".", "/") + "*.py"))
+        return {".".join(file.relative_to(root).with_suffix("").parts) for file in files}
 
     def _look_for(self, module: str) -> None:
         top = module.partition(".")[0]

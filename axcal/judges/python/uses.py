@@ -2,6 +2,7 @@
 
 import dis
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -13,8 +14,9 @@ SECRET_NAME = re.compile(
 """Names of variables that give access to a service, and so cannot change its verdicts."""
 
 _ENVIRONMENT = {"environ", "environb", "getenv", "dotenv_values"}
-_IMPORTERS = {"import_module", "__import__", "run_module"}
+IMPORTERS = {"import_module", "__import__", "run_module"}
 _LOADERS = {"spec_from_file_location", "SourceFileLoader", "run_path", "exec"}
+_GETTERS = {"get", "setdefault"}
 _READERS = {"read", "read_text", "readlines", "load", "safe_load", "get_template"}
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+")
 
@@ -35,11 +37,13 @@ def uses_of(codes: Iterable[CodeType], strings: Iterable[str] = ()) -> Uses:
     """`strings` are values that the code reads besides its own constants."""
     uses = Uses(strings=set(strings))
     computed = False
-    for code in (inner for outer in codes for inner in nested(outer)):
+    steps = {inner: _steps(inner) for outer in codes for inner in nested(outer)}
+    constants = _named_constants(steps.values())
+    for code in steps:
         uses.strings.update(_strings(code.co_consts))
         uses.reads_files |= not _READERS.isdisjoint(code.co_names)
         uses.changes_import_path |= "addsitedir" in code.co_names
-        computed |= _note_calls(code, uses)
+        computed |= _note_calls(steps[code], constants, uses)
         if "BaseSettings" in code.co_names:  # Its fields are read from the environment.
             uses.variables.add("BaseSettings")
     if computed:
@@ -55,24 +59,39 @@ def nested(code: CodeType) -> Iterator[CodeType]:
             yield from nested(constant)
 
 
-def _note_calls(code: CodeType, uses: Uses) -> bool:
-    """True if the code reads an environment variable whose name it does not spell out there."""
-    steps = [
+def _steps(code: CodeType) -> list[dis.Instruction]:
+    """So that `environ.get("A")`, `environ["A"]` and `getenv("A")` are each a name and a string."""
+    return [
         step
         for step in dis.get_instructions(code)
         if step.opname not in ("PUSH_NULL", "EXTENDED_ARG", "COPY")
-        and not (
-            step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval in ("get", "setdefault")
-        )
+        and not (step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval in _GETTERS)
     ]
+
+
+def _named_constants(codes: Iterable[list[dis.Instruction]]) -> dict[str, str]:
+    """The modules' variables that are set once, to a string."""
+    assigned = defaultdict(list)
+    for value, store in (pair for steps in codes for pair in pairwise(steps)):
+        if store.opname in ("STORE_NAME", "STORE_GLOBAL"):
+            assigned[store.argval].append(value.opname == "LOAD_CONST" and value.argval)
+    return {
+        name: text for name, (text, *more) in assigned.items() if type(text) is str and not more
+    }
+
+
+def _note_calls(steps: list[dis.Instruction], constants: dict[str, str], uses: Uses) -> bool:
+    """True if the code reads an environment variable whose name it does not spell out there."""
     computed = False
     for index, (step, following) in enumerate(pairwise(steps)):
         if step.opname == "LOAD_CONST" or not isinstance(name := step.argval, str):
             continue
         then = steps[min(index + 2, len(steps) - 1)].opname
-        # A constant is the whole argument unless more is joined to it, as in "A_" + name.
-        whole = then == "LOAD_CONST" or not _is_joined(steps[index + 2 : index + 5])
-        spelled = following.opname == "LOAD_CONST" and isinstance(following.argval, str) and whole
+        argument = following.argval if following.opname == "LOAD_CONST" else None
+        if following.opname in ("LOAD_NAME", "LOAD_GLOBAL"):
+            argument = constants.get(following.argval)
+        whole = isinstance(argument, str) and not _is_joined(steps[index + 2 : index + 12])
+        spelled = str(argument) if whole else ""
         if step.opname == "IMPORT_NAME":
             uses.imports.add(name)
         elif step.opname == "IMPORT_FROM":
@@ -80,20 +99,24 @@ def _note_calls(code: CodeType, uses: Uses) -> bool:
         elif not step.opname.startswith("LOAD_"):
             continue
         elif name in _ENVIRONMENT and then != "STORE_SUBSCR":
-            uses.variables.update([following.argval] if spelled else [])
+            uses.variables.update([spelled] if spelled else [])
             computed |= not spelled
-        elif name in _IMPORTERS and spelled and not following.argval.startswith("."):
-            uses.imports.add(following.argval)
-        elif name in _IMPORTERS | _LOADERS:
+        elif name in IMPORTERS and spelled and not spelled.startswith("."):
+            uses.imports.add(spelled)
+        elif name in IMPORTERS | _LOADERS:
             uses.loaders.add(name)
-        uses.changes_import_path |= name == "sys" and following.argval == "path"
+        uses.changes_import_path |= name.strip("_") == "sys" and following.argval == "path"
     return computed
 
 
 def _is_joined(steps: list[dis.Instruction]) -> bool:
-    if not steps or not steps[0].opname.startswith("LOAD_"):
-        return False
-    return any(step.opname.startswith(("FORMAT_", "BINARY_OP")) for step in steps[1:2])
+    """Whether more is joined to an argument before it is used, as in "A_" + name."""
+    for step in steps:
+        if "CALL" in step.opname or "SUBSCR" in step.opname or step.argrepr == "[]":
+            return False
+        if step.opname.startswith(("FORMAT_", "BINARY_OP")):
+            return True
+    return False
 
 
 def _strings(constants: Iterable[object]) -> Iterator[str]:

@@ -50,6 +50,7 @@ def write_rule(folder, word):
         ("shared", "import far_rule\njudge = lambda i, c: far_rule.WORD"),
         ("shared", "def judge(i, c):\n    from far_rule import WORD\n    return WORD"),
         ("project", "rule = importlib.import_module('far_rule')\njudge = lambda i, c: rule.WORD"),
+        ("shared", "NAME = 'far_rule'\njudge = lambda i, c: importlib.import_module(NAME).WORD"),
         ("project", "judge = lambda i, c: __import__('far_rule').WORD"),
     ],
 )
@@ -70,6 +71,13 @@ def test_a_module_out_of_sight_is_bound(module, tmp_path, place, source):
     assert lax.reread(CALL, answer) is None
     assert lax.reread(CALL, replace(answer, bound=None)).bound == lax.also_bound()
     assert verdict(pickle.loads(pickle.dumps(lax))).outcome == "pass"
+
+
+def test_a_projects_modules_that_a_computed_name_may_mean_are_bound(module, tmp_path):
+    write_rule(tmp_path / "project", "fail")
+    judge = module("judge = lambda i, c: importlib.import_module(f'far_{c.id}').WORD")
+    assert "module far_rule.py" in judge.also_bound()
+    assert "import_module" in judge.caveats()[0]
 
 
 def test_a_module_that_a_notebook_function_imports_is_bound(tmp_path):
