@@ -58,6 +58,7 @@ nav:
       - reference/glossary.md
   - Method:
       - method/evidence.md
+      - method/labels.md
       - method/decision.md
       - method/anytime.md
       - method/raters.md

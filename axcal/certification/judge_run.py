@@ -191,7 +191,7 @@ def new_judge_run(
     project: Project, name: str, suite: Suite, *, tuning: bool = False, looks: Looks | None = None
 ) -> JudgeRun:
     judge = project.judges[name]
-    schedule = make_schedule(project, name, suite, tuning=tuning, looks=looks or {})
+    schedule = make_schedule(project, name, suite, tuning=tuning, looks=looks)
     fixed = None if judge.threshold == "tuned" else judge.threshold
     thresholds: dict[str, float | None] = dict.fromkeys(schedule.cases, fixed)
     return JudgeRun(name=name, judge=judge, suite=suite, schedule=schedule, thresholds=thresholds)

@@ -37,7 +37,7 @@ class Schedule:
 
 
 def make_schedule(
-    project: Project, name: str, suite: Suite, *, tuning: bool = False, looks: Looks
+    project: Project, name: str, suite: Suite, *, tuning: bool = False, looks: Looks | None = None
 ) -> Schedule:
     """For `tuning`, models' labels count too, and every item is repeated so that all flips show."""
     judge, criteria, seed = project.judges[name], project.criteria_of(name), project.config.seed
@@ -54,7 +54,7 @@ def make_schedule(
     cases, first_looks, late = {}, {}, set()
     for id in (criterion.id for criterion in criteria):
         found = list(filter(counts, suite.cases[id]))
-        first_looks[id], added = _since_last_look(suite, found, looks.get(id, {}))
+        first_looks[id], added = _since_last_look(suite, found, (looks or {}).get(id, {}))
         cases[id] = [case for case in found if case.role not in REAL or case.item not in added]
         late |= added
     lots = {
