@@ -16,6 +16,7 @@ from axcal.formats.truths import TRUTH_WORDS, TruthReader, is_gap, label_word
 
 _LABEL = re.compile(r"(human|gold)?(label)?|.+label")
 _RATER = re.compile(r"(rater|annotator|labell?er|reviewer|human)(\d+|[a-z])")
+_JUDGEMENTS = ("good", "bad", "correct", "incorrect", "wrong", "partial", "ok", "acceptable")
 UNNAMED = "acceptable"
 
 
@@ -50,8 +51,9 @@ def outline(
             if cell_text(row[header]) and not is_gap(row[header])
         )
         if not _holds_labels(table.twins.get(header, header), words, fail):
-            if words and (words.keys() <= {"0", "1"} or "label" in name_key(header)):
-                notes.append(f"If {header!r} holds labels, give --fail with the value that fails.")
+            is_likely = len(words) <= 5 and words.keys() & {*_JUDGEMENTS, *map(label_word, fail)}
+            if words and (is_likely or words.keys() <= {"0", "1"} or "label" in name_key(header)):
+                notes.append(f"If {header!r} holds labels, give --fail for each value that fails.")
         elif MACHINE.search(header):
             roles[header] = "metadata (a judge's verdicts?)"
             notes.append(f"{header!r} is not taken for people's labels; see `axcal agree`.")

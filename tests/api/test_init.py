@@ -85,6 +85,7 @@ def test_the_level_is_one_that_the_labels_can_show(tmp_path, count, level):
 
 def test_several_words_may_fail_and_a_gap_word_is_no_label(cli, tmp_path):
     path = sheet(tmp_path, "Grounded", "correct", "partial", "wrong", "nan")
+    assert "If 'Grounded' holds labels" in axcal.init(tmp_path / "p", source=path).notes[0]
     found = cli("init", tmp_path, "--from", path, "--fail", "partial", "--fail", "wrong", "--json")
     assert (found.data["labels"], human_items(cli, tmp_path)) == (3, [3])
 

@@ -1,7 +1,7 @@
 """Model calls, each of which repeats some of what came before, as one list of messages."""
 
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -76,7 +76,9 @@ class Thread:
     def with_tools(self, runs: list[ToolRun]) -> list[tuple[Message, ModelCall]]:
         """The messages, with the results and calls that only tools' own spans record."""
         waiting = list(runs)
-        by_id = {run.call.id: run for run in runs if run.call.id}
+        by_id: dict[str, deque[ToolRun]] = defaultdict(deque)  # Some agents use an id again.
+        for each in runs:
+            by_id[each.call.id].append(each)
         answered = {m.tool_call_id for m in self.messages if m.role == "tool"}
         failed: set[str | None] = set()
         found: list[tuple[Message, ModelCall]] = []
@@ -85,7 +87,11 @@ class Thread:
                 message = replace(message, is_error=True)
             found.append((message, source))
             for call in message.tool_calls:
-                run = by_id.pop(call.id, None) or _match(call, waiting)
+                run = (
+                    by_id[call.id].popleft()
+                    if call.id and by_id[call.id]
+                    else _match(call, waiting)
+                )
                 if run is None or run not in waiting:
                     continue
                 waiting.remove(run)

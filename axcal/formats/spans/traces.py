@@ -17,15 +17,18 @@ from axcal.formats.transcripts.shape import system
 MISSING = "traces with missing spans, read as far as they go"
 DROPPED = "traces in which a span lost attributes (raise OTEL_ATTRIBUTE_COUNT_LIMIT)"
 _DEEPEST = 100
+_NEVER = 2**63
 _OPEN_THREADS = 20
 
 
 @dataclass(kw_only=True)
 class Trace:
-    """Each evaluation comes with the span of the model call that it is about, if not the whole."""
+    """Each evaluation comes with the span of the model call that it is about.
+
+    That is empty for one of the trace, and `session` for one of the whole conversation.
+    """
 
     id: str
-    start: int
     calls: list[ModelCall] = field(default_factory=list)
     runs: list[ToolRun] = field(default_factory=list)
     tools: list[Row] = field(default_factory=list)
@@ -37,58 +40,70 @@ class Trace:
 
 
 def read_trace(id: str, found: list[Span]) -> Trace:
-    spans = {
-        span.id: span for span in sorted(found, key=lambda s: (s.start, s.id)) if not span.is_log
-    }
-    trace = Trace(id=id, start=min((span.start for span in spans.values()), default=0))
-    for log in (span for span in found if span.is_log):
-        if not log.id and spans:
-            next(iter(spans.values())).events += log.events
-        elif log.id in spans:
-            spans[log.id].events += log.events
-        else:
-            trace.faults.add(MISSING)
+    trace = Trace(id=id)
+    spans = _with_logs(found, trace)
     steps = {id: _step(span) for id, span in spans.items()}
     above = {id: _ancestors(span, spans) for id, span in spans.items()}
     # Two libraries may each record the same call, one inside the other.
     wrappers = {
         a for id, step in steps.items() if step.kind == "model" and step.said for a in above[id]
     }
-    outer = None
+    agents: dict[str, Step] = {}
     for id, step in steps.items():
-        span, kinds = spans[id], {steps[a].kind for a in above[id]}
-        if span.parent and span.parent not in spans:
+        span = spans[id]
+        is_inner = any(steps[a].kind in ("tool", "check") for a in above[id])
+        is_outermost = not is_inner and agents.keys().isdisjoint(above[id])
+        if is_inner and step.kind in ("model", "tool"):
+            trace.left_out.append("calls inside a tool, an evaluator or a guardrail")
+        elif step.kind == "tool":
+            trace.runs.append(_run(span, step))
+        elif step.kind == "model" and id not in wrappers:
+            if step.said or (step.asked and span.failed):
+                trace.calls.append(_call(span, step, trace.unread))
+            else:
+                trace.left_out.append("model calls that record no reply")
+        elif step.asked and step.said and step.kind == "other" and is_outermost:
+            agents[id] = step
+        if not is_inner:
+            trace.tools += step.tools
+            trace.documents += step.documents
+    last_agent = next(reversed(agents), None)
+    for id, step in steps.items():
+        is_chain = step.kind == "other" and step.said and id != last_agent
+        in_tool = any(steps[a].kind == "tool" for a in (id, *above[id]))
+        _evaluate(trace, spans[id], step, is_part=bool(in_tool or is_chain or step.documents))
+    if trace.calls:
+        said = _call(spans[last_agent], agents[last_agent], Counter()).said if last_agent else ()
+        trace.calls = _main_calls(trace, said[-1].content.strip() if said else "")
+    elif agents:  # An agent's tools ran before it answered.
+        ends = [*(spans[id].start for id in agents), _NEVER][1:]
+        calls = (_call(spans[id], step, trace.unread) for id, step in agents.items())
+        trace.calls = [replace(call, start=end) for call, end in zip(calls, ends, strict=True)]
+    return trace
+
+
+def _with_logs(found: list[Span], trace: Trace) -> dict[str, Span]:
+    """Each span once, in the order of their starts, with its log records among its events."""
+    spans = {s.id: s for s in sorted(found, key=lambda s: (s.start, s.id)) if not s.is_log}
+    for span in found:
+        owner = (span.id or next(iter(spans), "")) if span.is_log else span.parent
+        if owner and owner not in spans:
             trace.faults.add(MISSING)
+        elif owner and span.is_log:
+            spans[owner].events += span.events
         if span.dropped:
             trace.faults.add(DROPPED)
-        for scope, mark in step.evaluations:
-            is_step = scope == "span" and (step.kind == "tool" or "tool" in kinds or step.documents)
-            if is_step or (scope == "span" and step.kind == "other" and step.said and outer):
-                trace.left_out.append("evaluations of a single step")
-            else:
-                about = f"{trace.id}/{id}" if scope == "span" and step.kind == "model" else ""
-                trace.evaluations.append(("session" if scope == "session" else about, mark))
-        if kinds & {"tool", "check"}:
-            if step.kind in ("model", "tool"):
-                trace.left_out.append("calls inside a tool, an evaluator or a guardrail")
-            continue
-        trace.tools += step.tools
-        trace.documents += step.documents
-        if step.kind == "tool":
-            trace.runs.append(_run(span, step))
-        elif step.kind == "model" and step.said and id not in wrappers:
-            trace.calls.append(_call(span, step, trace.unread))
-        elif step.kind == "other" and step.said and step.asked and outer is None:
-            outer = span, step
-    answer = outer and _call(*outer, Counter() if trace.calls else trace.unread)
-    if trace.calls:
-        trace.calls = _main_calls(
-            trace, answer.said[-1].content.strip() if answer and answer.said else ""
-        )
-    elif answer:  # Its tools ran before it answered.
-        last = max((span.start for span in spans.values()), default=0)
-        trace.calls = [replace(answer, start=last + 1)]
-    return trace
+    return spans
+
+
+def _evaluate(trace: Trace, span: Span, step: Step, *, is_part: bool) -> None:
+    for scope, mark in step.evaluations:
+        if scope == "span" and is_part:
+            trace.left_out.append("evaluations of a single step")
+        elif scope == "span" and step.kind == "model":
+            trace.evaluations.append((f"{span.trace}/{span.id}", mark))
+        else:
+            trace.evaluations.append(("session" if scope == "session" else "", mark))
 
 
 def _step(span: Span) -> Step:

@@ -204,3 +204,34 @@ def test_real_runs_come_back_whole_from_their_model_calls(imported, public_data)
         rows.append({"messages": said[: replies[-1] + 1]})
     whole = read_items(rows, check_groups=False).items
     assert [item.content() for item in imported(spans).items] == [item.content() for item in whole]
+
+
+def test_a_turn_whose_model_call_failed_is_kept_and_named(imported):
+    facts = {"gen_ai.operation.name": "chat", "gen_ai.input.messages": [HI, HELLO, YES]}
+    spans = [
+        agent("a"),
+        chat("a", "1", 1, [HI], HELLO),
+        span("a", "2", 2, facts, status={"code": 2}),
+    ]
+    found = imported(spans)
+    assert (told(found), list(found.named.values())) == (
+        "Hi | [assistant] Hello [user] Yes",
+        [["a"]],
+    )
+    found = imported([*spans, chat("a", "3", 3, [HI, HELLO, YES], DONE)])
+    assert (told(found), found.named) == ("Hi | [assistant] Hello [user] Yes [assistant] Done", {})
+
+
+def test_agent_spans_give_the_turns_where_no_model_call_does(imported):
+    def turn(id, start, asked, said):
+        return chat("a", id, start, [asked], said, {"gen_ai.operation.name": "invoke_agent"})
+
+    spans = [agent("a"), turn("1", 1, HI, HELLO), tool("a", "t", 2, "f", "7", parent="1")]
+    assert told(imported([*spans, turn("2", 3, YES, DONE)])) == (
+        "Hi | [assistant calls f] {} [f returned] 7 [assistant] Hello [user] Yes [assistant] Done"
+    )
+
+
+def test_a_call_id_that_is_used_twice_gives_two_calls(imported):
+    spans = json.loads(json.dumps(loan(0)).replace("c1", "c0"))
+    assert [call.name for call in imported(spans).items[0].tool_calls] == ["get_loan", "renew"]
