@@ -5,8 +5,9 @@ from math import log
 
 import pytest
 import yaml
-from support.chat_server import ChatServer
+from support.chat_server import ChatServer, completion
 from support.judging import criteria, make_judge
+from support.scripted import run
 
 import axcal
 from axcal import InputError, Item
@@ -250,3 +251,15 @@ def test_a_stated_confidence_is_read_only_when_asked_for(stated, confidence):
     prompt = own(**settings | {"verdict": None}, confidence="stated").prompt_for(call())
     assert '"confidence"' in prompt.system
     assert prompt.schema["properties"]["a"]["required"][-2:] == ["verdict", "confidence"]
+
+
+def test_log_probabilities_come_over_http_and_survive_the_store(tmp_path):
+    reply = completion("No")
+    top = [{"token": "No", "logprob": log(0.6)}, {"token": "Yes", "logprob": log(0.2)}]
+    reply.body["choices"][0]["logprobs"] = {"content": [top[0] | {"top_logprobs": top}]}
+    with ChatServer([reply]) as server:
+        judge = own(verdict=WORD, confidence="logprobs", base_url=server.url)
+        for _ in range(2):
+            [answer], _ = run(tmp_path, judge, [call()])
+            assert answer.verdicts["a"].confidence == pytest.approx(0.75)
+    assert len(server.requests) == 1
