@@ -118,7 +118,8 @@ class DatasetResult(Result):
         blocks += [Text(note) for note in card.notes]
         blocks.append(Text(f"Licence: {card.licence}. Credit: {card.credit}", "quiet"))
         if self._project:
-            blocks.append(Text(f"Next: axcal certify {shlex.quote(str(self._project))}"))
+            command = f"axcal certify {shlex.quote(str(self._project))} {card.certify}"
+            blocks.append(Text(f"Next: {command.strip()}"))
         elif card.agree:
             blocks.append(Text(f"Next: axcal agree {shlex.quote(str(self.path))} {card.agree}"))
         elif card.config:

@@ -35,7 +35,8 @@ class PinnedFile(Settings):
 class Card(Settings):
     """`config` is an axcal.yaml for the set's items; `agree` has the options for its verdicts.
 
-    `folder` is the set's own folder in a local copy, where that is not its name.
+    `certify` has the options of a project's first run, and `folder` is the set's own folder in a
+    local copy, where that is not its name.
     """
 
     name: str
@@ -48,6 +49,7 @@ class Card(Settings):
     notes: list[str]
     config: str | None = None
     agree: str | None = None
+    certify: str = ""
     folder: str | None = None
 
 
