@@ -1,6 +1,6 @@
 """`axcal degrade`."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
@@ -9,6 +9,7 @@ from typing import Any
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import SEVERITIES, EditKind, Item, Severity
+from axcal.core.labels import by_item, truth_of, unmasked
 from axcal.core.results import HIDDEN, fields_of
 from axcal.core.rubric import Criterion
 from axcal.core.text import listing, plural, shorten
@@ -18,8 +19,9 @@ from axcal.degradation.recipes import Recipe, load_recipes, retirement_notes, up
 from axcal.formats.items import read_items, write_items
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import TableSource
-from axcal.project.loading import ConfigSource, load_project
+from axcal.project.loading import ConfigSource, Project, load_project
 from axcal.report.result import Result
+from axcal.report.terminal.grading import dry_run_view
 from axcal.report.view import Block, Heading, Table, Text
 from axcal.running.budget import Spend
 
@@ -36,6 +38,9 @@ def degrade(
     cap: int | None = None,
     rewrite: bool = False,
     output: str | PathLike[str] | None = None,
+    dry_run: bool = False,
+    max_calls: int | None = None,
+    max_cost: float | None = None,
 ) -> "DegradeResult | RecipeListResult":
     """Plant defects, harmless edits, disguises and inapplicable items in good `items`.
 
@@ -43,7 +48,8 @@ def degrade(
     its rubric, columns, recipes and seed are used, and variants are labelled by criterion;
     otherwise they are labelled by dimension. An item is taken to be good unless its labels say
     otherwise. `cap` limits the defects of one severity for one criterion. With `rewrite`, the
-    config's models write the variants instead.
+    config's models write the variants instead, within `max_calls` and `max_cost`, and never from
+    an item that fails any criterion. A `dry_run` makes no call and writes no file.
     """
     project = load_project(config) if config is not None else None
     selection = degradations or (project.config.degradations if project else "auto")
@@ -68,12 +74,16 @@ def degrade(
         raise InputError(f"cap is {cap}; give 1 or more, or leave it out to plant all")
     if rewrite and config is None:
         raise InputError("rewrites need a config that names the models; give --config")
+    if not rewrite and (max_calls, max_cost) != (None, None):
+        raise InputError("only rewrites make calls; add --rewrite, or leave out the caps")
     if output:
         kept = [f for f in project.files if f != project.sources.get("variants")] if project else []
         check_output(Path(output), items, *kept, *degradations)
 
     read = (project.reader.items if project else read_items)(items, check_groups=False)
-    labelled = (_as_source(item, criteria, by_id=project is not None) for item in read.items)
+    joined = _with_labels(project, read.items) if project else read.items
+    sound = (item for item in joined if not (rewrite and "fail" in item.labels.values()))
+    labelled = (_as_source(item, criteria, by_id=project is not None) for item in sound)
     sources = [item for item in labelled if "pass" in item.labels.values() and not item.edit]
     if not sources:
         raise InputError("no good item to degrade: each is a variant or is not labelled as a pass")
@@ -86,13 +96,16 @@ def degrade(
     spent: dict[str, Spend] = {}
     if rewrite and project:
         from axcal.api.rewrite import rewrite_items
+        from axcal.degradation.rewrites import COUNT, plan_rewrites
 
-        planting, spent = rewrite_items(project, sources, criteria, recipes, seed=seed, cap=cap)
+        jobs = plan_rewrites(sources, criteria, recipes, seed=seed, count=cap or COUNT)
+        runner = None if dry_run else project.runner(max_calls, max_cost)
+        planting, spent = rewrite_items(project, jobs, runner, seed)
         if not all(variant.labels for variant in planting.variants):
             notes.append("Some variants have no label yet; confirm them with `axcal label`.")
     else:
         planting = plant(sources, criteria, recipes, seed=seed, cap=cap)
-    if output:
+    if output and not dry_run:
         write_items(Path(output), planting.variants)
     edits = [variant.edit for variant in planting.variants if variant.edit]
     defects = [edit for edit in edits if edit.kind == "defect"]
@@ -107,7 +120,8 @@ def degrade(
         untested=planting.untested if project or wanted else [],
         notes=notes,
         models=spent,
-        output=Path(output) if output else None,
+        output=Path(output) if output and not dry_run else None,
+        dry_run=dry_run,
         _recipes=recipes,
     )
 
@@ -125,6 +139,22 @@ def _one_a_dimension(recipes: Sequence[Recipe]) -> list[Criterion]:
     ]
 
 
+def _with_labels(project: Project, items: list[Item]) -> list[Item]:
+    """The items, failing whatever the project's labels say that they or their copies fail."""
+    read, given = project.reader, project.sources
+    others = [
+        i for key in ("labelled", "tuning") if key in given for i in read.items(given[key]).items
+    ]
+    labels = by_item(
+        unmasked(read.labels(given["labels"]), [*items, *others]) if "labels" in given else ()
+    )
+    failed: dict[str, dict[str, Truth]] = defaultdict(dict)
+    for item in (*items, *others):
+        truths = truth_of(item, labels[item.id], tuning=True).labels
+        failed[item.fingerprint()] |= {c: truth for c, truth in truths.items() if truth != "pass"}
+    return [replace(i, labels={**i.labels, **failed[i.fingerprint()]}) for i in items]
+
+
 def _as_source(item: Item, criteria: Sequence[Criterion], *, by_id: bool) -> Item:
     """Label an item for each criterion. With no rubric to match labels to, any fail counts."""
     unsaid: Truth = "fail" if not by_id and "fail" in item.labels.values() else "pass"
@@ -139,7 +169,8 @@ def _family(recipe: Recipe) -> str:
 class DegradeResult(Result):
     """The variants, and for each recipe how often it applied and why it declined.
 
-    `untested` lists the criteria that got no defect, and `models` what a rewrite spent.
+    `untested` lists the criteria that got no defect, and `models` what a rewrite spent or,
+    after a dry run, the most that it would if every reply were usable and none were stored.
     """
 
     sources: int
@@ -153,6 +184,7 @@ class DegradeResult(Result):
     notes: list[str]
     models: dict[str, Spend]
     output: Path | None
+    dry_run: bool
     _recipes: list[Recipe]
 
     def to_dict(self) -> dict[str, Any]:
@@ -162,6 +194,9 @@ class DegradeResult(Result):
         return [variant.to_dict() for variant in self.variants]
 
     def _view(self) -> list[Block]:
+        if self.dry_run and self.models:
+            most = Text("At most, if every reply is usable; stored replies cost nothing.", "quiet")
+            return dry_run_view(self.models, [most, *(Text(note, "warn") for note in self.notes)])
         blocks: list[Block] = [
             Heading(f"{plural(len(self.variants), 'variant')} of {plural(self.sources, 'item')}"),
             Text(

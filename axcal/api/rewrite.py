@@ -3,30 +3,23 @@
 from collections.abc import Sequence
 
 from axcal.core.errors import InputError
-from axcal.core.items import Item
-from axcal.core.rubric import Criterion
 from axcal.degradation.planting import Planting
-from axcal.degradation.recipes import Recipe
-from axcal.degradation.rewrites import COUNT, rewrite
+from axcal.degradation.rewrites import Job, rewrite
 from axcal.degradation.vetting import model_names, same_model
+from axcal.models.base import ChatModel, Prompt, Usage
+from axcal.models.prompts import estimate_tokens
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
+from axcal.running.runner import Runner
 from axcal.running.sync import run_sync
+
+_REPLY_TOKENS = 200
 
 
 def rewrite_items(
-    project: Project,
-    sources: Sequence[Item],
-    criteria: Sequence[Criterion],
-    recipes: Sequence[Recipe],
-    *,
-    seed: int,
-    cap: int | None = None,
+    project: Project, jobs: Sequence[Job], runner: Runner | None, seed: int
 ) -> tuple[Planting, dict[str, Spend]]:
-    """The rewrites, and what each model spent. Calls go through the project's store and caps.
-
-    `cap` is the number of sources tried for each recipe and criterion.
-    """
+    """The rewrites, and what each model spent. With no runner: none, and the most it would."""
     names = project.config.rewrites
     if names is None:
         raise InputError(
@@ -44,18 +37,25 @@ def rewrite_items(
                 f"{name!r}, which must not write or vet its own test items; name another model"
             )
 
-    async def run() -> tuple[Planting, dict[str, Spend]]:
-        async with project.runner() as runner:
-            made = await rewrite(
-                sources,
-                criteria,
-                recipes,
-                writer=writer,
-                checker=checker,
-                ask=runner.ask,
-                seed=seed,
-                count=cap or COUNT,
-            )
-        return made, runner.spent
+    if runner is None:
+        spent = {model_names(writer)[0]: _most(writer, [job.writing() for job in jobs])}
+        if checker:
+            # Each variant is checked, and each source once for each criterion.
+            prompts = [job.checking(job.source) for job in jobs]
+            once = {(prompt.system, prompt.user): prompt for prompt in prompts}
+            spent[model_names(checker)[0]] = _most(checker, [*prompts, *once.values()])
+        return Planting([], {}, []), spent
 
-    return run_sync(run())
+    async def run(runner: Runner) -> Planting:
+        async with runner:
+            return await rewrite(jobs, writer=writer, checker=checker, ask=runner.ask, seed=seed)
+
+    return run_sync(run(runner)), runner.spent
+
+
+def _most(model: ChatModel, prompts: Sequence[Prompt]) -> Spend:
+    spend = Spend()
+    for prompt in prompts:
+        usage = Usage(estimate_tokens(prompt.system + prompt.user), _REPLY_TOKENS)
+        spend.add(usage, model.price.of(usage) if model.price else None)
+    return spend

@@ -25,8 +25,6 @@ def apply_edits(source: Item, edits: Any, *, small: bool) -> Item:
     What users and tools said is out of reach. With `small`, an edit may touch 300 characters or a
     third of the response, whichever is more. Raises `Declined` for anything else.
     """
-    if edits == []:
-        raise Declined("the writer saw no natural edit")
     if not isinstance(edits, list) or not all(_is_edit(edit) for edit in edits):
         raise Declined("the writer's reply is not the JSON that was asked for")
     if len(edits) > MOST_EDITS:

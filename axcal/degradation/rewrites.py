@@ -3,9 +3,9 @@
 import asyncio
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
@@ -23,6 +23,11 @@ from axcal.models.replies import find_json
 
 COUNT = 40
 """Sources tried for each recipe and criterion. Each costs up to three calls."""
+
+ATTEMPTS = 3
+"""How often a model is asked before its unusable replies cost the variant."""
+
+T = TypeVar("T")
 
 _WRITER = f"""\
 You prepare test cases for a grader. Make the smallest edit to the response that achieves the goal \
@@ -47,18 +52,42 @@ _DEPTHS = {
 }
 
 
-async def rewrite(
+class Job(NamedTuple):
+    """One rewrite to try."""
+
+    source: Item
+    criterion: Criterion
+    recipe: Recipe
+
+    def writing(self) -> Prompt:
+        goal = f"Goal: {self.recipe.prompt} {_DEPTHS.get(self.recipe.severity or '', '')}".strip()
+        return _prompt(f"{_WRITER}\n\n{goal}", self.criterion, self.source)
+
+    def checking(self, item: Item) -> Prompt:
+        return _prompt(_CHECKER, self.criterion, item)
+
+
+def plan_rewrites(
     sources: Sequence[Item],
     criteria: Sequence[Criterion],
     recipes: Sequence[Recipe],
     *,
-    writer: ChatModel,
-    checker: ChatModel | None,
-    ask: Ask,
     seed: int,
     count: int = COUNT,
+) -> list[Job]:
+    """Good sources, for each of the `prompt` recipes and for each criterion's own wording."""
+    return [
+        Job(source, criterion, recipe)
+        for criterion in criteria
+        for recipe in _recipes(criterion, recipes)
+        for source in _sample(sources, criterion, [seed, recipe.name])[:count]
+    ]
+
+
+async def rewrite(
+    jobs: Sequence[Job], *, writer: ChatModel, checker: ChatModel | None, ask: Ask, seed: int
 ) -> Planting:
-    """Rewrite good sources by the `prompt` recipes and by each criterion's own wording.
+    """Have the writer make each variant, and the checker confirm it.
 
     The checker sees source and variant apart, as a judge would. A variant is kept when it passes
     the source and gives the variant the intended verdict. With no checker, variants carry no label
@@ -66,15 +95,9 @@ async def rewrite(
     """
     if checker:
         _refuse_one_model(model_names(writer), model_names(checker))
-    jobs = [
-        (source, criterion, recipe)
-        for criterion in criteria
-        for recipe in _recipes(criterion, recipes)
-        for source in _sample(sources, criterion, [seed, recipe.name])[:count]
-    ]
     rewriter = _Rewriter(writer, checker, ask, seed)
     # Every call is left to end before an outage is raised, so that no paid reply is lost.
-    tries = (rewriter.make(*job) for job in jobs)
+    tries = (rewriter.make(job) for job in jobs)
     outcomes = await asyncio.gather(*tries, return_exceptions=True)
     variants, seen = [], set()
     tally: dict[str, Tally] = defaultdict(Tally)
@@ -99,21 +122,26 @@ class _Rewriter:
     ask: Ask
     seed: int
 
-    async def make(self, source: Item, criterion: Criterion, recipe: Recipe) -> Item:
-        goal = f"Goal: {recipe.prompt} {_DEPTHS.get(recipe.severity or '', '')}".strip()
-        prompt = _prompt(f"{_WRITER}\n\n{goal}", criterion, source)
-        written = await self.ask(self.writer, prompt, self.seed)
-        edits = _field(written, "edits", "writer")
-        variant = apply_edits(source, edits, small=recipe.kind != "inapplicable")
-        writers, checkers = model_names(self.writer, written.model), []
+    async def make(self, job: Job) -> Item:
+        source, criterion, recipe = job
+
+        def edited(reply: Reply) -> Item | None:
+            edits = _field(reply, "edits", "writer")
+            small = recipe.kind != "inapplicable"
+            return None if edits == [] else apply_edits(source, edits, small=small)
+
+        variant, model = await self._usable(self.writer, job.writing(), self.seed, edited)
+        if variant is None:
+            raise Declined("the writer saw no natural edit")
+        writers, checkers = model_names(self.writer, model), []
         expected = EXPECTED[recipe.kind]
         if self.checker:
             # A checker that fails everything would confirm any defect, so it must pass the source.
             for item, name, truth in (variant, "variant", expected), (source, "source", "pass"):
-                reply = await self.ask(self.checker, _prompt(_CHECKER, criterion, item), 0)
-                checkers += model_names(self.checker, reply.model)
+                verdict, model = await self._usable(self.checker, job.checking(item), 0, _verdict)
+                checkers += model_names(self.checker, model)
                 _refuse_one_model(writers, checkers)
-                if str(_field(reply, "verdict", "checker")).strip().lower() != truth:
+                if verdict != truth:
                     raise Declined(f"the checker did not say {truth} for the {name}")
         before, after = changed_part(source, variant)
         return replace(
@@ -132,6 +160,22 @@ class _Rewriter:
                 after=after,
             ),
         )
+
+    async def _usable(
+        self, model: ChatModel, prompt: Prompt, draw: int, read: Callable[[Reply], T]
+    ) -> tuple[T, str | None]:
+        """What `read` makes of a reply, and who answered. If it declines, the model is told why."""
+        asked = prompt
+        for attempt in range(ATTEMPTS):
+            reply = await self.ask(model, asked, draw + attempt)
+            try:
+                return read(reply), reply.model
+            except Declined as error:
+                fault = str(error)
+            asked = replace(
+                prompt, system=f"{prompt.system}\n\nAn earlier reply was unusable: {fault}."
+            )
+        raise Declined(fault)
 
 
 def _recipes(criterion: Criterion, recipes: Sequence[Recipe]) -> Iterator[Recipe]:
@@ -169,6 +213,7 @@ def _prompt(task: str, criterion: Criterion, item: Item) -> Prompt:
         ("tools", item.tools and json.dumps(item.tools, ensure_ascii=False)),
         ("query", as_text(item.query)),
         ("reference", item.reference),
+        *(("field", f"{header}\n{text}") for header, text in item.extra.items()),
         ("response", as_text(item.response)),
         *(("file", f"{path}\n{text}") for path, text in sorted(item.files.items())),
     ]
@@ -183,6 +228,13 @@ def _field(reply: Reply, key: str, who: str) -> Any:
     if not isinstance(data, dict) or key not in data:
         raise Declined(f"the {who}'s reply is not the JSON that was asked for")
     return data[key]
+
+
+def _verdict(reply: Reply) -> str:
+    verdict = str(_field(reply, "verdict", "checker")).strip().lower()
+    if verdict not in ("pass", "fail", "skip", "unsure"):
+        raise Declined("the checker's reply is not the JSON that was asked for")
+    return verdict
 
 
 def _refuse_one_model(writers: list[str], checkers: list[str]) -> None:

@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -131,6 +132,51 @@ def test_unusable_output_is_counted_and_never_passed_on(configure, server, who, 
     ((why, count),) = result.degradations["rewrite_subtle"].declined.items()
     assert reason in why
     assert count == 3
+
+
+@pytest.mark.parametrize("who", ["writer", "checker"])
+def test_a_model_is_asked_again_after_an_unusable_reply(configure, server, who):
+    sound = getattr(server, who)
+    setattr(server, who, lambda r: sound(r) if "unusable: the" in r.system else "Let me think.")
+    assert len(rewrite(configure()).variants) == 9
+
+
+def test_a_writer_that_sees_no_edit_is_not_asked_again(configure, server):
+    server.writer = lambda request: edits()
+    rewrite(configure())
+    assert len(server.requests) == 9
+
+
+@pytest.mark.parametrize("key", ["labels", "labelled"])
+def test_an_item_that_is_labelled_bad_anywhere_is_never_rewritten(configure, tmp_path, key):
+    rows = {
+        "labels": {"id": "g1", "criterion": "polite", "label": "fail"},
+        "labelled": GOOD[1] | {"id": "other", "labels": {"polite": "fail"}},
+    }
+    (tmp_path / "bad.jsonl").write_text(json.dumps(rows[key]))
+    result = rewrite(configure(**{key: "bad.jsonl"}))
+    assert {variant.edit.source for variant in result.variants} == {"g0", "g2"}
+
+
+def test_a_dry_run_counts_the_calls_and_a_cap_stops_them(configure, server, cli, tmp_path):
+    (tmp_path / "good.jsonl").write_text("\n".join(map(json.dumps, GOOD)))
+    args = "degrade", tmp_path / "good.jsonl", "--config", configure(), "--rewrite"
+    out = "-o", tmp_path / "v.jsonl"
+    planned = cli(*args, *out, "--dry-run", "--json").data["models"]
+    assert "9 calls" in cli(*args, "--dry-run").stdout
+    assert (server.requests, (tmp_path / "v.jsonl").exists()) == ([], False)
+    assert cli(*args, *out, "--max-calls", 4).exit_code == 2
+    assert len(server.requests) == 4
+    assert cli(*args, *out).exit_code == 0
+    made = Counter(request.body["model"] for request in server.requests)
+    assert {name: spend["calls"] for name, spend in planned.items()} == made
+
+
+def test_extra_fields_are_shown_to_both_models_and_kept(configure, server):
+    rows = [row | {"History": "Asked twice."} for row in GOOD]
+    result = axcal.degrade(rows, config=configure(extra_fields=["History"]), rewrite=True)
+    assert all("History\nAsked twice." in request.user for request in server.requests)
+    assert [variant.extra for variant in result.variants] == [{"History": "Asked twice."}] * 9
 
 
 def test_one_edit_is_not_counted_at_three_severities(configure, server):
