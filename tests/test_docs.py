@@ -13,6 +13,7 @@ import ast
 import json
 import os
 import re
+import runpy
 import shlex
 import shutil
 import socket
@@ -114,7 +115,9 @@ def scratch(tmp_path, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.usefixtures("scratch")
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
-def test_the_examples_run(page):
+def test_the_examples_run(page, request):
+    if page.name == "tutorial.md":  # Its download then finds the data in the cache.
+        axcal.load_dataset("begin", source=request.getfixturevalue("public_data") / "begin")
     names = {"__name__": "example"}
     for block in blocks(page):
         if named := re.match(r"# (\w+\.py)\b", block.code):
@@ -226,6 +229,13 @@ def test_links_and_anchors_resolve(page):
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(link)
     assert not broken
+
+
+def test_the_reference_is_what_the_code_gives():
+    pages = runpy.run_path(str(ROOT / "docs" / "write_reference.py"))["PAGES"]
+    for name, page in pages.items():
+        written = (ROOT / "docs" / "reference" / name).read_text(encoding="utf-8")
+        assert written == page(), "run python docs/write_reference.py"
 
 
 def prose(page):

@@ -22,6 +22,7 @@ from axcal.certification.results import (
 from axcal.core.findings import Lint
 from axcal.decision.levels import lowest
 from axcal.decision.status import STATUSES
+from axcal.project.loading import Project
 from axcal.stats.consistency import study_repeats
 from axcal.stats.paired import paired_difference
 from axcal.stats.raters import Ratings, krippendorff_alpha, too_little_agreement
@@ -104,12 +105,12 @@ def _judge(issuer: Issuer, name: str, certificate: Path | None) -> JudgeResult:
             *config_warnings(issuer.bindings[name], list(assessment.decisions)),
             *older_reading(issuer.project, name, run.versions),
         ],
-        criteria={id: _criterion(assessment, id) for id in assessment.decisions},
+        criteria={id: _criterion(issuer.project, assessment, id) for id in assessment.decisions},
         checks=[check for d in assessment.decisions.values() for check in d.checks],
     )
 
 
-def _criterion(assessment: Assessment, id: str) -> CriterionResult:
+def _criterion(project: Project, assessment: Assessment, id: str) -> CriterionResult:
     decision, run = assessment.decisions[id], assessment.run
     evidence = run.evidence(id)
     items, rows = np.unique(evidence.item, return_index=True)
@@ -120,7 +121,7 @@ def _criterion(assessment: Assessment, id: str) -> CriterionResult:
         basis=decision.basis,
         level_line=decision.level_line,
         next_level=decision.next_level,
-        command=decision.command,
+        command=project.command("verify") if decision.status == "certified" else decision.command,
         reasons=decision.reasons,
         next_steps=decision.next_steps,
         notes=decision.notes,

@@ -74,7 +74,8 @@ def _answer(summary: CertifySummary, id: str) -> Iterator[Block]:
     about = f"{name} on {id}: " if len(summary.judges) * len(summary.criteria) > 1 else ""
     result = judge.criteria[id]
     yield Text(f"Why: {about}{result.reasons[0]}")
-    yield Text(f"Next: {result.next_steps[0]}" if result.next_steps else "Next: `axcal verify`.")
+    steps = result.next_steps or [f"Commit `certificates/`, and gate on it: `{result.command}`"]
+    yield Text(f"Next: {steps[0]}")
 
 
 def _verdict(name: str, judge: JudgeResult) -> str:
