@@ -4,22 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args
 
-from axcal.core.errors import InputError, unknown
-from axcal.core.text import listing, plural
+from axcal.core.errors import InputError
+from axcal.core.text import plural
+from axcal.formats.files import write_text
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import TableSource
-from axcal.labelling.picking import Pool, Task
+from axcal.labelling.picking import mark_hand_picked, pick_batch
+from axcal.labelling.pool import read_pool
+from axcal.labelling.tasks import Batch, Pick
 from axcal.project.loading import ConfigSource, load_project
-from axcal.report.html.labelling import write_tasks
+from axcal.report.html.labelling import labelling_page
+from axcal.report.html.sheets import write_sheet
 from axcal.report.result import Result
 from axcal.report.view import Block, Heading, Text, nearby
 
-Pick: TypeAlias = Literal["random", "more", "ties", "variants", "judged", "all"]
-
-_FORMS = (".html", ".htm", ".xlsx", ".csv", ".tsv", ".json")
-_DEFAULT_SIZE = 60
+_PAGES = (".html", ".htm")
+_FORMS = (*_PAGES, ".xlsx", ".csv", ".tsv", ".json")
 
 
 def label(
@@ -31,6 +32,8 @@ def label(
     size: int | None = None,
     criteria: Sequence[str] = (),
     judge: str | None = None,
+    max_calls: int | None = None,
+    max_cost: float | None = None,
 ) -> "LabelResult":
     """Write a blind page in which people label items: by default the config's `labelled` or `good`.
 
@@ -38,66 +41,45 @@ def label(
     `pick` chooses among the items, and `size` caps their number:
 
     - `random`: unlabelled ones, as many as the policy needs.
-    - `more`: the same, as many as an inconclusive result needs.
+    - `more`: the next batch of those that can add evidence, sized by the stored verdicts.
     - `ties`: those on which raters are evenly split.
     - `variants`: planted and stored variants, to confirm or discard.
     - `judged`: half that `judge` passes and half that it does not. Their labels only ever tune.
     - `all`: every item, as for a second rater.
+    - `second-look`: labelled ones again, blind and in order.
+    - `disagreements`: tuning items on which `judge` differs from the label, with its reason.
     """
     if isinstance(items, str | PathLike) and Path(items).is_dir():
         raise InputError(f"{items}: this is a folder; name a project with --config")
     path, project = Path(output), load_project(config, labelled=items)
-    if pick not in get_args(Pick):
-        raise InputError(unknown("pick", pick, get_args(Pick)))
-    if size is not None and size < 1:
-        raise InputError(f"size is {size}; expected 1 or more")
-    if path.suffix.lower() not in _FORMS:
+    configured = project if items is None else load_project(config)
+    if (form := path.suffix.lower()) not in _FORMS:
         raise InputError(f"{path.name}: end the name with one of {', '.join(_FORMS)}")
-    if path.suffix.lower() in _FORMS[2:] and path.exists():
+    for file in [path, path.with_suffix(".xml")] if form == ".json" else [path]:
+        check_output(file, *project.files, *configured.files, table=False)
+    if form not in _PAGES and path.exists():
         raise InputError(f"{path}: this file exists and may hold labels; name another")
-    check_output(path, *project.files, table=False)
 
-    pool = Pool(project, criteria)
-    notes = []
-    if pick in ("random", "more"):
-        tasks = pool.unlabelled()
-        if tasks and not size:
-            size = pool.settling_size() if pick == "more" else pool.planned_size()
-            if not size:
-                raise InputError(
-                    "these items have the labels that were planned; give a size for more"
-                )
-            if pick == "more":
-                notes.append("Sized to settle it nine times in ten; `certify` gives the least.")
-    elif pick == "judged":
-        names, _ = project.select(judge)
-        if len(names) > 1:
-            raise InputError(f"say which judge picks the items: {listing(names)}")
-        tasks = pool.judged(names[0], size or _DEFAULT_SIZE)
-        notes.append("A judge picked these, so their labels serve `calibrate` and never certify.")
-    elif pick == "variants":
-        tasks, size = (
-            pool.variants(),
-            size or (None if "variants" in project.sources else _DEFAULT_SIZE),
-        )
+    pool = read_pool(project, criteria)
+    batch = pick_batch(pool, pick, size, judge, project.runner(max_calls, max_cost))
+    if items is not None and pick not in ("judged", "disagreements", "variants"):
+        batch = mark_hand_picked(batch, pool, configured)
+    if form in _PAGES:
+        write_text(path, labelling_page(batch, replaces=path))
     else:
-        tasks = pool.ties() if pick == "ties" else pool.everything()
-    if not tasks:
-        why = "every item has its labels" if pick in ("random", "more") else f"none fits {pick!r}"
-        raise InputError(f"no item is left to pick: {why}; add items, or pick `all`")
-
-    kept = set(list(dict.fromkeys(item.id for item, _ in tasks))[:size])
-    tasks = [task for task in tasks if task[0].id in kept]
-    if size and len(kept) < size and pick in ("random", "more"):
-        notes.append(f"{size:,} items are called for, but only {len(kept):,} are unlabelled.")
-    if bare := sorted({c.id for _, c in tasks if not (c.passes and c.fails)}):
-        notes.append(
-            f"{listing(bare)}: say what passes and fails first; labels hold for one wording."
-        )
-    title = f"{project.rubric.name} {project.rubric.version}"
-    write_tasks(path, title, tasks, tuning_only=pick == "judged")
+        write_sheet(path, batch)
+    named = "that file under `labels`"
+    if items is not None or "labelled" not in project.sources:
+        named += " and these items under `labelled` (in place of `good`, if they stand there)"
+    step = configured.command("tune" if batch.tasks[0].tuning_only else "certify")
     return LabelResult(
-        items=len(kept), labels=len(tasks), pick=pick, output=path, notes=notes, _tasks=tasks
+        items=len(batch.ids),
+        labels=len(batch.tasks),
+        pick=pick,
+        output=path,
+        notes=list(batch.notes),
+        _batch=batch,
+        _then=f"Then, in the config, name {named}, and run `{step}`.",
     )
 
 
@@ -113,16 +95,17 @@ class LabelResult(Result):
     pick: Pick
     output: Path
     notes: list[str]
-    _tasks: list[Task]
+    _batch: Batch
+    _then: str
 
-    def _records(self) -> list[dict[str, Any]]:
-        return [{"id": item.id, "criterion": criterion.id} for item, criterion in self._tasks]
+    def _records(self) -> list[dict[str, str]]:
+        return [{"id": task.item.id, "criterion": task.criterion.id} for task in self._batch.tasks]
 
     def _view(self) -> list[Block]:
         if self.output.suffix.lower() == ".json":
             layout = nearby(self.output.with_suffix(".xml"))
             step = f"load it into Label Studio, laid out by {layout}; `axcal import` the export"
-        elif self.output.suffix.lower() in _FORMS[:2]:
+        elif self.output.suffix.lower() in _PAGES:
             step = "open it in a browser or send it to a colleague, who downloads the labels"
         else:
             step = "have pass, fail or skip put in the `label` column, and a name in `rater`"
@@ -131,8 +114,5 @@ class LabelResult(Result):
             Heading(f"Wrote {nearby(self.output)}: {count}"),
             *(Text(note, "warn") for note in self.notes),
             Text(f"Next: {step}."),
-            Text(
-                "Then, in axcal.yaml, name that file under `labels` and these items under "
-                "`labelled` (in place of `good`, if they stand there)."
-            ),
+            Text(self._then),
         ]

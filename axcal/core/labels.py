@@ -21,7 +21,7 @@ from axcal.core.verdicts import Truth
 
 CONSENSUS_RULE = "the label that most raters gave; an item with a tie for first has no label"
 
-_UNDATED = datetime.min.replace(tzinfo=UTC)
+UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,8 +31,8 @@ class Label:
     `wording` and `item_hash` are digests of the criterion and the item as the rater saw them,
     where that is known. `tuning_only` marks an item that was chosen because of a judge's verdict:
     such a sample is biased, so it may tune a judge and never certify one. `verdict_seen` marks
-    those among them that were labelled again with the verdict in view. An `undone` label withdraws
-    the rater's earlier ones.
+    those among them that were labelled again with the verdict in view. A row that `undoes` is no
+    label: it withdraws what the rater gave from that time on.
     """
 
     id: str
@@ -46,12 +46,12 @@ class Label:
     at: datetime | None = None
     item_hash: str = ""
     verdict_seen: bool = False
-    undone: bool = False
+    undoes: datetime | None = None
 
     def bound(self) -> dict[str, Any]:
         """What a certificate binds: all that can bear on a decision."""
         data = asdict(replace(self, note="", at=None))
-        later = ("at", "item_hash", "verdict_seen", "undone")
+        later = ("at", "item_hash", "verdict_seen", "undoes")
         return {name: value for name, value in data.items() if value or name not in later}
 
     def fits(self, item: Item) -> bool:
@@ -89,7 +89,7 @@ def item_hash(item: Item) -> str:
     )
 
 
-def latest(labels: Iterable[Label], wordings: Mapping[str, str]) -> list[Label]:
+def latest(labels: Sequence[Label], wordings: Mapping[str, str]) -> list[Label]:
     """The labels that stand, given the digest of each criterion's present wording.
 
     A label with no time is older than any that has one. Among equals, the later in `labels` wins.
@@ -102,14 +102,28 @@ def latest(labels: Iterable[Label], wordings: Mapping[str, str]) -> list[Label]:
         return label.id, label.criterion, label.origin, label.tuning_only
 
     last: dict[tuple[object, ...], Label] = {}
-    for label in labels:
+    for label in not_undone(labels):
         held = last.setdefault(key := (*topic(label), label.rater.casefold()), label)
         stale = [bool(x.wording) and not present(x) for x in (label, held)]
-        if (not stale[0], label.at or _UNDATED) >= (not stale[1], held.at or _UNDATED):
+        if (not stale[0], label.at or UNDATED) >= (not stale[1], held.at or UNDATED):
             last[key] = label
-    standing = [label for label in last.values() if not label.undone]
+    standing = last.values()
     renewed = {topic(label) for label in standing if present(label)}
     return [x for x in standing if present(x) or not x.wording or topic(x) not in renewed]
+
+
+def not_undone(labels: Sequence[Label]) -> list[Label]:
+    """The labels that their raters did not withdraw."""
+    spans = defaultdict(list)
+    for x in labels:
+        if x.undoes:
+            spans[x.id, x.criterion, x.rater.casefold()].append((x.undoes, x.at or UNDATED))
+
+    def undone(x: Label) -> bool:
+        own = spans.get((x.id, x.criterion, x.rater.casefold()), ())
+        return any(start <= (x.at or UNDATED) <= end for start, end in own)
+
+    return [label for label in labels if not label.undoes and not undone(label)]
 
 
 def applicable(labels: Sequence[Label], items: Iterable[Item]) -> tuple[list[Label], list[str]]:
@@ -117,7 +131,8 @@ def applicable(labels: Sequence[Label], items: Iterable[Item]) -> tuple[list[Lab
     by_id = defaultdict(list)
     for item in items:
         by_id[item.id].append(item)
-    kept, edited = [], []
+    kept: list[Label] = []
+    edited: list[Label] = []
     for label in unmasked(labels, (item for same in by_id.values() for item in same)):
         fits = label.id not in by_id or any(map(label.fits, by_id[label.id]))
         (kept if fits else edited).append(label)
@@ -127,14 +142,14 @@ def applicable(labels: Sequence[Label], items: Iterable[Item]) -> tuple[list[Lab
     changed = [
         f"{x.id} ({first} to {x.label}{x.rater and ' by '}{x.rater})"
         for x in kept
-        if x.verdict_seen and x.id in by_id
+        if x.tuning_only and x.id in by_id
         if (first := truth_of(by_id[x.id][0], given[x.id]).labels.get(x.criterion)) != x.label
         and first
     ]
     if changed:
         notes.append(
-            f"{plural(len(changed), 'label')} changed after a judge's verdict was known. Tuning "
-            f"uses the change, and the first label stays the evidence: {listing(changed)}."
+            f"{plural(len(changed), 'label')} changed on items that were chosen for a judge's "
+            f"verdict, so the first label stays the evidence: {listing(changed)}."
         )
     return kept, notes
 
@@ -156,17 +171,13 @@ def truth_of(item: Item, labels: Iterable[Label], *, tuning: bool = False) -> Tr
     For `tuning`, labels on items chosen for their verdict count where there is no other, and the
     latest one given with the verdict in view settles the matter.
     """
-    own = [
-        Label(id=item.id, criterion=c, label=truth, origin=item.origin)
-        for c, truth in item.labels.items()
-    ]
-    cast = own + [x for x in labels if (tuning or not x.tuning_only) and x.fits(item)]
+    cast = own_labels(item) + [x for x in labels if (tuning or not x.tuning_only) and x.fits(item)]
     origins = {label.origin for label in cast}
     origin: Origin = (
         "human" if "human" in origins else "program" if "program" in origins else "model"
     )
     given = defaultdict(list)
-    for label in sorted(cast, key=lambda label: label.at or _UNDATED):
+    for label in sorted(cast, key=lambda label: label.at or UNDATED):
         if origin in (label.origin, "model"):
             given[label.criterion].append(label)
     agreed, notes = {}, {}
@@ -185,6 +196,12 @@ def truth_of(item: Item, labels: Iterable[Label], *, tuning: bool = False) -> Tr
         tied=[criterion for criterion, truth in agreed.items() if not truth],
         notes={criterion: note for criterion, note in notes.items() if note},
     )
+
+
+def own_labels(item: Item) -> list[Label]:
+    """The labels in the item's own row, which name no rater."""
+    given = item.labels.items()
+    return [Label(id=item.id, criterion=c, label=truth, origin=item.origin) for c, truth in given]
 
 
 def by_item(labels: Iterable[Label]) -> defaultdict[str, list[Label]]:

@@ -18,9 +18,9 @@ from axcal.formats.tables.reading import Table
 from axcal.formats.truths import TruthReader, graded, label_word, read_origin
 
 FORMAT = 2
-"""Of the rows that axcal writes. 2 added `labelled_at`, `item_hash`, `verdict_seen`, `undone`."""
+"""Of the rows that axcal writes. 2 added `labelled_at`, `item_hash`, `verdict_seen`, `undoes`."""
 
-_ADDED = ("labelled_at", "item_hash", "verdict_seen", "undone")
+_ADDED = ("labelled_at", "item_hash", "verdict_seen", "undoes")
 _MODEL = re.compile(
     r"(?i)\S+/(?:claude|gemini)|(?:\S+/)?(?:(?:chat)?gpt|llm\b|(?:llama|mistral|qwen|deepseek)(?![a-z])"
     r"|(?:claude|gemini)[\W_]*(?:\d|opus|sonnet|haiku|instant|code|pro\b|flash|ultra|ai\b|judge)"
@@ -71,13 +71,9 @@ def read_rows(
     for place, row in table:
         cells = {name: cell_text(row[header]) if header else "" for name, header in headers.items()}
         limits.check_format(place, cells["format"], FORMAT)
-        flags = {
-            name: label_word(cells[name]) not in ("", "0") and cells["format"] == "2"
-            for name in ("verdict_seen", "undone")
-        }
-        chosen = (
-            stamped or flags["verdict_seen"] or label_word(cells["tuning_only"]) not in ("", "0")
-        )
+        ours = cells["format"] == "2"
+        seen = ours and label_word(cells["verdict_seen"]) not in ("", "0")
+        chosen = stamped or seen or label_word(cells["tuning_only"]) not in ("", "0")
         for header, criterion, column_rater in slots:
             if not cell_text(row[header]):
                 continue
@@ -105,7 +101,8 @@ def read_rows(
                         tuning_only=chosen,
                         at=_time(cells["labelled_at"]),
                         item_hash=cells["item_hash"] if ":" in cells["item_hash"] else "",
-                        **flags,
+                        verdict_seen=seen,
+                        undoes=_time(cells["undoes"]) if ours else None,
                     ),
                 )
     for name, place in unused.items():
@@ -127,8 +124,8 @@ def read_rows(
 def label_row(label: Label) -> Row:
     """A label as one line of a labels file."""
     row = asdict(label)
-    at = row.pop("at")
-    row["labelled_at"] = at and at.isoformat(timespec="milliseconds")
+    for name, time in (("labelled_at", row.pop("at")), ("undoes", label.undoes)):
+        row[name] = time and time.isoformat(timespec="milliseconds")
     return {k: v for k, v in row.items() if v or k not in _ADDED} | {"format": FORMAT}
 
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from axcal.core.labels import Label, latest
+from axcal.core.labels import Label, latest, not_undone
 from axcal.core.text import listing, plural
 from axcal.formats.label_rows import read_rows
 from axcal.formats.tables.cells import name_key
@@ -58,13 +58,14 @@ def read_labels(
             table, criteria, TruthReader(fail), rater, machines, notes, old
         ):
             votes[_ballot(label, old)].append((file, place, label))
-    every = [label for given in votes.values() for *_, label in given]
+    every = not_undone([label for given in votes.values() for *_, label in given])
+    kept = set(map(id, every))
     last = [given[-1][2] for given in votes.values()] if old else latest(every, wordings or {})
     labels, conflicts, changed = [], [], []
     for label in last:
         given = votes[_ballot(label, old)]
         file = next(file for file, _, x in given if x is label)
-        differing = [(n, x) for n, _, x in given if x.label != label.label and not x.undone]
+        differing = [(n, x) for n, _, x in given if x.label != label.label and id(x) in kept]
         alike = [(n, x) for n, x in differing if _about(x) == _about(label)]
         who = f"rater {label.rater!r}" if label.rater else "one unnamed rater"
         if differing if old else any((n, x.at) == (file, label.at) for n, x in alike):

@@ -2,21 +2,16 @@ import json
 import re
 
 import pytest
-from support.browser import browser, page  # noqa: F401
+from support.labelling import data_in
 from support.projects import Shop, check, rows
 
 import axcal
 from axcal.formats.tables.reading import read_table, write_table
-
-NASTY = "</script><img src=x onerror=alert(1)> <!-- {{ x }} 日本語"
+from axcal.project.data import place_of
 
 
 def bare(items):
     return [{key: value for key, value in item.items() if key != "labels"} for item in items]
-
-
-def data_in(path):
-    return json.loads(re.search(r'id="data">(.*?)</script>', path.read_text("utf-8"), re.S)[1])
 
 
 def picked(shop, **options):
@@ -35,8 +30,7 @@ def test_a_random_sample_is_sized_by_the_plan_and_leaves_out_what_is_labelled(tm
 def test_more_labels_settle_an_inconclusive_result(tmp_path):
     truth = rows(200, 200, start=20)
     shop = Shop(tmp_path, rows(10, 10) + bare(truth))
-    with pytest.raises(axcal.InputError, match="no stored result is inconclusive"):
-        picked(shop, pick="more")
+    assert picked(shop, pick="more") == picked(shop)
     assert axcal.certify(shop).status == "inconclusive"
     ids = picked(shop, pick="more")
     assert 20 < len(ids) < 200
@@ -66,6 +60,7 @@ def test_a_sample_that_a_judge_picked_is_balanced_and_only_tunes(tmp_path):
         axcal.calibrate(shop).to_dict()["judges"]["mine"]["criteria"]["grounded"]["human"]["bad"]
         == 20
     )
+    shop.set(labels=None)
     with pytest.raises(axcal.InputError, match="may hold labels"):
         axcal.label(config=shop, output=sheet)
 
@@ -74,8 +69,8 @@ def test_the_page_of_variants_is_blind_and_people_can_discard_them(tmp_path):
     shop = Shop(tmp_path, rows(20, 0), degradations=["figure_far", "harmless"])
     before = check(axcal.certify(shop), "tpr_blatant", "planted")["n"]
     ids = picked(shop, pick="variants", size=500)
-    data = data_in(tmp_path / "page.html")
-    assert {key for item in data["items"] for key in item} == {"id", "context", "response"}
+    data = data_in((tmp_path / "page.html").read_text("utf-8"))
+    assert {key for item in data["items"] for key in item["content"]} == {"context", "response"}
     assert not re.search("figure_far|blatant|harmless|planted|~", json.dumps(data))
     masked = next(item["id"] for item, id in zip(data["items"], ids, strict=True) if "figure" in id)
     shop.write("labels.csv", f"id,label\n{masked},pass\n")
@@ -103,65 +98,45 @@ def test_label_studio_tasks_come_back_through_import(tmp_path):
     }
 
 
-@pytest.mark.slow
-def test_labelling_by_keyboard_survives_a_reload_and_feeds_certify(tmp_path, page):  # noqa: F811
-    items = [row | {"query": NASTY} for row in bare(rows(30, 30))]
-    shop = Shop(tmp_path, items, repeats=1)
-    picked(shop)
-    page.goto((tmp_path / "page.html").as_uri())
-    assert NASTY in page.inner_text("#item")
-    page.keyboard.press("s")
-    page.keyboard.press("b")
-    page.keyboard.press("n")
-    page.keyboard.type("=fps note")
-    page.keyboard.press("Enter")
-    for done in range(60):
-        if done == 25:
-            page.reload()
-            assert (page.inner_text("#count"), page.inner_text("#place")) == (
-                "25 labelled",
-                "26 of 60",
-            )
-        page.keyboard.press("f" if "wrong" in page.inner_text(".judged") else "p")
-    page.click("#download")
-    assert "name" in page.inner_text("#notice")
-    page.keyboard.type("rater one")
-    with page.expect_download() as download:
-        page.click("#download")
-    download.value.save_as(tmp_path / "labels.jsonl")
-    assert "=fps note" in (tmp_path / "labels.jsonl").read_text()
-    assert (page.problems, {url[:5] for url in page.urls}) == ([], {"file:"})
-    shop.set(labels="labels.jsonl")
-    result = axcal.certify(shop)
-    assert (result.status, check(result, "accuracy")["n"]) == ("certified", 60)
-    assert result.to_dict()["notes"] == []
+def test_more_always_gives_a_batch_and_under_any_looks_one_item_of_each_new_group(tmp_path):
+    items = rows(10, 10) + bare(rows(200, 200, start=20))
+    items = [item | {"group": f"g{n % 100}"} for n, item in enumerate(items)]
+    shop = Shop(tmp_path, items, policy={"looks": "any"}, tuning=0.25, repeats=1)
+    assert 0 < len(picked(shop, pick="more")) <= 80
+    axcal.certify(shop, quiet=True)
+    assert 20 <= len(picked(shop, pick="more")) <= 40
+    groups = [int(id[1:]) % 100 for id in picked(shop, pick="more", size=500)]
+    held = {n for n in range(100) if place_of(f"g{n}", "tuning") < 0.25}
+    assert sorted(groups) == sorted(set(range(20, 100)) - held)
 
 
-@pytest.mark.slow
-def test_two_people_at_one_browser_keep_their_labels_apart(tmp_path, page):  # noqa: F811
-    picked(Shop(tmp_path, bare(rows(5, 5))))
-    page.goto((tmp_path / "page.html").as_uri())
-
-    def sign_in(name):
-        page.fill("#rater", name)
-        page.keyboard.press("Enter")
-        return page.inner_text("#count")
-
-    sign_in("first")
-    page.keyboard.press("p")
-    with page.expect_download():
-        page.click("#download")
-    page.reload()
-    assert (sign_in("second"), sign_in("first")) == ("0 labelled", "1 labelled")
+def test_items_picked_by_hand_after_a_report_only_tune(tmp_path):
+    shop, sheet = Shop(tmp_path, rows(5, 5), repeats=1), tmp_path / "again.csv"
+    misses = shop.items("misses.jsonl", bare(rows(2, 0)) + bare(rows(1, 0, start=50)))
+    axcal.certify(shop, quiet=True)
+    assert "second-look" in axcal.label(misses, shop, output=sheet).notes[-1]
+    assert {row["id"]: row["tuning_only"] for _, row in read_table(sheet)} == {
+        "i0": "yes",
+        "i1": "yes",
+        "i50": "no",
+    }
 
 
-@pytest.mark.slow
-def test_the_page_draws_one_item_however_many_it_holds(tmp_path, page):  # noqa: F811
-    picked(Shop(tmp_path, bare(rows(2000, 0))), pick="all")
-    page.goto((tmp_path / "page.html").as_uri())
-    page.keyboard.press("p")
-    assert page.inner_text("#place") == "2 of 2000"
-    assert page.locator("body *").count() < 60
+def test_a_sheet_shows_extra_fields_and_knows_the_response_that_was_labelled(tmp_path):
+    shop = Shop(tmp_path, [r | {"Locale": "fr"} for r in bare(rows(2, 0))], extra_fields=["Locale"])
+    axcal.label(config=shop, output=(sheet := tmp_path / "sheet.xlsx"))
+    filled = [row | {"label": "pass"} for _, row in read_table(sheet)]
+    assert filled[0]["extra"] == "Locale: fr"
+    write_table(sheet, filled)
+    shop.set(labels="sheet.xlsx")
+    shop.edit("labelled.jsonl", "1001 ships within", "1001 arrives within")
+    assert picked(shop) == ["i1"]
+
+
+def test_no_file_of_the_project_is_written_over(tmp_path):
+    shop = Shop(tmp_path, bare(rows(2, 0)), labels="labels.csv")
+    with pytest.raises(axcal.InputError, match="also an input"):
+        axcal.label(config=shop, output=tmp_path / "labels.csv")
 
 
 def test_a_bare_sheet_leads_to_labels_and_a_certificate(tmp_path, cli):

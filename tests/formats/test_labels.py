@@ -171,12 +171,12 @@ def test_a_row_that_axcal_wrote_reads_back_and_an_undone_label_is_gone():
     label = Label(id="q", criterion="g", label="fail", at=at, item_hash="response:1", note="why")
     seen = replace(label, label="pass", tuning_only=True, verdict_seen=True)
     assert read_labels([label_row(label), label_row(seen)], ["g"]) == [label, seen]
-    undone = replace(label, at=at + timedelta(seconds=1), undone=True)
+    undone = replace(label, at=at + timedelta(seconds=1), undoes=at)
     assert read_labels([label_row(label), label_row(undone)], ["g"]) == []
 
 
 def test_columns_of_the_users_own_under_the_new_names_change_nothing_that_is_bound(read):
-    text = "id,label,labelled_at,item_hash,undone\nq,pass,3 May,ab12,yes\n"
+    text = "id,label,labelled_at,item_hash,undoes\nq,pass,3 May,ab12,yes\n"
     assert read(text) == [Label(id="q", criterion="grounded", label="pass")]
 
 

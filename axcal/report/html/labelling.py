@@ -1,82 +1,97 @@
-"""What a rater is given: a page, a spreadsheet or Label Studio tasks. All three are blind."""
+"""The page in which people label: as a file for a colleague, or `live` from `review`."""
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from axcal.core.digest import digest
-from axcal.core.items import Item
+from axcal.core.labels import UNDATED, item_hash
 from axcal.core.messages import as_text
-from axcal.core.rubric import Criterion
-from axcal.formats.files import write_text
-from axcal.formats.tables.reading import write_table
+from axcal.core.text import shorten
+from axcal.formats.label_rows import FORMAT
+from axcal.labelling.tasks import Batch
+from axcal.report.html.markdown import markdown_of
 from axcal.report.html.rendering import render_page
 
-Tasks = Sequence[tuple[Item, Criterion]]
-
-_SHOWN = ("context", "query", "reference", "tools", "response", "files")
-
-_LABEL_STUDIO = """\
-<View>
-  <Style>.lsf-richtext { white-space: pre-wrap; }</Style>
-  <Header value="Criterion"/><Text name="question" value="$question"/>
-{fields}
-  <Choices name="label" toName="response" choice="single" required="true" showInline="true">
-    <Choice value="pass" hotkey="p"/>
-    <Choice value="fail" hotkey="f"/>
-    <Choice value="skip" hotkey="s"/>
-  </Choices>
-  <TextArea name="note" toName="response" placeholder="Note" maxSubmissions="1"/>
-</View>
-"""
+_DATA = re.compile(r'id="data">(.*?)</script>', re.DOTALL)
 
 
-def write_tasks(path: Path, title: str, tasks: Tasks, *, tuning_only: bool) -> None:
-    """Write the form that the suffix names."""
-    # A variant's id tells how it was edited, and a plain id among variants that it was not.
-    masked = any(item.edit for item, _ in tasks)
-    ids = {item.id: item.handle() if masked else item.id for item, _ in tasks}
-    if path.suffix.lower() in (".html", ".htm"):
-        write_text(path, _page(title, tasks, ids, tuning_only))
-        return
-    rows = [_row(item, criterion, ids[item.id], tuning_only) for item, criterion in tasks]
-    names = [name for name in _SHOWN if name == "response" or any(row[name] for row in rows)]
-    rows = [{k: v for k, v in row.items() if k in names or k not in _SHOWN} for row in rows]
-    if path.suffix.lower() != ".json":
-        write_table(path, rows)
-        return
-    blanks = ("label", "note", "rater")
-    write_table(path, ({"data": {k: v for k, v in r.items() if k not in blanks}} for r in rows))
-    fields = (f'  <Header value="{n.title()}"/><Text name="{n}" value="${n}"/>' for n in names)
-    write_text(path.with_suffix(".xml"), _LABEL_STUDIO.replace("{fields}", "\n".join(fields)))
+def labelling_page(batch: Batch, *, live: bool = False, replaces: Path | None = None) -> str:
+    """It holds no label, verdict or metadata but those of a dispute.
 
-
-def _row(item: Item, criterion: Criterion, id: str, tuning_only: bool) -> dict[str, str]:
-    text, *conditions = criterion.wording().values()
-    told = zip(("Pass", "Fail", "Skip"), conditions, strict=True)
-    return {
-        "id": id,
-        "criterion": criterion.id,
-        "question": "\n".join([text, *(f"{word}: {when}" for word, when in told if when)]),
-        "context": item.context or "",
-        "query": as_text(item.query),
-        "reference": item.reference or "",
-        "tools": json.dumps(item.tools, ensure_ascii=False) if item.tools else "",
-        "response": as_text(item.response),
-        "files": "\n\n".join(f"--- {name}\n{code}" for name, code in item.files.items()),
-        **dict.fromkeys(("label", "note", "rater"), ""),
-        "wording": digest(criterion.wording()),
-        "tuning_only": "yes" if tuning_only else "no",
-    }
-
-
-def _page(title: str, tasks: Tasks, ids: dict[str, str], tuning_only: bool) -> str:
-    items = {item.id: item for item, _ in tasks}
+    `replaces` is the file that it will be written over, whose progress it takes up.
+    """
+    ids, items = batch.ids, {task.item.id: task.item for task in batch.tasks}
     places = {id: place for place, id in enumerate(items)}
+    hashes = {id: item_hash(item) for id, item in items.items()}
+    criteria = {t.criterion.id: t.criterion.wording() | {"wording": t.wording} for t in batch.tasks}
+    tasks = []
+    for task in batch.tasks:
+        id, criterion = task.item.id, task.criterion.id
+        about = [ids[id], criterion, task.wording, hashes[id], task.tuning_only, task.verdict_seen]
+        if batch.pick == "second-look":  # Each look starts blank.
+            about.append(str(max(label.at or UNDATED for label in task.given)))
+        tasks.append(
+            {"item": places[id], "criterion": criterion, "key": digest(about)[:20]}
+            | {name: True for name in ("tuning_only", "verdict_seen") if getattr(task, name)}
+            | ({"dispute": list(map(asdict, task.dispute))} if task.dispute else {})
+        )
     data = {
-        "tuning_only": tuning_only,
-        "criteria": {c.id: c.wording() | {"wording": digest(c.wording())} for _, c in tasks},
-        "items": [item.content() | {"id": ids[id]} for id, item in items.items()],
-        "tasks": [[places[item.id], criterion.id] for item, criterion in tasks],
+        "format": FORMAT,
+        "live": live,
+        "in_order": batch.pick == "second-look",
+        "key": digest(tasks)[:16],
+        "criteria": criteria,
+        "items": [
+            {
+                "id": ids[id],
+                "hash": hashes[id],
+                "preview": shorten((item.text or as_text(item.response))[:400]),
+                "content": item.content(),
+                "markdown": markdown_of(item),
+            }
+            for id, item in items.items()
+        ],
+        "tasks": tasks,
+        "format1": {} if live else _format1(batch, replaces),
     }
-    return render_page("label", title=title, data=data | {"key": digest(data)[:16]})
+    return render_page("label", live=live, title=batch.title, data=data)
+
+
+def _format1(batch: Batch, replaces: Path | None) -> dict[str, list[int | None]]:
+    """For pages of format 1, which kept progress by position: where their tasks are now.
+
+    Those pages are the one that this batch would have made, and the one being replaced.
+    """
+    if batch.pick in ("second-look", "disagreements"):
+        return {}
+    ids, items = batch.ids, {task.item.id: task.item for task in batch.tasks}
+    numbers = {id: place for place, id in enumerate(items)}
+    same = {
+        "tuning_only": batch.pick == "judged",
+        "criteria": {
+            t.criterion.id: t.criterion.wording() | {"wording": t.wording} for t in batch.tasks
+        },
+        "items": [item.content() | {"id": ids[id]} for id, item in items.items()],
+        "tasks": [[numbers[task.item.id], task.criterion.id] for task in batch.tasks],
+    }
+    pages = {digest(same)[:16]: (topics := _topics(same))}
+    places = {topic: place for place, topic in enumerate(topics)}
+    if replaces and replaces.is_file():
+        with suppress(ValueError, LookupError, TypeError):
+            old = json.loads(_DATA.findall(replaces.read_text(encoding="utf-8"))[0])
+            if "format" not in old:
+                pages[old["key"]] = _topics(old)
+    return {key: list(map(places.get, theirs)) for key, theirs in pages.items()}
+
+
+def _topics(page: Mapping[str, Any]) -> list[str]:
+    """What each task of a page of format 1 showed."""
+    items = [digest(item) for item in page["items"]]
+    return [
+        digest([items[n], id, page["criteria"][id], page["tuning_only"]]) for n, id in page["tasks"]
+    ]

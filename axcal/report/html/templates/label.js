@@ -1,176 +1,323 @@
-"use strict";
-// Items' text only ever goes through textContent, so none of it can become markup.
-const $ = (id) => document.getElementById(id);
-const data = JSON.parse($("data").textContent);
-const storageKey = `axcal-labels-${data.key}`;
-const choices = [...$("choices").children];
-const LONG = 1500; // Characters past which a system prompt or a tool's result starts folded.
-let state = { format: 1, at: 0, rater: "", labels: {}, notes: {} };
-let storageFails = false;
+// The labelling page. It moves on only once a label is saved.
+const store = data.live ? onServer : inBrowser;
+const choices = [...document.querySelectorAll("[data-label]")];
+const UNSEEN_MS = 350; // A press this soon after the last is a double tap: nobody has read the item.
+const POLL_MS = 2000;
 
-function load() {
-  try {
-    state = JSON.parse(localStorage.getItem(storageKey)) ?? state;
-  } catch {
-    storageFails = true;
-  }
+let rater = "";
+let mine = {}; // This rater's history of each task.
+let taken = new Set(); // Tasks that another rater has labelled, or has on show.
+let at = 0;
+let justLabelled = null; // The task that the page moved on from by itself.
+let resume = false; // Whether to move on again when the note is written.
+let undoable = [];
+let lastPress = -Infinity;
+let saving = Promise.resolve();
+let trouble = "";
+
+const busy = () => document.body.ariaBusy === "true";
+const timeOf = (given) => Date.parse(given.labelled_at) || 0;
+const notUndone = (task) =>
+  (mine[task] ?? []).reduce((kept, x) => (x.undoes ? kept.filter((k) => timeOf(k) < Date.parse(x.undoes)) : [...kept, x]), []);
+const standing = (task) => notUndone(task).at(-1);
+const isOpen = (task) => !standing(task) && !taken.has(task);
+const draftKey = (task) => `${taskKey(rater, task)}:note`;
+const noteOf = (task) => local.get(draftKey(task)) ?? standing(task)?.note ?? "";
+const downloadKey = () => `axcal-2:downloaded:${folded(rater)}`;
+
+function nextOpen(from) {
+  const count = data.tasks.length;
+  for (let step = 0; step < count; step++) if (isOpen((from + step) % count)) return (from + step) % count;
+  return null;
 }
 
-function save() {
-  try {
-    localStorage.setItem(storageKey, JSON.stringify(state));
-  } catch {
-    storageFails = true;
-  }
+// A second look goes in order, so that nobody can pick the items that a judge got wrong.
+const furthest = () => (data.in_order ? nextOpen(0) : null) ?? data.tasks.length - 1;
+
+function receive(reply) {
+  Object.assign(mine, reply.mine);
+  taken = new Set(reply.taken);
+  $("answer").textContent = reply.answer ?? "";
+  $("answer").hidden = !reply.answer;
+  trouble = "";
 }
 
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
-}
-
-function turn(title, text, machine, open = true) {
-  const body = element("div", machine ? "code" : "text", text);
-  const box = element("details", machine ? "turn machine" : "turn", element("summary", "", title), body);
-  box.open = open;
-  return box;
-}
-
-function transcript(content, names) {
-  if (typeof content === "string") return [element("div", "text", content || "(empty)")];
-  return content.flatMap((message) => {
-    const { role, content: text } = message;
-    if (role === "tool") {
-      const title = `${names.get(message.tool_call_id) ?? "tool"} ${message.is_error ? "failed" : "returned"}`;
-      return turn(title, text, true, text.length < LONG);
+/** Saves happen one at a time, in the order asked. Resolves to whether this one worked. */
+function save(task, given) {
+  const who = rater;
+  return (saving = saving.then(async () => {
+    try {
+      receive(await store.save(who, task, given));
+      if (local.get(draftKey(task)) === given.note) local.set(draftKey(task), null);
+      return true;
+    } catch (error) {
+      trouble = `Not saved: ${error.message}.`;
+      return false;
+    } finally {
+      showState();
     }
-    const calls = (message.tool_calls ?? []).map(({ id, function: call }) => {
-      names.set(id, call.name);
-      return turn(`calls ${call.name}`, call.arguments, true);
-    });
-    return text ? [turn(role, text, false, role !== "system" || text.length < LONG), ...calls] : calls;
-  });
+  }));
 }
 
-function section(title, parts, className = "") {
-  return parts?.length ? [element("section", className, element("h3", "", title), ...parts)] : [];
-}
-
-function showItem(item) {
-  const names = new Map();
-  const said = (content) => content && transcript(content, names);
-  const tools = item.tools?.map((tool) => turn(tool.name, JSON.stringify(tool, null, 2), true, false));
-  const files = Object.entries(item.files ?? {}).map(([path, text]) => turn(path, text, true));
-  const given = [...section("Source", said(item.context)), ...section("Reference answer", said(item.reference)), ...section("Tools", tools)];
-  const judged = [
-    ...section("Query", said(item.query)),
-    ...section("Response", transcript(item.response, names), "judged"),
-    ...section("Files", files, "judged"),
-  ];
-  const columns = [given, judged].filter((parts) => parts.length);
-  $("item").replaceChildren(...columns.map((parts) => element("div", "", ...parts)));
-  $("item").scrollTop = 0;
-}
-
-function tell(text) {
-  $("notice").textContent = text;
-  $("notice").hidden = !text;
-}
-
-function show() {
-  const [item, id] = data.tasks[state.at];
-  const criterion = data.criteria[id];
-  const done = Object.keys(state.labels).length;
-  showItem(data.items[item]);
-  $("place").textContent = `${state.at + 1} of ${data.tasks.length}`;
-  $("question").textContent = criterion.text;
-  for (const button of choices) {
-    button.lastElementChild.textContent = criterion[button.dataset.field];
-    button.setAttribute("aria-pressed", state.labels[state.at] === button.dataset.label);
+function showItem() {
+  const { item, criterion, dispute } = data.tasks[at];
+  const { content, markdown: trees } = data.items[item];
+  const { given, asked, judged } = itemParts(content, $("raw").checked ? {} : trees);
+  const panes = Object.entries({ "What the response was given": given, "The response": [...asked, ...judged] });
+  $("item").replaceChildren(
+    ...panes.filter(([, parts]) => parts.length).map(([name, parts]) =>
+      Object.assign(element("section", "", parts), { tabIndex: 0, ariaLabel: name }),
+    ),
+  );
+  $("raw").parentElement.hidden = !Object.keys(trees).length;
+  $("place").textContent = `${at + 1} of ${data.tasks.length}`;
+  $("question").textContent = data.criteria[criterion].text;
+  for (const condition of document.querySelectorAll("[data-condition]")) {
+    condition.textContent = data.criteria[criterion][condition.dataset.condition];
+    condition.parentElement.hidden = !condition.textContent;
   }
-  $("note").value = state.notes[state.at] ?? "";
-  $("rater").value = state.rater;
-  $("back").disabled = state.at === 0;
-  $("next").disabled = state.at === data.tasks.length - 1;
-  Object.assign($("progress"), { max: data.tasks.length, value: done });
-  $("count").textContent = `${done} labelled`;
-  if (storageFails) tell("This browser keeps no progress: download your labels before you leave.");
-  else tell(done === data.tasks.length ? "All done. Download your labels and send the file back." : "");
+  $("dispute").replaceChildren(
+    ...(dispute ?? []).map(({ who, label, reason }) =>
+      element("div", "", element("p", "", userText(who, "", "b"), " ", chip(label)), reason && userText(reason)),
+    ),
+  );
+  $("find").value = $("found").textContent = "";
+  $("note").value = noteOf(at);
+  $("swayed").checked = Boolean(standing(at)?.verdict_seen);
+  document.querySelector("main").scrollTop = 0;
+  $("item").firstElementChild.focus({ preventScroll: true });
 }
 
-function go(to) {
-  state.at = Math.max(0, Math.min(data.tasks.length - 1, to));
-  save();
-  show();
+function showState() {
+  const given = standing(at);
+  const count = data.tasks.filter((_, task) => standing(task)).length;
+  const left = data.tasks.filter((_, task) => isOpen(task)).length;
+  const last = justLabelled !== null && standing(justLabelled);
+  Object.assign($("progress"), { max: data.tasks.length, value: data.tasks.length - left });
+  $("count").textContent = `${count} labelled, ${left} left`;
+  $("who").textContent = rater;
+  for (const button of choices) button.ariaPressed = given?.label === button.dataset.label;
+  $("last").hidden = !last;
+  $("noting").hidden = Boolean(last);
+  if (last) $("last-label").replaceChildren(`Item ${justLabelled + 1} `, chip(last.label));
+  $("note").placeholder = $("note").ariaLabel = `Note on item ${at + 1}`;
+  $("undo").disabled = !undoable.length;
+  $("back").disabled = at === 0;
+  $("next").disabled = at >= furthest();
+  // Once a download is out, a report may have shown this rater the judge's verdicts.
+  const sent = given && timeOf(notUndone(at)[0]) < (local.get(downloadKey()) ?? 1);
+  $("swayed").parentElement.hidden = data.live || data.tasks[at].tuning_only || !sent;
+  const earlier = notUndone(at).filter((x, n, all) => x.label !== (all[n + 1] ?? x).label);
+  const when = (x) => (x.labelled_at ? ` (${new Date(x.labelled_at).toLocaleString()})` : "");
+  $("history").textContent = [
+    given?.verdict_seen && !data.tasks[at].dispute
+      ? "A judge's verdict on this item was known, so this label serves tuning and the first stays the evidence."
+      : "",
+    earlier.length ? `Earlier you gave ${earlier.map((x) => x.label + when(x)).join(", ")}.` : "",
+  ].join(" ").trim();
+  const done = data.live ? "All done. Every label is saved." : "All done. Download your labels, and send the file back.";
+  const lossy = !data.live && local.unsaved.size && "This browser keeps no progress: download your labels before you leave.";
+  const notice = trouble || lossy || (left ? "" : done);
+  if ($("notice").textContent !== notice) $("notice").textContent = notice;
+  $("notice").className = `note ${trouble ? "bad" : lossy ? "warn" : "good"}`;
 }
 
-function choose(label) {
-  state.labels[state.at] = label;
-  const gap = data.tasks.findIndex((_, at) => !(at in state.labels));
-  go(state.at === data.tasks.length - 1 && gap >= 0 ? gap : state.at + 1);
+function go(task, from = null) {
+  saveNote();
+  at = Math.max(0, Math.min(furthest(), task));
+  [justLabelled, resume] = [from, false];
+  session.set(`axcal-2:${data.key}`, { rater, at });
+  showItem();
+  showState();
+  poll();
 }
 
-function download() {
-  changeRater();
-  const rater = state.rater.trim();
-  if (!Object.keys(state.labels).length) return tell("Nothing is labelled yet.");
-  if (!rater) {
-    $("rater").focus();
-    return tell("Type your name first, so that your labels stay apart from other people's.");
+function moveOn() {
+  const next = nextOpen(at);
+  if (next !== null) go(next, at);
+}
+
+async function choose(label) {
+  const hasty = performance.now() - lastPress < UNSEEN_MS;
+  lastPress = performance.now();
+  if (hasty || busy()) return;
+  const task = at;
+  document.body.ariaBusy = true;
+  if (await save(task, { label, note: noteOf(task), verdict_seen: $("swayed").checked })) {
+    undoable.push([task, standing(task).labelled_at]);
+    if (at === task) moveOn();
+    showState();
   }
-  const lines = Object.entries(state.labels).map(([at, label]) => {
-    const [item, criterion] = data.tasks[at];
-    const row = { id: data.items[item].id, criterion, rater, label, note: state.notes[at] ?? "" };
-    const about = { wording: data.criteria[criterion].wording, tuning_only: data.tuning_only, format: 1 };
-    return JSON.stringify({ ...row, ...about }) + "\n";
+  document.body.ariaBusy = false;
+  lastPress = performance.now();
+}
+
+async function undo() {
+  if (busy() || !undoable.length) return;
+  const [task, undoes] = undoable.at(-1);
+  const { label, note } = standing(task);
+  document.body.ariaBusy = true;
+  if (await save(task, { label, note: "", undoes })) {
+    if (note && !standing(task)) local.set(draftKey(task), note);
+    go(task);
+  }
+  undoable.pop();
+  document.body.ariaBusy = false;
+}
+
+// A note on an item with no label yet waits as a draft, and is saved with the label.
+function saveNote() {
+  const [given, note] = [standing(at), local.get(draftKey(at))];
+  if (!given || note === null) return;
+  local.set(draftKey(at), null);
+  if (note === given.note) return;
+  const key = draftKey(at);
+  save(at, { label: given.label, note, verdict_seen: Boolean(given.verdict_seen) }).then(
+    (saved) => saved || local.set(key, note),
+  );
+}
+
+function writeNote(task) {
+  const back = task !== at;
+  if (back) go(task);
+  [justLabelled, resume] = [null, back];
+  showState();
+  $("note").focus();
+}
+
+function poll() {
+  if (!data.live || !rater) return;
+  // A poll that works must not hide that a label was not saved.
+  onServer.poll(rater, at).then(
+    (reply) => {
+      const kept = trouble.startsWith("Not saved") ? trouble : "";
+      receive(reply);
+      trouble = kept;
+    },
+    (error) => (trouble ||= `${error.message}.`),
+  ).then(showState);
+}
+
+async function signIn(name, task) {
+  saveNote();
+  await saving;
+  try {
+    const reply = await store.load(name);
+    [rater, mine, undoable] = [name, {}, []];
+    receive(reply);
+  } catch (error) {
+    $("refused").textContent = `${error.message}.`;
+    return welcome();
+  }
+  const others = (local.get("axcal-2:raters") ?? []).filter((known) => folded(known) !== folded(name));
+  local.set("axcal-2:raters", [name, ...others].slice(0, 6));
+  $("welcome").close();
+  at = task ?? nextOpen(0) ?? 0;
+  go(at);
+}
+
+function welcome() {
+  const resumes = (local.get("axcal-2:raters") ?? []).map((name) =>
+    Object.assign(userText(name, "", "button"), { type: "button", onclick: () => signIn(name) }),
+  );
+  $("known").replaceChildren(...(resumes.length ? ["Or go on as ", ...resumes] : []));
+  $("rater").value = rater;
+  if (!$("welcome").open) $("welcome").showModal();
+}
+
+function showList() {
+  const fits = { all: () => true, open: isOpen, noted: noteOf }[$("which").value] ??
+    ((task) => standing(task)?.label === $("which").value);
+  const reach = furthest();
+  const rows = document.createDocumentFragment();
+  data.tasks.forEach(({ item, criterion }, task) => {
+    if (!fits(task)) return;
+    const state = standing(task)?.label ?? (taken.has(task) ? "another rater" : "to do");
+    const about = [Object.keys(data.criteria).length > 1 && criterion, data.items[item].preview].filter(Boolean);
+    const row = element("button", "", element("b", "", `${task + 1}`), userText(about.join(" · "), "", "span"),
+      noteOf(task) && chip("note"), chip(state));
+    Object.assign(row, { value: task, disabled: task > reach, ariaCurrent: task === at });
+    rows.append(row);
   });
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob(lines, { type: "application/x-ndjson" }));
-  link.download = `labels-${rater.replace(/[^\p{L}\p{N}]+/gu, "-")}-${data.key.slice(0, 6)}.jsonl`;
-  link.click();
-  state.owner = rater;
-  save();
+  $("tasks").replaceChildren(rows);
+  if (!$("list").open) $("list").showModal();
+  if (document.activeElement !== $("which")) $("tasks").querySelector('[aria-current="true"]')?.focus();
 }
 
-// Labels belong to the name that they were downloaded under, so another name gets its own.
-function changeRater() {
-  const { others = {}, ...mine } = state;
-  const rater = state.rater.trim();
-  if (!rater || !mine.owner || mine.owner === rater) return;
-  const theirs = others[`by ${rater}`] ?? { at: 0, labels: {}, notes: {} };
-  state = { ...theirs, format: 1, rater, owner: rater, others: { ...others, [`by ${mine.owner}`]: mine } };
-  go(state.at);
-  tell(`The labels of ${mine.owner} are put aside; type that name to return to them.`);
-}
-
-const KEYS = new Map([
-  ...choices.map(({ dataset: { label } }) => [label[0], () => choose(label)]),
-  ["n", () => $("note").focus()],
-  ...["b", "arrowleft"].map((key) => [key, () => go(state.at - 1)]),
-  ["arrowright", () => go(state.at + 1)],
-]);
+const KEYS = {
+  ...Object.fromEntries(choices.flatMap(({ dataset: { label } }, n) =>
+    [label[0], n + 1].map((key) => [key, () => choose(label)]))),
+  n: (event) => writeNote(event.shiftKey ? at : justLabelled ?? at),
+  u: undo,
+  l: showList,
+  h: welcome,
+  b: () => go(at - 1),
+  arrowleft: () => go(at - 1),
+  arrowright: () => go(at + 1),
+  slash: () => $("find").focus(),
+};
 
 document.addEventListener("keydown", (event) => {
-  if (event.target instanceof HTMLInputElement) {
-    if (["Enter", "Escape"].includes(event.key) && !event.isComposing) event.target.blur();
+  const typing = event.target.matches("input:not([type=checkbox]), select");
+  // A key that is held down must not label items that nobody read, nor press a button again.
+  if (event.repeat && event.key === "Enter" && !typing) event.preventDefault();
+  if (document.querySelector("dialog[open]") || event.isComposing) return;
+  if (typing) {
+    if (event.key !== "Escape" && (event.key !== "Enter" || event.target !== $("note"))) return;
+    $("item").firstElementChild.focus({ preventScroll: true });
+    if (resume && event.target === $("note")) moveOn();
     return;
   }
-  // A key that is held down must not label items that nobody read.
-  const action = KEYS.get(event.key.toLowerCase());
-  if (!action || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  // A letter counts as typed. On a layout without Latin letters, the key in its place counts.
+  const place = event.code.replace(/^(Key|Digit|Numpad(?=\d))/, "").toLowerCase();
+  const typed = /^([a-z0-9]|.{2,})$/i.test(event.key) && !["Dead", "Process"].includes(event.key);
+  const action = KEYS[event.key === "/" ? "slash" : typed ? event.key.toLowerCase() : place];
+  if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  action();
+  if (event.repeat) return;
+  if (!busy()) action(event);
+  else if (action === KEYS.n) saving.then(() => setTimeout(action, 0, event));
 });
+
 for (const button of choices) button.onclick = () => choose(button.dataset.label);
-$("back").onclick = () => go(state.at - 1);
-$("next").onclick = () => go(state.at + 1);
-$("download").onclick = download;
-$("note").oninput = () => ((state.notes[state.at] = $("note").value), save());
-$("rater").oninput = () => ((state.rater = $("rater").value), save());
-$("rater").onchange = changeRater;
-// A second tab of this page follows the first, so that neither saves over the other's labels.
-addEventListener("storage", (event) => event.key === storageKey && (load(), show()));
-load();
-show();
+$("back").onclick = KEYS.b;
+$("next").onclick = KEYS.arrowright;
+$("undo").onclick = undo;
+$("note-last").onclick = () => writeNote(justLabelled);
+$("note-this").onclick = () => writeNote(at);
+$("note").oninput = () => local.set(draftKey(at), $("note").value);
+$("note").onblur = saveNote;
+$("raw").onchange = showItem;
+$("who").onclick = $("help").onclick = welcome;
+$("show-list").onclick = $("which").onchange = showList;
+$("close-list").onclick = () => $("list").close();
+$("tasks").onclick = ({ target }) => {
+  if (!target.closest("button")) return;
+  $("list").close();
+  go(Number(target.closest("button").value));
+};
+$("list").onclose = () => $("list").open || $("tasks").replaceChildren();
+$("welcome").onclose = () => rater || welcome();
+$("sign-in").onsubmit = (event) => {
+  event.preventDefault();
+  const name = $("rater").value.trim();
+  signIn(name, folded(name) === folded(rater) ? at : undefined);
+};
+$("download").onclick = async () => {
+  await saving;
+  if (!Object.values(mine).flat().length) return void ($("notice").textContent = "Nothing is labelled yet.");
+  download(rater, mine);
+  local.set(downloadKey(), Date.now());
+};
+// Another tab of this page may have labelled some items.
+addEventListener("storage", async () => {
+  if (data.live || !rater) return;
+  receive(await store.load(rater));
+  showState();
+});
+setInterval(poll, POLL_MS);
+
+// A new tab always asks who is there. A reload does not.
+const before = session.get(`axcal-2:${data.key}`);
+if (before) signIn(before.rater, before.at);
+else welcome();

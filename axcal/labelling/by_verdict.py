@@ -1,0 +1,94 @@
+"""Items that are picked for a judge's verdict. Such a sample is biased, so it only ever tunes."""
+
+from dataclasses import replace
+
+from axcal.certificates.freshness import reusable_since
+from axcal.certification.cases import build_suite
+from axcal.certification.judge_run import collect_answers, new_judge_run, tuned_thresholds
+from axcal.core.errors import InputError
+from axcal.core.items import Item
+from axcal.core.labels import by_item
+from axcal.core.text import listing
+from axcal.core.turns import in_turn
+from axcal.judges.base import Call, cut
+from axcal.labelling.pool import Pool
+from axcal.labelling.tasks import Opinion, Task
+from axcal.project.data import load_data
+from axcal.project.loading import Project
+from axcal.project.samples import Sample
+from axcal.running.runner import Runner
+from axcal.running.sync import run_sync
+
+_SEEN_FOR_EACH_PICKED = 5
+"""How many items a judge looks at for each one that `judged` picks."""
+
+
+def judged(pool: Pool, name: str | None, size: int, runner: Runner) -> list[Task]:
+    """As many unlabelled items that the judge passes as ones that it does not."""
+    project, name = pool.project, _one_judge(pool.project, name)
+    judge, criteria = project.judges[name], project.criteria_of(name)
+    if (threshold := judge.threshold) == "tuned":
+        raise InputError(f"judge {name!r} has no threshold yet; give it a number to pick with")
+    open_ids = {task.item.id for task in pool.tasks if not pool.labelled(task)}
+    seen = [item for item in pool.items if item.id in open_ids][: size * _SEEN_FOR_EACH_PICKED]
+
+    async def passes() -> list[bool]:
+        calls, since = [Call(item, criteria) for item in seen], reusable_since(project, name)
+        async with runner:
+            answers = await runner.judge(name, judge, calls, not_before=since)
+        given = (answer.verdicts.values() for answer in answers)
+        return [all(cut(v, threshold).outcome == "pass" for v in found) for found in given]
+
+    sides: dict[bool, list[Item]] = {False: [], True: []}
+    for item, passed in zip(seen, run_sync(passes()), strict=True):
+        sides[passed].append(item)
+    # Another order than the one they were picked in, which would give the verdicts away.
+    mixed = pool.shuffled(in_turn(sides.values())[:size], "shown")
+    return [replace(pool.task(item, c), tuning_only=True) for item in mixed for c in pool.criteria]
+
+
+def disagreements(pool: Pool, name: str | None, runner: Runner) -> list[Task]:
+    """Tuning items that the judge and the people label differently, and nobody has reviewed."""
+    project, name = pool.project, _one_judge(pool.project, name)
+    data = load_data(project)
+    if not data.tuning.labelled:
+        raise InputError(
+            f"{project.document.where()}: disagreements are settled on tuning data, and there is "
+            "none; add `tuning: 0.3`. To check the labels that certify, take a blind second look: "
+            f"`{project.command('review', '--pick', 'second-look')}`"
+        )
+    suite = build_suite(project, Sample(labelled=data.tuning.labelled), [])
+    run = new_judge_run(project, name, suite, tuning=True)
+
+    async def ask() -> None:
+        async with runner:
+            await collect_answers(project, run, runner, not_before=reusable_since(project, name))
+
+    run_sync(ask())
+    if run.judge.threshold == "tuned":
+        run.thresholds = tuned_thresholds(run)
+    labels, criteria, tasks = by_item(data.labels), {c.id: c for c in pool.criteria}, []
+    for row in run.rows():
+        verdict, truth = row.verdicts[0], row.case.truth
+        given = [
+            x for x in labels[row.item.id] if x.criterion == row.criterion and x.fits(row.item)
+        ]
+        agreed = verdict.outcome in (truth, "error") or any(x.verdict_seen for x in given)
+        if agreed or row.criterion not in criteria or row.case.role != "human":
+            continue
+        grounds = filter(None, [verdict.reason, verdict.evidence and f"“{verdict.evidence}”"])
+        people = [Opinion(x.rater or "The label", x.label, x.note) for x in given]
+        dispute = [
+            *(people or [Opinion("The label", truth, "")]),
+            Opinion(f"The judge, {name}", verdict.outcome, "\n".join(grounds)),
+        ]
+        task = Task(item=row.item, criterion=criteria[row.criterion], dispute=dispute)
+        tasks.append(replace(task, tuning_only=True, verdict_seen=True))
+    return tasks
+
+
+def _one_judge(project: Project, name: str | None) -> str:
+    names, _ = project.select(name)
+    if len(names) > 1:
+        raise InputError(f"say with --judge which judge picks the items: {listing(names)}")
+    return names[0]

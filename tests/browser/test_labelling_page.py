@@ -1,0 +1,247 @@
+import json
+
+import pytest
+from support.browser import tab  # noqa: F401
+from support.labelling import HOSTILE, Rater, lines, review, unlabelled
+from support.projects import Shop, check
+
+import axcal
+from axcal.project.data import load_data
+from axcal.project.loading import load_project
+
+pytestmark = pytest.mark.slow
+
+ENTER, ESCAPE, END = "\ue007", "\ue00c", "\ue010"
+
+
+@pytest.fixture
+def rater(tab):  # noqa: F811
+    return Rater(tab)
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return Shop(tmp_path, unlabelled(4, 4), repeats=1)
+
+
+def page(shop, size=4, **options):
+    return axcal.label(config=shop, output=shop.folder / "page.html", size=size, **options).output
+
+
+def download(rater, shop, name="a.jsonl"):
+    return rater.tab.download("#download", shop.folder / name)
+
+
+def counted(shop, *files):
+    """The evidence that these files give, and the notes on it."""
+    shop.set(labels=[file.name for file in files])
+    data = load_data(load_project(shop))
+    return {i.id: i.labels["grounded"] for i in data.certification.labelled}, " ".join(data.notes)
+
+
+def test_a_label_belongs_to_whoever_gave_it_though_they_never_downloaded(rater, shop):
+    rater.start(page(shop), "first")
+    rater.label("p", "p")
+    rater.sign_in("second")
+    assert (rater.count, rater.place) == (0, 1)
+    rater.label("f")
+    assert [(x["rater"], x["label"]) for x in lines(download(rater, shop))] == [("second", "fail")]
+    rater.tab.run("sessionStorage.clear()")  # As in a new tab, which asks who is there.
+    rater.tab.driver.refresh()
+    assert rater.tab.texts("#known button") == ["second", "first"]
+    rater.tab.click("#known button:last-child")
+    assert (rater.count, rater.place) == (2, 3)
+
+
+def test_progress_is_kept_on_a_reload_and_in_a_larger_page(rater, shop):
+    rater.start(page(shop, 2), "a")
+    rater.label("f")
+    rater.tab.driver.refresh()
+    assert (rater.count, rater.place) == (1, 2)
+    rater.start(page(shop, 6), "a")
+    assert rater.tab.text("#count") == "1 labelled, 5 left"
+
+
+def test_the_latest_label_stands_after_a_second_download_or_a_rewording(rater, shop):
+    rater.start(page(shop, 1), "a")
+    rater.label("p")
+    first = download(rater, shop)
+    rater.label("f")
+    second = download(rater, shop, "b.jsonl")
+    assert counted(shop, second, first)[0] == {"i1": "fail"}
+    assert [x["label"] for x in lines(second) if x["labelled_at"]] == ["pass", "fail"]
+
+    shop.edit("rubric.yaml", "Each fact", "Every fact")
+    rater.start(page(shop, 1, pick="all"), "b")
+    rater.label("p")
+    labels, notes = counted(shop, download(rater, shop, "c.jsonl"), first, second)
+    assert (labels, "wording" in notes) == ({"i1": "pass"}, False)
+
+
+def test_a_change_that_a_verdict_prompted_leaves_the_first_label_as_the_evidence(rater, shop):
+    rater.start(page(shop, 1), "a")
+    rater.label("p")
+    assert not rater.tab.texts("#swayed")
+    download(rater, shop)
+    rater.tab.driver.refresh()
+    rater.tab.click("#swayed")
+    rater.label("f")
+    labels, notes = counted(shop, download(rater, shop))
+    assert (labels, "i1 (pass to fail by a)" in notes) == ({"i1": "pass"}, True)
+
+
+def test_a_person_named_claude_is_counted_until_the_response_is_edited(rater, shop):
+    rater.start(page(shop, 2), "Claude")
+    rater.label("p", "f")
+    file = download(rater, shop)
+    assert counted(shop, file)[0] == {"i1": "pass", "i7": "fail"}
+    assert check(axcal.certify(shop, quiet=True), "accuracy")["n"] == 2
+    shop.edit("labelled.jsonl", "1001 ships within 3", "1001 ships within 30")
+    labels, notes = counted(shop, file)
+    assert (labels, "set aside: i1." in notes) == ({"i7": "fail"}, True)
+
+
+def test_a_note_stays_with_the_item_meant_and_undo_withdraws_a_label(rater, shop):
+    rater.start(page(shop), "a")
+    rater.label("f")
+    rater.tab.type("n", "=after fps", ENTER)
+    assert rater.place == 2
+    rater.tab.click("#note-this")
+    rater.tab.type("before", ENTER)
+    rater.label("p", "s", "u")
+    assert (rater.count, rater.place) == (2, 3)
+    shop.set(labels=download(rater, shop).name)
+    labels = load_data(load_project(shop)).labels
+    assert [(x.label, x.note) for x in labels] == [("fail", "=after fps"), ("pass", "before")]
+
+
+def test_a_held_key_or_a_double_tap_labels_one_item_and_any_layout_works(rater, shop):
+    def press(key, code, repeat=False):
+        event = json.dumps({"key": key, "code": code, "repeat": repeat, "bubbles": True})
+        return f"document.body.dispatchEvent(new KeyboardEvent('keydown', {event}));"
+
+    rater.start(page(shop, 6), "a")
+    rater.label("pp")
+    rater.read()
+    rater.tab.run(press("p", "KeyP", repeat=True))
+    assert rater.count == 1
+    rater.tab.actions().double_click(rater.tab.find("[data-label=fail]")).perform()
+    assert rater.count == 2
+    rater.label("")
+    rater.read()
+    rater.tab.run(press("ы", "KeyS"))
+    rater.tab.type("l")
+    assert rater.tab.texts("#tasks .chip")[:4] == ["pass", "fail", "skip", "to do"]
+
+
+def test_hostile_text_stays_text_and_a_long_source_can_be_scrolled_and_searched(rater, tmp_path):
+    call = {"id": "c", "type": "function", "function": {"name": HOSTILE, "arguments": "{}"}}
+    item = {
+        "id": HOSTILE,
+        "context": "A line of the source.\n" * 300 + "The needle.",
+        "query": "مرحبا، متى تفتحون؟",
+        "Locale": HOSTILE,
+        "response": [
+            {"role": "assistant", "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": "c", "content": "x " * 900 + "needle"},
+            {"role": "assistant", "content": f"**Yes** [a](javascript:alert(3))\n\n- {HOSTILE}"},
+        ],
+    }
+    shop, browser = Shop(tmp_path, [item], extra_fields=["Locale"]), rater.tab
+    browser.open(page(shop))
+    assert browser.faults() == []
+    rater.sign_in(HOSTILE)
+    assert (browser.text("#item").count(HOSTILE), browser.text("#who")) == (4, HOSTILE)
+    assert (browser.text("#item strong"), browser.texts("#item :is(a, img, script)")) == ("Yes", [])
+    assert browser.texts("#item .text:dir(rtl)") == [item["query"]]
+
+    browser.type(END)
+    browser.until(
+        lambda: browser.run(
+            "return [...document.querySelectorAll('main, section')].some((e) => e.scrollTop > 2000)"
+        )
+    )
+    browser.type("/", "NEEDLE", ENTER)
+    assert (browser.text("#found"), browser.text("mark.current")) == ("2 of 2", "needle")
+    browser.type(ESCAPE)
+    rater.label("f")
+    browser.run(
+        "const n = document.all.note; n.value = arguments[0]; n.oninput(); n.onblur()",
+        HOSTILE,
+    )
+    assert browser.faults() == []
+    browser.type("l")
+    assert browser.faults() == []
+    browser.type(ESCAPE)
+    last = lines(download(rater, shop))[-1]
+    assert (last["id"], last["rater"], last["note"]) == (HOSTILE,) * 3
+
+
+RELEASED_PAGE = {
+    "criteria": {
+        "grounded": {
+            "fails": "Some fact is not in the context",
+            "passes": "Each fact is in the context",
+            "skipped": "The response states no facts",
+            "text": "Every claim is supported by the context",
+            "wording": "ec8a3e4a377a04e8290281a60f99ff17c14333b96eb8a9cfe73a9d81ac7cb362",
+        }
+    },
+    "items": [unlabelled(4, 4)[1], unlabelled(4, 4)[7]],
+    "key": "903e63d2e01865ac",
+    "tasks": [[0, "grounded"], [1, "grounded"]],
+    "tuning_only": False,
+}
+
+
+def test_progress_from_a_page_of_the_first_release_is_taken_up(rater, shop):
+    other = {"owner": "b", "rater": "b", "labels": {"0": "skip", "1": "skip"}, "notes": {}}
+    state = {"format": 1, "at": 1, "rater": "a", "labels": {"1": "fail"}, "notes": {"1": "why"}}
+    old = f'<script type="application/json" id="data">{json.dumps(RELEASED_PAGE)}</script>'
+    rater.tab.open(shop.write("page.html", old))
+    stored = json.dumps(state | {"others": {"by b": other}})
+    rater.tab.run("localStorage['axcal-labels-903e63d2e01865ac'] = arguments[0]", stored)
+    rater.start(page(shop, 5), "a")
+    assert [(x["id"], x["label"], x["note"]) for x in lines(download(rater, shop))] == [
+        ("i7", "fail", "why")
+    ]
+    rater.start(page(shop, 2), "b")
+    assert rater.count == 2
+
+
+def test_review_saves_each_label_and_stays_on_an_item_that_it_could_not_save(rater, shop):
+    with review(shop) as server:
+        rater.start(server.address, "a")
+        rater.label("f")
+        rater.tab.type("n", "why", ENTER)
+        rater.label("p")
+        server.call("b", 3, "pass")
+        rater.tab.driver.refresh()
+        rater.tab.until(lambda: rater.tab.text("#count") == "2 labelled, 5 left")
+        assert any(url.endswith("/labels") for url in rater.tab.urls)
+    rater.label("s")
+    assert (rater.place, rater.tab.text("#notice")[:10]) == (3, "Not saved:")
+    labels = load_data(load_project(shop)).labels
+    assert [(x.rater, x.label, x.note) for x in labels] == [
+        ("a", "fail", "why"),
+        ("a", "pass", ""),
+        ("b", "pass", ""),
+    ]
+
+
+def test_a_disagreement_shows_the_judges_reason_and_a_second_look_goes_in_order(rater, tmp_path):
+    body = f"import axcal\nreturn axcal.Verdict('pass', reason={HOSTILE!r})"
+    shop = Shop(tmp_path, body=body, tuning=0.5, repeats=1)
+    rater.start(page(shop, pick="disagreements"), "a")
+    assert rater.tab.texts("#dispute .chip") == ["fail", "pass"]
+    assert HOSTILE in rater.tab.text("#dispute")
+    assert rater.tab.faults() == []
+    rater.label("p")
+    id = lines(file := download(rater, shop))[0]["id"]
+    shop.set(labels=file.name)
+    tuning = load_data(load_project(shop)).tuning.labelled
+    assert next(item.labels for item in tuning if item.id == id) == {"grounded": "pass"}
+
+    rater.start(page(shop, pick="second-look"), "a")
+    rater.tab.type("\ue014", "l")
+    assert (rater.place, len(rater.tab.texts("#tasks button:disabled"))) == (1, 3)

@@ -1,0 +1,44 @@
+import pytest
+from support.projects import Shop
+
+from axcal.core.labels import Label
+from axcal.labelling.label_file import append, label_file, name_in_config
+from axcal.project.loading import load_project
+
+TOP = "rubric: rubric.yaml  # Ours.\n"
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("seed: 1", "seed: 1\nlabels: labels.jsonl\n"),
+        ("labels:\nseed: 1\n", "labels: labels.jsonl\nseed: 1\n"),
+        ("labels: é.csv  # Why.\n", 'labels: ["é.csv", "labels.jsonl"]  # Why.\n'),
+        ("labels:\n  - a.csv\n# Next.\n", 'labels: ["a.csv", "labels.jsonl"]\n# Next.\n'),
+        ("labels: [mine.jsonl, a.csv]\n", "labels: [mine.jsonl, a.csv]\n"),
+    ],
+)
+def test_the_file_is_named_in_the_config_and_nothing_else_changes(tmp_path, before, after, end):
+    config = Shop(tmp_path).folder / "axcal.yaml"
+    config.write_bytes((TOP + before).replace("\n", end).encode("utf-8-sig"))
+    project = load_project(config)
+    assert name_in_config(project, label_file(project))
+    assert config.read_bytes() == (TOP + after).replace("\n", end).encode("utf-8-sig")
+
+
+def test_a_file_of_another_shape_or_one_that_is_not_named_is_left_alone(tmp_path):
+    shop = Shop(tmp_path, labels=["wide.jsonl", "utf16.jsonl"])
+    shop.write("wide.jsonl", '{"id": "i1", "grounded": "pass"}\n')
+    shop.write("labels.jsonl", "")
+    row = '{"id": "i2", "criterion": "grounded", "label": "pass"}'
+    (tmp_path / "utf16.jsonl").write_text(row, encoding="utf-16")
+    assert label_file(load_project(shop)).name == "labels-2.jsonl"
+
+
+def test_a_label_is_added_after_a_last_line_with_no_end(tmp_path):
+    shop = Shop(tmp_path, labels="mine.jsonl")
+    shop.write("mine.jsonl", '{"id": "i2", "criterion": "grounded", "label": "pass"}')
+    project = load_project(shop)
+    append(label_file(project), Label(id="i1", criterion="grounded", label="fail", note="a\u2028b"))
+    assert [x.note for x in project.reader.labels(project.sources["labels"])] == ["", "a\u2028b"]
