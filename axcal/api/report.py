@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from axcal.core.errors import InputError
+from axcal.formats.outputs import check_output
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html.certification import certification_page
 from axcal.report.html.page import check_report, plain_page, write_page
-from axcal.report.record import changes_since, default_report, load_record
+from axcal.report.overview import overview
+from axcal.report.record import Record, changes_since, default_report, read_runs
 from axcal.report.result import Result
 from axcal.report.view import TONES, Block, Text, nearby
 
@@ -34,12 +36,21 @@ def write_report(
         return ReportResult(report=str(output))
 
     project = load_project(source)
-    record = load_record(project)
-    changes = changes_since(project, record)
+    runs = read_runs(project)
+    added = {n: [f"judge {n} was added"] for n in project.judges if n not in runs[0].bindings}
+    record = Record(
+        runs=runs, command=project.command, changes=added | changes_since(project, runs)
+    )
     path = Path(output) if output else default_report(project)
-    write_page(certification_page(record, changes), path)
-    status = record["summary"]["status"]
-    return ReportResult(report=str(path), status=status, at=record["at"], changes=changes)
+    check_output(path, *project.files, table=False)
+    write_page(certification_page(record), path)
+    return ReportResult(
+        report=str(path),
+        status=overview(record).status,
+        at=runs[0].at,
+        changes=record.all_changes,
+        _rerun=project.command("certify"),
+    )
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -53,6 +64,7 @@ class ReportResult(Result):
     status: str | None = None
     at: str | None = None
     changes: Sequence[str] = ()
+    _rerun: str = ""
 
     def _records(self) -> list[dict[str, Any]]:
         return [self.to_dict()]
@@ -62,5 +74,5 @@ class ReportResult(Result):
         if self.status:
             blocks.append(Text(f"The run of {self.at} was {self.status}.", TONES[self.status]))
         if self.changes:
-            blocks.append(Text("It is out of date; rerun `axcal certify`. Since then:", "warn"))
+            blocks.append(Text(f"It is out of date; rerun `{self._rerun}`. Since then:", "warn"))
         return blocks + [Text(f"  {change}", "warn") for change in self.changes]

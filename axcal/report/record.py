@@ -1,72 +1,135 @@
-"""The record of a certification: all that its report draws, kept so that it can be redrawn."""
+"""The record of a project's certification: all that its report draws, kept for a redraw."""
 
 import json
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+from pydantic import TypeAdapter
 
 from axcal.certificates.certificate import Bindings, bindings_of
 from axcal.certificates.changes import changes, read_data
 from axcal.certificates.gate import check_gate
-from axcal.certificates.issuing import Issuer
-from axcal.certificates.results import CertifySummary
-from axcal.certification.judge_run import JudgeRun, Row
+from axcal.certificates.results import CertifySummary, read_summary
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
-from axcal.core.items import Item
-from axcal.core.messages import as_text
 from axcal.core.results import as_data
-from axcal.core.verdicts import OUTCOMES, TRUTHS
+from axcal.core.verdicts import Outcome, Truth
 from axcal.formats.files import read_text, write_text
 from axcal.formats.limits import check_format
+from axcal.judges.tuned_file import Measured
 from axcal.project.loading import Project
 from axcal.project.tables import TableDigest
-from axcal.report.html.listing import Diff, clip, fair_share, word_diff
+from axcal.report.html.diffs import Diff
 
-FORMAT = 1
-
-
-def make_record(issuer: Issuer, summary: CertifySummary) -> dict[str, Any]:
-    runs = {name: assessment.run for name, assessment in issuer.assessments.items()}
-    wrong = ((name, row) for name, run in runs.items() for row in run.rows() if row.wrong)
-    chosen, total = fair_share(wrong, _kind)
-    sources = {item.id: item for item in issuer.evaluation.suite.items if not item.edit}
-    return {
-        "format": FORMAT,
-        "at": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
-        "summary": as_data(summary),
-        "bindings": {
-            name: bound.model_dump(mode="json") for name, bound in issuer.bindings.items()
-        },
-        "data": as_data(issuer.evaluation.data.summaries),
-        "matrices": {
-            name: {id: _matrices(run, id) for id in run.schedule.cases}
-            for name, run in runs.items()
-        },
-        "mistaken": total,
-        "mistakes": [_mistake(name, row, sources) for name, row in chosen],
-    }
+FORMAT = 2
+"""1 held one run, and only its mistakes."""
 
 
-def save_record(project: Project, record: dict[str, Any]) -> None:
-    write_text(_record_path(project), json.dumps(record | {"digest": digest(record)}))
+@dataclass(kw_only=True)
+class Judged:
+    """One judge on one item and criterion. The grounds are its first wrong verdict's, if any.
+
+    `wrong` says whether some verdict was. `checks` says for each check that counts the item, by
+    title, whether as right. `item` is None where the record had no room for the text.
+    """
+
+    id: str
+    judge: str
+    criterion: str
+    roles: list[str]
+    degradation: str | None
+    severity: str | None
+    truth: Truth
+    verdicts: list[Outcome]
+    wrong: bool
+    flipped: bool
+    checks: dict[str, bool] = field(default_factory=dict)
+    reason: str = ""
+    evidence: str = ""
+    evidence_found: bool | None = None
+    raw: str = ""
+    labels: str = ""
+    diffs: dict[str, Diff] = field(default_factory=dict)
+    item: Mapping[str, object] | None = None
 
 
-def load_record(project: Project) -> dict[str, Any]:
-    path = _record_path(project)
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    """What a judge's tuned file says of itself."""
+
+    method: str
+    edited: bool
+    measured: dict[str, Measured]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """One run of `certify`. `total` counts the `rows` that were left out too.
+
+    `matrices` count first verdicts by judge, criterion and origin of the truth: a row for each of
+    TRUTHS and a column for each of OUTCOMES. Unless it is `whole`, `rows` are mistakes only.
+    """
+
+    at: str
+    summary: CertifySummary
+    bindings: dict[str, Bindings]
+    data: dict[str, TableDigest]
+    matrices: dict[str, dict[str, dict[str, list[list[int]]]]]
+    expires: dict[str, str]
+    tunings: dict[str, Tuning]
+    rows: list[Judged]
+    total: int
+    whole: bool = True
+
+    def only(self, names: Iterable[str]) -> "Run":
+        judges = {name: self.summary.judges[name] for name in names}
+        rows = [row for row in self.rows if row.judge in judges]
+        total = self.total - len(self.rows) + len(rows)
+        return replace(self, summary=replace(self.summary, judges=judges), rows=rows, total=total)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """The latest run of each judge, the newest first. `command` is the project's.
+
+    `changes` says for each judge how the project differs from its run.
+    """
+
+    runs: Sequence[Run]
+    command: Callable[..., str]
+    changes: Mapping[str, list[str]] = field(default_factory=dict)
+
+    def run_of(self, judge: str) -> Run:
+        return next(run for run in self.runs if judge in run.summary.judges)
+
+    @property
+    def all_changes(self) -> list[str]:
+        return list(dict.fromkeys(line for lines in self.changes.values() for line in lines))
+
+
+def save_record(project: Project, record: Record) -> None:
+    runs = [
+        as_data(replace(run, rows=[])) | {"rows": [*map(vars, run.rows)]} for run in record.runs
+    ]
+    data = {"format": FORMAT, "runs": runs}
+    write_text(_record_path(project), json.dumps(data | {"digest": digest(data)}))
+
+
+def read_runs(project: Project) -> list[Run]:
+    path, again = _record_path(project), project.command("certify")
     if not path.exists():
-        raise InputError(f"{path}: no run is recorded here; run `axcal certify` first")
+        raise InputError(f"{path}: no run is recorded here; run `{again}` first")
     try:
-        record = json.loads(read_text(path))
+        data = json.loads(read_text(path))
     except (json.JSONDecodeError, RecursionError):
-        record = None
-    if isinstance(record, dict):
-        check_format(str(path), record.get("format"), FORMAT)
-        if record.pop("digest", None) == digest(record):
-            return record
-    raise InputError(f"{path}: damaged or edited; rerun `axcal certify`, which reuses its verdicts")
+        data = None
+    if isinstance(data, dict):
+        check_format(str(path), data.get("format"), FORMAT)
+        if data.pop("digest", None) == digest(data):
+            return [*map(_run, data["runs"] if data["format"] > 1 else [_from_format_1(data)])]
+    raise InputError(f"{path}: damaged or edited; rerun `{again}`, which reuses its verdicts")
 
 
 def default_report(project: Project) -> Path:
@@ -79,20 +142,48 @@ def default_report(project: Project) -> Path:
     return ignore.with_name(f"{_stem(project)}.html")
 
 
-def changes_since(project: Project, record: dict[str, Any]) -> list[str]:
-    """How the project differs from the recorded run, and why a certificate of it is void now."""
-    found = [f"judge {name} was added" for name in project.judges if name not in record["bindings"]]
-    for name, judge in record["summary"]["judges"].items():
-        if name not in project.judges:
-            found.append(f"judge {name} was removed")
-            continue
-        lines = changes(Bindings(**record["bindings"][name]), bindings_of(project, name))
-        if judge["certificate"]:
-            lines += check_gate(project, name).findings[name].problems
-        own = ("the judge", "the certificate", "no certificate")
-        found += [f"{name}: {line}" if line.startswith(own) else line for line in lines]
-    recorded = {key: TableDigest(**table) for key, table in record["data"].items()}
-    return list(dict.fromkeys([*found, *read_data(project).compare(recorded)[0]]))
+def changes_since(project: Project, runs: Sequence[Run]) -> dict[str, list[str]]:
+    """For each judge, how the project differs from its run, and why its certificate is void now."""
+    if not runs:
+        return {}
+    found = {}
+    now, own = read_data(project), ("the judge", "the certificate", "no certificate")
+    for run in runs:
+        for name, judge in run.summary.judges.items():
+            if name not in project.judges:
+                found[name] = [f"judge {name} was removed"]
+                continue
+            lines = changes(run.bindings[name], bindings_of(project, name))
+            if judge.certificate:
+                lines += check_gate(project, name).findings[name].problems
+            lines = [f"{name}: {line}" if line.startswith(own) else line for line in lines]
+            found[name] = list(dict.fromkeys([*lines, *now.compare(run.data)[0]]))
+    return {name: lines for name, lines in found.items() if lines}
+
+
+def _run(data: dict[str, Any]) -> Run:
+    data |= {
+        "summary": read_summary(data["summary"]),
+        "bindings": {name: Bindings(**bound) for name, bound in data["bindings"].items()},
+        "data": {key: TableDigest(**table) for key, table in data["data"].items()},
+        "tunings": TypeAdapter(dict[str, Tuning]).validate_python(data["tunings"]),
+        "rows": [Judged(**row) for row in data["rows"]],
+    }
+    return Run(**data)
+
+
+def _from_format_1(data: dict[str, Any]) -> dict[str, Any]:
+    rows = data["mistakes"]
+    for row in rows:
+        row |= {"roles": [row.pop("role")], "item": row.pop("texts"), "wrong": True}
+    kept = {key: data[key] for key in ("at", "summary", "bindings", "data", "matrices")}
+    return kept | {
+        "rows": rows,
+        "total": data["mistaken"],
+        "whole": False,
+        "expires": {},
+        "tunings": {},
+    }
 
 
 def _record_path(project: Project) -> Path:
@@ -103,55 +194,3 @@ def _stem(project: Project) -> str:
     """Configs that share a folder do not share a report."""
     config = Path(project.document.name)
     return f"certify-{config.stem}" if config.suffix and config.stem != "axcal" else "certify"
-
-
-def _kind(mistake: tuple[str, Row]) -> tuple[object, ...]:
-    judge, row = mistake
-    edit = row.item.edit and row.item.edit.name
-    return judge, row.criterion, edit, row.case.truth, row.verdicts[0].outcome, row.flipped
-
-
-def _matrices(run: JudgeRun, criterion: str) -> dict[str, list[list[int]]]:
-    """First verdicts, a row for each of TRUTHS and a column for each of OUTCOMES."""
-    evidence = run.evidence(criterion)
-    origin = np.where(np.isin(evidence.role, ("human", "model")), evidence.role, "planted")
-    cells = evidence.truth * len(OUTCOMES) + evidence.verdicts[:, 0]
-    return {
-        name: np.bincount(cells[origin == name], minlength=len(TRUTHS) * len(OUTCOMES))
-        .reshape(len(TRUTHS), -1)
-        .tolist()
-        for name in ("human", "model", "planted")
-        if (origin == name).any()
-    }
-
-
-def _mistake(judge: str, row: Row, sources: dict[str, Item]) -> dict[str, Any]:
-    data, edit = row.to_dict(), row.item.edit
-    kept = ("id", "criterion", "role", "truth", "verdicts", "evidence_found")
-    return {key: data[key] for key in kept} | {
-        "judge": judge,
-        "flipped": row.flipped,
-        **{key: clip(data[key] or "") for key in ("reason", "evidence", "raw")},
-        "degradation": edit and edit.name,
-        "severity": edit and edit.severity,
-        "diffs": _diffs(row.item, sources),
-        "texts": {name: clip(text) for name, text in _texts(row.item).items() if text},
-    }
-
-
-def _diffs(item: Item, sources: dict[str, Item]) -> dict[str, Diff]:
-    """Against the source where the run has it, since an edit keeps only the words that changed."""
-    if not (edit := item.edit):
-        return {}
-    if source := sources.get(edit.source):
-        old, new = _texts(source), _texts(item)
-        pairs = {name: (old.get(name, ""), new.get(name, "")) for name in old | new}
-        if diffs := {name: word_diff(a, b) for name, (a, b) in pairs.items() if a != b}:
-            return diffs
-    return {"changed part": word_diff(edit.before, edit.after)}
-
-
-def _texts(item: Item) -> dict[str, str]:
-    parts = ("query", "response", "context", "reference")
-    files = "\n\n".join(f"[{path}]\n{text}" for path, text in item.files.items())
-    return {name: as_text(getattr(item, name)) for name in parts} | {"files": files}

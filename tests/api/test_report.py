@@ -1,15 +1,25 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
+from support.labelling import data_in
 from support.projects import Shop, rows
 
 import axcal
+from axcal.report.html import listing
 
 LENIENT = 'return "pass"'
 
 
 def read(path):
     return path.read_text(encoding="utf-8")
+
+
+def entries(path):
+    """The id and label of each entry, and whether it has its text."""
+    data = data_in(read(path))
+    return [(id, data["kinds"][kind][1], bool(rest)) for id, kind, *rest in data["entries"]]
 
 
 @pytest.mark.parametrize(
@@ -26,7 +36,8 @@ def test_certify_writes_a_report_that_opens_with_the_decision(tmp_path, options,
     assert result.to_dict()["report"] == str(path)
     top = read(path).split("<nav")[0]
     assert f"{headline}</h1>" in top
-    assert step in top
+    assert step in top.split("</header>")[0]
+    assert "Every claim is supported by the context" in top
 
 
 def test_a_redraw_makes_no_call_and_tells_what_changed(tmp_path, cli):
@@ -34,7 +45,8 @@ def test_a_redraw_makes_no_call_and_tells_what_changed(tmp_path, cli):
     axcal.certify(shop, quiet=True)
     calls, again = len(shop.seen()), tmp_path / "again.html"
     assert cli("report", shop, "-o", again, "--json").data["changes"] == []
-    assert read(again) == read(tmp_path / "reports" / "certify.html")
+    pages = (read(path) for path in (again, tmp_path / "reports" / "certify.html"))
+    assert len({re.sub("drawn on .* UTC", "", page) for page in pages}) == 1
 
     shop.edit("rubric.yaml", "Each fact", "Every fact")
     shop.items("labelled.jsonl", rows(41, 40))
@@ -47,14 +59,14 @@ def test_a_redraw_makes_no_call_and_tells_what_changed(tmp_path, cli):
 
 def test_a_missing_edited_or_newer_record_is_refused(tmp_path, cli):
     shop = Shop(tmp_path, body=LENIENT)
-    assert "run `axcal certify` first" in cli("report", shop).stderr
+    assert "run `axcal certify --config" in cli("report", shop).stderr
     axcal.certify(shop, quiet=True)
     path = tmp_path / ".axcal" / "certify.json"
     text = read(path)
     for changed, cause in (
         (text[:50], "damaged or edited"),
         (text.replace("rejected", "certified"), "damaged or edited"),
-        (json.dumps({"format": 2}), "upgrade axcal"),
+        (json.dumps({"format": 3}), "upgrade axcal"),
     ):
         path.write_text(changed, encoding="utf-8")
         assert cause in cli("report", shop).stderr
@@ -86,7 +98,7 @@ def test_grade_agree_and_any_other_result_get_a_page(tmp_path, cli):
     )
     assert len(shop.seen()) == calls
     cli("grade", items, "--config", shop, "--report", path)
-    assert read(path).count('data-verdict="fail"') == 3
+    assert [label for _, label, _ in entries(path)] == ["fail"] * 3 + ["pass"] * 5
 
     table = shop.write("t.csv", "j,h\npass,pass\nfail,fail\npass,fail\n")
     cli("agree", table, "--judge", "j", "--human", "h", "--report", path)
@@ -96,15 +108,34 @@ def test_grade_agree_and_any_other_result_get_a_page(tmp_path, cli):
     assert "mine" in read(path).split("<body>")[1]
 
 
-@pytest.mark.slow
-def test_ten_thousand_long_mistakes_stay_under_5_mb_and_say_what_is_left_out(tmp_path):
-    items = rows(5000, 5000)
-    body = (
-        "import axcal\n"
-        "verdict = 'pass' if 'wrong' in item.response else 'fail'\n"
-        "return axcal.Verdict(verdict, reason='é<&' * 450)"
-    )
-    axcal.certify(Shop(tmp_path, items, body, repeats=1, stop_early=False), quiet=True)
-    path = tmp_path / "reports" / "certify.html"
-    assert path.stat().st_size < 5_000_000
-    assert "of 10,000, taken from each kind" in read(path)
+def test_past_its_room_a_report_lists_items_without_their_text_and_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(listing, "TEXT_FOR_MISTAKES", 2000)
+    monkeypatch.setattr(listing, "TEXT_FOR_THE_REST", 1000)
+    path = Path(axcal.certify(Shop(tmp_path, body=LENIENT), quiet=True).report)
+    found = entries(path)
+    assert [label for _, label, _ in found] == ["missed defect"] * 40 + ["right"] * 40
+    assert 5 < (kept := sum(has_text for *_, has_text in found)) < 40
+    assert f"the last {80 - kept} in the list come without their text" in read(path)
+
+
+def test_a_judge_that_is_kept_from_an_earlier_run_is_marked_once_it_changes(tmp_path):
+    shop = Shop(tmp_path, repeats=1)
+    shop.set(judges=shop.config["judges"] | {"lax": shop.judge("lax", LENIENT)})
+    axcal.certify(shop, judge="mine", quiet=True)
+    path = Path(axcal.certify(shop, judge="lax", quiet=True).report)
+    assert "<code>mine</code> passed every check" in read(path)
+    assert "level <code>strict</code>" in read(path)
+    assert axcal.write_report(shop).status == "certified"
+    shop.edit("mine.py", '"wrong"', '"never"')
+    axcal.certify(shop, judge="lax", quiet=True)
+    assert "Certified (out of date)</h1>" in read(path)
+    assert "axcal grade" not in read(path)
+
+
+def test_warnings_and_tuning_are_shown(tmp_path):
+    judges = {"words": {"kind": "overlap"}}
+    shop = Shop(tmp_path, rows(60, 60), judges=judges, tuning=0.4, policy={"min_tpr": 0.5})
+    axcal.tune(shop, apply=True)
+    top, rest = read(Path(axcal.certify(shop, quiet=True).report)).split("<nav")
+    assert "min_tpr 0.5 (default 0.8)" in top
+    assert re.search(r"before \(words\).*?after \(threshold\)", rest, re.S)

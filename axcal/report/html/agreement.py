@@ -1,9 +1,9 @@
 """The report of `agree`."""
 
-from axcal.agreement.results import Agreement
+from axcal.agreement.results import Agreement, Disagreement
 from axcal.core.text import plural, shorten
 from axcal.report.html.charts import Intervals, Matrix, rate_interval
-from axcal.report.html.listing import Entry, Listing, fair_share
+from axcal.report.html.listing import MOST_ENTRIES, Entry, Filters, Listing
 from axcal.report.html.page import Card, Page, Section, sections_of
 from axcal.report.terminal.agreement import MEANINGS, measure_blocks
 from axcal.report.view import Table, Text, bounded_rate
@@ -16,20 +16,25 @@ def agreement_page(found: Agreement) -> Page:
     table, confidence = opening.parts[:2]
     names = list(MEANINGS)[0 if found.fail else 4 :]
     parts = [
-        Intervals("", [rate_interval(*MEANINGS[n], getattr(found, n).to_dict()) for n in names])
+        Intervals(
+            "",
+            [
+                rate_interval(
+                    *MEANINGS[n], getattr(found, n), None if n == "prevalence" else _behind(n)
+                )
+                for n in names
+            ],
+        )
     ]
     extra = []
     if isinstance(table, Table) and (rows := table.rows[len(names) :]):
         extra = [Table(table.columns, rows)]
-    chosen, total = fair_share(found.disagreements.values, lambda row: (row[1], row[2]))
-    entries = [
-        Entry(
-            id=id,
-            said=f"People said {shorten(human)}; the judge said {shorten(judge)}.",
-            facets={"people": shorten(human, 40), "judge": shorten(judge, 40)},
-        )
-        for id, human, judge in chosen
+    total = found.disagreeing
+    details = found.details or [
+        Disagreement(id=id, human=human, judge=judge, texts={}, ratings={})
+        for id, human, judge in found.disagreements.head(MOST_ENTRIES).values
     ]
+    entries = [_entry(found, detail) for detail in details]
     results = [
         f"{MEANINGS[name][0]} {bounded_rate(getattr(found, name))}: {MEANINGS[name][1]}."
         for name in (("tpr", "tnr", "kappa") if found.fail else ("accuracy", "kappa"))
@@ -43,6 +48,7 @@ def agreement_page(found: Agreement) -> Page:
         about="Agreement with people",
         headline=f"Agrees on {found.n - total:,} of {plural(found.n, 'item')}",
         lead="This measures recorded verdicts. It certifies nothing.",
+        step=steps[0],
         alerts=found.warnings,
         cards=[Card(title=opening.title, columns={"Found": results, "Next": steps}, notes=notes)],
         sections=[
@@ -50,7 +56,13 @@ def agreement_page(found: Agreement) -> Page:
             Section("Confusion", [agreement_matrix(found) or Text("Too many labels.", "quiet")]),
             *further,
         ],
-        listing=Listing("Disagreements", "", entries, total, "`-o FILE` writes them all."),
+        listing=Listing(
+            title="Disagreements",
+            words=("differing", ""),
+            entries=entries,
+            total=total,
+            rest="`-o FILE` writes them all.",
+        ),
     )
 
 
@@ -62,3 +74,34 @@ def agreement_matrix(found: Agreement) -> Matrix | None:
     verdicts = [*labels, "(other)"] if any(row[-1] for row in counts) else labels
     rows = [row[: len(verdicts)] for row in counts]
     return Matrix(f"{found.judge} against people", labels, verdicts, rows, "people")
+
+
+def _behind(measure: str) -> Filters:
+    """The disagreements that lower a measure."""
+    kind = {"tpr": "missed defect", "tnr": "false alarm", "precision": "false alarm"}.get(measure)
+    return {"mistake": kind} if kind else {}
+
+
+def _entry(found: Agreement, row: Disagreement) -> Entry:
+    kind = ""
+    if found.fail and not {row.human, row.judge} <= set(found.fail):
+        bad = row.human in found.fail
+        usable = row.judge in found.matrix.labels
+        kind = (
+            "missed defect"
+            if bad
+            else "false alarm"
+            if row.judge in found.fail or not usable
+            else ""
+        )
+    verdict = row.judge if row.judge in found.matrix.labels else "(other)"
+    facets = {"truth": row.human, "verdict": verdict, "mistake": kind}
+    return Entry(
+        id=row.id,
+        wrong=True,
+        label=kind or "differs",
+        said=f"People said {shorten(row.human)}; the judge said {shorten(row.judge)}.",
+        facets={name: (value,) for name, value in facets.items() if value},
+        grounds={"raters": "\n".join(f"{who}: {label}" for who, label in row.ratings.items())},
+        item={"extra": row.texts},
+    )

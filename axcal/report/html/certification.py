@@ -1,70 +1,61 @@
 """The report of a certification, from its record."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
-from axcal.certificates.results import CertifySummary, read_summary
+from axcal.certificates.results import CertifySummary
 from axcal.core.text import listing, plural
 from axcal.core.verdicts import OUTCOMES, TRUTHS
-from axcal.decision.status import GRANTED
 from axcal.report.html import charts
-from axcal.report.html.charts import Chart, Intervals, Matrix
-from axcal.report.html.listing import Entry, Listing
-from axcal.report.html.page import Card, Fold, Page, Section
+from axcal.report.html.charts import Chart, Intervals, Link, Matrix
+from axcal.report.html.findings import first_screen
+from axcal.report.html.listing import Entry, Listing, grounds_of
+from axcal.report.html.page import Fold, Page, Section
+from axcal.report.overview import overview
+from axcal.report.record import Judged, Record
+from axcal.report.recording import PLANTED
 from axcal.report.terminal.certification import candidate_row, lint_view, warnings_of
-from axcal.report.view import TONES, Block, Table, Text, number
+from axcal.report.view import Block, Table, Text, number
 
-Data = dict[str, Any]
 Pairs = Sequence[tuple[str, str]]
 
-_LEADS = {
-    "certified": "A judge has been shown to agree with people on {}, and may grade.",
-    "provisional": "A judge may grade {}, on planted defects alone: no human label backs it.",
-    "inconclusive": "The evidence is too thin to trust or to reject a judge for {}.",
-    "rejected": "No judge here can be trusted with {}.",
+_EVIDENCE = {
+    "human": "human labels",
+    "model": "model labels",
+    "program": "program labels",
+    "example": "examples",
+    "planted": "planted items",
+    "source": "good sources",
+    "defect": "planted defects",
+    "harmless": "harmless edits",
+    "disguise": "disguised defects",
+    "inapplicable": "inapplicable items",
+    "untouched": "defects elsewhere",
 }
-_ORIGINS = {"human": "human labels", "model": "model labels", "planted": "planted items"}
-_ROLES = {
-    "human": "human label",
-    "model": "model label",
-    "source": "good source",
-    "defect": "planted defect",
-    "harmless": "harmless edit",
-    "disguise": "disguised defect",
-    "inapplicable": "inapplicable item",
-    "untouched": "defect elsewhere",
-}
-_MOST_REASONS = 3
+_MISTAKES = {"pass": "missed defect", "fail": "false alarm", "skip": "wrong skip", "error": "error"}
 _MOST_CHECKS = 1500
 """Past this many in a run, single degradations are left to the heat map, to bound the file."""
 
 
-def certification_page(record: Data, changes: Sequence[str] = ()) -> Page:
-    summary = read_summary(record["summary"])
-    status, rubric, ids = summary.status, summary.rubric, summary.worst_first
+def certification_page(record: Record) -> Page:
+    summary = overview(record)
+    ids = summary.worst_first
     pairs = [(judge, id) for id in ids for judge in summary.criteria[id].candidates]
-    worst = [id for id in ids if summary.criteria[id].status == status]
-    lead = _LEADS[status].format(listing(f"`{id}`" for id in worst))
-    if status not in GRANTED and len(ids) > 1:
-        covered = sum(outcome.status in GRANTED for outcome in summary.criteria.values())
-        lead += f" Criteria with a judge that may grade: {covered} of {len(ids)}."
-    stale = f"Out of date. Since this run: {'; '.join(changes)}. Rerun `axcal certify`."
-    return Page(
-        about=f"Certification · rubric {rubric.name}, version {rubric.version} · " + record["at"],
-        headline=status.capitalize() + (" (out of date)" if changes else ""),
-        tone="warn" if changes and status in GRANTED else TONES[status],
-        lead=lead,
-        alerts=[stale] if changes else [],
-        cards=[_card(summary, id) for id in ids],
+    rows = [row for run in record.runs for row in run.rows]
+    rows.sort(key=lambda row: (not row.wrong, "human" not in row.roles))
+    whole = all(run.whole for run in record.runs)
+    mistakes_only = f"Mistakes only. For the rest, rerun `{record.command('certify')}`."
+    return replace(
+        first_screen(record, summary),
         sections=[
             Section(
                 "Checks",
                 [*_checks(summary, pairs), *_basis(summary)],
                 "The dot is what was measured, and the bar spans its one-sided bounds. A check "
                 "passes when the whole bar is in the shaded zone and fails when none of it is; the "
-                "error rate goes by its dot.",
+                "error rate goes by its dot. Choose a number to read the items behind it.",
             ),
+            *_tuning(record, pairs),
             Section(
                 "Severity ladder",
                 [chart for pair in pairs if (chart := charts.ladder(summary, *pair))]
@@ -93,57 +84,31 @@ def certification_page(record: Data, changes: Sequence[str] = ()) -> Page:
             ),
         ],
         listing=Listing(
-            "Mistakes",
-            "Each item that a judge got wrong in any run. Long texts are cut where marked.",
-            [_entry(mistake) for mistake in record["mistakes"]],
-            record["mistaken"],
-            "Every figure above counts them all.",
+            title="Items",
+            about="Mistakes on human labels come first." if whole else mistakes_only,
+            words=("wrong", "right"),
+            entries=[*map(_entry, rows)],
+            total=sum(run.total for run in record.runs),
+            rest="Every figure above counts them all, and `axcal.certify().items` has each.",
+            whole=whole,
         ),
     )
 
 
-def matrices(record: Data, judge: str, criterion: str) -> dict[str, Matrix]:
+def matrices(record: Record, judge: str, criterion: str) -> dict[str, Matrix]:
     """One for each origin of the truth, human first. Empty skip and error lines are left out."""
     found = {}
-    for origin, counts in record["matrices"][judge][criterion].items():
+    for origin, counts in record.run_of(judge).matrices[judge][criterion].items():
         rows = [n for n, row in enumerate(counts) if n < 2 or any(row)]
         columns = [n for n in range(len(OUTCOMES)) if n in rows or any(row[n] for row in counts)]
         found[origin] = Matrix(
-            f"{judge} on {criterion}: {_ORIGINS[origin]}",
+            f"{judge} on {criterion}: {_EVIDENCE[origin]}",
             [TRUTHS[n] for n in rows],
             [OUTCOMES[n] for n in columns],
             [[counts[row][column] for column in columns] for row in rows],
+            filters={"judge": judge, "criterion": criterion, "evidence": _EVIDENCE[origin]},
         )
     return found
-
-
-def _card(summary: CertifySummary, id: str) -> Card:
-    outcome = summary.criteria[id]
-    if not outcome.judge:
-        advice = {"Why": ["No judge is given this criterion."], "Next": ["Add one under `judges`."]}
-        return Card(title=id, status=outcome.status, columns=dict(advice))
-    name, *rivals = summary.criteria[id].candidates
-    judge = summary.judges[name]
-    decision = judge.criteria[id]
-    why, steps = decision.reasons[:_MOST_REASONS], list(decision.next_steps)
-    if more := len(decision.reasons) - len(why):
-        why.append(f"And {more} more, under Checks.")
-    if decision.status in GRANTED and judge.certificate:
-        file = f"certificates/{Path(judge.certificate).name}"
-        narrow = "" if summary.status in GRANTED else f" --judge {name}"
-        steps.insert(0, f"Commit `{file}`, then grade with `axcal grade ITEMS{narrow}`.")
-    elif decision.status in GRANTED:
-        steps.insert(0, f"No certificate yet: settle {name}'s other criteria, or give it fewer.")
-    others = (f"{r} ({summary.judges[r].criteria[id].status})" for r in rivals)
-    warnings = [*warnings_of(judge), outcome.humans.warning if outcome.humans else None]
-    return Card(
-        title=id,
-        about=f"judge {name}" + (f", ahead of {listing(others)}" if rivals else ""),
-        status=decision.status,
-        columns={"Why": why, "Next": steps},
-        notes=[Text(line, "warn") for line in warnings if line]
-        + ([Text(" ".join(decision.notes), "quiet")] if decision.notes else []),
-    )
 
 
 def _checks(summary: CertifySummary, pairs: Pairs) -> Iterator[Block | Chart | Fold]:
@@ -167,18 +132,20 @@ def _basis(summary: CertifySummary) -> Iterator[Text]:
     items = f"{plural(data.items, 'item')}, {data.planted:,} of them planted"
     groups = f"{plural(data.groups, 'group')} ({data.group_rule})"
     yield Text(f"Measured on {items}, in {groups}.", "quiet")
-    yield from (Text(note, "warn") for note in summary.notes)
     yield from lint_view(summary.lint)
 
 
 def _flips(summary: CertifySummary, pairs: Pairs) -> Block:
-    rows = []
+    rows: list[list[str | Text]] = []
     for name, id in pairs:
         repeats = summary.judges[name].criteria[id].repeats
         if count := repeats.items:
             flips = f"{repeats.flips:,} ({repeats.flips / count:.1%})"
-            worst = listing(repeats.flipped[:3])
-            rows.append([id, name, f"{count:,}", flips, number(repeats.icc), worst])
+            filters = {"judge": name, "criterion": id, "reruns": "flipped", "show": "all"}
+            link = Link(flips, filters=filters) if repeats.flips else flips
+            rows.append(
+                [id, name, f"{count:,}", link, number(repeats.icc), listing(repeats.flipped[:3])]
+            )
     if not rows:
         return Text("No item got two usable verdicts; a deterministic judge runs once.", "quiet")
     return Table(("criterion", "judge", "items rerun", "flipped", "ICC", "least steady"), rows)
@@ -191,30 +158,72 @@ def _costs(summary: CertifySummary, ids: list[str], pairs: Pairs) -> Iterator[Bl
     yield Table(("criterion", "judge", "status", *header), rows)
 
 
-def _entry(mistake: Data) -> Entry:
-    truth, verdicts = mistake["truth"], mistake["verdicts"]
-    wrong = next(verdict for verdict in verdicts if verdict != truth)
-    label = {"pass": "missed defect", "fail": "false alarm", "skip": "wrong skip"}.get(wrong, wrong)
-    if truth == "skip" and wrong != "error":
-        label = "missed skip"
-    facets = {key: mistake[key] for key in ("judge", "criterion")} | {
-        "mistake": label,
-        "evidence": _ROLES.get(mistake["role"], mistake["role"]),
-        "severity": mistake["severity"],
-        "degradation": mistake["degradation"],
-        "reruns": "flipped" if mistake["flipped"] else len(verdicts) > 1 and "no flip",
+def _tuning(record: Record, pairs: Pairs) -> Iterator[Section]:
+    rows: list[list[str | Text]] = []
+    notes = []
+    for name, id in pairs:
+        if (tuning := record.run_of(name).tunings.get(name)) and (found := tuning.measured.get(id)):
+            stages = {
+                f"before ({found.baseline})": found.before,
+                f"after ({tuning.method})": found.after,
+            }
+            rows += [
+                [
+                    *(id, name, stage, f"{x.errors:,} of {x.items:,} {found.labels} labels"),
+                    *map(number, (x.tpr, x.tnr, x.kappa)),
+                ]
+                for stage, x in stages.items()
+            ]
+            notes += [f"tuned/{name}.yaml was edited after this was measured."] * tuning.edited
+    if rows:
+        header = (
+            "criterion",
+            "judge",
+            "tuning",
+            "wrong",
+            "TPR (bad caught)",
+            "TNR (good accepted)",
+            "kappa",
+        )
+        yield Section(
+            "Tuning",
+            [Table(header, rows), *(Text(note, "warn") for note in dict.fromkeys(notes))],
+            "Cross-validated on the tuning data. It shows what tuning changed, and is no evidence: "
+            "the checks above use other items.",
+        )
+
+
+def _entry(row: Judged) -> Entry:
+    label = "right"
+    if row.wrong:
+        verdict = next(verdict for verdict in row.verdicts if verdict != row.truth)
+        label = "missed skip" if row.truth == "skip" and verdict != "error" else _MISTAKES[verdict]
+        label += " on a rerun" if row.verdicts[0] == row.truth else ""
+    elif row.verdicts[0] != row.truth:
+        label = "not counted against it"
+    roles = [*row.roles, *["planted"] * any(role in PLANTED for role in row.roles)]
+    facets: dict[str, Sequence[str]] = {
+        "judge": [row.judge],
+        "criterion": [row.criterion],
+        "evidence": [_EVIDENCE[role] for role in roles],
+        "truth": [row.truth],
+        "verdict": row.verdicts[:1],
+        "severity": [row.severity] if row.severity else [],
+        "degradation": [row.degradation] if row.degradation else [],
+        "reruns": ["flipped" if row.flipped else "steady"] * (len(row.verdicts) > 1),
     }
-    quote = "quote, not found in the item" if mistake["evidence_found"] is False else "quote"
-    grounds = {"reason": mistake["reason"], quote: mistake["evidence"]}
-    texts = mistake["texts"] | {"judge's reply": mistake["raw"]}
-    if not mistake["diffs"]:
-        grounds = {"response": texts.pop("response", ""), **grounds}
+    about = filter(
+        None, [row.judge, row.criterion, _EVIDENCE[roles[0]], row.severity, row.degradation]
+    )
+    grounds = grounds_of(row.reason, row.evidence, row.evidence_found)
     return Entry(
-        id=mistake["id"],
+        id=row.id,
+        wrong=row.wrong,
         label=label,
-        said=f"Should be {truth}; judged {', '.join(verdicts)}.",
-        facets={name: value for name, value in facets.items() if value},
-        diffs=mistake["diffs"],
-        grounds=grounds,
-        texts=texts,
+        said=f"Should be {row.truth}; judged {', '.join(row.verdicts)}.\n{' · '.join(about)}",
+        facets={name: tuple(values) for name, values in facets.items() if values},
+        checks=row.checks,
+        diffs=row.diffs,
+        grounds=grounds | {"judge's reply": row.raw, "labels": row.labels},
+        item=row.item,
     )

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import floor
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from axcal.certificates.results import CertifySummary
 from axcal.core.items import SEVERITIES
 from axcal.core.text import plural
 from axcal.decision.checks import Check
-from axcal.report.view import TONES, Tone, bounded
+from axcal.report.html.listing import Filters
+from axcal.report.view import TONES, Text, Tone, bounded
+from axcal.stats.rate import Rate
 
 MARKS = {"good": "✓", "bad": "✕", "warn": "?"}
 """Says what a tone's colour says, for those who cannot see it."""
@@ -19,7 +21,10 @@ _FAMILIES = {"disguise": "disguised", "harmless": "harmless", "skip": "inapplica
 
 @dataclass(frozen=True, kw_only=True)
 class Interval:
-    """`text` stands beside the bar, or for it when there is no value to draw."""
+    """`text` stands beside the bar, or for it when there is no value to draw.
+
+    Here and in the other charts, `filters` choose the items behind a number.
+    """
 
     label: str
     about: str
@@ -31,6 +36,7 @@ class Interval:
     at_most: bool = False
     outcome: str = ""
     tone: Tone = "plain"
+    filters: Filters | None = None
 
     @property
     def needs(self) -> str:
@@ -63,6 +69,7 @@ class Cell:
     right: int
     n: int
     failed: bool
+    filters: Filters
 
     @property
     def missed(self) -> float:
@@ -87,6 +94,14 @@ class Matrix:
     verdicts: Sequence[str]
     counts: Sequence[Sequence[int]]
     truth_from: str = "truth"
+    filters: Filters = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Link(Text):
+    """A table's cell that leads to items."""
+
+    filters: Filters = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -109,11 +124,17 @@ class Costs:
 Chart: TypeAlias = Intervals | Ladder | HeatMap | Matrix | Costs
 
 
-def rate_interval(label: str, about: str, rate: Mapping[str, Any]) -> Interval:
+def rate_interval(label: str, about: str, rate: Rate, filters: Filters | None = None) -> Interval:
     """A rate that is held against no threshold."""
-    value, low, high = (rate[key] for key in ("value", "low", "high"))
-    about, text = rate.get("reason") or about, bounded(value, low, high)
-    return Interval(label=label, about=about, text=text, value=value, low=low, high=high)
+    return Interval(
+        label=label,
+        about=rate.reason or about,
+        text=bounded(rate.value, rate.low, rate.high),
+        value=rate.value,
+        low=rate.low,
+        high=rate.high,
+        filters=filters,
+    )
 
 
 def check_intervals(
@@ -124,7 +145,7 @@ def check_intervals(
     rest: list[Interval] = []
     for check in summary.judges[judge].checks_of(criterion):
         pooled = not check.subject and (check.role != "veto" or check.outcome == "fail")
-        (main if pooled else rest).append(_interval(check))
+        (main if pooled else rest).append(_interval(judge, check))
     rest.sort(key=lambda row: row.outcome != "fail")
     return Intervals(f"{judge} on {criterion}", main), rest
 
@@ -132,8 +153,8 @@ def check_intervals(
 def ladder(summary: CertifySummary, judge: str, criterion: str) -> Ladder | None:
     """None when no defect was planted."""
     found = {c.name: c for c in summary.judges[judge].checks_of(criterion) if c.value is not None}
-    rungs = [_interval(found[f"tpr_{s}"], s) for s in SEVERITIES if f"tpr_{s}" in found]
-    human = _interval(found["tpr"], "real") if "tpr" in found else None
+    rungs = [_interval(judge, found[f"tpr_{s}"], s) for s in SEVERITIES if f"tpr_{s}" in found]
+    human = _interval(judge, found["tpr"], "real") if "tpr" in found else None
     return Ladder(f"{judge} on {criterion}", rungs, human) if rungs else None
 
 
@@ -147,7 +168,8 @@ def heat_map(summary: CertifySummary, criterion: str) -> HeatMap | None:
         for check in summary.judges[judge].checks_of(criterion):
             if check.subject and check.value is not None:
                 family = _FAMILIES.get(check.name) or check.severity or "other defects"
-                cell = Cell(round(check.value * check.n), check.n, check.outcome == "fail")
+                right = round(check.value * check.n)
+                cell = Cell(right, check.n, check.outcome == "fail", _filters(judge, check))
                 families[family].setdefault(check.subject, {})[judge] = cell
     ranked = {
         family: dict(sorted(rows.items(), key=lambda r: -sum(c.missed for c in r[1].values())))
@@ -169,7 +191,14 @@ def costs(summary: CertifySummary, criterion: str) -> Costs:
     return Costs(criterion, points, unpriced)
 
 
-def _interval(check: Check, label: str | None = None) -> Interval:
+def _filters(judge: str, check: Check) -> Filters:
+    """The check's mistakes, or all of its items where it has none."""
+    clean = check.value == (0 if check.name == "error_rate" else 1)
+    chosen = {"judge": judge, "criterion": check.criterion, "check": check.title}
+    return chosen | {"show": "all"} if clean else chosen
+
+
+def _interval(judge: str, check: Check, label: str | None = None) -> Interval:
     outcome = "reported" if check.role == "reported" else check.outcome
     # An undecided veto blocks nothing, so it gets no warning colour.
     idle = outcome == "undecided" and check.role == "veto"
@@ -189,4 +218,5 @@ def _interval(check: Check, label: str | None = None) -> Interval:
         at_most=check.name == "error_rate",
         outcome=outcome,
         tone="quiet" if idle else TONES.get(outcome, "quiet"),
+        filters=_filters(judge, check) if check.n else None,
     )

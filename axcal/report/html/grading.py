@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from axcal.core.text import plural
 from axcal.grading.results import Grades, VerdictRow
 from axcal.report.html.charts import Intervals, rate_interval
-from axcal.report.html.listing import Entry, Listing, clip, fair_share
+from axcal.report.html.listing import MOST_ENTRIES, Entry, Listing, grounds_of, has_room
 from axcal.report.html.page import Page, Section, plain_page
 from axcal.report.view import PROVISIONAL, Block, Text
 
@@ -15,41 +15,58 @@ def grade_page(grades: Grades, blocks: Sequence[Block], rows: Iterable[VerdictRo
     if not criteria:
         return plain_page(blocks)
     rates = [
-        rate_interval(id + suffix, about, rate.to_dict())
+        rate_interval(id + suffix, about, rate, {"criterion": id, "show": "all"})
         for id, c in criteria.items()
         for suffix, about, rate in (
             ("", f"as judged by {c.judge}", c.pass_rate),
             (", corrected", "allowing for the judge's mistakes", c.corrected_pass_rate),
         )
     ]
-    faulty = (_entry(row) for row in rows if row.texts)
-    entries, total = fair_share(faulty, lambda entry: (entry.facets["criterion"], entry.label))
+    entries, total = _entries(rows), sum(sum(c.counts.values()) for c in criteria.values())
     failed, errors = (sum(c.counts[k] for c in criteria.values()) for k in ("fail", "error"))
     return Page(
         about=f"Grades · rubric {rubric['name']}, version {rubric['version']}",
         headline=f"Graded {plural(grades.n, 'item')}",
         lead=f"On {plural(len(criteria), 'criterion', 'criteria')}: "
         f"{plural(failed, 'failure')} and {plural(errors, 'error')}."
-        + (" They are listed below, with the judge's reasons." if total else ""),
+        + (" They are listed below, with the judge's reasons." if failed + errors else ""),
         alerts=[PROVISIONAL] * any(c.status == "provisional" for c in criteria.values()),
         sections=[
             Section("Pass rates", [Intervals("", rates)], "Each bar is a two-sided interval."),
             Section("Verdicts", [b for b in blocks[1:] if b != Text(PROVISIONAL, "warn")]),
         ],
-        listing=Listing("Failures and errors", "", entries, total, "`-o FILE` writes them all."),
+        listing=Listing(
+            title="Items",
+            about="Items that passed or were skipped come without their text.",
+            words=("failed or unjudged", "passed or skipped"),
+            entries=entries,
+            total=total,
+            rest="`-o FILE` writes every verdict.",
+        ),
     )
 
 
-def _entry(row: VerdictRow) -> Entry:
-    verdict, texts = row.verdict, {name: clip(text) for name, text in row.texts.items()}
-    judge = row.stamps["judge"]
-    quote = "quote, not found in the item" if verdict.evidence_found is False else "quote"
-    grounds = {"reason": clip(verdict.reason), quote: clip(verdict.evidence)}
-    return Entry(
-        id=row.id,
-        label=verdict.outcome,
-        said="",
-        facets={"criterion": row.criterion, "judge": judge, "verdict": verdict.outcome},
-        grounds={"response": texts.pop("response"), **grounds},
-        texts=texts,
-    )
+def _entries(rows: Iterable[VerdictRow]) -> list[Entry]:
+    """Failures and errors first. However many rows there are, it holds no more than a page can."""
+    found: dict[bool, list[Entry]] = {True: [], False: []}
+    used = {True: 0, False: 0}
+    for row in rows:
+        verdict, judge = row.verdict, row.stamps["judge"]
+        wrong = verdict.outcome in ("fail", "error")
+        if len(found[wrong]) == MOST_ENTRIES:
+            continue
+        grounds = grounds_of(verdict.reason, verdict.evidence, verdict.evidence_found)
+        room = has_room(used[wrong], wrong)
+        used[wrong] += sum(map(len, (*row.texts.values(), *grounds.values())))
+        facets = {"criterion": (row.criterion,), "judge": (judge,), "verdict": (verdict.outcome,)}
+        entry = Entry(
+            id=row.id,
+            wrong=wrong,
+            label=verdict.outcome,
+            said=f"\n{judge} · {row.criterion}",
+            facets=facets,
+            grounds=grounds if room else {},
+            item=row.texts if room else None,
+        )
+        found[wrong].append(entry)
+    return found[True] + found[False]

@@ -1,103 +1,97 @@
-"""The filterable list at the foot of a report: which entries it holds, and their word diffs."""
+"""The list of items at the foot of a report, which every number above it leads to."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+import json
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
-from axcal.core.turns import in_turn
+from axcal.report.html.diffs import Diff
 
-T = TypeVar("T")
-Diff: TypeAlias = list[tuple[str, str]]
-"""Runs of text, each `same`, `del` or `ins`."""
+Filters: TypeAlias = Mapping[str, str]
+"""A value for some facets. `check` names a check, and `show` is `right` or `all`."""
 
-MOST_ENTRIES = 1000
+MOST_ENTRIES = 100_000
+TEXT_FOR_MISTAKES = 30_000_000
+TEXT_FOR_THE_REST = 5_000_000
+"""Once a list has this many characters, further entries of that kind come without their text."""
 
-_TOKEN = re.compile(r"\w{1,40}|\s+|.", re.DOTALL)
-_CONTEXT = 140
-_LONGEST_RUN = 600
-_MOST_RUNS = 60
-_MOST_COMPARISONS = 100_000
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Entry:
+    """`facets` are what the filters choose by, and `checks` says in which it counts as right.
+
+    `item` has the fields of `Item.content`, or any named texts; None if there was no room for it.
+    """
+
+    id: str
+    wrong: bool
+    label: str
+    said: str = ""
+    facets: Mapping[str, tuple[str, ...]]
+    checks: Mapping[str, bool] = field(default_factory=dict)
+    diffs: Mapping[str, Diff] = field(default_factory=dict)
+    grounds: Mapping[str, str] = field(default_factory=dict)
+    item: Mapping[str, object] | None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
-    """`facets` are what the filters choose by. `grounds` are always shown, `texts` on demand."""
-
-    id: str
-    label: str = ""
-    said: str = ""
-    facets: dict[str, str]
-    diffs: dict[str, Diff] = field(default_factory=dict)
-    grounds: dict[str, str] = field(default_factory=dict)
-    texts: dict[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class Listing:
-    """`total` counts those left out too, and `rest` says where they can be had."""
+    """The `wrong` entries come first. `words` name those, and the others.
+
+    `total` counts entries that were left out too, and `rest` says where all can be had. Numbers
+    lead here only if it is `whole`: if it has the other entries as well as the wrong ones.
+    """
 
     title: str
-    about: str
+    about: str = ""
+    words: tuple[str, str]
     entries: Sequence[Entry]
     total: int
     rest: str
+    whole: bool = True
 
 
-def fair_share(things: Iterable[T], kind: Callable[[T], Hashable]) -> tuple[list[T], int]:
-    """Up to MOST_ENTRIES, taken from each kind in turn so that a rare one is not crowded out.
-
-    Also gives the number there were.
-    """
-    kinds: dict[Hashable, list[T]] = defaultdict(list)
-    total = 0
-    for thing in things:
-        total += 1
-        if len(same := kinds[kind(thing)]) < MOST_ENTRIES:
-            same.append(thing)
-    return in_turn(kinds.values())[:MOST_ENTRIES], total
+def has_room(used: int, wrong: bool) -> bool:
+    return used < (TEXT_FOR_MISTAKES if wrong else TEXT_FOR_THE_REST)
 
 
-def clip(text: str, most: int = 1200) -> str:
-    """Cut the middle out of a long text, and say how much went."""
-    if len(text) <= most + 40:
-        return text
-    half = most // 2
-    return f"{text[:half]} [… {len(text) - 2 * half:,} characters left out …] {text[-half:]}"
+def grounds_of(reason: str, quote: str, found: bool | None) -> dict[str, str]:
+    return {"reason": reason, "quote, not found in the item" if found is False else "quote": quote}
 
 
-def word_diff(before: str, after: str) -> Diff:
-    """What changed, with some text around it. A long or thorough rewrite is one del and one ins."""
-    old, new = _TOKEN.findall(before), _TOKEN.findall(after)
-    head = _shared(old, new)
-    tail = _shared(old[head:][::-1], new[head:][::-1])
-    lead, trail = "".join(old[:head]), "".join(old[len(old) - tail :])
-    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    runs = [("del", "".join(old)), ("ins", "".join(new))]
-    if len(old) * len(new) <= _MOST_COMPARISONS and len(fine := _runs(old, new)) <= _MOST_RUNS:
-        runs = fine
-    if len(lead) > _CONTEXT:
-        lead = "… " + lead[-_CONTEXT:].split(" ", 1)[-1]
-    if len(trail) > _CONTEXT:
-        trail = trail[:_CONTEXT].rsplit(" ", 1)[0] + " …"
-    runs = [("same", lead), *runs, ("same", trail)]
-    return [(kind, clip(text, _LONGEST_RUN)) for kind, text in runs if text]
+def listing_data(listing: Listing) -> dict[str, object]:
+    """What the page's script reads. Each text, and each kind of entry, is stored once."""
+    places: dict[Hashable, int] = {}
+    kinds: dict[Hashable, int] = {}
+    texts: list[object] = []
+    used = 0
 
+    def stored(parts: Mapping[str, object]) -> dict[str, int]:
+        nonlocal used
+        found = {}
+        for name, part in parts.items():
+            text = part if isinstance(part, str) else json.dumps(part)
+            found[name] = places.setdefault((text is part, text), len(texts))
+            if found[name] == len(texts):
+                texts.append(part)
+                used += len(text)
+        return found
 
-def _shared(old: list[str], new: list[str]) -> int:
-    differing = (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
-    return next(differing, min(len(old), len(new)))
-
-
-def _runs(old: list[str], new: list[str]) -> Diff:
-    runs: Diff = []
-    i = j = 0
-    for a, b, size in SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks():
-        same = "".join(old[a : a + size])
-        # A space or a short word that two sentences share by chance would shred the change.
-        if len(same.strip()) > 3 or not size:
-            runs += [("del", "".join(old[i:a])), ("ins", "".join(new[j:b])), ("same", same)]
-            i, j = a + size, b + size
-    return runs
+    entries, bare = [], 0
+    for it in listing.entries[:MOST_ENTRIES]:
+        kind = (it.wrong, it.label, it.said, tuple(it.facets.items()), tuple(it.checks.items()))
+        row: list[object] = [it.id, kinds.setdefault(kind, len(kinds))]
+        if it.item is not None and has_room(used, it.wrong):
+            grounds = {name: text for name, text in it.grounds.items() if text}
+            row += [stored(it.item), stored(grounds), it.diffs]
+        else:
+            bare += 1
+        entries.append(row)
+    return {
+        "words": listing.words,
+        "kinds": list(kinds),
+        "texts": texts,
+        "entries": entries,
+        "bare": bare,
+        "left_out": listing.total - len(entries),
+    }

@@ -1,19 +1,17 @@
 """A report, and its drawing as one HTML file that loads nothing."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 
 from axcal.core.errors import InputError
 from axcal.formats.files import write_text
 from axcal.formats.outputs import check_output
 from axcal.report.html.charts import Chart
-from axcal.report.html.listing import Listing
-from axcal.report.html.rendering import environment, render_page
+from axcal.report.html.listing import Listing, listing_data
+from axcal.report.html.rendering import render_page
 from axcal.report.view import Block, Heading, Text, Tone
-
-_LISTING_BYTES = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -34,23 +32,34 @@ class Section:
 
 @dataclass(frozen=True, kw_only=True)
 class Card:
-    """One finding on the first screen. `columns` are titled lists, such as why and what next."""
+    """One finding on the first screen. `columns` are titled lists, such as why and what next.
+
+    `wording` is a criterion's text and conditions.
+    """
 
     title: str
     about: str = ""
     status: str = ""
+    chips: Sequence[str] = ()
+    wording: Mapping[str, str] = field(default_factory=dict)
     columns: dict[str, Sequence[str]]
     notes: Sequence[Text] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Page:
-    """All text is plain. In axcal's own sentences, `backticks` mark code."""
+    """All text is plain. In axcal's own sentences, `backticks` mark code.
+
+    `dated` says that the page may no longer hold, and after `expires` the page says it does not.
+    """
 
     about: str
     headline: str
     tone: Tone = "plain"
     lead: str = ""
+    step: str = ""
+    dated: str = ""
+    expires: str | None = None
     alerts: Sequence[str] = ()
     cards: Sequence[Card] = ()
     sections: Sequence[Section] = field(default_factory=list)
@@ -84,14 +93,6 @@ def check_report(path: Path) -> None:
 
 
 def write_page(page: Page, path: Path) -> None:
-    draw, room = environment().get_template("parts.html").module.entry, _LISTING_BYTES
-    entries: list[str] = []
-    facets: dict[str, Counter[str]] = defaultdict(Counter)
-    for entry in page.listing.entries if page.listing else ():
-        drawn = draw(entry)
-        if (room := room - len(drawn.encode())) < 0:
-            break
-        entries.append(drawn)
-        for name, value in entry.facets.items():
-            facets[name][value] += 1
-    write_text(path, render_page("report", page=page, entries=entries, facets=facets))
+    data = {"expires": page.expires, **(listing_data(page.listing) if page.listing else {})}
+    drawn = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
+    write_text(path, render_page("report", page=page, data=data, drawn=drawn))

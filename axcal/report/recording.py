@@ -1,0 +1,159 @@
+"""Making the record of a run."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+
+from axcal.certificates.certificate import read_certificate
+from axcal.certificates.issuing import Issuer
+from axcal.certificates.results import CertifySummary
+from axcal.certification.assessment import Assessment
+from axcal.certification.judge_run import JudgeRun, Row
+from axcal.core.errors import InputError
+from axcal.core.items import Item
+from axcal.core.labels import Label, by_item
+from axcal.core.verdicts import OUTCOMES, TRUTHS
+from axcal.decision.measures import rows_behind
+from axcal.judges.combined.tuned import TunableJudge
+from axcal.judges.outcomes import shown_text
+from axcal.project.loading import Project
+from axcal.report.html.diffs import Diff, word_diff
+from axcal.report.html.listing import MOST_ENTRIES, has_room
+from axcal.report.record import Judged, Record, Run, Tuning, changes_since, read_runs
+
+PLANTED = ("source", "defect", "harmless", "disguise", "inapplicable", "untouched")
+
+
+def make_record(issuer: Issuer, summary: CertifySummary) -> Record:
+    """This run, and the last one of each judge of the config that was left out of it."""
+    project, earlier = issuer.project, []
+    if others := project.judges.keys() - summary.judges.keys():
+        with suppress(InputError):
+            kept = (
+                run.only(n for n in run.summary.judges if n in others) for run in read_runs(project)
+            )
+            earlier = [run for run in kept if run.summary.judges]
+    stale = changes_since(project, earlier)
+    return Record(runs=[_run(issuer, summary), *earlier], command=project.command, changes=stale)
+
+
+def _run(issuer: Issuer, summary: CertifySummary) -> Run:
+    project, evaluation = issuer.project, issuer.evaluation
+    found = [pair for a in issuer.assessments.values() for pair in _rows(project, a)]
+    found.sort(key=lambda pair: _urgency(pair[0]))
+    sources = {item.id: item for item in evaluation.suite.items if not item.edit}
+    labels, used = by_item(evaluation.data.labels), 0
+    for judged, row in found[:MOST_ENTRIES]:
+        if not has_room(used, judged.wrong):
+            continue
+        told = next((v for v in row.verdicts if v.outcome != judged.truth), row.verdicts[0])
+        judged.reason, judged.evidence = told.reason, told.evidence
+        judged.evidence_found, judged.raw = told.evidence_found, row.raw or ""
+        judged.labels = _labels([x for x in labels[judged.id] if x.criterion == judged.criterion])
+        judged.diffs = _diffs(row.item, sources if judged.wrong else {})
+        judged.item = row.item.content()
+        used += len(str(judged.item)) + len(told.reason) + len(told.evidence) + len(judged.raw)
+    runs = {name: assessment.run for name, assessment in issuer.assessments.items()}
+    return Run(
+        at=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+        summary=summary,
+        bindings=issuer.bindings,
+        data=dict(evaluation.data.summaries),
+        matrices={
+            n: {id: _matrices(run, id) for id in run.schedule.cases} for n, run in runs.items()
+        },
+        expires={
+            name: read_certificate(Path(judge.certificate)).expires.isoformat()
+            for name, judge in summary.judges.items()
+            if judge.certificate
+        },
+        tunings={
+            name: Tuning(method=file.method, edited=file.edited, measured=dict(file.measured))
+            for name, run in runs.items()
+            if isinstance(run.judge, TunableJudge) and (file := run.judge.file)
+        },
+        rows=[judged for judged, _ in found[:MOST_ENTRIES]],
+        total=len(found),
+    )
+
+
+def _urgency(row: Judged) -> tuple[bool, bool, bool]:
+    """Mistakes first, and of those the ones on human labels."""
+    return not row.wrong, "human" not in row.roles, row.verdicts[0] == row.truth
+
+
+def _rows(project: Project, assessment: Assessment) -> Iterator[tuple[Judged, Row]]:
+    run = assessment.run
+    roles: dict[tuple[str, int], list[str]] = defaultdict(list)
+    checks: dict[tuple[str, int], dict[str, bool]] = defaultdict(dict)
+    excused = set()
+    for id, decision in assessment.decisions.items():
+        evidence = run.evidence(id)
+        items = evidence.item.tolist()
+        for item, role, right in zip(items, evidence.role.tolist(), evidence.right, strict=True):
+            roles[id, item].append(role)
+            excused.update([(id, item)] if right else [])
+        behind = rows_behind(evidence, project.config.policy.of(id))
+        for check in decision.checks:
+            rows, rights = behind[check.name, check.evidence, check.subject]
+            title = check.title
+            for place, right in zip(rows.tolist(), rights.tolist(), strict=True):
+                checks[id, items[place]][title] = right
+    for row in run.rows():
+        key, edit = (row.criterion, row.case.item), row.item.edit
+        verdicts = [verdict.outcome for verdict in row.verdicts]
+        # A harmless edit that is judged as its source was is no mistake of its own.
+        steady = key in excused and len(set(verdicts)) == 1
+        judged = Judged(
+            id=row.item.id,
+            judge=run.name,
+            criterion=row.criterion,
+            roles=roles[key],
+            degradation=edit.name if edit else None,
+            severity=edit.severity if edit else None,
+            truth=row.case.truth,
+            verdicts=verdicts,
+            wrong=row.wrong and not steady,
+            flipped=row.flipped,
+            checks=checks[key],
+        )
+        yield judged, row
+
+
+def _labels(labels: list[Label]) -> str:
+    def line(label: Label) -> str:
+        when = f" on {label.at:%Y-%m-%d}" if label.at else ""
+        unused = ", for tuning only" if label.tuning_only else ""
+        note = f": {label.note}" if label.note else ""
+        return f"{label.rater or 'A rater'} gave {label.label}{when}{unused}{note}"
+
+    return "\n".join(map(line, labels))
+
+
+def _matrices(run: JudgeRun, criterion: str) -> dict[str, list[list[int]]]:
+    """Human labels come first."""
+    evidence = run.evidence(criterion)
+    origin = np.where(np.isin(evidence.role, PLANTED), "planted", evidence.role)
+    cells = evidence.truth * len(OUTCOMES) + evidence.verdicts[:, 0]
+    return {
+        name: np.bincount(cells[origin == name], minlength=len(TRUTHS) * len(OUTCOMES))
+        .reshape(len(TRUTHS), -1)
+        .tolist()
+        for name in sorted(set(origin.tolist()), key=lambda n: (n != "human", n == "planted", n))
+    }
+
+
+def _diffs(item: Item, sources: dict[str, Item]) -> dict[str, Diff]:
+    """Against the source where there is one, since an edit keeps only the words that changed."""
+    if not (edit := item.edit):
+        return {}
+    if source := sources.get(edit.source):
+        old, new = shown_text(source), shown_text(item)
+        pairs = {name: (old.get(name, ""), new.get(name, "")) for name in old | new}
+        if diffs := {name: word_diff(a, b) for name, (a, b) in pairs.items() if a != b}:
+            return diffs
+    return {"changed part": word_diff(edit.before, edit.after)}

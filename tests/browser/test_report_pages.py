@@ -1,0 +1,178 @@
+import base64
+import io
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import time_machine
+from support.browser import tab  # noqa: F401
+from support.labelling import HOSTILE, lines
+from support.projects import Shop, rows
+
+import axcal
+
+# ruff: noqa: F811
+pytestmark = pytest.mark.slow
+
+ENTER = "\ue007"
+SOURCE = "".join(f"Sentence {n} of the source. " for n in range(400))
+FLAKY = f"""\
+import axcal
+random.seed(item.response + str(open(log.name).read().count(repr(item))))
+bad = "wrong" in item.response or item.response.split()[4] not in item.context.split()
+verdict = "fail" if bad != (random.random() < 0.3) else "pass"
+return axcal.Verdict(verdict, reason={HOSTILE!r}, evidence="\\x1b[2J")"""
+
+
+def report(shop, **options):
+    return shop.folder / axcal.certify(shop, quiet=True, **options).report
+
+
+def listed(tab):
+    return int(tab.text("#count").split()[0].replace(",", ""))
+
+
+def choose(tab, name, value):
+    from selenium.webdriver.support.select import Select
+
+    Select(tab.find(f"[name={name}]")).select_by_value(value)
+
+
+@pytest.fixture(scope="module")
+def flaky(tmp_path_factory):
+    items = rows(30, 30)
+    items[30] |= {"id": HOSTILE, "response": f"This is all very wrong {HOSTILE}"}
+    plant = ["figure_far", "figure_changed"]
+    return report(
+        Shop(tmp_path_factory.mktemp("flaky"), items, FLAKY, degradations=plant, repeats=3)
+    )
+
+
+def test_a_filter_is_in_the_address_and_hostile_text_stays_text(tab, flaky):
+    tab.open(flaky)
+    assert tab.faults() == []
+    everything = listed(tab)
+    choose(tab, "evidence", "human labels")
+    human = listed(tab)
+    choose(tab, "show", "all")
+    assert 0 < human < everything
+    assert listed(tab) == 60
+    tab.click("[name=search]")
+    tab.type('WRONG "></dd>')
+    tab.click("nav a")
+    tab.driver.refresh()
+    assert tab.texts(".entry b") == [HOSTILE]
+    assert (tab.text(".entry").count(HOSTILE), "␛[2J" in tab.text(".entry")) == (3, True)
+    assert tab.run("return document.querySelectorAll('img, script').length") == 2
+    tab.driver.back()
+    tab.until(lambda: listed(tab) == 60)
+    tab.driver.back()
+    tab.until(lambda: listed(tab) == human)
+    assert tab.find("[name=evidence]").get_property("value") == "human labels"
+
+
+def test_each_number_of_a_flaky_judge_leads_to_as_many_items(tab, flaky):
+    tab.open(flaky)
+    right, n = map(int, re.findall(r"\d+", tab.texts(".heat a")[0]))
+    tab.click(".heat a")
+    tab.until(
+        lambda: f"of {n} that match, {n - right} wrong and {right} right" in tab.text("#count")
+    )
+    assert listed(tab) == n - right > 0
+    followed = tab.run(
+        "return [...document.querySelectorAll('.matrix a, .data a, .row a')].map((a) => {"
+        " location.replace(a.hash); dispatchEvent(new Event('hashchange'));"
+        " return [a.closest('.row')?.textContent, a.textContent, count.textContent]; })"
+    )
+    assert len(followed) > 12
+    for row, number, count in followed:
+        if not row:
+            assert count.split()[0] == re.search(r"\d+", number)[0]
+        elif "error rate" not in row:
+            assert "of {} that".format(re.search(r"n=(\d+)", row)[1]) in count
+
+
+@pytest.fixture(scope="module")
+def many(tmp_path_factory):
+    body = 'return "pass" if "wrong" in item.response else "fail"'
+    shop = Shop(tmp_path_factory.mktemp("many"), rows(550, 550), body, repeats=1, stop_early=False)
+    shop.set(degradations=["harmless"])
+    return report(shop)
+
+
+def test_of_over_a_thousand_mistakes_the_human_ones_come_first_and_all_can_be_had(
+    tab, many, tmp_path
+):
+    tab.open(many)
+    tab.click("#more")
+    assert len(tab.texts(".entry")) == 125
+    had = lines(tab.download("#save", tmp_path / "items.jsonl"))
+    assert len(had) == listed(tab) >= 1100
+    assert {(x["evidence"], x["response"][:5]) for x in had[:1100]} == {("human labels", "Order")}
+
+
+def test_the_report_of_agree_has_the_text_and_each_raters_label(tab, tmp_path):
+    labels = [("pass", "fail", "fail", "pass"), ("fail",) * 4, ("pass",) * 4]
+    table = [
+        dict(zip("jabc", row, strict=True), response=f"{n} {HOSTILE}")
+        for n, row in enumerate(labels)
+    ]
+    axcal.agree(table, judge="j", human=["a", "b", "c"], report=tmp_path / "agree.html")
+    tab.open(tmp_path / "agree.html")
+    assert f"0 {HOSTILE}" in tab.text(".entry")
+    assert "a: fail\nb: fail\nc: pass" in tab.text(".entry")
+    assert tab.faults() == []
+
+
+@pytest.fixture(scope="module")
+def three(tmp_path_factory):
+    """Certified long ago, and then one judge alone."""
+    shop = Shop(tmp_path_factory.mktemp("three"), repeats=1)
+    bodies = {"lax": 'return "pass"', "harsh": 'return "fail"'}
+    shop.set(judges=shop.config["judges"] | {n: shop.judge(n, b) for n, b in bodies.items()})
+    with time_machine.travel(datetime.now(UTC) - timedelta(days=400)):
+        report(shop)
+        page = report(shop, judge="lax")
+    return page, axcal.write_report(shop, shop.folder / "again.html").report
+
+
+def test_certifying_one_judge_keeps_the_other_two(tab, three):
+    tab.open(three[0])
+    assert sorted(tab.texts(".intervals figcaption")) == [
+        "harsh on grounded: rejected",
+        "lax on grounded: rejected",
+        "mine on grounded: certified",
+    ]
+    choose(tab, "judge", "harsh")
+    assert listed(tab) == 40
+
+
+def test_a_report_that_outlived_its_certificate_says_when_it_was_drawn_and_what_to_run(tab, three):
+    tab.open(three[0])
+    assert (tab.text("h1"), "expired on" in tab.text("#expired")) == ("Expired", True)
+    assert re.search(r"drawn on \d{4}-.*axcal verify", tab.text("header"))
+    tab.open(three[0].parents[1] / "again.html")
+    assert "out of date" in tab.text("h1")
+    assert "Next: Rerun axcal certify" in tab.text("header")
+    assert "axcal grade" not in tab.text("body")
+
+
+def test_a_long_source_can_be_read_whole_by_keyboard_and_in_print(tab, tmp_path):
+    from pypdf import PdfReader
+
+    items = rows(30, 30)
+    items[-1]["context"] = SOURCE
+    tab.open(report(Shop(tmp_path, items, 'return "pass"', repeats=1)))
+    pages = PdfReader(io.BytesIO(base64.b64decode(tab.driver.print_page()))).pages
+    printed = " ".join(page.extract_text() for page in pages)
+    assert len(set(re.findall(r"Sentence\s+(\d+)", printed))) > 390  # Page breaks split a few.
+
+    tab.run("document.querySelector('[name=search]').focus()")
+    tab.type("Sentence 399")
+    tab.until(lambda: listed(tab) == 1)
+    for _ in range(12):
+        if tab.run("return document.activeElement.localName") == "summary":
+            break
+        tab.type("\ue004")
+    tab.type(ENTER)
+    assert SOURCE.strip() in tab.text(".entry")
