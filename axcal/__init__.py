@@ -42,6 +42,7 @@ __all__ = [
     "Rate",
     "RecipeListResult",
     "ReportResult",
+    "ReviewResult",
     "RunStoppedError",
     "SchemaResult",
     "TrialPlanResult",
@@ -67,6 +68,7 @@ __all__ = [
     "load_dataset",
     "plan",
     "quality",
+    "review",
     "schema",
     "tune",
     "verify",
@@ -93,6 +95,7 @@ if TYPE_CHECKING:
     from axcal.api.plan import PlanResult, plan
     from axcal.api.quality import QualityResult, quality
     from axcal.api.report import ReportResult, write_report
+    from axcal.api.review import ReviewResult, review
     from axcal.api.schema import SchemaResult, schema
     from axcal.api.trials import TrialPlanResult
     from axcal.api.tune import TuneResult, tune

@@ -34,7 +34,8 @@ from axcal.project.policy import Level
 from axcal.report.html import charts, plots
 from axcal.report.html.certification import certification_page, matrices
 from axcal.report.html.page import Page, write_page
-from axcal.report.record import default_report, make_record, save_record
+from axcal.report.record import Record, default_report, save_record
+from axcal.report.recording import make_record
 from axcal.report.result import Result
 from axcal.report.terminal.certification import (
     certification_cases,
@@ -183,7 +184,7 @@ class CertifyResult(Result):
     report: str | None = None
     forecasts: dict[str, Forecast] = field(metadata=HIDDEN)
     _summary: CertifySummary | None = None
-    _record: dict[str, Any] = field(default_factory=dict)
+    _record: Record | None = None
     _runs: Sequence[JudgeRun] = ()
 
     @property
@@ -233,7 +234,8 @@ class CertifyResult(Result):
         self, ax: "Axes | None" = None, *, judge: str | None = None, criterion: str | None = None
     ) -> "Axes":
         """Verdicts against human labels, or without any against the truth that the title names."""
-        for chart in matrices(self._record, *self._pair(judge, criterion)).values():
+        pair = self._pair(judge, criterion)
+        for chart in matrices(self._record, *pair).values() if self._record else ():
             return plots.plot_matrix(chart, ax)
         raise InputError("no item has a label for this criterion, so there is nothing to plot")
 
@@ -261,7 +263,7 @@ class CertifyResult(Result):
         return judge or judged[criterion][0], criterion
 
     def _page(self) -> Page | None:
-        return certification_page(self._record) if self.status else None
+        return certification_page(self._record) if self._record else None
 
     def _cases(self) -> list[GateCase]:
         return certification_cases(self._summary) if self._summary else []

@@ -15,7 +15,7 @@ from axcal.core.text import inert
 
 _SECTIONS = {
     "Start": ("demo", "init", "datasets", "import", "generate", "quality"),
-    "Prepare": ("lint", "plan", "label", "degrade", "calibrate", "tune", "agree"),
+    "Prepare": ("lint", "plan", "label", "review", "degrade", "calibrate", "tune", "agree"),
     "Certify": ("certify", "verify", "report", "drift", "history", "schema"),
     "Use": ("grade", "experiment", "compare"),
 }
