@@ -1,12 +1,14 @@
 """What a certificate binds of the planting: the user's choices, and never axcal's own recipes."""
 
+import json
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from axcal.core.digest import digest
 from axcal.core.rubric import Criterion
-from axcal.degradation.recipes import in_use, read_recipes, read_selection
+from axcal.degradation.recipes import Recipe, RecipeFile, in_use, read_selection
 from axcal.formats.bundled import bundled
 
 
@@ -19,7 +21,7 @@ def planting_digest(
     as `degradations/released.json` keeps them. One that involves later names is hashed as well.
     """
     names, own = read_selection(selection, folder)
-    released = read_recipes(bundled("degradations") / "released.json")
+    released = _released()
     recipes = {r.name: r for r in released if r.selectors.intersection(names)} | own
     bound: dict[str, object] = {
         recipe.name: [
@@ -34,3 +36,9 @@ def planting_digest(
     if names and {*names, *listed} - known:
         bound["(selection)"] = sorted(set(names))
     return digest(bound)
+
+
+@cache
+def _released() -> tuple[Recipe, ...]:
+    data = json.loads((bundled("degradations") / "released.json").read_bytes())
+    return RecipeFile.model_validate(data).recipes
