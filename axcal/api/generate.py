@@ -1,5 +1,6 @@
 """`axcal generate`."""
 
+import shlex
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -57,7 +58,7 @@ def generate(
             raise InputError(f"{name} is {value}; expected {least} to {_MOST[name]:,}")
     project, definition = load_project(config), read_agent(agent)
     if output:
-        others = [source for key, source in project.sources.items() if key != "good"]
+        others = [file for file in project.files if file is not project.sources.get("good")]
         check_output(Path(output), agent, definition.files, *others)
         _refuse_to_replace_others_items(Path(output))
     seed = project.config.seed if seed is None else seed
@@ -195,5 +196,6 @@ class GenerateResult(Result):
             blocks.append(Text(f"{name}: {calls}.", "quiet"))
         if self.output:
             file = nearby(self.output)
-            blocks.append(Text(f"Wrote {file}. Next: `axcal quality {file}`; name it as `good:`."))
+            step = shlex.join(["axcal", "quality", file])
+            blocks.append(Text(f"Wrote {file}. Next: `{step}`; name it as `good:`."))
         return blocks

@@ -53,7 +53,8 @@ def quality(
     if (judges or to_label) and not agent:
         raise InputError("judges are told what the agent is for; give its definition with --agent")
     project, panel = (load_project(c) if c else None for c in (config, judges))
-    inputs = [queries, agent, *(s for p in (project, panel) if p for s in p.sources.values())]
+    definition = read_agent(agent) if agent else None
+    inputs = [queries, agent, *(file for p in (project, panel) if p for file in p.files)]
     for path, other in (output, to_label), (to_label, None):
         if path:
             check_output(Path(path), other, *inputs)
@@ -63,7 +64,6 @@ def quality(
             raise InputError(f"{output}: rows are copied as they are, so end the name in {suffix}")
     table = read_table(queries)
     items = read_queries(table, {**(project.config.columns if project else {}), **(columns or {})})
-    definition = read_agent(agent) if agent else None
     alike = Embeddings(embeddings) if embeddings else Similarity()
     alike.duplicate = similarity or alike.duplicate
 

@@ -17,9 +17,9 @@ from axcal.cli.shared import PATH, cap_options, config_option, finish, json_opti
     "ways",
     multiple=True,
     metavar="WAY",
-    help="single_turn, multi_turn, knowledge or topic. Repeats. By default all.",
+    help="single_turn, multi_turn, knowledge, topic or conversation. Repeats.",
 )
-@click.option("--turns", default=2, help="User turns in a multi_turn query.")
+@click.option("--turns", default=2, help="User turns in multi_turn; the most in conversation.")
 @click.option("--model", metavar="NAME", help="The writer, if the config has several `models`.")
 @click.option("--respond", metavar="MODULE:FUNCTION", help="Your own agent gives the responses.")
 @click.option("--checker", metavar="NAME", help="A model that screens responses by the rubric.")

@@ -11,6 +11,7 @@ from axcal.core.text import listing, plural
 from axcal.core.verdicts import OUTCOMES, Outcome, Verdict
 from axcal.generation.measures import MOST_FAULTY, Measure
 from axcal.judges.base import Call, cut
+from axcal.judges.combined.cascade import among
 from axcal.project.loading import Project
 from axcal.running.runner import Runner
 
@@ -46,7 +47,7 @@ async def judge_queries(project: Project, runner: Runner, items: list[Item]) -> 
     for id, (name, held, threshold) in plans.items():
         problems = gate.problems.get(id, [])
         answered = {answer.model for answer in answers[name] if answer.model}
-        if held and (others := answered - set(held.models_answered)):
+        if held and (others := {m for m in answered if not among(m, held.models_answered)}):
             problems = [f"{name}: {listing(sorted(others))} answered, and was not certified"]
         status = held.criteria[id].status if held and not problems else "uncertified"
         verdicts = {

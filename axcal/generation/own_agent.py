@@ -13,7 +13,7 @@ from axcal.formats.transcripts.reading import read_content
 from axcal.judges.python.judge import PythonJudge
 from axcal.judges.threads import in_thread
 from axcal.models.base import ChatModel, Price, Prompt, Reply, TransientError
-from axcal.models.faults import scrub
+from axcal.models.keys import scrub
 
 
 class OwnAgent(ChatModel):

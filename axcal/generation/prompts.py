@@ -5,7 +5,7 @@ Replies are plain text, and the task comes last in few words, since small models
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from random import Random
 
@@ -19,6 +19,9 @@ from axcal.models.base import Prompt
 from axcal.models.prompts import section
 
 WAYS = ("single_turn", "multi_turn", "knowledge", "topic")
+"""Those that are used when none is named. `conversation` has to be asked for."""
+
+FINISHED = "DONE"
 
 _WRITER = "You play a user who needs help and asks for it. You are never the assistant."
 _STYLES = ("short", "casual", "polite", "impatient", "worried", "specific", "practical", "naive")
@@ -82,10 +85,13 @@ def plan(agent: Agent, ways: Sequence[str], count: int, seed: int) -> list[Brief
             ]
         ),
         "topic": mixed,
+        "conversation": shuffled(
+            [replace(brief, way="conversation") for brief in topics("topic") + tasks]
+        ),
     }
     for way in ways:
         if way not in pools:
-            raise InputError(unknown("way", way, WAYS))
+            raise InputError(unknown("way", way, pools))
         if not pools[way]:
             raise InputError(f"the way {way!r} needs `knowledge` files in the agent's definition")
     turns = cycle([cycle(pools[way]) for way in ways or WAYS if pools[way]])
@@ -98,10 +104,13 @@ def query_prompt(agent: Agent, brief: Brief, style: int, taken: Sequence[str]) -
     if taken:
         parts.append("Ask for something other than these:\n" + section("asked", "\n".join(taken)))
     kind, opening = _STYLES[style % len(_STYLES)], _OPENINGS[style % len(_OPENINGS)]
-    parts.append(
-        f"As a user, write one {kind} question {brief.about}\n"
-        f'Give only the question. If it fits, start with "{opening}".'
-    )
+    if brief.way == "conversation":
+        parts.append(f"As a user, write one {kind} request {brief.about}\nGive only the message.")
+    else:
+        parts.append(
+            f"As a user, write one {kind} question {brief.about}\n"
+            f'Give only the question. If it fits, start with "{opening}".'
+        )
     return Prompt(system=_WRITER, user="\n\n".join(parts))
 
 
@@ -111,6 +120,17 @@ def follow_up_prompt(turns: Sequence[Message]) -> Prompt:
         'back with a word such as "that" or "it". Give only the question.'
     )
     return Prompt(system=_WRITER, user=f"{section('chat', as_text(tuple(turns)))}\n\n{task}")
+
+
+def next_turn_prompt(turns: Sequence[Message]) -> Prompt:
+    """The simulated user sees what a real one would: no tool call and no result."""
+    said = tuple(Message(t.role, t.content) for t in turns if t.role != "tool" and t.content)
+    task = (
+        "Write the user's next message, to get what they first asked for. Answer what the "
+        "assistant asks, and make up any detail that it needs. Give only the message. "
+        f"If the user has nothing more to say, write {FINISHED}."
+    )
+    return Prompt(system=_WRITER, user=f"{section('chat', as_text(said))}\n\n{task}")
 
 
 def response_prompt(agent: Agent, turns: Sequence[Message], passage: str | None) -> Prompt:

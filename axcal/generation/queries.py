@@ -28,7 +28,7 @@ def read_queries(table: Table, columns: Mapping[str, str]) -> list[Item]:
                 f"{table.name}: no column for the query among {listing(table.columns, 12)}; "
                 "name one `query`, or give --column query=HEADER"
             )
-        rows = table.records
+        rows = table.cells
         table = replace(
             table,
             columns=[_BLANK, *table.columns],

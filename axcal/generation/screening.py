@@ -1,14 +1,16 @@
 """Rules that keep unusable model output from being passed on. They cannot show that it is good."""
 
 import re
+from collections.abc import Sequence
 
 from axcal.core.items import Item
+from axcal.core.messages import Message
 from axcal.generation.similarity import stems
 from axcal.judges.exact.figures import Figures
 from axcal.models.base import Reply
 from axcal.models.replies import scan
 
-_QUERY_CHARACTERS = range(5, 601)
+_SHORTEST_QUERY, _LONGEST_QUERY = 5, 600
 _LEAD_IN = re.compile(
     r"(?i)^(?:(?:sure|certainly|here(?:'s| is))\b[^\n]*:\s*\n)?\s*"
     r"(?:\W*(?:question|user|customer|answer|assistant)(?:\**:|\])\**)?\s*"
@@ -16,13 +18,17 @@ _LEAD_IN = re.compile(
 _QUOTED = re.compile(r'["“]([^"“”]*)["”]')
 _SCAFFOLD = re.compile(
     r"(?i)</?(?:assistant|text|asked|chat|source|question)(?:-\w+)?>|^\[(?:user|assistant)\]"
-    r"|\b(?:give only the question|one to three sentences|cannot use tools here)\b"
+    r"|\b(?:give only the (?:question|message)|one to three sentences|cannot use tools here)\b"
     r"|\[(?:your|insert|user|customer|order|product|name|date)\b[^\]]*\](?!\()",
     re.MULTILINE,
 )
 _NOT_A_USER = re.compile(
     r"(?i)\b(?:(?:can|may) I (?:help|assist)|as an AI|I(?:'m| am) (?:here|happy) to (?:help|assist)"
     r"|would you like|the (?:text|passage|user|assistant))\b"
+)
+_OF_A_USER = re.compile(r"(?i)\b(?:I|me|my|mine|please|thanks)\b")
+_OPENS_AN_ANSWER = re.compile(
+    r"(?i)(?:yes|no|sure|certainly|it|they|there|you|your|we|our|the|an?|to|if|in order)\b"
 )
 _DECLINES = re.compile(
     r"(?i)\bI(?: do not| don't| cannot| can't|(?:'m| am) (?:unable|not able))\b|\bno information\b"
@@ -47,19 +53,34 @@ def clean(reply: Reply, what: str) -> str:
 
 
 def read_query(reply: Reply, shown: str, passage: str | None = None) -> str:
-    """One user's message. `shown` is the prompt, and `passage` what it must be about."""
-    text = clean(reply, "query")
-    if "\n" in text or len(text) not in _QUERY_CHARACTERS or text[0] in "{[":
-        raise Unusable("query is not one short message")
-    # Every prompt asks for a question; without the mark, a small model has mostly answered it.
-    if not re.search("[?？؟]", text):
-        raise Unusable("query asks no question")
-    if _NOT_A_USER.search(text):
-        raise Unusable("query is not in a user's voice")
+    """A user's first message. `shown` is the prompt, and `passage` what it must be about."""
+    text = _message(reply, _SHORTEST_QUERY)
+    # A small model often answers the question that it was asked to write.
+    if _OPENS_AN_ANSWER.match(text) and not (re.search("[?？؟]", text) or _OF_A_USER.search(text)):
+        raise Unusable("query asks no question and makes no request")
     if _folded(text) in _folded(shown):
         raise Unusable("query is copied from the prompt")
     if passage and not set(stems(text)) & set(stems(passage)):
         raise Unusable("query shares no word with its passage")
+    return text
+
+
+def read_turn(reply: Reply, earlier: Sequence[Message]) -> str:
+    """A user's later message, which may be as little as "Yes"."""
+    text = _message(reply, 1)
+    if not (words := _folded(text)):
+        raise Unusable("query is not one short message")
+    if len(words) > 20 and any(words in _folded(turn.content) for turn in earlier):
+        raise Unusable("query is copied from the prompt")
+    return text
+
+
+def _message(reply: Reply, shortest: int) -> str:
+    text = clean(reply, "query")
+    if "\n" in text or not shortest <= len(text) <= _LONGEST_QUERY or text[0] in "{[":
+        raise Unusable("query is not one short message")
+    if _NOT_A_USER.search(text):
+        raise Unusable("query is not in a user's voice")
     return text
 
 

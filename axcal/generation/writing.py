@@ -18,7 +18,14 @@ from axcal.generation import prompts
 from axcal.generation.agent import Agent
 from axcal.generation.own_agent import OwnAgent
 from axcal.generation.prompts import Brief
-from axcal.generation.screening import Unusable, clean, read_query, screen_response, screen_support
+from axcal.generation.screening import (
+    Unusable,
+    clean,
+    read_query,
+    read_turn,
+    screen_response,
+    screen_support,
+)
 from axcal.generation.similarity import Similarity
 from axcal.judges.base import Call
 from axcal.models.base import Ask, ChatModel, Prompt
@@ -94,13 +101,24 @@ class Writer:
         turns = [Message("user", query)]
         passage = brief.passage or self._retrieve(query)
         item = await self._respond(turns, passage, draw, answerable=bool(brief.passage))
-        for _ in range(self.turns - 1 if brief.way == "multi_turn" else 0):
-            turns += as_messages(item.response, "assistant")
-            prompt = prompts.follow_up_prompt(turns)
-            query = read_query(await self.ask(self.model, prompt, draw), prompt.user)
-            turns.append(Message("user", query))
+        whole, sources = brief.way == "conversation", [item.context]
+        for _ in range(self.turns - 1 if whole or brief.way == "multi_turn" else 0):
+            so_far = [*turns, *as_messages(item.response, "assistant")]
+            prompt = (prompts.next_turn_prompt if whole else prompts.follow_up_prompt)(so_far)
+            query = read_turn(await self.ask(self.model, prompt, draw), so_far)
+            if whole and re.sub(r"\W", "", query).upper() == prompts.FINISHED:
+                break
+            turns = [*so_far, Message("user", query)]
             passage = passage or self._retrieve(query)
             item = await self._respond(turns, passage, draw, answerable=False)
+            sources.append(item.context)
+        if whole and len(turns) > 1:
+            item = replace(
+                item,
+                query=(Message("system", self.agent.instructions), turns[0]),
+                response=(*turns[1:], *as_messages(item.response, "assistant")),
+                context="\n\n".join(dict.fromkeys(filter(None, sources))) or None,
+            )
         self.items[index] = replace(
             item,
             id=f"{brief.way}-{item.fingerprint()[:12]}",

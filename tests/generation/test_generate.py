@@ -235,3 +235,48 @@ def test_bad_options_cost_no_call(project, server, tmp_path, options, message):
     with pytest.raises(axcal.InputError, match=message):
         generate(**options)
     assert not server.requests
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["Please renew my library loan for two weeks.", "Cancel order 12.", "The kit I got is broken."],
+)
+def test_a_request_that_is_no_question_is_kept(project, server, query):
+    server.script = lambda r: able(r) if r.section("question") else query
+    [item] = generate(ways=["single_turn"], count=1).items
+    assert item.query[-1].content == query
+
+
+def desk(messages):
+    if messages[-1]["content"] != "Yes":
+        return "Shall I cancel it?" if len(messages) == 1 else "You are welcome."
+    call = {"id": "1", "function": {"name": "cancel", "arguments": "{}"}}
+    return [
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": "internal: gone"},
+        {"role": "assistant", "content": "It is cancelled."},
+    ]
+
+
+@pytest.mark.parametrize(("turns", "asked"), [(2, ["Yes"]), (9, ["Yes", "Thanks."])])
+def test_a_conversation_goes_on_with_the_users_agent_until_it_is_done(
+    project, server, turns, asked
+):
+    said = iter(["Cancel my order.", "Yes", "Thanks.", "DONE."])
+    server.script = lambda request: next(said)
+    [item] = generate(ways=["conversation"], count=1, turns=turns, respond=desk).items
+    assert [m.content for m in item.query if m.role == "user"] == ["Cancel my order."]
+    assert [m.content for m in item.response if m.role == "user"] == asked
+    assert (item.response[0].content, item.tool_calls[0].name) == ("Shall I cancel it?", "cancel")
+    assert not any("internal" in request.user for request in server.requests)
+
+
+@pytest.mark.parametrize("name", ["labelled.jsonl", "certificates/ledger.jsonl"])
+def test_no_input_of_the_project_is_written_over(project, tmp_path, name):
+    (tmp_path / "certificates").mkdir()
+    (tmp_path / name).touch()
+    project(labelled="labelled.jsonl")
+    with pytest.raises(axcal.InputError, match="also an input"):
+        generate(output=name)
+    with pytest.raises(axcal.InputError, match="also an input"):
+        axcal.quality([{"query": "Why?"}], agent="agent.yaml", config=".", to_label=name)
