@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from axcal.core.items import SAVED_WORKSPACE
 from axcal.core.text import listing, plural, shorten
 from axcal.experiments.agents import AgentRunner, preflight
 from axcal.experiments.contamination import Finding, RubricPhrases, contamination
@@ -40,7 +41,7 @@ def experiment(
     path = (Path(file) / "experiment.yaml" if Path(file).is_dir() else Path(file)).absolute()
     design, folder = read_design(path), path.parent
     target = folder / "runs.jsonl" if output is None else Path(output)
-    notes, wording, inputs = [], RubricPhrases(()), []
+    notes, wording, inputs, project = [], RubricPhrases(()), [], None
     if config is not None or (folder / "axcal.yaml").is_file():
         project = load_project(folder if config is None else config)
         wording, inputs = RubricPhrases(project.rubric.criteria), project.files
@@ -60,9 +61,14 @@ def experiment(
         items = read_items([agents.stored(run) for run in runs]).items
         write_items(target, items)
         recorded = [as_run(item) for item in items]
+        if older := sum(SAVED_WORKSPACE not in item.metadata for item in items):
+            notes.append(
+                f"The workspaces of {plural(older, 'stored run')} were not kept, so a `command` "
+                "judge gets only the changed files; --fresh makes them again."
+            )
     endings = Counter((run.condition, run.ending) for run in recorded)
-    named = folder if config is None else config
-    elsewhere = inputs and isinstance(named, str | Path) and Path(named).absolute() != Path.cwd()
+    first, second, *more = design.conditions
+    words = [nearby(target), "--baseline", first, *(["--condition", second] if more else [])]
     return ExperimentResult(
         runs=len(runs),
         reused=len(runs) - len(due),
@@ -71,7 +77,9 @@ def experiment(
         contamination=list(dict.fromkeys([*found, *contamination(recorded, wording)])),
         notes=notes,
         _runs=recorded,
-        _config=nearby(str(named)) if elsewhere else None,
+        _next=project.command("compare", *words)
+        if project
+        else f"axcal compare {shlex.join(words)}",
     )
 
 
@@ -86,7 +94,7 @@ class ExperimentResult(Result):
     contamination: list[Finding]
     notes: list[str]
     _runs: list[RecordedRun]
-    _config: str | None
+    _next: str
 
     @property
     def exit_code(self) -> int:
@@ -115,14 +123,7 @@ class ExperimentResult(Result):
             remarks.insert(
                 0, Text(f"{count} will pass nothing. One: {shorten(cause, 240)}", "warn")
             )
-        config = ["--config", self._config] if self._config else []
-        other = ["--condition", rows[1][0]] if len(rows) > 2 else []
-        words = [nearby(self.output), *config, "--baseline", rows[0][0], *other]
-        step = (
-            "fix the agent, then add --fresh"
-            if self.exit_code
-            else f"axcal compare {shlex.join(words)}"
-        )
+        step = "fix the agent, then add --fresh" if self.exit_code else self._next
         return [
             Heading(f"Made {due} and reused {stored:,}", "bad" if self.exit_code else "plain"),
             Table(("condition", "finished", "crashed", "timed out"), rows),

@@ -16,7 +16,7 @@ from typing import Any
 
 from axcal import __version__
 from axcal.core.errors import InputError, RunStoppedError
-from axcal.core.items import Item
+from axcal.core.items import SAVED_WORKSPACE, Item
 from axcal.core.messages import Content
 from axcal.core.text import shorten
 from axcal.experiments.contamination import Finding, RubricPhrases, revealing_path, revealing_user
@@ -42,8 +42,17 @@ class AgentRunner:
     def file_of(self, run: Run) -> Path:
         return self.folder / ".axcal" / "runs" / f"{run.key}.json"
 
+    @property
+    def saved(self) -> Path:
+        """Where the workspaces are kept."""
+        return self.folder / ".axcal" / "workspaces"
+
     def stored(self, run: Run) -> Any:
-        return parse_json(self.file_of(run).read_text(encoding="utf-8"), str(self.file_of(run)))
+        """A run as a row of items. Only this names the folder, which may be moved."""
+        row = parse_json(self.file_of(run).read_text(encoding="utf-8"), str(self.file_of(run)))
+        if name := row["metadata"].get(SAVED_WORKSPACE):
+            row["metadata"][SAVED_WORKSPACE] = str(self.saved / name)
+        return row
 
     async def run_all(self, runs: Sequence[Run]) -> None:
         write_text(self.folder / ".axcal" / ".gitignore", "*\n")
@@ -96,6 +105,7 @@ class AgentRunner:
 
         after = workspace.snapshot()
         files, left_out = _texts(workspace, [n for n in after if after[n] != before.get(n)])
+        saved = workspace.save(self.saved)
         manifest |= {
             "seconds": seconds,
             "problem": end.problem or None,
@@ -119,6 +129,7 @@ class AgentRunner:
                 "trial": run.trial,
                 "ending": end.ending,
                 "manifest": manifest,
+                SAVED_WORKSPACE: saved,
             },
         )
 

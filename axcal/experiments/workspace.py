@@ -16,6 +16,7 @@ from axcal.experiments.contamination import SECRET_NAME
 from axcal.experiments.design import NOT_WORK, Layer
 from axcal.formats.limits import MB
 from axcal.judges.processes import size_of, wait_for_exit
+from axcal.judges.workspaces import save_workspace
 
 USER = "user"
 MOST_OUTPUT = 4 * MB
@@ -101,7 +102,7 @@ class Workspace:
                 ending, problem = "timed_out", f"not finished after {timeout:g} s"
             out.seek(0)
             err.seek(max(0, err.seek(0, os.SEEK_END) - MOST_OUTPUT))
-            texts = (self._masked(f.read(MOST_OUTPUT).decode(errors="replace")) for f in (out, err))
+            texts = (self._masked(f.read(MOST_OUTPUT)).decode(errors="replace") for f in (out, err))
             return Exit(ending, problem, *texts)
 
     def snapshot(self) -> dict[str, str]:
@@ -113,8 +114,8 @@ class Workspace:
         file = self.folder / name
         with suppress(OSError, UnicodeDecodeError):
             if file.is_file() and not file.is_symlink() and file.stat().st_size <= most:
-                text = file.read_bytes().decode()
-                return None if "\0" in text else self._masked(text)
+                text = self._masked(file.read_bytes()).decode()
+                return None if "\0" in text else text
         return None
 
     def _names(self) -> Iterator[str]:
@@ -123,13 +124,17 @@ class Workspace:
             for name in sorted(names):
                 yield Path(folder, name).relative_to(self.folder).as_posix()
 
-    def _masked(self, text: str) -> str:
+    def save(self, store: Path) -> str:
+        """Keep the whole working folder, and return the name that it has in `store`."""
+        return save_workspace(self.folder, store, NOT_WORK, self._masked)
+
+    def _masked(self, content: bytes) -> bytes:
         # The stand-in looks like a key, so that a judge still sees that the agent wrote one out.
         for value in sorted(self._secrets, key=len, reverse=True):
-            if value in text:
+            if (secret := os.fsencode(value)) in content:
                 self.withheld.add(self._secrets[value])
-                text = text.replace(value, digest(self._secrets[value])[:32])
-        return text
+                content = content.replace(secret, digest(self._secrets[value])[:32].encode())
+        return content
 
 
 def _hash(file: Path) -> str:

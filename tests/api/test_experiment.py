@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support.projects import RUBRIC
+from support.projects import RUBRIC, Shop, rows
 
 import axcal
 from axcal.formats.bundled import bundled
@@ -215,3 +215,60 @@ def test_sigterm_ends_a_running_agent(lab, tmp_path):
     assert process.returncode == 130
     with pytest.raises(ProcessLookupError):
         os.kill(int(pid.read_text()), 0)
+
+
+EDIT = """\
+printf 'import util, os\\nassert not os.path.exists("old.txt")\\nutil.check()\\n' > main.py
+rm old.txt; ln -s "$PWD/node_modules/dep" linked; echo "$SHOP_TOKEN" > node_modules/dep/token
+"""
+UTIL = """\
+import os, subprocess
+def check():
+    assert open("logo.png", "rb").read() == bytes(range(256))
+    assert os.path.isdir("empty") and b"hush" not in open("linked/token", "rb").read()
+    subprocess.run(["./tool"], check=True)
+"""
+
+
+@pytest.mark.slow
+def test_a_command_judge_gets_the_workspace_as_the_agent_left_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "hush-hush-hush")
+    (tmp_path / "lab").mkdir()
+    lab, app = Lab(tmp_path / "lab"), tmp_path / "lab" / "app"
+    app.mkdir()
+    for name, text in {
+        "util.py": UTIL,
+        "main.py": "1 / 0",
+        "old.txt": "",
+        "tool": "#!/bin/sh",
+    }.items():
+        (app / name).write_text(text)
+    (app / "tool").chmod(0o755)
+    (app / "logo.png").write_bytes(bytes(range(256)))
+    scenario = {
+        "prompt": "Fix it.",
+        "files": {".": "app"},
+        "setup": "mkdir -p empty node_modules/dep",
+    }
+    runs = lab.run(
+        f"[ -e guide.md ] || exit 0\n{EDIT}",
+        {"inherit": ["SHOP_TOKEN"]},
+        scenarios={"fix": scenario},
+    )
+    assert {name for run in runs for name in run.get("files", ())} == {"main.py"}
+
+    command = [sys.executable, "-S", "main.py"]
+    judge = {"kind": "command", "command": command, "run_untrusted_code": True}
+    programs = [
+        item | {"files": {"main.py": f"assert {'wrong' not in item['response']}  # {item['id']}"}}
+        for item in rows(16, 16)
+    ]
+    shop = Shop(tmp_path / "shop", programs, judges={"runs": judge}, repeats=1)
+    assert axcal.certify(shop, quiet=True).status == "certified"
+    lab.folder = lab.folder.rename(tmp_path / "moved")
+    with pytest.raises(axcal.InputError, match="saved workspace is missing"):
+        axcal.grade(lab.folder / "runs.jsonl", shop)
+    assert axcal.experiment(lab.folder).reused == 2
+    graded = axcal.grade(lab.folder / "runs.jsonl", shop, by="condition").by["condition"]
+    passes = {name: part.criteria["grounded"].counts for name, part in graded.items()}
+    assert (passes["arm_guided"]["pass"], passes["arm_plain"]["fail"]) == (1, 1)
