@@ -1,5 +1,5 @@
 name: axcal verify
-description: Fail unless a valid axcal certificate covers every criterion of the rubric.
+description: Fail unless a valid axcal certificate covers every criterion of the rubric, and the release passes under it.
 branding: {icon: check-circle, color: green}
 
 inputs:
@@ -18,8 +18,32 @@ inputs:
   trust:
     description: The PEM file of an Ed25519 public key that must have signed each certificate.
     default: ""
+  min-level:
+    description: The least level that will do, basic, standard or strict.
+    default: ""
+  allow-unlevelled:
+    description: Set to true to accept, under min-level, a certificate that rests on examples or a program's labels.
+    default: "false"
+  items:
+    description: This release's responses. Needs min-pass-rate, baseline-items or both.
+    default: ""
+  min-pass-rate:
+    description: Fail unless the corrected pass rate of the items is shown to reach this.
+    default: ""
+  labels:
+    description: Human labels on a random sample of the items, for min-pass-rate.
+    default: ""
+  baseline-items:
+    description: The last release's responses. Fail unless the items are shown to be no worse.
+    default: ""
+  margin:
+    description: The loss in pass rate that still counts as no worse.
+    default: "0.1"
+  requirements:
+    description: A pip requirements file with what the judge needs in order to grade.
+    default: ""
   junit:
-    description: Where to write JUnit XML.
+    description: Where to write JUnit XML. That of the release gates goes beside it, as NAME-grade.xml and NAME-compare.xml.
     default: ""
 
 runs:
@@ -27,10 +51,12 @@ runs:
   steps:
     - name: Install axcal
       shell: bash
+      env:
+        REQUIREMENTS: ${{ inputs.requirements }}
       run: |
         python3 -m venv "$RUNNER_TEMP/axcal"
-        "$RUNNER_TEMP/axcal/bin/pip" install --quiet "${GITHUB_ACTION_PATH}[signing]"
-    - name: Verify the certificates
+        "$RUNNER_TEMP/axcal/bin/pip" install --quiet "${GITHUB_ACTION_PATH}[signing]" ${REQUIREMENTS:+-r "$REQUIREMENTS"}
+    - name: Verify the certificates and gate the release
       shell: bash
       # Inputs go through the environment, so that none can become part of the script.
       env:
@@ -39,11 +65,36 @@ runs:
         REQUIRE: ${{ inputs.require }}
         REQUIRE_DATA: ${{ inputs.require-data }}
         TRUST: ${{ inputs.trust }}
+        MIN_LEVEL: ${{ inputs.min-level }}
+        ALLOW_UNLEVELLED: ${{ inputs.allow-unlevelled }}
+        ITEMS: ${{ inputs.items }}
+        MIN_PASS_RATE: ${{ inputs.min-pass-rate }}
+        LABELS: ${{ inputs.labels }}
+        BASELINE_ITEMS: ${{ inputs.baseline-items }}
+        MARGIN: ${{ inputs.margin }}
         JUNIT: ${{ inputs.junit }}
       run: |
-        options=(--require "$REQUIRE")
-        [[ -z "$JUDGE" ]] || options+=(--judge "$JUDGE")
-        [[ "$REQUIRE_DATA" == false ]] || options+=(--require-data)
-        [[ -z "$TRUST" ]] || options+=(--trust "$TRUST")
-        [[ -z "$JUNIT" ]] || options+=(--junit "$JUNIT")
-        "$RUNNER_TEMP/axcal/bin/axcal" verify "${options[@]}" -- "$CONFIG"
+        gates="$MIN_PASS_RATE$BASELINE_ITEMS"
+        if [[ "${ITEMS:+set}" != "${gates:+set}" ]]; then
+          echo "::error title=axcal::Give items together with min-pass-rate, baseline-items or both."
+          exit 2
+        fi
+        axcal="$RUNNER_TEMP/axcal/bin/axcal"
+        options=(--require "$REQUIRE" ${JUDGE:+--judge "$JUDGE"} ${MIN_LEVEL:+--min-level "$MIN_LEVEL"})
+        [[ "$ALLOW_UNLEVELLED" != true ]] || options+=(--allow-unlevelled)
+        checks=(${TRUST:+--trust "$TRUST"} ${JUNIT:+--junit "$JUNIT"})
+        [[ "$REQUIRE_DATA" == false ]] || checks+=(--require-data)
+        "$axcal" verify "${options[@]}" "${checks[@]}" -- "$CONFIG"
+
+        # Both gates run, so that each reports; a fault in either fails the step.
+        options+=(--config "$CONFIG")
+        status=0
+        if [[ -n "$MIN_PASS_RATE" ]]; then
+          "$axcal" grade "${options[@]}" --min-pass-rate "$MIN_PASS_RATE" ${LABELS:+--labels "$LABELS"} \
+            ${JUNIT:+--junit "${JUNIT%.xml}-grade.xml"} -- "$ITEMS" || status=$?
+        fi
+        if [[ -n "$BASELINE_ITEMS" ]]; then
+          "$axcal" compare "${options[@]}" --no-worse --margin "$MARGIN" \
+            ${JUNIT:+--junit "${JUNIT%.xml}-compare.xml"} -- "$BASELINE_ITEMS" "$ITEMS" || status=$?
+        fi
+        exit "$status"

@@ -1,23 +1,27 @@
 """`axcal grade`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
+from axcal.certificates.gate import check_gate
+from axcal.core.errors import InputError
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import TableSource, write_table
 from axcal.grading.grader import Grader
-from axcal.grading.results import Grades
+from axcal.grading.results import Grades, exit_code_of
 from axcal.grading.table import TableGrader
 from axcal.project.loading import ConfigSource, load_project
+from axcal.project.policy import Level
 from axcal.report.html.grading import grade_page
 from axcal.report.html.page import Page, check_report, write_page
 from axcal.report.result import Result
-from axcal.report.terminal.grading import grading_view
+from axcal.report.terminal.grading import grading_cases, grading_view
 from axcal.report.terminal.text import show
-from axcal.report.view import Block, Text
+from axcal.report.view import Block, GateCase, Text
 from axcal.running.sync import run_sync
 
 
@@ -30,7 +34,12 @@ def grade(
     report: str | PathLike[str] | None = None,
     labels: TableSource | None = None,
     columns: Mapping[str, str] | None = None,
+    min_pass_rate: float | None = None,
+    by: str | Sequence[str] = (),
+    by_turn: bool = False,
     require: Literal["provisional", "certified"] = "provisional",
+    min_level: Level | None = None,
+    allow_unlevelled: bool = False,
     dry_run: bool = False,
     fresh: bool = False,
     max_calls: int | None = None,
@@ -42,27 +51,45 @@ def grade(
     Without any, the certificate's human-labelled rates do. `output` gets a row for each verdict,
     and `report` an HTML page. `fresh` asks again for verdicts that are stored. `columns` add to
     those of the config, for these items alone.
+
+    With `min_pass_rate`, the result is true only when every criterion's corrected rate is shown to
+    reach it. `by` names columns to give pass rates for each value of. `by_turn` grades each turn
+    of a conversation apart. `require`, `min_level` and `allow_unlevelled` are as in `verify`.
     """
+    if min_pass_rate is not None and not 0 <= min_pass_rate <= 1:
+        raise InputError(f"min_pass_rate is {min_pass_rate}; expected 0 to 1, such as 0.9")
     project = load_project(config)
-    grader = Grader(project, judge, require=require, fresh=fresh)
+    gate = check_gate(
+        project, judge, require=require, min_level=min_level, allow_unlevelled=allow_unlevelled
+    )
+    grader, runner = Grader(gate, "grade", fresh=fresh), project.runner(max_calls, max_cost)
     source = list(items) if isinstance(items, Iterator) else items
     if output:
         check_output(Path(output), source, labels, *project.files)
     if report:
         check_report(Path(report))
-    reader, runner = project.reader, project.runner(max_calls, max_cost)
-    table = TableGrader(grader, () if labels is None else reader.labels(labels))
-    count, notes = table.check(reader.stream(source, columns=columns))
-    read = reader.stream(source, columns=columns)
+        check_output(Path(report), *project.files, table=False)
+    given = None if labels is None else gate.reader.labels(labels)
+    headers = {**project.config.columns, **(columns or {})}
+    table = TableGrader(grader, given or (), [by] if isinstance(by, str) else by, headers)
+    read = partial(gate.reader.stream, source, columns=columns, by_turn=by_turn)
+    notes = [*grader.warnings, *(given.notes if given else ())]
+    notes += table.check(read(notes=notes))
     result = GradeResult(
-        n=count, rubric=project.rubric.stamp(), notes=notes, judges=runner.spent, _table=table
+        n=table.count,
+        rubric=project.rubric.info,
+        min_pass_rate=min_pass_rate,
+        notes=notes,
+        judges=runner.spent,
+        _table=table,
     )
     if dry_run:
-        return replace(result, judges=grader.estimate(read, runner))
+        return replace(result, judges=grader.estimate(read(), runner))
 
     show([Text(note, "warn") for note in notes], stderr=True)
-    criteria = run_sync(table.run(read, count, runner))
-    result = replace(result, criteria=criteria, groups=len(table.groups))
+    run_sync(table.run(read(), runner))
+    criteria, slices = table.criteria(min_pass_rate), table.slices()
+    result = replace(result, criteria=criteria, by=slices or None, groups=len(table.groups))
     if output:
         write_table(Path(output), (row.to_dict() for row in table.rows()))
         result = replace(result, output=str(output))
@@ -80,8 +107,16 @@ class GradeResult(Grades, Result):
 
     @property
     def exit_code(self) -> int:
-        """2 when a criterion got no usable verdict at all."""
-        return 2 if any(c.counts["error"] == self.n for c in self.criteria.values()) else 0
+        """1 under the pass mark; 3 if that is undecided or errors are too many; 2 if all are."""
+        criteria = self.criteria.values()
+        if any(c.counts["error"] == self.n for c in criteria):
+            return 2
+        return exit_code_of(c.gate for c in criteria) or 3 * any(
+            c.too_many_errors for c in criteria
+        )
+
+    def _cases(self) -> list[GateCase]:
+        return grading_cases(self)
 
     def _records(self) -> list[dict[str, Any]]:
         return [row.to_dict() for row in self._table.rows()]

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 from math import floor, log2
-from typing import Any, Self
+from typing import Any
 
 from pydantic import Field
 
@@ -15,10 +15,7 @@ from axcal.core.items import Item
 from axcal.core.messages import as_messages, as_text
 from axcal.core.settings import Settings
 
-_SAMPLE = 300
 _OPENING = 1000
-"""Language is read from this many texts of a field, and this many characters of each."""
-
 _SHORTEST = 32
 _EAST_ASIAN = {"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA"}
 
@@ -37,25 +34,39 @@ class Profile(Settings):
     shapes: dict[str, int] = Field(description="Items by the form of their response.")
     fields: dict[str, TextProfile] = Field(description="The response, the query and the context.")
 
-    @classmethod
-    def of(cls, items: Iterable[Item], *, sure: float = 0.2) -> Self:
-        """One pass, in bounded memory. A language is counted from the probability `sure` up."""
-        shapes: Counter[str] = Counter()
-        lengths: dict[str, Counter[int]] = defaultdict(Counter)
-        samples: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    @staticmethod
+    def of(items: Iterable[Item]) -> "Profile":
+        profiler = Profiler()
         for item in items:
-            shapes[_shape(item)] += 1
-            for name, (size, prose) in _texts(item).items():
-                lengths[name][_bin(size)] += 1
-                opening, sample = prose[:_OPENING], samples[name]
-                keep = heapq.heappush if len(sample) < _SAMPLE else heapq.heappushpop
-                keep(sample, (zlib.crc32(f"{item.id}{opening}".encode(errors="replace")), opening))
+            profiler.add(item)
+        return profiler.profile()
+
+
+class Profiler:
+    """Builds a profile in bounded memory. Language is read from `sample` texts of each field."""
+
+    def __init__(self, sample: int = 300):
+        self._most = sample
+        self._shapes: Counter[str] = Counter()
+        self._lengths: dict[str, Counter[int]] = defaultdict(Counter)
+        self._samples: dict[str, list[tuple[int, str]]] = defaultdict(list)
+
+    def add(self, item: Item) -> None:
+        self._shapes[_shape(item)] += 1
+        for name, (size, prose) in _texts(item).items():
+            self._lengths[name][_bin(size)] += 1
+            opening, sample = prose[:_OPENING], self._samples[name]
+            keep = heapq.heappush if len(sample) < self._most else heapq.heappushpop
+            keep(sample, (zlib.crc32(f"{item.id}{opening}".encode(errors="replace")), opening))
+
+    def profile(self, sure: float = 0.2) -> Profile:
+        """A text's language is counted from the probability `sure` up."""
         fields = {
-            name: _text_profile(lengths[name], [text for _, text in samples[name]], sure)
+            name: _text_profile(self._lengths[name], [t for _, t in self._samples[name]], sure)
             for name in ("response", "query", "context")
-            if name in lengths
+            if name in self._lengths
         }
-        return cls(shapes=dict(sorted(shapes.items())), fields=fields)
+        return Profile(shapes=dict(sorted(self._shapes.items())), fields=fields)
 
 
 def _shape(item: Item) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -58,38 +59,59 @@ class DecisionRule:
         return self.margin * (1 if self.shrinkage is None else max(self.shrinkage, 0.01))
 
 
-def decide(pairs: Sequence[Pair], rule: DecisionRule) -> tuple[Rate, Decision]:
+def decide(
+    pairs: Sequence[Pair], rule: DecisionRule, groups: Sequence[str] | None = None
+) -> tuple[Rate, Decision]:
     """Skips are left out. A crash is no pass, and nor is a judge's error.
 
     Good news must not rest on those errors: `helps` and `no_difference` are said only if they
-    would also hold had the errors of either condition been passes.
+    would also hold had the errors of either condition been passes. `groups` has each pair's group.
     """
-    pairs = [pair for pair in pairs if _usable(pair)]
-    passes, runs = _table(pairs)
-    difference = mean_difference(passes, runs, rule.level)
+    difference, cautious = differences(pairs, rule.level, groups)
     decision = _reading(difference, rule)
-    errors = np.array([[cell["error"] for cell in pair] for pair in pairs])
-    if decision in ("helps", "no_difference") and errors.any():
-        low = mean_difference(passes + errors * [1, 0], runs, rule.level).low
-        high = mean_difference(passes + errors * [0, 1], runs, rule.level).high
-        if _reading(replace(difference, low=low, high=high), rule) != decision:
-            return difference, "cannot_tell"
+    if decision in ("helps", "no_difference") and _reading(cautious, rule) != decision:
+        return difference, "cannot_tell"
     return difference, decision
 
 
+def differences(
+    pairs: Sequence[Pair], level: float, groups: Sequence[str] | None
+) -> tuple[Rate, Rate]:
+    """The difference, and the same with bounds that hold whichever errors hide a pass."""
+    kept = [n for n, pair in enumerate(pairs) if _usable(pair)]
+    passes, runs = _table([pairs[n] for n in kept])
+    group = [groups[n] for n in kept] if groups else None
+    difference = mean_difference(passes, runs, level, group)
+    errors = np.array([[cell["error"] for cell in pairs[n]] for n in kept])
+    if not errors.any():
+        return difference, difference
+    low = mean_difference(passes + errors * [1, 0], runs, level, group).low
+    high = mean_difference(passes + errors * [0, 1], runs, level, group).high
+    return difference, replace(difference, low=low, high=high)
+
+
+def skips_differ(pairs: Sequence[Pair], confidence: float) -> Rate:
+    """The condition's share of skipped runs, less the baseline's."""
+    skips = [sum(pair[side]["skip"] for pair in pairs) for side in (0, 1)]
+    runs = [sum(pair[side].total() for pair in pairs) for side in (0, 1)]
+    return mean_difference([skips], [runs], confidence)
+
+
 def compare_criterion(
-    scenarios: Mapping[str, Pair], names: tuple[str, str], rule: DecisionRule
+    scenarios: Mapping[str, Pair],
+    names: tuple[str, str],
+    rule: DecisionRule,
+    groups: Sequence[str] | None = None,
 ) -> CriterionComparison:
     """All that `compare` says of a criterion. `names` are the conditions, the baseline first."""
     pairs = list(scenarios.values())
     passes, runs = _table([pair for pair in pairs if _usable(pair)])
-    difference, decision = decide(pairs, rule)
+    difference, decision = decide(pairs, rule, groups)
     totals = [sum((pair[side] for pair in pairs), Counter[str]()) for side in (0, 1)]
     notes = []
     if left_out := [name for name, pair in scenarios.items() if not _usable(pair)]:
         notes.append(f"Left out, as a condition has only skips there: {listing(left_out)}.")
-    skips = [[total["skip"] for total in totals]], [[total.total() for total in totals]]
-    if _reading(mean_difference(*skips, rule.confidence), rule) in ("helps", "hurts"):
+    if _reading(skips_differ(pairs, rule.confidence), rule) in ("helps", "hurts"):
         notes.append("One condition is skipped more often, so the runs compared may not be alike.")
     if errors := sum(total["error"] for total in totals):
         notes.append(f"The judge gave no verdict on {plural(errors, 'run')}, counted as no pass.")
@@ -168,10 +190,17 @@ def _condition(total: Counter[str], passes: list[int], runs: list[int]) -> Condi
 
 
 def _scenario(pair: Pair, names: tuple[str, str], rule: DecisionRule) -> ScenarioDifference:
+    passes, runs = _table([pair] if _usable(pair) else [])
     return ScenarioDifference(
-        difference=mean_difference(*_table([pair] if _usable(pair) else []), rule.confidence),
+        difference=_one_difference(tuple(passes.flat), tuple(runs.flat), rule.confidence),
         counts=dict(zip(names, map(_counts, pair), strict=True)),
     )
+
+
+@lru_cache(maxsize=4096)
+def _one_difference(passes: tuple[int, ...], runs: tuple[int, ...], confidence: float) -> Rate:
+    """Remembered, since thousands of scenarios may have the same few counts."""
+    return mean_difference(np.reshape(passes, (-1, 2)), np.reshape(runs, (-1, 2)), confidence)
 
 
 def _counts(runs: Counter[str]) -> dict[str, int]:

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from axcal.core.results import OPTIONAL
+from axcal.core.rubric import RubricInfo
 from axcal.experiments.contamination import Finding
+from axcal.grading.results import GateResult
 from axcal.running.budget import Spend
 from axcal.stats.rate import Rate
 from axcal.stats.trials import Variance
@@ -49,6 +51,18 @@ class ScenarioDifference:
 
 
 @dataclass(frozen=True, kw_only=True)
+class WorseItem:
+    """An item that did not pass, in a scenario whose pass rate fell. `baseline_id` did pass."""
+
+    id: str
+    baseline_id: str
+    scenario: str
+    query: str
+    outcome: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class CriterionComparison:
     """`difference` is the condition's pass rate less the baseline's, on these scenarios."""
 
@@ -64,17 +78,23 @@ class CriterionComparison:
     judge: str = ""
     status: str = ""
     certificate: str = ""
+    worse: list[WorseItem] = field(default_factory=list)
+    gate: GateResult | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Comparison:
-    """A dry run has no `criteria`, and its `judges` hold what a run would spend."""
+    """A dry run has no `criteria`, and its `judges` hold what a run would spend.
+
+    `paired_by` says how the items of two files were matched.
+    """
 
     baseline: str
     condition: str
+    paired_by: str | None = field(default=None, metadata=OPTIONAL)
     margin: float
     n: int
-    rubric: dict[str, str]
+    rubric: RubricInfo
     criteria: dict[str, CriterionComparison]
     contamination: list[Finding]
     notes: list[str]

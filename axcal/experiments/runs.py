@@ -1,5 +1,6 @@
 """Items as runs of an experiment, whether axcal made them or they come from elsewhere."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,24 +17,29 @@ MANIFEST_FORMAT = 1
 ENDINGS = ("finished", "crashed", "timed_out")
 
 _MANIFEST_COLUMNS = ("os", "model", "harness", "user", "workspace")
+_INFERRED = re.compile(r"(context|query|item)-[0-9a-f]{12}")
 _STAMPS = ("rubric_version", "rubric", "pair")
 
 
 @dataclass(frozen=True, kw_only=True)
 class RecordedRun:
-    """`stamps` say what an earlier score of this run was made under."""
+    """`stamps` say what an earlier score of this run was made under.
+
+    Scenarios that share a `group`, such as the turns of a conversation, are not independent.
+    """
 
     item: Item
     scenario: str
     condition: str
+    group: str
     ending: str
     manifest: Mapping[str, Any]
     stamps: Mapping[str, str]
 
 
-def as_run(item: Item) -> RecordedRun:
-    """Raises InputError for an item that names no scenario or no condition."""
-    fields = {name_key(str(name)): value for name, value in item.metadata.items()}
+def as_run(item: Item, **given: str) -> RecordedRun:
+    """Raises InputError for an item with no scenario or no condition, unless they are `given`."""
+    fields = {name_key(str(name)): value for name, value in {**item.metadata, **given}.items()}
 
     def text(name: str) -> str:
         return cell_text(fields.get(name_key(name)))
@@ -56,6 +62,7 @@ def as_run(item: Item) -> RecordedRun:
         item=item,
         scenario=text("scenario"),
         condition=text("condition"),
+        group=text("scenario") if _INFERRED.fullmatch(item.group) else item.group,
         ending=ending,
         manifest={name: text(name) for name in _MANIFEST_COLUMNS if text(name)} | manifest,
         stamps={name: text(name) for name in _STAMPS if text(name)},
@@ -112,8 +119,6 @@ def paired(
         raise InputError("no run finished, so there is nothing to compare; fix the agent first")
     if unpaired := sorted(base ^ other):
         notes.append(f"Left out, as only one condition ran them: {listing(unpaired)}.")
-    if not any(run.manifest for run in chosen):
-        notes.append("The runs have no manifests, so their models and tools were not compared.")
     if partial := [run.item.id for run in chosen if run.manifest.get("left_out")]:
         notes.append(
             f"The judge did not see binary or very large files of {plural(len(partial), 'run')}: "

@@ -3,18 +3,24 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable, Iterator
-from dataclasses import astuple
-from itertools import islice
+from dataclasses import astuple, replace
+from functools import cache, cached_property
+from itertools import chain, islice
 
-from axcal.certificates.freshness import reusable_since
-from axcal.certificates.gate import check_gate
-from axcal.core.errors import NotCertifiedError
+from axcal.certificates.freshness import fresh_run, fresh_starts, reusable_since
+from axcal.certificates.gate import Gate
+from axcal.core.errors import InputError, NotCertifiedError
 from axcal.core.items import Item
+from axcal.core.profile import Profile
 from axcal.core.text import listing
 from axcal.core.verdicts import Verdict
+from axcal.decision.checks import unchecked
 from axcal.judges.base import Answer, Call, cut
+from axcal.judges.combined.cascade import among
+from axcal.judges.confidence import confidence_of
 from axcal.judges.jobs import jobs_of
-from axcal.project.loading import Project
+from axcal.project.data import load_data
+from axcal.project.policy import Thresholds
 from axcal.running.budget import Spend
 from axcal.running.runner import Runner
 
@@ -24,28 +30,53 @@ _CHUNK_OF_A_JOB = 50_000
 
 
 class Grader:
-    """Raises NotCertifiedError, with no call made, unless every criterion is covered.
+    """Grades with the judges that a gate names. Raises NotCertifiedError unless it is open.
 
     `judges` names the judge of each criterion, and `certificates` holds its certificate.
-    `repeats` numbers the equal items, by id, that are each to get a call of their own.
+    `repeats` numbers equal items that are each to get a call of their own, by `id(item)`.
     """
 
-    def __init__(
-        self,
-        project: Project,
-        judge: str | None = None,
-        *,
-        require: str = "provisional",
-        fresh: bool = False,
-    ):
-        gate = check_gate(project, judge, require=require)
-        self.project = project
+    def __init__(self, gate: Gate, command: str, *, fresh: bool = False):
+        project = self.project = gate.project
+        self.gate = gate
         self.certificates = gate.certificates()
         self.judges = {id: name for id, name in gate.graders.items() if name}
+        self.repeats: dict[int, int] = {}
         self._held = {self.judges[id]: held for id, held in self.certificates.items()}
-        self._since = {name: reusable_since(project, name, fresh) for name in self._held}
+        self._command, self._fresh = command, fresh_starts(project, [*self._held], command, fresh)
+        self._since = {
+            n: max(reusable_since(project, n), self._fresh.get(n, 0)) for n in self._held
+        }
         self._started = time.time()
-        self.repeats: dict[str, int] = {}
+
+    @property
+    def warnings(self) -> list[str]:
+        """The gate's, but for the checks that a sound project may go without."""
+        skipped = [unchecked(held.measured(id)) for id, held in self.certificates.items()]
+        return [line for line in self.gate.warnings if not line.endswith((*chain(*skipped),))]
+
+    def policy(self, criterion: str) -> Thresholds:
+        return self.project.config.policy.of(criterion)
+
+    def exact(self, criterion: str) -> bool:
+        """True for an exact check, unless the certificate's labels show that it errs."""
+        rates = self.certificates[criterion].criteria[criterion].rates or {}
+        right = all(rate == 1 for rate, _ in rates.values())
+        return right and self.project.judges[self.judges[criterion]].exact
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile | None]:
+        """What each judge was certified on. Without one in its certificate, the data is read."""
+        from_data = cache(self._profile_of_data)
+        return {name: held.profile or from_data() for name, held in self._held.items()}
+
+    def _profile_of_data(self) -> Profile | None:
+        try:
+            data = load_data(replace(self.project, reader_version=self.gate.reader.version))
+        except InputError:  # The gate has seen to it that data which is here is unchanged.
+            return None
+        labelled = [item for item in data.certification.labelled if item.origin == "human"]
+        return Profile.of(labelled or data.certification.good)
 
     def estimate(self, items: Iterable[Item], runner: Runner) -> dict[str, Spend]:
         spends = {name: Spend() for name in self._held}
@@ -61,23 +92,30 @@ class Grader:
         self, items: Iterable[Item], count: int, runner: Runner
     ) -> AsyncIterator[tuple[Item, dict[str, Verdict]]]:
         """Each item in turn, with its verdict for each criterion."""
-        cuts = {id: held.criteria[id].threshold for id, held in self.certificates.items()}
         for name in self._held:
             runner.expect(name, count)
-        async with runner:
-            for chunk in self._chunks(items):
-                found = await asyncio.gather(*(self._ask(n, chunk, runner) for n in self._held))
-                answers = dict(zip(self._held, found, strict=True))
-                for row, item in enumerate(chunk):
-                    given = {id: answers[n][row].verdicts[id] for id, n in self.judges.items()}
-                    yield item, {id: cut(verdict, cuts[id]) for id, verdict in given.items()}
+        with fresh_run(self.project, self._fresh, self._command, runner):
+            async with runner:
+                for chunk in self._chunks(items):
+                    asked = (self._ask(name, chunk, runner) for name in self._held)
+                    answers = dict(zip(self._held, await asyncio.gather(*asked), strict=True))
+                    for row, item in enumerate(chunk):
+                        given = {id: answers[n][row].verdicts[id] for id, n in self.judges.items()}
+                        yield item, {id: self._settled(id, given[id]) for id in given}
+
+    def _settled(self, criterion: str, verdict: Verdict) -> Verdict:
+        """A verdict at the certified threshold, with its confidence."""
+        judge = self.project.judges[self.judges[criterion]]
+        threshold = self.certificates[criterion].criteria[criterion].threshold
+        confidence = confidence_of(judge, [verdict], threshold)
+        return replace(cut(verdict, threshold), confidence=confidence)
 
     async def _ask(self, name: str, items: list[Item], runner: Runner) -> list[Answer]:
         judge, calls = self.project.judges[name], self._calls(name, items)
         certified = self._held[name].models_answered
 
         def uncertified(answer: Answer) -> bool:
-            return answer.model is not None and answer.model not in certified
+            return answer.model is not None and not among(answer.model, certified)
 
         def watch(answer: Answer) -> None:
             if uncertified(answer) and answer.at >= self._started:
@@ -100,7 +138,7 @@ class Grader:
         # The judge is asked what it was asked when certified, though another may grade a part.
         criteria, judge = self.project.criteria_of(name), self.project.judges[name]
         repeats = {} if judge.deterministic or judge.sees_ids else self.repeats
-        return [Call(item, criteria, repeats.get(item.id, 0)) for item in items]
+        return [Call(item, criteria, repeats.get(id(item), 0)) for item in items]
 
     def _chunks(self, items: Iterable[Item]) -> Iterator[list[Item]]:
         as_jobs = any(jobs_of(self.project.judges[name]) for name in self._held)

@@ -1,9 +1,11 @@
 """What grading a table of items finds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from axcal.core.results import OPTIONAL
+from axcal.core.rubric import RubricInfo
 from axcal.core.verdicts import Outcome, Verdict
 from axcal.running.budget import Spend
 from axcal.stats.rate import Rate
@@ -20,28 +22,61 @@ class Correction:
         return {"from": self.source, "assumes": self.assumes}
 
 
+@dataclass(frozen=True)
+class GateResult:
+    """What a release gate decides for one criterion. `reason` is a sentence or two."""
+
+    result: Literal["pass", "fail", "undecided"]
+    reason: str
+
+
+def exit_code_of(gates: Iterable[GateResult | None]) -> int:
+    """1 when some criterion fails, else 3 when some is undecided."""
+    results = {gate.result for gate in gates if gate}
+    return 1 if "fail" in results else 3 if "undecided" in results else 0
+
+
 @dataclass(frozen=True, kw_only=True)
 class CriterionGrades:
-    """A pass rate leaves skips out, and counts an error as no pass. `certificate` is a digest."""
+    """A pass rate leaves skips out, and counts an error as no pass. `certificate` is a digest.
+
+    `too_many_errors` is true when their share is above the policy's `max_error_rate`.
+    """
 
     judge: str
     status: str
     certificate: str
     counts: dict[Outcome, int]
     first_error: str | None
+    error_ids: list[str]
+    too_many_errors: bool
     pass_rate: Rate
     corrected_pass_rate: Rate
     correction: Correction | None
+    gate: GateResult | None = field(default=None, metadata=OPTIONAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slice:
+    """The items that have one value in a column."""
+
+    n: int
+    criteria: dict[str, CriterionGrades]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Grades:
-    """A dry run has no `criteria`, and its `judges` hold what a run would spend."""
+    """A dry run has no `criteria`, and its `judges` hold what a run would spend.
+
+    `by` holds the slices of each column by value.
+    """
 
     n: int
     groups: int | None = field(default=None, metadata=OPTIONAL)
-    rubric: dict[str, str]
+    rubric: RubricInfo
+    min_pass_rate: float | None = field(default=None, metadata=OPTIONAL)
     criteria: dict[str, CriterionGrades] = field(default_factory=dict)
+    by: dict[str, dict[str, Slice]] | None = field(default=None, metadata=OPTIONAL)
     notes: list[str]
     judges: dict[str, Spend]
     output: str | None = field(default=None, metadata=OPTIONAL)

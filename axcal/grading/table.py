@@ -2,81 +2,141 @@
 
 import pickle
 import weakref
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from tempfile import TemporaryFile
 
-from axcal.core.errors import InputError
+from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
-from axcal.core.labels import Label, consensus, human_votes
-from axcal.core.text import listing, plural
-from axcal.core.verdicts import Truth
+from axcal.core.labels import Label, by_item, edited_note, truth_of
+from axcal.core.text import listing
 from axcal.grading.grader import Grader
-from axcal.grading.results import CriterionGrades, VerdictRow
+from axcal.grading.likeness import Likeness
+from axcal.grading.pass_mark import against_pass_mark
+from axcal.grading.results import CriterionGrades, Slice, VerdictRow
+from axcal.grading.slices import BLANK, MOST_VALUES, value_in
 from axcal.grading.totals import Totals
 from axcal.judges.outcomes import shown_text
 from axcal.running.runner import Runner
 
+_SAMPLE_OF_A_SLICE = 30
+
+
+class _Part:
+    """The whole table, or one slice of it."""
+
+    def __init__(self, grader: Grader, likeness: Likeness):
+        self.grader, self.likeness = grader, likeness
+        self.totals = {id: Totals() for id in grader.judges}
+
+    def grades(self, id: str, unlike: str = "") -> CriterionGrades:
+        return self.totals[id].grades(self.grader, id, unlike or self.likeness.unlike(id))
+
 
 class TableGrader:
-    """`labels` are people's, on a random sample of the items. The rows wait on disk."""
+    """`check` the items, `run` them, and then read the totals. The rows wait on disk.
 
-    def __init__(self, grader: Grader, labels: Iterable[Label]):
+    `labels` are people's, on a random sample of the items. `by` are the columns to slice by, and
+    `headers` those that the user gave to fields.
+    """
+
+    def __init__(
+        self, grader: Grader, labels: Iterable[Label], by: Sequence[str], headers: Mapping[str, str]
+    ):
         self.grader = grader
         self.groups: dict[str, int] = {}
-        self._unlike = self._written = 0
-        self._votes = human_votes(labels)
-        self._spool = TemporaryFile()  # noqa: SIM115
+        self._labels, self._headers = by_item(labels), headers
+        self._whole = _Part(grader, Likeness(grader))
+        self._slices: dict[str, dict[str, _Part]] = {
+            column: defaultdict(lambda: _Part(grader, Likeness(grader, _SAMPLE_OF_A_SLICE)))
+            for column in by
+        }
+        self._spool, self._written = TemporaryFile(), 0  # noqa: SIM115
         weakref.finalize(self, self._spool.close)
 
-    def check(self, items: Iterable[Item]) -> tuple[int, list[str]]:
+    @property
+    def count(self) -> int:
+        return self._whole.likeness.count
+
+    def check(self, items: Iterable[Item]) -> list[str]:
         """Read everything once, so that a bad last line is found before a call is paid for.
 
-        Returns the number of items, and warnings about them.
+        Returns warnings about the items and their labels.
         """
-        count, unmatched = 0, {id for id, _ in self._votes}
-        fields = {name for held in self.grader.certificates.values() for name in held.fields}
-        lacking: Counter[str] = Counter()
+        unmatched, edited, columns, counted = set(self._labels), [], {"group"}, False
         for item in items:
-            count += 1
             unmatched.discard(item.id)
-            lacking.update(fields - item.content().keys())
+            columns.update(item.metadata, item.extra)
+            if given := self._labels.get(item.id):
+                edited += [item.id for label in given if not label.fits(item)]
+                counted = counted or truth_of(item, given).origin == "human"
+            for part in self._parts(item):
+                part.likeness.add(item)
         if unmatched:
             raise InputError(f"labels: no item has the id {listing(sorted(unmatched))}")
-        self._unlike = max(lacking.values(), default=0)
-        return count, [
-            f"No `{name}` in {lacking[name]:,} of {plural(count, 'item')}. Every certified item "
-            "had one, so the certificate does not speak for these. If a column holds it, "
-            f"give --column {name}=HEADER."
-            for name in sorted(lacking)
-        ]
+        for column, slices in self._slices.items():
+            if slices.keys() == {BLANK}:
+                raise InputError(
+                    f"--by: no item has a value in {unknown('column', column, columns)}"
+                )
+        notes = [*self._whole.likeness.warnings(), *edited_note(edited)]
+        if self._labels and not counted:
+            notes.append("No label counts: only people's labels on a random sample correct a rate.")
+        return notes
 
-    async def run(
-        self, items: Iterable[Item], count: int, runner: Runner
-    ) -> dict[str, CriterionGrades]:
-        grader, project = self.grader, self.grader.project
-        totals = {id: Totals() for id in grader.judges}
+    async def run(self, items: Iterable[Item], runner: Runner) -> None:
+        grader = self.grader
         stamps = {
             id: {"judge": grader.judges[id], "status": held.criteria[id].status}
-            | {"rubric": project.rubric.hash[:12], "pair": held.pair[:12]}
+            | {"rubric": grader.project.rubric.hash[:12], "pair": held.pair[:12]}
             for id, held in grader.certificates.items()
         }
-        async for item, verdicts in grader.grade(items, count, runner):
-            group = self.groups.setdefault(item.group, len(self.groups))
+        async for item, verdicts in grader.grade(items, self.count, runner):
+            group, parts = self.groups.setdefault(item.group, len(self.groups)), self._parts(item)
+            truths = truth_of(item, self._labels.get(item.id, ()))
+            human = truths.labels if truths.origin == "human" else {}
             for id, verdict in verdicts.items():
-                totals[id].add(group, verdict, self._human(item, id))
+                for part in parts:
+                    part.totals[id].add(item.id, group, verdict, human.get(id))
                 texts = shown_text(item) if verdict.outcome in ("fail", "error") else {}
                 row = VerdictRow(item.id, item.group, id, verdict, stamps[id], texts)
                 pickle.dump(row, self._spool)
                 self._written += 1
-        return {id: totals[id].grades(grader, id, self._unlike) for id in grader.judges}
+
+    def criteria(self, pass_mark: float | None) -> dict[str, CriterionGrades]:
+        found = {id: self._whole.grades(id) for id in self.grader.judges}
+        if pass_mark is not None:
+            for id, grades in found.items():
+                exact = self.grader.exact(id) and not self._whole.totals[id].contradicted
+                found[id] = replace(grades, gate=against_pass_mark(grades, pass_mark, exact=exact))
+        return found
+
+    def slices(self) -> dict[str, dict[str, Slice]]:
+        """A slice may be too small to show that it is unlike, so the whole's finding holds too."""
+        unlike = {id: self._whole.likeness.unlike(id) for id in self.grader.judges}
+        return {
+            column: {
+                value: Slice(
+                    n=part.likeness.count,
+                    criteria={id: part.grades(id, why) for id, why in unlike.items()},
+                )
+                for value, part in sorted(slices.items())
+            }
+            for column, slices in self._slices.items()
+        }
 
     def rows(self) -> Iterator[VerdictRow]:
         self._spool.seek(0)
         return (pickle.load(self._spool) for _ in range(self._written))
 
-    def _human(self, item: Item, criterion: str) -> Truth | None:
-        cast = self._votes.get((item.id, criterion), [])
-        if item.origin == "human" and criterion in item.labels:
-            cast = [*cast, item.labels[criterion]]
-        return consensus(cast)
+    def _parts(self, item: Item) -> list[_Part]:
+        parts = [self._whole]
+        for column, slices in self._slices.items():
+            parts.append(slices[value_in(column, item, self._headers)])
+            if len(slices) > MOST_VALUES:
+                raise InputError(
+                    f"--by {column}: over {MOST_VALUES:,} different values; slice by a coarser "
+                    "column, or write each verdict with -o"
+                )
+        return parts

@@ -24,14 +24,16 @@ class Totals:
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
         self._first_error: str | None = None
+        self._error_ids: list[str] = []
         self._groups = array("q")
         self._passed = array("b")
         self._labelled: dict[int, bool] = {}
 
-    def add(self, group: int, verdict: Verdict, human: Truth | None) -> None:
+    def add(self, id: str, group: int, verdict: Verdict, human: Truth | None) -> None:
         outcome = verdict.outcome
         if outcome == "error":
             self._first_error = self._first_error or verdict.reason
+            self._error_ids.append(id)
         self.counts[outcome] += 1
         if outcome == "skip":
             return
@@ -40,14 +42,19 @@ class Totals:
         self._groups.append(group)
         self._passed.append(outcome == "pass")
 
-    def grades(self, grader: Grader, id: str, unlike: int) -> CriterionGrades:
-        """`unlike` counts items that lack a field which the certificate's items all had."""
-        held, policy = grader.certificates[id], grader.project.config.policy.of(id)
+    @property
+    def contradicted(self) -> bool:
+        """True when some human label disagrees with the judge."""
+        return any(self._passed[row] != good for row, good in self._labelled.items())
+
+    def grades(self, grader: Grader, id: str, unlike: str) -> CriterionGrades:
+        """`unlike` says why the certificate's error rates may not hold on these items."""
+        held, policy = grader.certificates[id], grader.policy(id)
         rates, confidence = held.criteria[id].rates, policy.confidence
         _, group = np.unique(np.asarray(self._groups), return_inverse=True)
         passed = np.asarray(self._passed).astype(np.bool_)
         passes, totals = np.bincount(group, passed), np.bincount(group)
-        allowed = policy.max_error_rate * self.counts.total()
+        too_many_errors = self.counts["error"] / self.counts.total() > policy.max_error_rate
         correction, corrected, reason = None, None, ""
         if not len(passed):
             reason = "every item was skipped"
@@ -63,10 +70,10 @@ class Totals:
             )
         elif not rates:
             reason = "neither these items nor the certificate have human labels"
-        elif self.counts["error"] > allowed:
+        elif too_many_errors:
             reason = "more replies were unusable than the certificate's rates allow for"
-        elif unlike > allowed:
-            reason = "these items lack a field that the certificate's rates were measured with"
+        elif unlike:
+            reason = unlike
         else:
             correction = _CERTIFICATE
             tpr, tnr = Share(*rates["bad_not_passed"]), Share(*rates["good_passed"])
@@ -77,6 +84,8 @@ class Totals:
             certificate=held.digest,
             counts={outcome: self.counts[outcome] for outcome in OUTCOMES},
             first_error=self._first_error,
+            error_ids=self._error_ids,
+            too_many_errors=too_many_errors,
             pass_rate=rate_bounds(passed, group, confidence, sides=2),
             corrected_pass_rate=corrected
             or Rate.undefined(reason, confidence=confidence, n=len(passed), sides=2),

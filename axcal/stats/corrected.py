@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import betaincinv
+from scipy.special import betaincinv, ndtri
 
 from axcal.stats.rate import Rate
 
@@ -123,6 +123,29 @@ def corrected_by_rates(
         sides=2,
         reason=None if fits else f"{misfit}, unless by chance; the bounds assume that they do",
     )
+
+
+def true_difference_at_least(
+    observed: float, low: float, *, tpr: Share, tnr: Share, groups: int, confidence: float
+) -> float:
+    """A lower bound on a true difference of pass rates, from the judge's own and its `low` bound.
+
+    A judge that errs alike on both sides shows TPR + TNR - 1 of a true difference. The bound is the
+    lowest difference that could have looked as good as this one, given all three sampling errors.
+    A fourth allows that the judge may be blind on whole groups, of which `groups` were compared.
+
+    >>> tpr, tnr = Share(0.5, 1e9), Share(1, 1e9)
+    >>> least = true_difference_at_least(0, -0.05, tpr=tpr, tnr=tnr, groups=999, confidence=0.95)
+    >>> round(least, 2)
+    -0.1
+    """
+    differences = np.concatenate([-_GRID[:0:-1], _GRID])
+    down, _ = _reach([tpr, tnr], (-differences, -differences), confidence)
+    shown = max(tpr.value + tnr.value - 1, 0.0)
+    blind = ndtri((1 + confidence) / 2) * differences * np.sqrt(shown * (1 - shown) / groups)
+    reach = np.sqrt((observed - low) ** 2 + down**2 + blind**2)
+    fitting = differences[observed - differences * shown <= reach]
+    return max(float(fitting.min(initial=1) - _STEP), -1.0)
 
 
 def grouped_share(hits: ArrayLike, totals: ArrayLike) -> Share:

@@ -16,13 +16,15 @@ from axcal.stats.rate import Rate
 Floats = NDArray[np.float64]
 
 
-def mean_difference(passes: ArrayLike, runs: ArrayLike, confidence: float) -> Rate:
+def mean_difference(
+    passes: ArrayLike, runs: ArrayLike, confidence: float, group: ArrayLike | None = None
+) -> Rate:
     """The mean difference on these very scenarios, with a two-sided interval for run-to-run luck.
 
     This is the stratified score interval of Miettinen and Nurminen, with two guards. Half of one
     run's weight is a continuity correction, without which five trials give 6% false alarms. And
     the variance is never below the observed one, as the score's can be when trials are unequal
-    and the effect varies by scenario.
+    and the effect varies by scenario. Scenarios that share a `group` may be lucky together.
 
     >>> round(mean_difference([[0, 5]], [[5, 5]], 0.95).low, 2)
     0.3
@@ -33,10 +35,11 @@ def mean_difference(passes: ArrayLike, runs: ArrayLike, confidence: float) -> Ra
         return Rate.undefined(reason, confidence=confidence, sides=2)
     rates = np.asarray(passes, float) / counts
     z = float(ndtri((1 + confidence) / 2))
+    _, codes = np.unique(np.arange(len(rates)) if group is None else group, return_inverse=True)
     return Rate(
         value=float(np.diff(rates).mean()),
-        low=_lower_bound(rates, counts, z),
-        high=0.0 - _lower_bound(rates[:, ::-1], counts[:, ::-1], z),
+        low=_lower_bound(rates, counts, codes, z),
+        high=0.0 - _lower_bound(rates[:, ::-1], counts[:, ::-1], codes, z),
         n=int(counts.sum()),
         confidence=confidence,
         sides=2,
@@ -81,18 +84,19 @@ def trials_needed(rates: ArrayLike, gap: float, confidence: float, power: float)
     return ceil(root**2 / len(expected))
 
 
-def _lower_bound(rates: Floats, runs: Floats, z: float) -> float:
+def _lower_bound(rates: Floats, runs: Floats, group: NDArray[np.intp], z: float) -> float:
     gaps, scenarios = rates[:, 1] - rates[:, 0], len(runs)
     start = float(gaps.mean() - 0.5 / (scenarios * runs.min()))
     total = runs.sum(axis=1)
-    lone = runs.min(axis=1) == 1
-    seen = float((rates * (1 - rates) / np.maximum(runs - 1, 1))[~lone].sum())
+    pooled = (runs.min(axis=1) == 1) | (np.bincount(group)[group] > 1)
+    seen = float((rates * (1 - rates) / np.maximum(runs - 1, 1))[~pooled].sum())
 
     def excess(supposed: float) -> float:
         fitted = _fitted(rates, runs, supposed)
         score = (fitted * (1 - fitted) / runs).sum(axis=1) @ (total / (total - 1))
-        # One run shows no spread of its own, so its distance from the supposed value stands in.
-        observed = seen + np.square(gaps[lone] - supposed).sum()
+        # One run shows no spread of its own, nor does a group of scenarios, so their distance
+        # from the supposed value stands in.
+        observed = seen + np.square(np.bincount(group[pooled], gaps[pooled] - supposed)).sum()
         return start - supposed - z * sqrt(max(score, observed)) / scenarios
 
     # At -1 itself the fitted rates are 0 and 1, and the cubic has no single root.

@@ -16,4 +16,11 @@ jobs:
         with:
           config: evals
           require: certified
+          min-level: standard
           junit: axcal.xml
+          # Without these three it only verifies, and needs no key.
+          items: responses/this-release.jsonl
+          baseline-items: responses/last-release.jsonl
+          min-pass-rate: "0.85"
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}

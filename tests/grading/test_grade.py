@@ -39,6 +39,7 @@ def test_every_item_gets_a_row_in_order_and_an_error_is_no_pass(shop, cli):
     assert grounded["counts"] == dict.fromkeys(outcomes, 1)
     assert (grounded["pass_rate"]["value"], grounded["pass_rate"]["sides"]) == (1 / 3, 2)
     assert "ValueError: no" in grounded["first_error"]
+    assert grounded["error_ids"] == ["002"]
     assert "unusable" in grounded["corrected_pass_rate"]["reason"]
     calls = [
         axcal.grade(items, shop, fresh=f).to_dict()["judges"]["mine"]["calls"]
@@ -137,4 +138,4 @@ def test_a_run_with_no_usable_verdict_exits_2_and_the_report_shows_the_items(tmp
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "An odd reply." in page
     assert "The kettle is blue." in page
-    assert axcal.grade([{"response": "An odd reply."}, {"response": "Fine."}], shop).exit_code == 0
+    assert axcal.grade([{"response": "An odd reply."}, {"response": "Fine."}], shop).exit_code == 3

@@ -25,7 +25,7 @@ def grade_page(grades: Grades, blocks: Sequence[Block], rows: Iterable[VerdictRo
     entries, total = _entries(rows), sum(sum(c.counts.values()) for c in criteria.values())
     failed, errors = (sum(c.counts[k] for c in criteria.values()) for k in ("fail", "error"))
     return Page(
-        about=f"Grades · rubric {rubric['name']}, version {rubric['version']}",
+        about=f"Grades · rubric {rubric.name}, version {rubric.version}",
         headline=f"Graded {plural(grades.n, 'item')}",
         lead=f"On {plural(len(criteria), 'criterion', 'criteria')}: "
         f"{plural(failed, 'failure')} and {plural(errors, 'error')}."

@@ -1,9 +1,10 @@
 """The account of a comparison between two conditions."""
 
-from axcal.core.text import plural
+from axcal.core.text import listing, plural, shorten
+from axcal.core.turns import in_turn
 from axcal.experiments.contamination import Finding
 from axcal.experiments.results import Comparison, CriterionComparison
-from axcal.report.terminal.grading import dry_run_view
+from axcal.report.terminal.grading import dry_run_view, gate_case, gate_view, warning_cases
 from axcal.report.view import PROVISIONAL, Block, GateCase, Heading, Table, Text, Tone, number
 from axcal.stats.rate import Rate
 
@@ -15,6 +16,7 @@ _DECISIONS: dict[str, tuple[str, Tone]] = {
 }
 _MOST_SCENARIOS = 6
 _MOST_FINDINGS = 5
+_MOST_WORSE, _MOST_WORSE_ON_A_PAGE = 10, 1000
 
 
 def comparison_blocks(found: Comparison, *, whole: bool = False) -> list[Block]:
@@ -38,16 +40,23 @@ def comparison_blocks(found: Comparison, *, whole: bool = False) -> list[Block]:
     ]
     if any(c.status == "provisional" for c in criteria.values()):
         remarks.append(Text(PROVISIONAL, "warn"))
+    details: list[Block] = []
+    pairs = next(iter(criteria.values())).scenarios.values()
+    if not found.paired_by or any(sum(s.counts[names[1]].values()) > 1 for s in pairs):
+        details += [Heading(f"Reliability ({' / '.join(names)})"), _reliability(criteria, names)]
+        details.append(Heading("By scenario"))
+        details += _scenarios(criteria, names, None if whole else _MOST_SCENARIOS)
+    if found.paired_by:
+        scenarios += f", paired by {found.paired_by}"
+        details += _worse(criteria, _MOST_WORSE_ON_A_PAGE if whole else _MOST_WORSE)
     return [
         Heading(f"{names[1]} against {names[0]}: {plural(found.n, 'run')} of {scenarios}"),
         Table(("criterion", "decision", *names, "on these scenarios", "on others like them"), rows),
         *(Text(f"{id}: {s}") for id, c in criteria.items() for s in _why(c, found.margin)),
         *remarks,
-        Heading(f"Reliability ({' / '.join(names)})"),
-        _reliability(criteria, names),
-        Heading("By scenario"),
-        *_scenarios(criteria, names, None if whole else _MOST_SCENARIOS),
+        *details,
         Text(f"Skips are left out; an error or a crash is no pass. {calls} made.", "quiet"),
+        *gate_view(_demand(found), {id: c.gate for id, c in criteria.items() if c.gate}),
     ]
 
 
@@ -56,8 +65,15 @@ def comparison_cases(found: Comparison) -> list[GateCase]:
     for id, c in found.criteria.items():
         words = [f"{_DECISIONS[c.decision][0]}: {_signed(c.difference)}."]
         words += _why(c, found.margin) + [PROVISIONAL] * (c.status == "provisional")
-        doubtful = c.decision == "cannot_tell" or c.status == "provisional"
-        cases.append(GateCase(id, name, c.decision != "hurts", " ".join(words), doubtful))
+        if found.paired_by and c.worse:
+            words.append(f"Got worse: {listing(item.id for item in c.worse)}.")
+        # Under a gate, that alone decides: a loss within the margin passes.
+        passed = c.decision != "hurts" or bool(c.gate)
+        doubtful = c.decision in ("cannot_tell", "hurts") or c.status == "provisional"
+        cases.append(GateCase(id, name, passed, " ".join(words), doubtful))
+        if c.gate:
+            cases.append(gate_case(id, _demand(found), c.gate))
+    cases += warning_cases(found.notes) if cases else []
     return cases + [
         GateCase("contamination", finding.kind, True, finding.message, warns=True)
         for finding in found.contamination[:_MOST_FINDINGS]
@@ -69,6 +85,25 @@ def contamination_blocks(findings: list[Finding]) -> list[Text]:
     if (more := len(findings) - _MOST_FINDINGS) > 0:
         lines.append(f"--json lists {more:,} more.")
     return [Text(line, "warn") for line in lines]
+
+
+def _demand(found: Comparison) -> str:
+    return f"no loss beyond {found.margin:g}"
+
+
+def _worse(criteria: dict[str, CriterionComparison], most: int) -> list[Block]:
+    items = in_turn([(id, item) for item in c.worse] for id, c in criteria.items())
+    if not items:
+        return [Text("No item got worse.")]
+    rows = [
+        [item.id, id, shorten(item.query, 60), item.outcome, shorten(item.reason, 120)]
+        for id, item in items[:most]
+    ]
+    return [
+        Heading(f"Got worse: {len(items):,}"),
+        Table(("item", "criterion", "query", "now", "reason"), rows),
+        *([Text(f"These are the first {most:,}; --json has all.", "quiet")] * (len(items) > most)),
+    ]
 
 
 def _why(criterion: CriterionComparison, margin: float) -> list[str]:

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,9 +11,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from support.projects import RIGHT, Shop
+from support.projects import RIGHT, Shop, rows
 
 import axcal
+from axcal.formats.tables.reading import write_table
 from axcal.report.ci.markdown import as_markdown
 from axcal.report.ci.systems import as_junit, publish
 from axcal.report.view import GateCase, Heading, Table, Text
@@ -20,6 +22,12 @@ from axcal.report.view import GateCase, Heading, Table, Text
 ROOT = Path(__file__).parents[3]
 NASTY = "x\n::error::a ##vso[task.complete]b \x1b[31m\x00 100% <b>c</b> [d](http://e) | *f* ]]>"
 MARKS = [*"\\`*_[]<>|~#&!-+=.:)\n 1a", "    ", "http://a.b", "&amp;", "\x00", "\ud800"]
+
+
+def write_releases(folder):
+    for name, bad in (("old", 0), ("new", 40)):
+        items = [item | {"labels": None} for item in rows(100 - bad, bad, start=500)]
+        write_table(folder / f"{name}.jsonl", items)
 
 
 @given(st.lists(st.sampled_from(MARKS)).map("".join))
@@ -68,19 +76,27 @@ def test_the_gate_writes_junit_and_markdown_and_annotates(tmp_path, cli, monkeyp
 
 @pytest.mark.slow
 def test_the_pytest_marker_requires_a_certificate_and_costs_others_nothing(tmp_path):
-    axcal.certify(Shop(tmp_path / "good"))
+    axcal.certify(Shop(tmp_path / "good", rows(25, 25), repeats=1))
     Shop(tmp_path / "bad", body=RIGHT)
+    write_releases(tmp_path)
     (tmp_path / "test_it.py").write_text(
         "import sys, pytest\n"
         "def test_plain(): assert [m for m in sys.modules if m.startswith('axcal.')] == "
         "['axcal.pytest_plugin']\n"
         "@pytest.mark.axcal_certified('good', require='certified')\ndef test_good(): pass\n"
         "@pytest.mark.axcal_certified(config='bad')\ndef test_bad(): pass\n"
+        "@pytest.mark.axcal_pass_rate('new.jsonl', 0.3, 'good')\ndef test_low(): pass\n"
+        "@pytest.mark.axcal_pass_rate('new.jsonl', 0.9, 'good')\ndef test_high(): pass\n"
+        "@pytest.mark.axcal_no_worse('new.jsonl', 'old.jsonl', 'good')\ndef test_up(): pass\n"
+        "@pytest.mark.axcal_no_worse('old.jsonl', 'new.jsonl', 'good')\ndef test_down(): pass\n"
     )
     command = [sys.executable, "-m", "pytest", "--strict-markers"]
     out = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert "1 failed, 2 passed" in out
-    assert "no certificate has been issued" in out
+    assert re.findall(r"FAILED test_it.py::test_(\w+)", out) == ["bad", "high", "down"]
+    assert "3 failed, 4 passed" in out and "no certificate has been issued" in out
+    command += ["--axcal-min-level", "strict", "-k", "good or low"]
+    out = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert "2 failed" in out and "strict" in out
 
 
 @pytest.mark.slow
@@ -105,6 +121,13 @@ def test_the_actions_steps_install_axcal_and_gate(tmp_path):
     assert (done := run(install)).returncode == 0, done.stderr
     assert run(verify, config=str(shop), junit="out.xml", judge="mine").returncode == 0
     assert (tmp_path / "out.xml").exists()
+    write_releases(tmp_path)
+    gates = {"config": str(shop), "items": "new.jsonl", "junit": "out.xml", "min-level": "basic"}
+    assert run(verify, **gates).returncode == 2
+    assert run(verify, **gates, **{"min-pass-rate": "0.3"}).returncode == 0
+    both = run(verify, **gates, **{"min-pass-rate": "0.3", "baseline-items": "old.jsonl"})
+    assert (both.returncode, "::error title=axcal compare::" in both.stdout) == (1, True)
+    assert (tmp_path / "out-grade.xml").exists() and (tmp_path / "out-compare.xml").exists()
     (shop.folder / "labelled.jsonl").unlink()
     failed = run(verify, config=str(shop), **{"require-data": "true"})
     assert (failed.returncode, "::error title=axcal verify::" in failed.stdout) == (1, True)
@@ -122,6 +145,23 @@ def test_the_azure_step_and_the_hook_run_the_gate(tmp_path):
         done = subprocess.run(script, shell=True, cwd=tmp_path, env=env, capture_output=True)
         assert (done.returncode, b"##vso[task.uploadsummary]/" in done.stdout) == (0, True)
     assert (tmp_path / "axcal.xml").exists()
+
+
+@pytest.mark.slow
+def test_the_azure_step_gates_a_release(tmp_path):
+    axcal.certify(Shop(tmp_path))
+    write_releases(tmp_path)
+    step = yaml.safe_load((ROOT / "docs/ci/azure-template.yml").read_text())["steps"][2]
+    given = {"CONFIG": ".", "REQUIRE": "certified", "MIN_LEVEL": "basic", "MARGIN": "0.1"}
+    given |= {"ITEMS": "old.jsonl", "BASELINE_ITEMS": "new.jsonl", "MIN_PASS_RATE": "0.999"}
+    assert given.keys() < step["env"].keys()
+    env = os.environ | given | {"AGENT_TEMPDIRECTORY": str(tmp_path)}
+    env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
+    done = subprocess.run(["bash", "-c", step["bash"]], cwd=tmp_path, env=env, capture_output=True)
+    suites = [
+        ElementTree.parse(tmp_path / f"axcal-{n}.xml").getroot() for n in ("grade", "compare")
+    ]
+    assert (done.returncode, [suite.get("failures") for suite in suites]) == (3, ["1", "0"])
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint on the PATH")

@@ -1,0 +1,119 @@
+import json
+import random
+from collections import defaultdict
+
+import pytest
+from support.projects import Shop, rows
+
+import axcal
+from axcal.certificates.certificate import digest_of
+from axcal.core.profile import Profile, Profiler
+from axcal.formats.bundled import bundled
+from axcal.formats.items import read_items
+from axcal.grading.likeness import differences
+
+CALL = {"id": "1", "type": "function", "function": {"name": "track", "arguments": "{}"}}
+LOOKED_UP = [
+    {"role": "assistant", "tool_calls": [CALL]},
+    {"role": "tool", "tool_call_id": "1", "content": "ok"},
+]
+ASKED_BACK = [{"role": "assistant", "content": "Which?"}, {"role": "user", "content": "Mine."}]
+
+
+def said(text):
+    return [{"role": "assistant", "content": text}]
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    shop = Shop(tmp_path_factory.mktemp("shop"), rows(50, 50), repeats=1)
+    assert axcal.certify(shop, quiet=True).status == "certified"
+    return shop
+
+
+def changed(field, change, count=20):
+    items = rows(count, count, start=500)
+    return [{**item, "labels": None, field: change(item[field])} for item in items]
+
+
+@pytest.mark.parametrize(
+    ("field", "change", "words"),
+    [
+        ("response", lambda text: text * 40, "response is far longer"),
+        ("context", lambda text: text * 25, "context is far longer"),
+        ("response", lambda text: f"Заказ {text[6:10]} будет отправлен завтра.", "Cyrillic script"),
+        ("response", lambda text: f"注文{text[6:10]}は明日発送されます。", "CJK script"),
+        ("response", lambda text: f"Die Bestellung {text[6:10]} wird morgen verschickt.", "`de`"),
+        ("response", lambda text: LOOKED_UP + said(text), "tool calls"),
+        ("response", lambda text: ASKED_BACK + said(text), "several turns"),
+    ],
+)
+def test_unlike_items_are_named_and_get_no_rate_from_the_certificate(shop, field, change, words):
+    result = axcal.grade(changed(field, change), shop, min_pass_rate=0.1)
+    [note] = result.notes
+    assert "unlike" in note and words in note
+    assert result.criteria["grounded"].corrected_pass_rate.low is None
+    assert result.exit_code == 3
+
+
+def test_labels_on_unlike_items_still_correct_their_rate(shop):
+    items = [item | {"response": item["response"] * 40} for item in rows(30, 10, start=500)]
+    result = axcal.grade(items, shop, min_pass_rate=0.5)
+    assert (result.exit_code, len(result.notes)) == (0, 1)
+    assert result.criteria["grounded"].corrected_pass_rate.value == 0.75
+
+
+@pytest.mark.parametrize("change", [str, said, str.upper, lambda t: t * 2, lambda t: "Soon."])
+@pytest.mark.parametrize("count", [1, 20])
+def test_like_items_get_no_warning(shop, change, count):
+    assert axcal.grade(changed("response", change, count), shop).notes == []
+
+
+def test_a_small_unlike_slice_loses_its_own_corrected_rate(shop):
+    items = [item | {"locale": "en"} for item in changed("response", str, 100)]
+    russian = changed("response", lambda text: "Заказ будет отправлен завтра.", 2)
+    items += [item | {"id": f"ru{item['id']}", "locale": "ru"} for item in russian]
+    result = axcal.grade(items, shop, by="locale")
+    english, other = (part.criteria["grounded"] for part in result.by["locale"].values())
+    assert english.corrected_pass_rate.value == pytest.approx(0.5)
+    assert "unlike" in other.corrected_pass_rate.reason
+
+
+def test_a_certificate_without_a_profile_takes_it_from_the_data_if_that_is_here(tmp_path):
+    shop = Shop(tmp_path, repeats=1)
+    axcal.certify(shop, quiet=True)
+    held = shop.certificate()
+    del held["profile"]
+    shop.write("certificates/mine.json", json.dumps(held | {"digest": digest_of(held)}))
+    long = changed("response", lambda text: text * 40)
+    assert "far longer" in axcal.grade(long, shop).notes[0]
+    (shop.folder / "labelled.jsonl").unlink()
+    [note] = axcal.grade(long, shop).notes
+    assert "data is not here" in note
+
+
+def false_alarms(items):
+    """Certify on half of the groups, and grade the rest whole and in small runs of neighbours."""
+    by_group, rng = defaultdict(list), random.Random(0)
+    for item in items:
+        by_group[item.group].append(item)
+    groups = rng.sample(list(by_group.values()), len(by_group))
+    first, rest = ([item for group in groups[side::2] for item in group] for side in (0, 1))
+    certified, found = Profile.of(first), []
+    starts = rng.sample(range(len(rest)), 8)
+    for batch in [rest, *(rest[n : n + size] for n in starts for size in (1, 3, 10))]:
+        profiler = Profiler()
+        for item in batch:
+            profiler.add(item)
+        found += differences(certified, profiler.profile(0.5))
+    return found
+
+
+def test_the_starter_is_like_itself():
+    assert false_alarms(read_items(bundled("datasets") / "starter" / "good.jsonl").items) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["begin", "summedits", "tau-bench"])
+def test_public_data_is_like_itself(public_data, name):
+    assert false_alarms(axcal.load_dataset(name, source=public_data).items) == []
