@@ -33,6 +33,7 @@ nav:
       - how-to/labelling.md
       - how-to/tuning.md
       - how-to/grading.md
+      - how-to/release.md
       - how-to/ci.md
       - how-to/import.md
       - how-to/reports.md
@@ -64,3 +65,5 @@ nav:
       - method/raters.md
       - method/tuning.md
       - method/drift.md
+      - method/grading.md
+      - method/query-quality.md

@@ -67,10 +67,6 @@ class Rubric:
     def info(self) -> RubricInfo:
         return RubricInfo(self.name, self.version, self.hash)
 
-    def stamp(self) -> dict[str, str]:
-        """What a result says of the rubric that it was made under."""
-        return {"name": self.name, "version": self.version, "hash": self.hash}
-
     def to_dict(self) -> dict[str, Any]:
         criteria = [criterion.to_dict() for criterion in self.criteria]
         return {"name": self.name, "version": self.version, "criteria": criteria}

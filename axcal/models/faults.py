@@ -14,7 +14,7 @@ from typing import Any
 from axcal.core.errors import RunStoppedError
 from axcal.core.text import inert, shorten
 from axcal.models.base import RefusalError, TransientError
-from axcal.models.keys import scrub as scrub
+from axcal.models.keys import scrub
 
 _QUOTA = re.compile(
     r"insufficient_quota|credit_balance|credit balance is too low|billing_not_active"

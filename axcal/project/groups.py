@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from axcal.core.items import Item
 from axcal.core.text import listing, plural
+from axcal.formats.items import find_group
 
 _COUNTER = re.compile(
     r"^(?:[(\[#]\d+[)\]:.]?|\d+[.):]) "
@@ -39,9 +41,10 @@ def join_groups(items: Sequence[Item]) -> dict[str, str]:
     first: dict[Hashable, str] = {}
     for item in items:
         query, context, *_ = texts = item.texts()
-        inferred = item.group.partition("-")[0]
-        source = {"context": context, "query": query}.get(inferred)
-        for key in [texts, *([(inferred, source)] if source and not item.edit else [])]:
+        rule = item.group.partition("-")[0]
+        source = {"context": context, "query": query}.get(rule)
+        inferred = source and item.group.startswith(find_group(replace(item, group=""))[1])
+        for key in [texts, *([(rule, source)] if inferred else [])]:
             low, high = sorted((root(item.group), root(first.setdefault(key, item.group))))
             parent[high] = low
     return {group: root(group) for group in parent}

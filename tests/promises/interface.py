@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import json
 import re
 from pathlib import Path
 
@@ -172,7 +173,9 @@ def flags(command=main, name="axcal", parent=None):
             spellings = [f"argument {arguments.index(parameter) + 1}"]
         for spelling in spellings:
             takes = 0 if about.get("is_flag") else parameter.nargs
-            repeats = ", repeats" if parameter.multiple else ""
+            # `init --fail` took one value in the release, and taking several as well is no break.
+            widened = (name, spelling) == ("axcal init", "--fail")
+            repeats = ", repeats" if parameter.multiple and not widened else ""
             yield f"{name} {spelling}", f"takes {takes}{repeats}"
             yield f"{name} {spelling} default", (default or False) if takes == 0 else default
             for choice in about["type"].get("choices", ()):
@@ -218,7 +221,11 @@ def integrations():
         yield f"action input {name}", about["default"]
     for hook in yaml.safe_load((root / ".pre-commit-hooks.yaml").read_text()):
         yield f"pre-commit hook {hook['id']}", True
-    for recipe in axcal.degrade().to_frame()["name"]:
+    listed = set(axcal.degrade().to_frame()["name"])
+    released = json.loads((root / "degradations" / "released.json").read_text())["recipes"]
+    for recipe in listed | {recipe["name"] for recipe in released}:
+        if recipe not in listed:  # It is retired, and naming it must still be no error.
+            axcal.degrade([{"response": "We open at nine."}], degradations=[recipe])
         yield f"recipe {recipe}", True
 
 
@@ -266,6 +273,11 @@ def results(project, folder):
 DECLARED = {f.__name__: f for f in (names, flags, file_keys, integrations)}
 
 
+def _no_more(now, then):
+    """An argument may become optional: `now` and `then` are those required, or their number."""
+    return set(now) <= set(then) if isinstance(now, list) else now <= then
+
+
 def broken(promised, present, where=""):
     """Each promised fact that is gone or has changed. New facts break nothing."""
     for key, value in promised.items():
@@ -273,5 +285,7 @@ def broken(promised, present, where=""):
             yield f"{where}{key}: gone"
         elif isinstance(value, dict) and isinstance(present[key], dict):
             yield from broken(value, present[key], f"{where}{key}: ")
+        elif key.endswith(" requires") and _no_more(present[key], value):
+            continue
         elif present[key] != value:
             yield f"{where}{key}: was {value!r}, is {present[key]!r}"
