@@ -18,6 +18,7 @@ from axcal.report.terminal.tuning import tuning_view
 from axcal.report.view import Block, Text
 from axcal.running.budget import Spend
 from axcal.running.sync import run_sync
+from axcal.tuning.dry_run import most_spent
 from axcal.tuning.results import JudgeTuning
 from axcal.tuning.search import TEACHING, Search, methods_for
 from axcal.tuning.teaching import EXAMPLE_TOKENS
@@ -109,7 +110,7 @@ def tune(
                 now = load() if results and not dry_run else project
                 search = search_for(now, name)
                 if dry_run:
-                    results[name] = JudgeTuning(spend=await search.forecast())
+                    results[name] = JudgeTuning(spend=await most_spent(search))
                 else:
                     results[name] = await tune_judge(now, search, apply=apply)
         return results

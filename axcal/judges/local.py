@@ -36,21 +36,29 @@ Inputs = list[tuple[str, ...]]
 class LocalJudge(ComputedJudge):
     """The score is P(entailment) or P(yes). Over a long source, it is that of the best chunk."""
 
-    model: str = Field(min_length=1)
-    revision: str | None = None
-    label: str | None = None
-    device: str = "cpu"
-    max_input_tokens: int | None = Field(default=None, ge=2 * _SMALLEST_CHUNK)
-    threshold: Annotated[float, Field(gt=0, le=1)] | Literal["tuned"] = 0.5
-    concurrency: int = Field(default=1, ge=1)
+    model: str = Field(min_length=1, description="A name on the Hugging Face hub, or a folder.")
+    revision: str | None = Field(default=None, description="The commit, tag or branch to load.")
+    label: str | None = Field(
+        default=None, description="A classifier's class that means supported; else `entailment`."
+    )
+    device: str = Field(default="cpu", description="The torch device, such as `cuda` or `mps`.")
+    max_input_tokens: int | None = Field(
+        default=None,
+        ge=2 * _SMALLEST_CHUNK,
+        description="The most that the model reads at once; by default its own limit.",
+    )
+    threshold: Annotated[float, Field(gt=0, le=1)] | Literal["tuned"] = Field(
+        default=0.5, description="The lowest probability that passes, or `tuned`."
+    )
+    concurrency: int = Field(default=1, ge=1, description="Batches in flight.")
+
+    tunable: ClassVar[bool] = True
 
     @field_validator("model")
     @classmethod
     def _folder_or_name(cls, model: str, info: ValidationInfo) -> str:
         folder = folder_of(info) / Path(model).expanduser()
         return str(folder.resolve()) if folder.is_dir() else model
-
-    tunable: ClassVar[bool] = True
 
     def identity(self) -> dict[str, Any]:
         return {

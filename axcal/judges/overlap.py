@@ -28,7 +28,9 @@ _IGNORED = frozenset(_FUNCTION_WORDS.split())
 class OverlapJudge(ComputedJudge):
     """Scores the share of the response's content words that occur in its source."""
 
-    threshold: Annotated[float, Field(gt=0, le=1)] | Literal["tuned"] = 0.5
+    threshold: Annotated[float, Field(gt=0, le=1)] | Literal["tuned"] = Field(
+        default=0.5, description="The lowest share that passes, or `tuned`."
+    )
 
     tunable: ClassVar[bool] = True
 

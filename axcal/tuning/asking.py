@@ -43,9 +43,7 @@ async def tighten(
     # Misses and false alarms take turns, lest the wording be pushed one way only.
     sides = ([row for row in wrong if (row.case.truth == "fail") == bad] for bad in (True, False))
     cases = in_turn(sides)[:_EXAMPLES]
-    shown = "\n\n".join(
-        [section("criterion", as_json(criterion.wording())), *map(describe_case, cases)]
-    )
+    shown = "\n\n".join([section("criterion", as_json(criterion.wording())), *map(_case, cases)])
     found = await ask_for("proposals", ("why", *CONDITIONS), read, _TIGHTEN, shown, model, ask)
     return dict((found or [])[:_PROPOSALS])
 
@@ -85,21 +83,21 @@ async def ask_for(
     return None
 
 
-def describe_case(row: Row, note: str = "", *, named: bool = False) -> str:
-    """A judged item for a model to learn from, with the rater's note and the criterion's id."""
+def case_fields(row: Row) -> dict[str, str]:
+    """A judged item as a model is shown it, with each value as JSON."""
     told = row.to_dict()
     fields = row.item.content() | {
         "true verdict": told["truth"],
         "judge's verdicts": told["verdicts"],
         "judge's reason": told["reason"],
     }
-    if named:
-        fields["criterion"] = row.criterion
-    if note:
-        fields["rater's note"] = note
     if edit := row.item.edit:
         fields["edit made to a good response"] = {"before": edit.before, "after": edit.after}
-    lines = (f"{name}: {shorten(as_json(v), _FIELD_CHARACTERS)}" for name, v in fields.items())
+    return {name: as_json(value) for name, value in fields.items()}
+
+
+def _case(row: Row) -> str:
+    lines = (f"{k}: {shorten(v, _FIELD_CHARACTERS)}" for k, v in case_fields(row).items())
     return section("case", "\n".join(lines))
 
 

@@ -40,7 +40,7 @@ def fit_bands(
     ]
     specs = [spec for spec in specs if len(spec.rows)]
     verdicts = last.verdicts[:, 0]
-    needs = [min(_with_room(spec), _values(spec, last, verdicts[None])[0]) for spec in specs]
+    needs = [_need(spec, _values(spec, last, verdicts[None])[0]) for spec in specs]
     cases = training.cases[criterion]
     weights = learning * np.array([training.weight(criterion, cases[i]) for i in last.item])
 
@@ -74,10 +74,13 @@ def _cuts(scores: Floats) -> Floats:
     return np.array([-np.inf, *(between(*gap) for gap in gaps), np.inf])
 
 
-def _with_room(spec: CheckSpec) -> float:
-    least = spec.threshold or 0.0
+def _need(spec: CheckSpec, of_the_last: float) -> float:
+    least, count = spec.threshold or 0.0, len(spec.rows)
+    if spec.role != "required":
+        # A veto rejects only on clear evidence, which one more miss is not.
+        return min(least, of_the_last - 1 / count)
     variance = 1 - least**2 if spec.name == "kappa" else least * (1 - least)
-    return least + (spec.role == "required") * _ROOM * sqrt(variance / len(spec.rows))
+    return min(least + _ROOM * sqrt(variance / count), of_the_last)
 
 
 def _values(spec: CheckSpec, evidence: Evidence, verdicts: NDArray[np.int8]) -> Floats:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from axcal.certification.cases import build_suite, plant_in
-from axcal.certification.judge_run import JudgeRun, Row, new_judge_run
+from axcal.certificates.freshness import evaluation_of
+from axcal.certification.judge_run import JudgeRun, Row
 from axcal.core.messages import as_text
 from axcal.core.results import INLINE
 from axcal.core.verdicts import Outcome, Truth
@@ -72,14 +72,13 @@ class JudgeTuning:
 
 
 def summarise(project: Project, search: Search, kept: Candidate | None) -> JudgeTuning:
+    """`project` has the judge as it would be certified."""
     training, baseline = search.training, search.baseline
     name, final = training.name, kept.run if kept else baseline
     # Of the certification data only the size and shape are used: none of it is judged.
-    sample = training.data.certification
-    planted = plant_in(project, sample, project.config.seed)
-    planned = new_judge_run(project, name, build_suite(project, sample, planted))
+    planned = evaluation_of(project, [name]).runs[name]
     criteria = {}
-    for id in training.cases:
+    for id in (id for id in training.cases if not training.shortage(id)):
         of = partial(figures, training, id)
         rows = [r for r in final.rows() if r.criterion == id and training.counts(id, r.case)]
         roles = Counter(row.case.role for row in rows)

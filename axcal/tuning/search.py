@@ -1,27 +1,26 @@
 """Each method is tried on groups that it did not learn from, and the best is kept if it helps."""
 
 import asyncio
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, cast
 
 import numpy as np
 
-from axcal.certificates.freshness import reusable_since
+from axcal.certificates.freshness import fresh_starts, reusable_since
 from axcal.certification.judge_run import JudgeRun, Row, collect_answers
-from axcal.core.errors import InputError, RunStoppedError
+from axcal.core.errors import InputError
 from axcal.judges.base import Call, Judge
 from axcal.judges.combined.tuned import TunableJudge, TunedJudge
 from axcal.judges.jobs import jobs_of
 from axcal.judges.llm.judge import LLMJudge
 from axcal.judges.tuned_file import Learned, TunedFile, TunedPlace
 from axcal.models.base import ChatModel
-from axcal.running.budget import Spend
 from axcal.running.runner import Runner
 from axcal.tuning.bands import fit_bands
 from axcal.tuning.fitting import fit_stack, fit_threshold
-from axcal.tuning.teaching import GUIDANCE_TOKENS, choose_examples, misjudged, write_guidance
+from axcal.tuning.teaching import choose_examples, misjudged, write_guidance
 from axcal.tuning.training import Training
 
 Lessons = list[dict[str, Learned]]
@@ -84,9 +83,14 @@ class Search:
         members = zip(self.judge.judges, self.judge.names, strict=True)
         self.baselines = [self.training.run_of(*member) for member in members]
         # A stack or cascade has no identity until it has a file.
-        blank = self._having({}) if self.judge is self.base else self.base
+        blank = self.having({}) if self.judge is self.base else self.base
         self.untuned_project = replace(project, judges=project.judges | {name: blank})
-        self.not_before = reusable_since(self.untuned_project, name, self.fresh)
+        self.starts = fresh_starts(self.untuned_project, [name], "tune", self.fresh)
+        self.not_before = max(reusable_since(self.untuned_project, name), *self.starts.values(), 0)
+        short = list(filter(None, (self.training.shortage(c.id) for c in self.criteria)))
+        if short and (self.must_be_tuned or len(short) == len(self.criteria)):
+            raise InputError(f"{project.document.where('tuning')}: for {name}, {short[0]}")
+        self.notes += [f"Too little to go by: {cause}." for cause in short]
 
     @property
     def must_be_tuned(self) -> bool:
@@ -110,7 +114,7 @@ class Search:
             await self._fit("stack", self._stack)
         elif self._fits_thresholds:
             await self._fit("threshold", partial(self._threshold, self.baseline))
-        for method, lessons in (await self._teaching()).items():
+        for method, lessons in (await self.teaching()).items():
             if lessons:
                 await self._teach(method, lessons)
         losses = [training.losses(candidate.run) for candidate in self.candidates]
@@ -119,29 +123,9 @@ class Search:
         best = min(helpful, key=lambda i: round(losses[i].sum(), 9), default=None)
         return None if best is None else self.candidates[best]
 
-    async def forecast(self) -> Spend:
-        """At most what `run` would spend on the judge. The runner must allow no call."""
-        estimate = partial(self.runner.estimate, not_before=self.not_before)
-        everything = self._calls(self.training.everything)
-        parts = [estimate(run.judge, everything) for run in self.baselines]
-        for run in self.baselines:
-            run.recall(self.runner, not_before=self.not_before)
-        plans: dict[str, Lessons | None] = dict.fromkeys(m for m in TEACHING if m in self.methods)
-        if not any(part.calls for part in parts):
-            try:
-                plans = await self._teaching()
-            except RunStoppedError:
-                plans |= {"examples": self._examples()} if "examples" in plans else {}
-            else:
-                plans = {method: lessons for method, lessons in plans.items() if lessons}
-        for method, lessons in plans.items():
-            tokens = (method != "guidance") * self.example_tokens
-            tokens += (method != "examples") * GUIDANCE_TOKENS * len(self.criteria)
-            as_long = {self.criteria[0].id: Learned(guidance="word" * tokens)}
-            for index, fold in enumerate(self.training.folds):
-                taught = self._having(lessons[index] if lessons else as_long)
-                parts.append(estimate(taught, self._calls(fold)))
-        return total(parts)
+    @property
+    def writing_model(self) -> ChatModel:
+        return self.writer or cast(LLMJudge, self.base).chat
 
     async def _collect(self, run: JudgeRun) -> None:
         # Members' calls are counted as their judge's.
@@ -160,6 +144,8 @@ class Search:
         return "threshold" in self.methods or self.base.threshold == "tuned"
 
     def _threshold(self, run: JudgeRun, criterion: str, split: frozenset[int]) -> Learned:
+        if self.training.shortage(criterion):
+            return Learned()
         learned = fit_threshold(self.training, _rows(run, split, criterion))
         if learned.threshold is None and self.base.threshold == "tuned":
             raise InputError(
@@ -186,7 +172,7 @@ class Search:
         run = self.training.run_of(self.judge, method)
         for fold, learned in zip(self.training.folds, lessons, strict=False):
             answers = self.runner.stored(
-                self._having(learned), self._calls(fold), not_before=self.not_before
+                self.having(learned), self.calls(fold), not_before=self.not_before
             )
             run.answers |= {(i, 0): a for i, a in zip(sorted(fold), answers, strict=True) if a}
         self.candidates.append(Candidate(run, lessons[-1]))
@@ -196,9 +182,9 @@ class Search:
         run = self.training.run_of(self.base, method)
 
         async def ask(fold: frozenset[int], learned: dict[str, Learned]) -> None:
-            judge = cast(TunedJudge, self._having(learned)).taught
+            judge = cast(TunedJudge, self.having(learned)).taught
             answers = await self.runner.judge(
-                name, judge, self._calls(fold), not_before=self.not_before
+                name, judge, self.calls(fold), not_before=self.not_before
             )
             run.answers |= {(i, 0): a for i, a in zip(sorted(fold), answers, strict=True)}
 
@@ -213,17 +199,18 @@ class Search:
         else:
             self.candidates.append(Candidate(run, lessons[-1]))
 
-    async def _teaching(self) -> dict[str, Lessons | None]:
+    async def teaching(self) -> dict[str, Lessons | None]:
+        """By method, what the judge would be taught; None where there is nothing."""
         wanted = [method for method in TEACHING if method in self.methods]
         if not wanted or not any(map(misjudged, self.baseline.rows())):
             return {}
-        examples = self._examples() if wanted != ["guidance"] else None
+        examples = self.examples() if wanted != ["guidance"] else None
         guidance = await self._guidance() if wanted != ["examples"] else None
         both = _merged(guidance, examples) if guidance and examples else None
         found = {"guidance": guidance, "examples": examples, "both": both}
         return {method: found[method] for method in wanted}
 
-    def _examples(self) -> Lessons | None:
+    def examples(self) -> Lessons | None:
         chosen = [
             choose_examples(self.training, _rows(self.baseline, split), self.example_tokens)
             for split in self.training.splits
@@ -236,12 +223,11 @@ class Search:
         return [{id: Learned(examples=tuple(x)) for id, x in own.items()} for own in chosen]
 
     async def _guidance(self) -> Lessons | None:
-        assert isinstance(self.base, LLMJudge)
-        writer, lessons = self.writer or self.base.chat, []
+        lessons = []
         for split in self.training.splits:
             rows, tokens = _rows(self.baseline, split), self.example_tokens
             rules = await write_guidance(
-                self.training, self.criteria, rows, tokens, writer, self.runner.ask
+                self.training, self.criteria, rows, tokens, self.writing_model, self.runner.ask
             )
             if rules is None:
                 self.notes.append(
@@ -252,10 +238,10 @@ class Search:
             lessons.append({id: Learned(guidance=text) for id, text in rules.items()})
         return lessons if lessons[-1] else None
 
-    def _having(self, learned: dict[str, Learned]) -> TunableJudge:
+    def having(self, learned: dict[str, Learned]) -> TunableJudge:
         return self.judge.having(TunedFile.of(learned))
 
-    def _calls(self, items: frozenset[int]) -> list[Call]:
+    def calls(self, items: frozenset[int]) -> list[Call]:
         return [self.training.schedule.calls[item, 0] for item in sorted(items)]
 
 
@@ -263,12 +249,6 @@ def gains(before: np.ndarray, after: np.ndarray) -> bool:
     """Whether losses, paired by group, fell by more than chance would explain."""
     gain = before - after
     return bool(gain.sum() > _CLEAR_GAIN * np.sqrt((gain**2).sum()) + 1e-9)
-
-
-def total(parts: Sequence[Spend]) -> Spend:
-    given = {name: [getattr(part, name) for part in parts] for name in Spend.__slots__}
-    sums: dict[str, Any] = {name: None if None in own else sum(own) for name, own in given.items()}
-    return Spend(**sums)
 
 
 def _rows(run: JudgeRun, split: frozenset[int], criterion: str | None = None) -> list[Row]:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from axcal.certification.judge_run import Row
 from axcal.core.rubric import Criterion
 from axcal.core.turns import in_turn
-from axcal.judges.outcomes import shown_text
+from axcal.judges.llm.examples import Example
 from axcal.judges.tuned_file import StoredExample
 from axcal.models.base import Ask, ChatModel
 from axcal.models.prompts import estimate_tokens, section
-from axcal.tuning.asking import as_json, ask_for, describe_case
+from axcal.tuning.asking import as_json, ask_for, case_fields
 from axcal.tuning.training import Training
 
 EXAMPLE_TOKENS = 6000
@@ -19,7 +19,6 @@ GUIDANCE_TOKENS = 600
 
 _MISTAKES = 16
 _RIGHT_ONES = 8
-_TOKENS_AROUND_AN_EXAMPLE = 30
 _RULES = 6
 _RULE_CHARACTERS = 400
 
@@ -37,7 +36,7 @@ def choose_examples(
     """By criterion. No example is cut: one that does not fit is left out."""
     examples = defaultdict(list)
     for row in _instructive(training, rows, tokens):
-        note = training.notes.get((row.item.id, row.criterion), "")
+        note = training.note_on(row)
         example = StoredExample(truth=row.case.truth, note=note, **row.item.content())
         examples[row.criterion].append(example)
     return examples
@@ -65,16 +64,15 @@ async def write_guidance(
             else None
         )
 
-    shown = [
-        section("criteria", as_json([{"id": c.id, **c.wording()} for c in criteria])),
-        *(
-            describe_case(row, training.notes.get((row.item.id, row.criterion), ""), named=True)
-            for row in chosen
-        ),
-    ]
-    found = await ask_for(
-        "rules", ("criterion", "rule"), read, _GUIDE, "\n\n".join(shown), model, ask
-    )
+    def case(row: Row) -> str:
+        fields = {"criterion": as_json(row.criterion), **case_fields(row)}
+        if note := training.note_on(row):
+            fields["rater's note"] = as_json(note)
+        return section("case", "\n".join(f"{name}: {value}" for name, value in fields.items()))
+
+    wording = as_json([{"id": c.id, **c.wording()} for c in criteria])
+    shown = "\n\n".join([section("criteria", wording), *map(case, chosen)])
+    found = await ask_for("rules", ("criterion", "rule"), read, _GUIDE, shown, model, ask)
     rules = defaultdict(list)
     for id, rule in dict.fromkeys(found or ()):
         rules[id].append(f"- {rule}\n")
@@ -94,13 +92,14 @@ def _instructive(training: Training, rows: Sequence[Row], tokens: int) -> list[R
     """
 
     def size(row: Row) -> int:
-        note = training.notes.get((row.item.id, row.criterion), "")
-        text = "".join(shown_text(row.item).values()) + note
-        return estimate_tokens(text) + _TOKENS_AROUND_AN_EXAMPLE
+        example = Example(
+            item=row.item, criterion=row.criterion, truth=row.case.truth, note=training.note_on(row)
+        )
+        return estimate_tokens(example.text())
 
     def queue(own: Sequence[Row]) -> list[Row]:
         classes = defaultdict(list)
-        for row in sorted(own, key=lambda r: (r.item.id, r.criterion) not in training.notes):
+        for row in sorted(own, key=lambda row: not training.note_on(row)):
             classes[row.criterion, row.case.truth].append(row)
         turns = in_turn(classes.values())
         return sorted(turns, key=lambda row: not training.counts(row.criterion, row.case))

@@ -8,9 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from axcal.certification.cases import Case, Suite, build_suite, plant_in
-from axcal.certification.judge_run import JudgeRun, Row
-from axcal.certification.schedule import Schedule, make_schedule
-from axcal.core.errors import InputError
+from axcal.certification.judge_run import JudgeRun, Row, new_judge_run
+from axcal.certification.schedule import Schedule
 from axcal.core.items import Item
 from axcal.core.labels import by_item, truth_of
 from axcal.core.text import plural
@@ -126,9 +125,25 @@ class Training:
             losses[self.suite.groups[row.case.item]] += row.wrong * self.cost(row)
         return losses
 
+    def shortage(self, criterion: str) -> str | None:
+        """Why there is too little to learn from for this criterion, if so."""
+        for truth, word in ("fail", "defective"), ("pass", "good"):
+            cases = self.cases[criterion].values()
+            groups = {self.suite.groups[case.item] for case in cases if case.truth == truth}
+            if len(groups) < _FEWEST_GROUPS:
+                return (
+                    f"the tuning data has {word} responses for {criterion} in "
+                    f"{plural(len(groups), 'group')}, and {_FEWEST_GROUPS} are needed; raise "
+                    f"`tuning`, or label more: `{self.project.command('label')}`"
+                )
+        return None
+
+    def note_on(self, row: Row) -> str:
+        """What raters wrote."""
+        return self._notes.get((row.item.id, row.criterion), "")
+
     @cached_property
-    def notes(self) -> dict[tuple[str, str], str]:
-        """What raters wrote, by item id and criterion."""
+    def _notes(self) -> dict[tuple[str, str], str]:
         given = by_item(self.data.labels)
         # Two files may both number their rows, and a note on a certification item stays unseen.
         held_out = {item.id for item in self.data.certification.items}
@@ -140,7 +155,7 @@ class Training:
         }
 
     def hashes(self) -> frozenset[str]:
-        return _hashes(self.data.tuning.items)
+        return frozenset().union(*(item.hashes() for item in self.data.tuning.items))
 
 
 def training_for(project: Project, data: Data, name: str) -> Training:
@@ -154,18 +169,10 @@ def training_for(project: Project, data: Data, name: str) -> Training:
     planted = plant_in(project, sample, project.config.seed)
     if not project.judges[name].free:
         count = len({item.id for item in sample.items})
+        planted = [v for v in planted if v.edit and v.edit.name not in project.config.waive]
         planted = _a_few_of_each(planted, max(_PAID_ITEMS - count, count // 2))
     suite = build_suite(project, sample, planted)
-    schedule = make_schedule(project, name, suite, tuning=True)
-    for id, cases in schedule.cases.items():
-        for truth, word in ("fail", "defective"), ("pass", "good"):
-            groups = {suite.groups[case.item] for case in cases if case.truth == truth}
-            if len(groups) < _FEWEST_GROUPS:
-                raise InputError(
-                    f"{project.document.where('tuning')}: the tuning data has {word} responses "
-                    f"for {id} in {plural(len(groups), 'group')}, and {name} needs "
-                    f"{_FEWEST_GROUPS}; raise `tuning`, or label more: `{project.command('label')}`"
-                )
+    schedule = new_judge_run(project, name, suite, tuning=True).schedule
     return Training(project=project, data=data, name=name, suite=suite, schedule=schedule)
 
 
@@ -198,7 +205,3 @@ def _a_few_of_each(variants: Iterable[Item], most: int) -> list[Item]:
     for variant in variants:
         by_recipe[variant.edit and variant.edit.name].append(variant)
     return in_turn(by_recipe.values())[:most]
-
-
-def _hashes(items: Iterable[Item]) -> frozenset[str]:
-    return frozenset().union(*(item.hashes() for item in items))

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from axcal.certificates.freshness import fresh_run
 from axcal.core.errors import InputError
 from axcal.core.text import listing
 from axcal.judges.base import Judge
 from axcal.judges.combined.base import CombinedJudge
+from axcal.judges.tuned_file import TunedFile
 from axcal.project.loading import Project
 from axcal.tuning.calibration import record_calibration
 from axcal.tuning.results import JudgeTuning, summarise, tuned_file
@@ -38,11 +40,17 @@ async def tune_judge(project: Project, search: Search, *, apply: bool) -> JudgeT
     training, place = search.training, search.judge.place
     name = training.name
     earlier = place.read() if place.path.exists() else None
-    for run in search.baselines:
-        run.judge.prepare()
-    kept = await search.run()
+    with fresh_run(search.untuned_project, search.starts, "tune", search.runner):
+        kept = await search.run()
     record_calibration(search.untuned_project, training.data, name)
-    found = summarise(project, search, kept)
+    # What an earlier run saw has shaped the choices made since.
+    hashes = training.hashes() | (earlier.hashes() if earlier else frozenset())
+    result = (
+        search.judge.having(TunedFile.of(kept.learned, learned_from=hashes))
+        if kept
+        else search.base
+    )
+    found = summarise(replace(project, judges=project.judges | {name: result}), search, kept)
 
     notes, applied = list(found.notes), project.judges[name].tuned
     before = training.losses(search.baseline)
@@ -55,8 +63,6 @@ async def tune_judge(project: Project, search: Search, *, apply: bool) -> JudgeT
             notes.append(f"tuned/{name}.yaml is from an earlier run, and stays as it is.")
         return replace(found, applied=applied, notes=notes)
 
-    # What an earlier run saw has shaped the choices made since.
-    hashes = training.hashes() | (earlier.hashes() if earlier else frozenset())
     file = tuned_file(found, kept, hashes)
     if aside := write_tuned(place, file):
         notes.append(f"You had edited the tuned file; that version is now tuned/{aside.name}.")

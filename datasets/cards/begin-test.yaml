@@ -15,9 +15,21 @@ notes:
   - >-
     These are the first 1,500 rows of the Wizard of Wikipedia test split. A project also gets the development split, as `tuning.jsonl`. "Fully attributable" is a pass for `grounded`, and "Not fully attributable" and "Generic" are fails.
 config: |
-  rubric: builtin:groundedness
+  rubric:
+    name: attribution
+    version: "1"
+    criteria:
+      - id: grounded
+        text: Everything that the response says is supported by the context
+        passes: Each statement is made in the context, or follows from it
+        fails: Some statement is missing from the context or conflicts with it, including an opinion, a feeling, a personal story or a pleasantry
+        dimension: groundedness
   labelled: items.jsonl
   tuning: tuning.jsonl
-  repeats: 2
+  waive:  # In BEGIN, all that a reply says must come from the knowledge.
+    closing_added: BEGIN's raters fail a reply that adds a pleasantry
+    padding_added: BEGIN's raters fail a reply that adds a pleasantry
   judges:
+    words: {kind: overlap}
     nli: {kind: local, model: cross-encoder/nli-deberta-v3-small}
+    both: {kind: stack, members: [nli, words]}

@@ -57,15 +57,11 @@ def test_a_mistake_is_named_with_its_line(tmp_path, text, message):
 
 
 def test_every_example_in_the_manual_is_a_valid_config(tmp_path):
-    page = (Path(__file__).parents[2] / "docs/reference/judges.md").read_text(encoding="utf-8")
+    pages = (Path(__file__).parents[2] / f"docs/reference/{n}.md" for n in ("judges", "tuning"))
+    page = "".join(path.read_text(encoding="utf-8") for path in pages)
     (tmp_path / "my_judge.py").write_text(re.search(r"(?s)```python\n(.*?)```", page)[1])
     judges = {}
     for block in re.findall(r"(?s)```yaml\n(.*?)```", page):
         judges |= read_judges(parse_document(block, "judges.md", tmp_path))
-    assert {judge.kind for judge in judges.values()} >= set(KINDS) - {
-        "foundry",
-        "overlap",
-        "stack",
-        "cascade",
-    }
+    assert {judge.kind for judge in judges.values()} >= set(KINDS) - {"foundry", "overlap"}
     assert verdict(judges["mine"], "We guarantee it.").outcome == "fail"

@@ -24,7 +24,7 @@ class CombinedJudge(Judge):
     members: tuple[Any, ...] = Field(
         min_length=1, description="Names of other judges, or judges written out in place."
     )
-    threshold: None = None
+    threshold: None = Field(default=None, description="Not set here: each member has its own.")
 
     _named: list[tuple[str, Judge]]
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from axcal.core.text import plural, shorten
-from axcal.judges.combined.costs import MemberCost
 from axcal.judges.tuned_file import Figures
 from axcal.project.loading import Project
+from axcal.report.terminal.certification import members_table
 from axcal.report.view import Block, Heading, Table, Text, Tone, dollars, nearby, number
 from axcal.running.budget import Spend
 from axcal.tuning.confidence import ConfidenceReport
@@ -57,24 +57,6 @@ def judge_view(name: str, judge: JudgeTuning) -> Iterator[Block]:
             yield Text(f"Chance that certify passes on {id}: {shown}.", tone)
     if judge.members:
         yield members_table(judge.members)
-
-
-def members_table(members: Sequence[MemberCost]) -> Table:
-    """A cascade's cost for one response, under each member's."""
-
-    def row(name: str, share: str, cost: float | None, seconds: float | None) -> list[str]:
-        price = "unknown" if cost is None else dollars(1000 * cost)
-        return [name, share, price, "n/a" if seconds is None else f"{seconds:.2g}"]
-
-    def overall(values: Sequence[float | None]) -> float | None:
-        parts = [(m.share, value) for m, value in zip(members, values, strict=True) if m.share]
-        known = [share * value for share, value in parts if value is not None]
-        return sum(known) if len(known) == len(parts) else None
-
-    costs, times = [m.cost_per_call for m in members], [m.seconds_per_call for m in members]
-    rows = [row(m.name, f"{m.share:.0%}", m.cost_per_call, m.seconds_per_call) for m in members]
-    rows.append(row("the cascade", "", overall(costs), overall(times)))
-    return Table(("member", "is asked about", "cost of 1,000", "seconds each"), rows)
 
 
 def confidence_line(criterion: str, report: ConfidenceReport) -> Text:

@@ -1,0 +1,47 @@
+"""The most that tuning a judge would spend."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from axcal.core.errors import AxcalError
+from axcal.judges.tuned_file import Learned
+from axcal.models.base import Usage
+from axcal.running.budget import Spend
+from axcal.tuning.asking import TRIES
+from axcal.tuning.search import TEACHING, Lessons, Search
+from axcal.tuning.teaching import GUIDANCE_TOKENS
+
+
+async def most_spent(search: Search) -> Spend:
+    """Its runner must allow no call. A prompt that is not known yet counts at its longest."""
+    runner, training = search.runner, search.training
+    estimate = partial(runner.estimate, not_before=search.not_before)
+    parts = [estimate(run.judge, search.calls(training.everything)) for run in search.baselines]
+    plans: dict[str, Lessons | None] = dict.fromkeys(m for m in TEACHING if m in search.methods)
+    if plans and not parts[0].calls:
+        search.baselines[0].recall(runner, not_before=search.not_before)
+        try:
+            plans = {method: own for method, own in (await search.teaching()).items() if own}
+        except AxcalError:  # The guidance is not stored.
+            plans |= {"examples": search.examples()} if "examples" in plans else {}
+
+    guidance = GUIDANCE_TOKENS * len(search.criteria)
+    if any(method != "examples" and not lessons for method, lessons in plans.items()):
+        usage, price = Usage(2 * search.example_tokens, guidance), search.writing_model.price
+        parts.append(Spend())
+        for _ in range(TRIES * len(training.splits)):
+            parts[-1].add(usage, price.of(usage) if price else None)
+    for method, lessons in plans.items():
+        tokens = (method != "guidance") * search.example_tokens + (method != "examples") * guidance
+        as_long = {search.criteria[0].id: Learned(guidance="word" * tokens)}
+        for index, fold in enumerate(training.folds):
+            taught = search.having(lessons[index] if lessons else as_long)
+            parts.append(estimate(taught, search.calls(fold)))
+    return _total(parts)
+
+
+def _total(parts: Sequence[Spend]) -> Spend:
+    given = {name: [getattr(part, name) for part in parts] for name in Spend.__slots__}
+    sums: dict[str, Any] = {name: None if None in own else sum(own) for name, own in given.items()}
+    return Spend(**sums)

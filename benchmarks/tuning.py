@@ -1,0 +1,100 @@
+"""What tuning gains on untouched groups of BEGIN and SummEdits, and what a cascade saves.
+
+    python benchmarks/tuning.py DATA FOLDER [--set NAME]
+
+Verdicts are stored in FOLDER, so a run can be stopped and resumed.
+"""
+
+import argparse
+import os
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+import axcal
+
+WORDS = {"kind": "overlap"}
+SMALL, MINI, BASE = (
+    {"kind": "local", "model": f"cross-encoder/nli-{name}"}
+    for name in ("deberta-v3-small", "MiniLM2-L6-H768", "deberta-v3-base")
+)
+JUDGES = {"words": WORDS, "nli": SMALL, "both": {"kind": "stack", "members": [SMALL, WORDS]}}
+
+Config = dict[str, Any]
+
+
+def begin(data: Path) -> Config:
+    axcal.load_dataset("begin-test", source=data, project="begin")
+    config: Config = yaml.safe_load(Path("begin/axcal.yaml").read_text(encoding="utf-8"))
+    return config | {key: f"begin/{config[key]}" for key in ("labelled", "tuning")}
+
+
+def summedits(data: Path) -> Config:
+    """Its documents are slow to read, so this takes every fourth summary and plants nothing."""
+    items = axcal.load_dataset("summedits", source=data, output="summedits.jsonl").items[::4]
+    return {"rubric": "builtin:groundedness", "labelled": items, "tuning": 0.4, "degradations": []}
+
+
+def measure(config: Config, judge: Config, *, tuned: bool = False) -> tuple[Any, Any]:
+    """The judge's result on the certification items' human labels, and its confusion counts."""
+    config = config | {"judges": {"judge": judge}}
+    if tuned:
+        Path("tuned/judge.yaml").unlink(missing_ok=True)
+        found = axcal.tune(config).judges["judge"]
+        config["judges"] = {"judge": judge | {"tuned": found.file is not None}}
+    result = axcal.certify(config | {"degradations": [], "waive": {}}, quiet=True).judges["judge"]
+    return result, result.criteria["grounded"].confusion
+
+
+def gains(name: str, config: Config) -> None:
+    print("\n| Data | Judge | Items | Errors before | After | TPR | TNR |\n" + "|---" * 7 + "|")
+    best = None
+    for title, judge in JUDGES.items():
+        before = best if judge["kind"] == "stack" else measure(config, judge)[1]
+        best = min(filter(None, (best, before)), key=lambda c: c.fn + c.fp)
+        both = (before, after := measure(config, judge, tuned=True)[1])
+        errors = " | ".join(str(c.fn + c.fp) for c in both)
+        tpr = " to ".join(f"{c.tp / (c.tp + c.fn):.2f}" for c in both)
+        tnr = " to ".join(f"{c.tn / (c.tn + c.fp):.2f}" for c in both)
+        items = after.tp + after.fn + after.fp + after.tn
+        print(f"| {name} | {title} | {items:,} | {errors} | {tpr} | {tnr} |", flush=True)
+
+
+def savings(title: str, config: Config, members: list[Config]) -> None:
+    """Cost is the time that each member's stored answers took."""
+    dearest, _ = measure(config, members[-1])
+    cascade, _ = measure(config, {"kind": "cascade", "members": members}, tuned=True)
+    first, last = cascade.members
+    cost = last.share + first.seconds_per_call / dearest.seconds_per_call
+    accuracy = " | ".join(f"{r.criteria['grounded'].accuracy:.3f}" for r in (dearest, cascade))
+    print(f"| {title} | {accuracy} | {last.share:.0%} | {cost:.0%} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder with local copies of the public sets")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--set", action="append", choices=("begin", "summedits", "cascades"))
+    args = parser.parse_args()
+    data, sets = args.data.resolve(), args.set or ("begin", "summedits", "cascades")
+    args.folder.mkdir(parents=True, exist_ok=True)
+    os.chdir(args.folder)
+    if "begin" in sets:
+        gains("BEGIN", begin(data))
+    if "summedits" in sets:
+        gains("SummEdits", summedits(data))
+    if "cascades" in sets:
+        config = begin(data)
+        print("\n| Cascade | Dearest alone | Cascade | Passed on | Cost |\n" + "|---" * 5 + "|")
+        savings(
+            "words, small; nothing planted",
+            config | {"degradations": [], "waive": {}},
+            [WORDS, SMALL],
+        )
+        savings("words, small", config, [WORDS, SMALL])
+        savings("MiniLM, base", config, [MINI, BASE])
+
+
+if __name__ == "__main__":
+    main()
