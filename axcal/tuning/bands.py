@@ -13,8 +13,8 @@ from axcal.decision.evidence import FAIL, PASS, Evidence
 from axcal.decision.specs import CheckSpec, specs_for
 from axcal.judges.combined.tuned import leaning
 from axcal.judges.tuned_file import Band, Learned
-from axcal.tuning.fitting import Floats, between
-from axcal.tuning.training import Training
+from axcal.tuning.fitting import between
+from axcal.tuning.training import Floats, Training
 
 _ROOM = 2.5
 """Standard errors by which a required check must clear its threshold on the tuning data."""

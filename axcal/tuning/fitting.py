@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from axcal.certification.judge_run import Row
 from axcal.core.errors import InputError
@@ -11,29 +10,21 @@ from axcal.core.rubric import Criterion
 from axcal.judges.combined.stack import without_a_score
 from axcal.judges.combined.tuned import OWN_SCORE, leaning
 from axcal.judges.tuned_file import Input, Learned, Regression, feature
-from axcal.tuning.training import Training
-
-Floats = NDArray[np.float64]
+from axcal.tuning.training import Floats, Training
 
 
-def fit_threshold(training: Training, rows: Sequence[Row]) -> Learned:
-    """The cut whose mistakes cost least, and the regression that gives each verdict's confidence.
+def fit_threshold(training: Training, criterion: str, rows: Sequence[Row]) -> Learned:
+    """The best cut, and the regression that gives each verdict's confidence.
 
-    `rows` are of one criterion. Nothing is learned from scores that cannot be told apart.
+    Nothing is learned from scores that cannot be told apart.
     """
     rows = [row for row in rows if row.case.truth != "skip" and row.verdicts[0].score is not None]
+    rows = [row for row in rows if training.counts(row.criterion, row.case)]
     scores = np.array([row.verdicts[0].score for row in rows], float)
-    bad = np.array([row.case.truth == "fail" for row in rows])
-    levels, level = np.unique(scores, return_inverse=True)
-    if len(levels) < 2 or bad.all() or not bad.any():
+    good = np.array([row.case.truth == "pass" for row in rows], float)
+    if (threshold := _best_cut(training, criterion, scores, good)) is None:
         return Learned()
-    costs = np.array([training.cost(row) for row in rows])
-    gains = np.cumsum(np.bincount(level, np.where(bad, costs, -costs)))[:-1]
-    best = np.flatnonzero(np.isclose(gains, gains.max()))
-    low, high = levels[best[len(best) // 2] :][:2]
-    return Learned(
-        threshold=between(low, high), regression=_regress(training, rows, {OWN_SCORE: scores})
-    )
+    return Learned(threshold=threshold, regression=_regress(training, rows, {OWN_SCORE: scores}))
 
 
 def fit_stack(
@@ -56,12 +47,24 @@ def fit_stack(
         name: np.array([leaning(rows[i].verdicts[0]) for rows in usable])
         for i, name in enumerate(members)
     }
-    # Passing is the cheaper choice once the chance of a pass outweighs the cost of a miss.
-    miss, false_alarm = (training.class_costs[criterion.id, bad] for bad in (True, False))
-    return Learned(
-        threshold=round(miss / (miss + false_alarm), 4),
-        regression=_regress(training, [rows[0] for rows in usable], scores),
-    )
+    rows = [own[0] for own in usable]
+    regression = _regress(training, rows, scores)
+    counted = [i for i, row in enumerate(rows) if training.counts(criterion.id, row.case)]
+    chances = np.array([regression.chance({n: x[i] for n, x in scores.items()}) for i in counted])
+    # The fitted chances stand in for the labels, which makes the cut steadier.
+    threshold = _best_cut(training, criterion.id, chances, chances)
+    return Learned(threshold=threshold, regression=regression)
+
+
+def _best_cut(training: Training, criterion: str, scores: Floats, good: Floats) -> float | None:
+    """The cut with the least `Training.loss`. `good` is each item's chance of being good."""
+    levels, level = np.unique(scores, return_inverse=True)
+    if len(levels) < 2 or not 0 < good.mean() < 1:
+        return None
+    caught, alarms = (np.cumsum(np.bincount(level, x))[:-1] / x.sum() for x in (1 - good, good))
+    losses = ((1 - caught) / training.allowance(criterion, bad=True)) ** 2
+    losses += (alarms / training.allowance(criterion, bad=False)) ** 2
+    return between(*levels[np.argmin(losses) :][:2])
 
 
 def between(low: float, high: float) -> float:

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, cast
 
-import numpy as np
-
 from axcal.certificates.freshness import fresh_starts, reusable_since
 from axcal.certification.judge_run import JudgeRun, Row, collect_answers
 from axcal.core.errors import InputError
@@ -27,9 +25,6 @@ Lessons = list[dict[str, Learned]]
 """What is learned from each of `Training.splits`, by criterion."""
 
 TEACHING = ("guidance", "examples", "both")
-
-_CLEAR_GAIN = 1.28
-"""Standard errors by which a method must beat the judge as it is: 90% confidence, one-sided."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +96,7 @@ class Search:
         """What tuning has to beat: for a stack its best member, and for a cascade its last."""
         if self.judge.kind == "cascade":
             return self.baselines[-1]
-        return min(self.baselines, key=lambda run: self.training.losses(run).sum())
+        return min(self.baselines, key=self.training.loss)
 
     async def run(self) -> Candidate | None:
         """The candidate to keep; None to keep the judge as it is."""
@@ -117,11 +112,9 @@ class Search:
         for method, lessons in (await self.teaching()).items():
             if lessons:
                 await self._teach(method, lessons)
-        losses = [training.losses(candidate.run) for candidate in self.candidates]
-        before = training.losses(self.baseline)
-        helpful = [i for i, loss in enumerate(losses) if self.must_be_tuned or gains(before, loss)]
-        best = min(helpful, key=lambda i: round(losses[i].sum(), 9), default=None)
-        return None if best is None else self.candidates[best]
+        before, forced = self.baseline, self.must_be_tuned
+        helpful = [c for c in self.candidates if forced or training.improves(before, c.run)]
+        return min(helpful, key=lambda c: round(training.loss(c.run), 9), default=None)
 
     @property
     def writing_model(self) -> ChatModel:
@@ -146,7 +139,7 @@ class Search:
     def _threshold(self, run: JudgeRun, criterion: str, split: frozenset[int]) -> Learned:
         if self.training.shortage(criterion):
             return Learned()
-        learned = fit_threshold(self.training, _rows(run, split, criterion))
+        learned = fit_threshold(self.training, criterion, _rows(run, split, criterion))
         if learned.threshold is None and self.base.threshold == "tuned":
             raise InputError(
                 f"judge {self.training.name!r}: no threshold for {criterion} can be tuned, as its "
@@ -243,12 +236,6 @@ class Search:
 
     def calls(self, items: frozenset[int]) -> list[Call]:
         return [self.training.schedule.calls[item, 0] for item in sorted(items)]
-
-
-def gains(before: np.ndarray, after: np.ndarray) -> bool:
-    """Whether losses, paired by group, fell by more than chance would explain."""
-    gain = before - after
-    return bool(gain.sum() > _CLEAR_GAIN * np.sqrt((gain**2).sum()) + 1e-9)
 
 
 def _rows(run: JudgeRun, split: frozenset[int], criterion: str | None = None) -> list[Row]:

@@ -29,6 +29,8 @@ up to {_RULES} short rules for it that would lead the judge to their verdicts, a
 verdicts that it had right. Each rule is one or two sentences, and general: never quote a case or \
 its names and figures. Give each rule with the id of its criterion."""
 
+_ASK = "Now write the rules, as JSON in the form that was given."
+
 
 def choose_examples(
     training: Training, rows: Sequence[Row], tokens: int
@@ -71,7 +73,7 @@ async def write_guidance(
         return section("case", "\n".join(f"{name}: {value}" for name, value in fields.items()))
 
     wording = as_json([{"id": c.id, **c.wording()} for c in criteria])
-    shown = "\n\n".join([section("criteria", wording), *map(case, chosen)])
+    shown = "\n\n".join([section("criteria", wording), *map(case, chosen), _ASK])
     found = await ask_for("rules", ("criterion", "rule"), read, _GUIDE, shown, model, ask)
     rules = defaultdict(list)
     for id, rule in dict.fromkeys(found or ()):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from axcal.certification.cases import Case, Suite, build_suite, plant_in
 from axcal.certification.judge_run import JudgeRun, Row, new_judge_run
@@ -26,6 +27,11 @@ _PAID_ITEMS = 240
 """Variants fill a paid judge's items up to this, so that four passes stay under 1,000 calls."""
 
 _FEWEST_GROUPS = 3
+
+_CLEAR_GAIN = 1.28
+"""Standard errors by which a method must beat the judge as it is: 90% confidence, one-sided."""
+
+Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,33 +103,46 @@ class Training:
     def weight(self, criterion: str, case: Case) -> float:
         return 1.0 if self.counts(criterion, case) else PLANTED_WEIGHT
 
-    @cached_property
-    def class_costs(self) -> dict[tuple[str, bool], float]:
-        """By criterion and whether the item is defective, the cost of a unit of `weight` missed.
+    def allowance(self, criterion: str, bad: bool) -> float:
+        """The share of defective, or of good, responses that the policy lets a judge miss."""
+        policy = self.project.config.policy.of(criterion)
+        return max(1 - (policy.min_tpr if bad else policy.min_tnr), 0.01)
 
-        Each class counts alike whatever its size, unless the policy allows one fewer mistakes.
+    def loss(self, run: JudgeRun) -> float:
+        """Each class's miss rate over its allowance, squared, since both rates must pass.
+
+        Mistakes on planted variants are added unsquared, at `PLANTED_WEIGHT`.
         """
-        totals: dict[tuple[str, bool], float] = defaultdict(float)
-        for id, cases in self.cases.items():
-            for case in cases.values():
-                totals[id, case.truth == "fail"] += self.weight(id, case)
-        costs = {}
-        for (id, bad), total in totals.items():
-            policy = self.project.config.policy.of(id)
-            costs[id, bad] = 1 / total / max(1 - (policy.min_tpr if bad else policy.min_tnr), 0.01)
-        return costs
+        wrong = self._wrong(run)
+        return float(self._gain(wrong, np.zeros_like(wrong)).sum())
 
-    def cost(self, row: Row) -> float:
-        """Of a mistake on this row."""
-        bad = row.case.truth == "fail"
-        return self.weight(row.criterion, row.case) * self.class_costs[row.criterion, bad]
+    def improves(self, before: JudgeRun, after: JudgeRun) -> bool:
+        """Whether the loss is clearly below that of `before`, and below that of tossing a coin."""
+        wrong = self._wrong(after)
+        gains = [self._gain(other, wrong) for other in (self._wrong(before), wrong * 0 + 0.5)]
+        return all(gain.sum() > _CLEAR_GAIN * np.sqrt((gain**2).sum()) + 1e-9 for gain in gains)
 
-    def losses(self, run: JudgeRun) -> np.ndarray:
-        """The cost of the run's mistakes in each group."""
-        losses = np.zeros(max(self.suite.groups) + 1)
-        for row in run.rows():
-            losses[self.suite.groups[row.case.item]] += row.wrong * self.cost(row)
-        return losses
+    def _wrong(self, run: JudgeRun) -> Floats:
+        given = ((run.verdict(id, (case.item, 0)).outcome, case.truth) for id, case in self._rows)
+        return np.array([outcome != truth for outcome, truth in given], float)
+
+    def _gain(self, before: Floats, after: Floats) -> Floats:
+        """Each group's part in the fall of the loss, by a² − b² = (a + b)(a − b)."""
+        classes = defaultdict(list)
+        for row, (id, case) in enumerate(self._rows):
+            classes[id, case.truth == "fail"].append(row)
+        counted = np.array([self.counts(*row) for row in self._rows])
+        costs = np.zeros(len(counted))
+        for key, rows in classes.items():
+            unit = 1 / max(counted[rows].sum(), 1) / self.allowance(*key)
+            both = unit * ((before + after) * counted)[rows].sum()
+            costs[rows] = unit * np.where(counted[rows], both, PLANTED_WEIGHT)
+        groups = [self.suite.groups[case.item] for _, case in self._rows]
+        return np.bincount(groups, costs * (before - after)).astype(float)
+
+    @cached_property
+    def _rows(self) -> list[tuple[str, Case]]:
+        return [(id, case) for id, cases in self.cases.items() for case in cases.values()]
 
     def shortage(self, criterion: str) -> str | None:
         """Why there is too little to learn from for this criterion, if so."""

@@ -13,7 +13,7 @@ from axcal.project.loading import Project
 from axcal.tuning.calibration import record_calibration
 from axcal.tuning.results import JudgeTuning, summarise, tuned_file
 from axcal.tuning.saving import set_tuned, write_tuned
-from axcal.tuning.search import Search, gains, methods_for, untuned
+from axcal.tuning.search import Search, methods_for, untuned
 
 
 def choose_judges(project: Project, judge: str | None, methods: Sequence[str]) -> list[str]:
@@ -53,8 +53,7 @@ async def tune_judge(project: Project, search: Search, *, apply: bool) -> JudgeT
     found = summarise(replace(project, judges=project.judges | {name: result}), search, kept)
 
     notes, applied = list(found.notes), project.judges[name].tuned
-    before = training.losses(search.baseline)
-    if kept and kept.method == "stack" and not gains(before, training.losses(kept.run)):
+    if kept and kept.method == "stack" and not training.improves(search.baseline, kept.run):
         notes.append(f"The stack is not clearly better than {search.baseline.name} alone.")
     if taught := [r.name for r in search.baselines if r.judge.learned_from() & training.hashes()]:
         notes.append(f"{listing(taught)} learned from these items too, so the figures flatter.")

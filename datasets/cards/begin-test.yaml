@@ -14,6 +14,7 @@ files:  # Checksums are taken with CR LF read as LF.
 notes:
   - >-
     These are the first 1,500 rows of the Wizard of Wikipedia test split. A project also gets the development split, as `tuning.jsonl`. "Fully attributable" is a pass for `grounded`, and "Not fully attributable" and "Generic" are fails.
+certify: --judge words
 config: |
   rubric:
     name: attribution
