@@ -15,6 +15,7 @@ from axcal.core.items import Item
 from axcal.core.labels import by_item, truth_of
 from axcal.core.text import plural
 from axcal.core.turns import in_turn
+from axcal.degradation.planting import CAP
 from axcal.judges.base import Judge
 from axcal.project.data import Data, load_data, place_of
 from axcal.project.loading import Project
@@ -185,7 +186,9 @@ def training_for(project: Project, data: Data, name: str) -> Training:
     held_out = {item.fingerprint() for item in data.certification.items}
     copies = {item.group for item in sample.items if item.fingerprint() in held_out}
     sample = sample.among({item.group for item in sample.items} - copies)
-    planted = plant_in(project, sample, project.config.seed)
+    # More variants make firmer evidence, but would outweigh the real responses here.
+    cap = min(project.config.variants_per_severity or CAP, CAP)
+    planted = plant_in(project, sample, project.config.seed, cap)
     if not project.judges[name].free:
         count = len({item.id for item in sample.items})
         planted = [v for v in planted if v.edit and v.edit.name not in project.config.waive]

@@ -27,6 +27,7 @@ config: |
         dimension: groundedness
   labelled: items.jsonl
   tuning: tuning.jsonl
+  variants_per_severity: 300  # With three candidates, the default of 100 allows only 10 misses.
   waive:  # In BEGIN, all that a reply says must come from the knowledge.
     closing_added: BEGIN's raters fail a reply that adds a pleasantry
     padding_added: BEGIN's raters fail a reply that adds a pleasantry
