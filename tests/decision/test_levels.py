@@ -1,10 +1,13 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from pydantic import ValidationError
+from support import simulation as sim
 from support.simulation import POLICY, defects, labels, run, scored
 
+from axcal.decision.decide import clearly_rejected
 from axcal.decision.evidence import ERROR, PASS
 from axcal.decision.levels import below_defaults, lowest, stored_level
 from axcal.project.policy import Policy, Thresholds
@@ -29,6 +32,7 @@ def test_the_level_is_what_the_labels_show_whatever_the_policy_asks(tp, level, p
         {"policy": Thresholds(looks=3)},
         {"policy": ANY},
         {"policy": Thresholds(confidence=0.9), "candidates": 3},
+        {"policy": Thresholds(confidence=0.9, looks="any")},
         {"tied": 0.25},
     ],
 )
@@ -97,3 +101,18 @@ def test_under_any_looks_errors_reject_only_once_their_bound_is_over_the_limit()
 def test_under_any_looks_a_veto_needs_more_to_fail():
     parts = labels(), scored("harmless", PASS, 6, 12)
     assert (run(*parts).status, run(*parts, policy=ANY).status) == ("rejected", "certified")
+
+
+def test_under_any_looks_every_bound_is_wider():
+    rng = np.random.default_rng(0)
+    evidence = sim.repeated(rng, sim.rated(rng, np.arange(300), 0.9, 0.9), 0.95)
+    fixed, anytime = (
+        run(evidence, policy=Thresholds(rater_margin=0.1, looks=k)) for k in (1, "any")
+    )
+    for one, other in zip(fixed.checks, anytime.checks, strict=True):
+        assert other.high - other.low > 1.2 * (one.high - one.low), one.title
+
+
+def test_under_any_looks_stopping_early_takes_more_too():
+    assert clearly_rejected(labels(tp=66), POLICY)
+    assert not clearly_rejected(labels(tp=66), ANY)
