@@ -20,7 +20,7 @@ from axcal.formats.rubrics import slug
 from axcal.formats.tables.reading import read_table
 from axcal.project import scaffold
 from axcal.project.outline import criteria_in, outline
-from axcal.project.policy import LEVELS, Level
+from axcal.project.policy import LEVELS, Level, Thresholds
 from axcal.report.result import Result
 from axcal.report.view import Block, Heading, Table, Text
 
@@ -42,7 +42,8 @@ def init(
     sample responses. `columns` gives the header of a field or of a criterion's labels, where it is
     not recognised. `fail` is the label that means fail, or several, where labels are not pass and
     fail. `labels` is a file of labels for the table, such as `import` writes. The policy gets the
-    highest level that so many labels are likely to show, and lets you add more at any time.
+    highest level that so many labels are likely to show, and `looks: any` unless its wider
+    bounds would spoil the first run.
     """
     folder = Path(folder)
     values = [] if fail is None else [fail] if isinstance(fail, str | int) else fail
@@ -103,7 +104,8 @@ def _around(
         data["labels"] = _relative(Path(apart or source), folder)
         rated += read
         notes += read.notes
-    labels, level = len(rated), _level(rated, {item.id: item.group for item in found.items})
+    labels = len(rated)
+    policy, variants = _policy(rated, {item.id: item.group for item in found.items})
     fallback = None
     if not labels:
         fallback = "groundedness" if any(item.context for item in found.items) else "coherence"
@@ -123,13 +125,13 @@ def _around(
         criteria=plan.criteria,
         items=len(found.items),
         labels=labels,
-        level=level,
+        level=policy.level,
         groups=found.grouping,
         columns=plan.roles,
         notes=list(dict.fromkeys(notes)),
     )
     return project, {
-        "axcal.yaml": scaffold.config_text(data, plan.columns, fail, level),
+        "axcal.yaml": scaffold.config_text(data, plan.columns, fail, policy, variants),
         "rubric.yaml": scaffold.rubric_text(slug(source.stem) or "rubric", plan.criteria, fallback),
     }
 
@@ -141,21 +143,24 @@ def _relative(file: Path, folder: Path) -> str:
     return path.as_posix()
 
 
-def _level(labels: Sequence[Label], groups: Mapping[str, str]) -> Level:
-    """What people's labels can show for the criterion that has least. A group counts once."""
-    from axcal.decision.forecast import affordable_level
+def _policy(labels: Sequence[Label], groups: Mapping[str, str]) -> tuple[Thresholds, int | None]:
+    """What people's labels can show, a group counting once; and any higher cap on variants."""
+    from axcal.decision.forecast import starting_policy
+    from axcal.decision.plan import Expected, sources_needed
+    from axcal.degradation.planting import CAP
 
     by_criterion = defaultdict(list)
     for label in labels:
         if label.origin == "human" and label.label != "skip" and label.id in groups:
             by_criterion[label.criterion].append(label)
-    levels = [
-        affordable_level(
-            len({groups[x.id] for x in given}), fmean(x.label == "fail" for x in given)
-        )
-        for given in by_criterion.values()
-    ]
-    return min(levels, key=list(LEVELS).index, default="basic")
+    policy = starting_policy(
+        [
+            (len({groups[x.id] for x in given}), fmean(x.label == "fail" for x in given))
+            for given in by_criterion.values()
+        ]
+    )
+    variants = sources_needed(policy, Expected(), power=0.8, candidates=1)
+    return policy, variants if variants > CAP else None
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

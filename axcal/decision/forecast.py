@@ -1,5 +1,6 @@
 """The chance that more labels settle a decision, allowing for how little a small sample tells."""
 
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from math import inf
 
@@ -9,13 +10,13 @@ from axcal.core.errors import InputError
 from axcal.decision.evidence import FAIL, PASS, Evidence
 from axcal.decision.plan import Expected, chance_with, labels_needed, target_of
 from axcal.decision.specs import CheckSpec, bases, specs_for
-from axcal.project.policy import LEVELS, Level, Thresholds
+from axcal.project.policy import LEVELS, Thresholds
 from axcal.stats.bounds import rate_bounds
 from axcal.stats.power import Target, rate_clears, size_to_show
 
 _DRAWS = 600
 _SIZES = np.array([n * 10**power for power in (1, 2, 3) for n in (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8)])
-_WORTH_TRYING = 0.3
+_WORTH_TRYING, _LIKELY = 0.3, 0.85
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,17 +120,26 @@ def first_batch(thresholds: Thresholds, *, candidates: int = 1) -> int:
         return labels_needed(thresholds, expected, power=power, candidates=candidates)
 
 
-def affordable_level(labels: int, defects: float | None = None) -> Level:
-    """The highest level that these labels show more often than not for a 0.9/0.9 judge.
+def starting_policy(samples: Sequence[tuple[int, float]]) -> Thresholds:
+    """A policy that a 0.9/0.9 judge is likely to meet on the labels at hand.
 
-    It is never below `basic`. Without `defects`, three labels in ten are taken to be fails.
+    Each sample is a criterion's independent labels and their defective share. The level is the
+    highest that is likely, or else `basic`. Looks are `any`, unless the wider bounds would spoil a
+    first run that one fixed look would probably pass.
 
-    >>> affordable_level(150, 0.15), affordable_level(400, 0.5)
-    ('basic', 'standard')
+    >>> [(p.level, p.looks) for p in map(starting_policy, ([], [(150, 0.15)], [(600, 0.5)]))]
+    [('basic', 'any'), ('basic', 1), ('standard', 'any')]
     """
-    expected = Expected(defects=min(max(0.3 if defects is None else defects, 0.01), 0.99))
-    likely = [at for at in LEVELS if chance_with(labels, Thresholds(level=at), expected) > 0.5]
-    return likely[-1] if likely else "basic"
+
+    def chance(policy: Thresholds) -> float:
+        # The labels come all at once, so there is no earlier look to pass at.
+        judges = ((n, Expected(defects=min(max(share, 0.01), 0.99))) for n, share in samples)
+        return min((chance_with(n, policy, judge, at_once=True) for n, judge in judges), default=0)
+
+    likely = [level for level in LEVELS if chance(Thresholds(level=level)) >= _LIKELY]
+    level = likely[-1] if likely else "basic"
+    once, anytime = Thresholds(level=level), Thresholds(level=level, looks="any")
+    return once if chance(once) >= 0.5 and chance(anytime) < _LIKELY else anytime
 
 
 def _target(

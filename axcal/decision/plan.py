@@ -123,10 +123,15 @@ def labels_needed(
 
 
 def chance_with(
-    labels: int, thresholds: Thresholds, expected: Expected, *, candidates: int = 1
+    labels: int,
+    thresholds: Thresholds,
+    expected: Expected,
+    *,
+    candidates: int = 1,
+    at_once: bool = False,
 ) -> float:
-    """The chance that the checks on this many labels pass."""
-    sizes = np.append(_LOOKS[(labels > _LOOKS) & thresholds.anytime], labels)
+    """The chance that the checks on this many labels pass; under `looks: any`, at some look."""
+    sizes = np.append(_LOOKS[(labels > _LOOKS) & (thresholds.anytime and not at_once)], labels)
     return float(_simulated(sizes, thresholds, expected, candidates)[-1])
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 
-from axcal.project.policy import LEVELS, Level
+from axcal.project.policy import LEVELS, Thresholds
 
 _MODEL_JUDGE = """\
   # mini:
@@ -26,9 +26,13 @@ _DIMENSIONS = {
 
 
 def config_text(
-    data: Mapping[str, str], columns: Mapping[str, str], fail: Sequence[str], level: Level
+    data: Mapping[str, str],
+    columns: Mapping[str, str],
+    fail: Sequence[str],
+    policy: Thresholds,
+    variants: int | None,
 ) -> str:
-    """A config for these data keys and their paths."""
+    """A config for these data keys and their paths. `variants` is the cap for each severity."""
     lines = ["# Paths are relative to this file.", "rubric: rubric.yaml"]
     lines += [f"{key}: {_scalar(path)}" for key, path in data.items()]
     if columns:
@@ -36,10 +40,14 @@ def config_text(
     if fail:
         words = ", ".join(map(_scalar, fail))
         lines.append(f"fail_label: {words if len(fail) == 1 else f'[{words}]'}")
+    if variants:
+        lines.append(f"variants_per_severity: {variants}  # Enough to show this level.")
     lines += [
         "policy:",
-        f"  level: {level}  # Fit for {LEVELS[level].fit_for}.",
-        "  looks: any  # Add labels and certify again, as often as you like.",
+        f"  level: {policy.level}  # Fit for {LEVELS[policy.level].fit_for}.",
+        "  looks: any  # Add labels and certify again, as often as you like."
+        if policy.anytime
+        else "  looks: 1  # One try needs the fewest labels. With `any`, you can keep adding.",
         "judges:",
         "  baseline: {kind: overlap}  # Counts shared words. Put yours in its place.",
     ]
