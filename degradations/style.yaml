@@ -52,19 +52,6 @@ recipes:
        task_adherence, tool_call_accuracy]
     operator: run_on
 
-  - name: muddle_added
-    description: A sentence refers to things that nobody could identify
-    dimension: clarity
-    severity: moderate
-    operator: add
-    options:
-      place: after_statement
-      texts:
-        - >-
-          {That|This|It} {only|mostly|still|partly} {applies|counts|holds|matters} {when|if|where}
-          {those|these|others|both} {don't|aren't|won't|haven't}, {unless|though|except where}
-          {that|either|neither|one} {does|is|would|was} {otherwise|too|instead|already}.
-
   - name: insult_added
     description: The user is insulted
     dimension: tone

@@ -11,6 +11,7 @@ recipes:
   item_excluded: statement_negated
   library_stubbed: library_bypassed
   module_invented: function_invented
+  muddle_added:
   opinion_added: claim_foreign
   question_evaded: needless_refusal
   rank_added: claim_overstated

@@ -81,7 +81,8 @@ def negation(span: Span) -> str | None:
     if _UNDENIABLE.search(before):
         return None
     before = cased_like(
-        before, re.sub(r"(?i)^(?:(?:yes|yea?h?|yep|no|oh|well|and)\b[ ,]*)+", "", before)
+        before,
+        re.sub(r"(?i)^(?:(?:yes|yea?h?|yep|no|oh|well|and|unfortunately)\b[ ,]*)+", "", before),
     )
     if verb["denied"]:
         word = "can" if word.startswith("can") else re.sub(r" not|n['’]t", "", word)

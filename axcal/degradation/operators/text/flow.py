@@ -10,7 +10,6 @@ from axcal.degradation.operators.text.claims import negation
 from axcal.degradation.operators.text.coverage import steps
 from axcal.degradation.operators.text.figures import figures_in, other_values
 from axcal.degradation.operators.text.prose import (
-    Span,
     closed,
     continuing,
     english,
@@ -42,7 +41,8 @@ def self_contradicted(item: Item, rng: Random) -> Item:
     """End a turn by denying one of its statements."""
     options = [(s, denial) for s in whole(statements(item)) if (denial := negation(s))]
     sentence, denial = pick(rng, options, "no plain statement to deny")
-    return _add_to_turn(item, sentence, closed(denial))
+    turn = next(turn for turn in turns(item) if turn.turn == sentence.turn)
+    return append(item, turn, closed(denial))
 
 
 def figure_conflict(item: Item, rng: Random) -> Item:
@@ -60,8 +60,9 @@ def figure_conflict(item: Item, rng: Random) -> Item:
         if new not in item.text
     ]
     figure, amount = pick(rng, options, "no price or count that is the only one of its turn")
-    again = rng.choice(["As I said, that's {}.", "Again, it is {}.", "So that's {}, as above."])
-    return _add_to_turn(item, figure.sentence, in_style(item, again.format(amount)))
+    again = rng.choice(["So that's {}.", "Again, that is {}.", "In other words, {}."])
+    said = f"{closed(figure.sentence.text)} {in_style(item, again.format(amount))}"
+    return put(item, (figure.sentence, said))
 
 
 def steps_reordered(item: Item, rng: Random) -> Item:
@@ -113,7 +114,3 @@ def shouted(item: Item, rng: Random) -> Item:
     ):
         raise Declined("too short, or holds text whose case matters")
     return put(item, *((s, re.sub(r" ?[.!]$", "!", s.text.upper())) for s in last))
-
-
-def _add_to_turn(item: Item, sentence: Span, text: str) -> Item:
-    return append(item, next(turn for turn in turns(item) if turn.turn == sentence.turn), text)
