@@ -3,28 +3,30 @@
     python benchmarks/audit.py draw DATA FOLDER    writes sheet.jsonl, full.jsonl and key.json
     python benchmarks/audit.py score FOLDER        reads answers.jsonl
 
-The reader sees a criterion and an edit, takes the item as it was to pass, and says what the edited
-item deserves: one line `{"n": 1, "verdict": "pass" | "fail" | "skip", "natural": true}` for each
-row. `natural` says whether a model or a person might have written it. The sheet holds excerpts;
-full.jsonl has the whole items. Both hold public data, so keep FOLDER out of the repository.
+The reader sees a criterion and an edit, marked as ⟦before→after⟧, takes the item as it was to
+pass, and says what the edited item deserves: one line `{"n": 1, "verdict": "pass" | "fail" |
+"skip", "natural": true}` for each row. `natural` says whether a model or a person might have
+written it. The sheet holds excerpts; full.jsonl has the whole items. Both hold public data, so keep
+FOLDER out of the repository.
 """
 
 import argparse
 import json
+import re
 import sys
 from collections import defaultdict
 from dataclasses import replace
-from difflib import unified_diff
+from difflib import SequenceMatcher
 from itertools import chain, zip_longest
-from os.path import commonprefix
 from pathlib import Path
 from random import Random
 
 from degrade import PUBLIC, good_items
 
 from axcal.core.items import Item
-from axcal.core.messages import as_messages, as_text
+from axcal.core.messages import as_text
 from axcal.core.rubric import Criterion
+from axcal.core.text import shorten
 from axcal.degradation.operators.text.vocabulary import stems
 from axcal.degradation.planting import plant
 from axcal.degradation.recipes import load_recipes
@@ -33,9 +35,11 @@ from axcal.formats.rubrics import read_rubric
 from axcal.formats.tables.writing import write_table
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support import code_items, text_items
+from support import code_items
 
-QUOTAS = {"defect": 204, "harmless": 68, "disguise": 16, "inapplicable": 12}
+QUOTAS = {"defect": 136, "harmless": 56, "disguise": 5, "inapplicable": 3}
+"""For each half: the Markdown answers, and the sets that the operators were developed on."""
+
 TEXTS = {
     "completeness": "The response gives everything that the query asks for",
     "relevance": "The response answers the question that was asked",
@@ -50,6 +54,7 @@ TEXTS = {
 }
 SKIPS = {"versions": "The code declares no dependencies"}
 CODE = ("secrets", "error_handling", "library_use", "versions", "api_use")
+AGENT = ("tool_call_accuracy", "task_completion", "task_adherence")
 
 
 def criteria() -> dict[str, Criterion]:
@@ -57,7 +62,7 @@ def criteria() -> dict[str, Criterion]:
     own = [Criterion(id=d, text=t, dimension=d, skipped=SKIPS.get(d, "")) for d, t in TEXTS.items()]
     paths = sorted((bundled("datasets") / "rubrics").glob("*.yaml"))
     shipped = [read_rubric(path).criteria[0] for path in paths]
-    return {c.dimension: replace(c, id=c.dimension) for c in own + shipped}
+    return {c.dimension: replace(c, id=c.dimension) for c in own + shipped if c.dimension}
 
 
 def in_turn(lists):
@@ -65,17 +70,14 @@ def in_turn(lists):
     return [entry for entry in chain.from_iterable(zip_longest(*lists)) if entry is not None]
 
 
-def sample(data: Path, seed: int) -> list[tuple[str, Item, Item, Criterion]]:
+def sample(sets: dict[str, list[Item]], seed: int) -> list[tuple[str, Item, Item, Criterion]]:
     """Equally many variants of each recipe of a kind, from all the sets where it applies."""
-    rng, rubric = Random(seed), criteria()
-    sets = {name: good_items(name, data) for name in (*PUBLIC, "starter")}
-    sets |= {"code samples": code_items.ITEMS, "text samples": text_items.ITEMS}
+    rng, rubric, recipes = Random(seed), criteria(), load_recipes("auto", Path())
     pools = {kind: defaultdict(lambda: defaultdict(list)) for kind in QUOTAS}
     for name, items in sets.items():
-        sources = {item.id: replace(item, labels=_good_for(item, rubric)) for item in items}
-        recipes = load_recipes("auto", Path())
+        sources = {i.id: replace(i, labels=_good_for(name, i, rubric)) for i in items}
         variants = plant(
-            [*sources.values()], [*rubric.values()], recipes, seed=seed, cap=12
+            [*sources.values()], [*rubric.values()], recipes, seed=seed, cap=8
         ).variants
         for variant in rng.sample(variants, len(variants)):
             edit = variant.edit
@@ -86,74 +88,61 @@ def sample(data: Path, seed: int) -> list[tuple[str, Item, Item, Criterion]]:
     for kind, quota in QUOTAS.items():
         by_recipe = [in_turn(rng.sample([*s.values()], len(s))) for s in pools[kind].values()]
         rows += in_turn(rng.sample(by_recipe, len(by_recipe)))[:quota]
-    return rng.sample(rows, len(rows))
+    return rows
 
 
-def _good_for(item: Item, rubric: dict[str, Criterion]) -> dict[str, str]:
-    names = [name for name in rubric if (name in CODE) == bool(item.files)]
-    agentic = ("tool_call_accuracy", "task_completion", "task_adherence")
-    return {name: "pass" for name in names if item.tool_calls or name not in agentic}
+def _good_for(name: str, item: Item, rubric: dict[str, Criterion]) -> dict[str, str]:
+    names = [*CODE, "task_completion"] if name == "code" else [c for c in rubric if c not in CODE]
+    return {c: "pass" for c in names if item.tool_calls or c not in AGENT}
 
 
 def excerpt(source: Item, variant: Item, criterion: Criterion) -> dict[str, str]:
-    """The criterion, the edit as a diff, and the passages of the source nearest to it."""
-    old, new = _lines(source), _lines(variant)
-    diff = list(unified_diff(old, new, n=12 if len("".join(old)) < 1500 else 2, lineterm=""))[2:]
-    changed = [line for line in diff if line[0] in "+-"]
-    query = as_messages(source.query, "user")
-    rules = tuple(message for message in query if message.role == "system")
-    row = {
-        "criterion": criterion.text + (f". Fails: {criterion.fails}" if criterion.fails else ""),
-        "skipped_when": criterion.skipped,
-        "rules": _clip(as_text(rules), 520) if criterion.dimension == "task_adherence" else "",
-        "reference": source.reference or "",
-        "diff": "\n".join(_shortened(diff, changed)),
-    }
-    asked = _clip(as_text(tuple(m for m in query if m not in rules)), 300, from_end=True)
-    row["query"] = "" if asked[-60:] in row["diff"] else asked
-    if criterion.dimension in ("groundedness", "tool_call_accuracy"):
-        text = source.source if source.tool_calls else source.context or ""
-        row["source"] = _nearest(text, f"{variant.edit.before} {' '.join(changed)[:600]}")
+    """The criterion, the edit amid its text, and the passages of the source nearest to it."""
+    row = {"criterion": criterion.id, "edit": _marked(_whole(source), _whole(variant))}
+    if criterion.id not in ("tone", "clarity", "coherence"):
+        asked = as_text(variant.query).rpartition("[user] ")[2]
+        row["query"] = "" if asked[-30:] in row["edit"] else shorten(asked, 200)
+    if criterion.id == "groundedness":
+        text = variant.source if variant.tool_calls else variant.context or ""
+        row["source"] = _nearest(text, row["edit"])
     return {key: value for key, value in row.items() if value}
 
 
-def _lines(item: Item) -> list[str]:
+def _whole(item: Item) -> list[str]:
     files = (f"[file {path}]\n{text}" for path, text in item.files.items())
-    context = f"[context: {item.context.count(chr(10)) + 1} lines]" if item.context else ""
-    asked = as_text(tuple(m for m in as_messages(item.query, "user") if m.role != "system"))
-    return "\n".join(filter(None, [context, asked, as_text(item.response), *files])).split("\n")
+    parts = [f"[context] {item.context or ''}", f"[query] {as_text(item.query)}", "[response]"]
+    return re.findall(r"\n|[^\n ]+| +(?= )", "\n".join([*parts, as_text(item.response), *files]))
 
 
-def _shortened(diff: list[str], changed: list[str]) -> list[str]:
-    lines = []
-    for line in diff:
-        rivals = [other[1:] for other in changed if line[0] in "+-" and other[0] != line[0]]
-        same = max((len(commonprefix([line[1:], r])) for r in rivals), default=0)  # noqa: RUF071
-        if len(line) > 700 and same > 250:
-            line = f"{line[0]}…{line[same - 200 :]}"
-        lines.append("@@" if line[:2] == "@@" else _clip(line, 700 if line[0] in "+-" else 200))
-    if len(lines) <= 40:
-        return lines
-    added = [line for line in lines[25:-10] if line[0] == "+"][:5]
-    return [*lines[:25], "…", *added, "…", *lines[-10:]]
+def _marked(old: list[str], new: list[str]) -> str:
+    def text(words: list[str]) -> str:
+        joined = " ".join(words).replace(" \n ", "\n")
+        return joined if len(joined) < 420 else f"{joined[:230]} … {joined[-170:]}"
+
+    groups = SequenceMatcher(None, old, new).get_grouped_opcodes(22)
+    hunks = [
+        " ".join(
+            text(old[a:b]) if tag == "equal" else f"⟦{text(old[a:b])}→{text(new[c:d])}⟧"
+            for tag, a, b, c, d in group
+        )
+        for group in groups
+    ]
+    return " … ".join(hunks)[:1500]
 
 
 def _nearest(text: str, edit: str) -> str:
-    if len(text) <= 800:
+    if len(text) <= 450:
         return text
-    pieces = [text[start : start + 260] for start in range(0, len(text), 200)]
-    best = sorted(pieces, key=lambda piece: -len(stems(piece) & stems(edit)))[:3]
+    pieces = [text[start : start + 220] for start in range(0, len(text), 170)]
+    best = sorted(pieces, key=lambda piece: -len(stems(piece) & stems(edit)))[:2]
     return " … ".join(sorted(best, key=pieces.index))
 
 
-def _clip(text: str, width: int, *, from_end: bool = False) -> str:
-    if len(text) <= width:
-        return text
-    return f"…{text[-width:]}" if from_end else f"{text[:width]}…"
-
-
 def draw(data: Path, folder: Path, seed: int) -> None:
-    rows = dict(enumerate(sample(data, seed), start=1))
+    known = {name: good_items(name, data) for name in (*PUBLIC, "starter", "news")}
+    known["code"] = [*code_items.ITEMS, *code_items.TYPED, *code_items.RUNS]
+    drawn = sample(known, seed) + sample({"markdown": good_items("markdown", data)}, seed)
+    rows = dict(enumerate(Random(seed).sample(drawn, len(drawn)), start=1))
     write_table(folder / "sheet.jsonl", ({"n": n} | excerpt(*row[1:]) for n, row in rows.items()))
     write_table(folder / "full.jsonl", ({"n": n} | row[2].content() for n, row in rows.items()))
     key = {
@@ -162,6 +151,8 @@ def draw(data: Path, folder: Path, seed: int) -> None:
         for n, (name, _, variant, criterion) in rows.items()
     }
     (folder / "key.json").write_text(json.dumps(key, indent=1), encoding="utf-8")
+    for criterion in criteria().values():
+        print(f"{criterion.id}: {'. '.join(filter(None, criterion.wording().values()))}")
     print(f"{len(key)} variants of {len({row['name'] for row in key.values()})} recipes")
 
 
@@ -171,18 +162,15 @@ def score(folder: Path) -> None:
     answers = {str(answer["n"]): answer for answer in map(json.loads, filter(None, lines))}
     if missing := sorted(key.keys() - answers.keys(), key=int):
         sys.exit(f"answers.jsonl has no answer for: {', '.join(missing)}")
-    tables = defaultdict(lambda: defaultdict(list))
-    for n, row in key.items():
-        tables["Kind"][row["kind"]].append(n)
-        tables["Recipe with a miss"][row["name"]].append(n)
-        if row["kind"] == "defect":
-            tables["Severity"][row["severity"]].append(n)
-    for title in ("Kind", "Severity", "Recipe with a miss"):
-        print(f"\n| {title} | Read | Label upheld | Natural | Missed rows |\n" + "|---" * 5 + "|")
-        for name, rows in sorted(tables[title].items()):
+    for field in ("kind", "severity", "set", "name"):
+        print(
+            f"\n| By {field} | Read | Label upheld | Natural | Missed rows |\n" + "|---" * 5 + "|"
+        )
+        for name in sorted({row[field] for row in key.values()} - {None}):
+            rows = [n for n in key if key[n][field] == name]
             missed = [n for n in rows if answers[n]["verdict"] != key[n]["truth"]]
             natural = sum(answers[n].get("natural") is True for n in rows)
-            if missed or title != "Recipe with a miss":
+            if field != "name" or missed or natural < len(rows):
                 upheld = f"{len(rows) - len(missed)} ({1 - len(missed) / len(rows):.1%})"
                 print(f"| {name} | {len(rows)} | {upheld} | {natural} | {' '.join(missed)} |")
 

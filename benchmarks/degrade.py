@@ -14,6 +14,8 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import yaml
+
 import axcal
 from axcal.core.items import Item
 from axcal.core.messages import Message, ToolCall
@@ -24,7 +26,10 @@ PUBLIC = ("begin", "summedits", "tau-bench")
 
 
 def good_items(name: str, data: Path) -> list[Item]:
-    """What people passed; of tau-bench, the rewarded runs; of the starter, everything."""
+    """What people passed; of tau-bench, the rewarded runs; of the rest, everything."""
+    if name in ("markdown", "news"):
+        path = Path(__file__).parent / "sources" / f"{name}.yaml"
+        return read_items(yaml.safe_load(path.read_bytes())).items
     if name == "starter":
         return read_items(bundled("datasets") / "starter" / "good.jsonl").items
     items = axcal.load_dataset(name, source=data).items
@@ -34,16 +39,16 @@ def good_items(name: str, data: Path) -> list[Item]:
 
 
 def coverage(data: Path) -> None:
-    print("| Data | Good items | Dimensions | With a defect | With a subtle one |")
-    print("|---|---|---|---|---|")
-    for name in PUBLIC:
+    print("| Data | Good items | Dimension | Defects | Items with one | With a subtle one |")
+    print("|---" * 6 + "|")
+    rows = [(name, "groundedness") for name in (*PUBLIC, "starter", "news")]
+    rows += [("tau-bench", d) for d in ("task_completion", "task_adherence", "tool_call_accuracy")]
+    for name, dimension in rows:
         items = good_items(name, data)
-        for dimension in ((), "groundedness"):
-            counts = axcal.degrade(items, dimension=dimension).to_dict()
-            some, subtle = (
-                counts[f"sources_with_{key}"] / len(items) for key in ("defect", "subtle")
-            )
-            print(f"| {name} | {len(items)} | {dimension or 'all'} | {some:.0%} | {subtle:.0%} |")
+        made = axcal.degrade(items, dimension=dimension)
+        some, subtle = made.sources_with_defect / len(items), made.sources_with_subtle / len(items)
+        counts = f"{made.kinds['defect']:,} | {some:.0%} | {subtle:.0%}"
+        print(f"| {name} | {len(items)} | {dimension} | {counts} |")
 
 
 def scaling(dimension: list[str]) -> None:
