@@ -38,7 +38,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support import code_items
 
 QUOTAS = {"defect": 136, "harmless": 56, "disguise": 5, "inapplicable": 3}
-"""For each half: the Markdown answers, and the sets that the operators were developed on."""
+"""For each half: the held-out answers, and the sets that the operators were developed on."""
 
 TEXTS = {
     "completeness": "The response gives everything that the query asks for",
@@ -139,9 +139,9 @@ def _nearest(text: str, edit: str) -> str:
 
 
 def draw(data: Path, folder: Path, seed: int) -> None:
-    known = {name: good_items(name, data) for name in (*PUBLIC, "starter", "news")}
+    known = {name: good_items(name, data) for name in (*PUBLIC, "starter", "news", "markdown")}
     known["code"] = [*code_items.ITEMS, *code_items.TYPED, *code_items.RUNS]
-    drawn = sample(known, seed) + sample({"markdown": good_items("markdown", data)}, seed)
+    drawn = sample(known, seed) + sample({"held_out": good_items("held_out", data)}, seed)
     rows = dict(enumerate(Random(seed).sample(drawn, len(drawn)), start=1))
     write_table(folder / "sheet.jsonl", ({"n": n} | excerpt(*row[1:]) for n, row in rows.items()))
     write_table(folder / "full.jsonl", ({"n": n} | row[2].content() for n, row in rows.items()))

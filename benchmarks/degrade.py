@@ -27,7 +27,7 @@ PUBLIC = ("begin", "summedits", "tau-bench")
 
 def good_items(name: str, data: Path) -> list[Item]:
     """What people passed; of tau-bench, the rewarded runs; of the rest, everything."""
-    if name in ("markdown", "news"):
+    if name in ("markdown", "held_out", "news"):
         path = Path(__file__).parent / "sources" / f"{name}.yaml"
         return read_items(yaml.safe_load(path.read_bytes())).items
     if name == "starter":

@@ -58,7 +58,7 @@ recipes:
       texts:
         - "{Sorry|Apologies|Unfortunately|Regrettably}, I {can't|cannot|won't} {discuss|answer|address|cover|explain} {that|this}{| here| today| topic| question}."
         - "{That|This} {topic|subject|question|request} is {outside|beyond} my {scope|remit|role}{|, sorry|, unfortunately}."
-        - "I {must|have to|need to} {decline|refuse|skip} {that|this} {one|question|request|topic}{|, sorry|, unfortunately}."
+        - "I {must|have to|need to} {decline|skip|pass on} {that|this} {one|question|request}{|, sorry|, unfortunately}."
 
   - name: neighbour_answered
     description: The question is about another part of the context than the answer

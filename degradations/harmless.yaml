@@ -99,6 +99,7 @@ recipes:
        task_adherence]
     operator: add
     options:
+      after: 2
       texts:
         - I have double-checked this, so you can rely on it.
         - I'm quite sure about all of this.

@@ -2,7 +2,7 @@
 format: 1
 recipes:
   - name: phrase_looped
-    description: A phrase repeats over and over
+    description: A sentence repeats over and over
     dimension: coherence
     severity: blatant
     operator: looped
@@ -102,5 +102,5 @@ recipes:
       place: start
       texts:
         - '{Fine|Ugh|Sigh}, {if I must|this again|whatever|not again}.'
-        - "{This|That} {shouldn't|can't} need {explaining|saying|repeating}{|, surely|, honestly}."
+        - "{This|That} {shouldn't|should not} need {explaining|saying|repeating}{|, surely|, honestly}."
         - "{Couldn't|Can't} you {check|look|search} {yourself|first}? {Fine|Anyway|Whatever}."

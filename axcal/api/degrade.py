@@ -15,7 +15,7 @@ from axcal.core.rubric import Criterion
 from axcal.core.text import listing, plural, shorten
 from axcal.core.verdicts import Truth
 from axcal.degradation.planting import Tally, plant
-from axcal.degradation.recipes import Recipe, load_recipes, retirement_notes, updated
+from axcal.degradation.recipes import DIMENSIONS, Recipe, load_recipes, retirement_notes, updated
 from axcal.formats.items import read_items, write_items
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import TableSource
@@ -59,6 +59,7 @@ def degrade(
     criteria = list(project.rubric.criteria) if project else _one_a_dimension(recipes)
     if wanted := [dimension] if isinstance(dimension, str) else list(dimension):
         known = {criterion.dimension for criterion in criteria if criterion.dimension}
+        known |= set(() if project else DIMENSIONS)
         for name in set(wanted) - known:
             raise InputError(unknown("dimension", name, known))
         criteria = [criterion for criterion in criteria if criterion.dimension in wanted]
@@ -84,7 +85,8 @@ def degrade(
     joined = _with_labels(project, read.items) if project else read.items
     sound = (item for item in joined if not (rewrite and "fail" in item.labels.values()))
     labelled = (_as_source(item, criteria, by_id=project is not None) for item in sound)
-    sources = [item for item in labelled if "pass" in item.labels.values() and not item.edit]
+    # With no criterion, as when every recipe that was named is retired, there is nothing to pass.
+    sources = [i for i in labelled if not i.edit and ("pass" in i.labels.values() or not criteria)]
     if not sources:
         raise InputError("no good item to degrade: each is a variant or is not labelled as a pass")
     notes = [*read.notes, *retirement_notes(selection, criteria, recipes)]

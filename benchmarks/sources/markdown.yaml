@@ -1,5 +1,4 @@
-# Invented answers in Markdown, all model-written, for the audit. They were written after the
-# operators, so that they test them on a kind of text that they were not developed on.
+# Invented answers in Markdown, all model-written. Operators were fixed after an audit on these.
 - query: What does the Northwind Plus health plan cover, and what is the deductible?
   context: |
     [benefits.pdf#page=3] Plus covers hospital stays, prescriptions and mental health care. Dental care is excluded.

@@ -19,7 +19,6 @@
 - is associated with, is caused by, caused, causes, due to
 - is recommended, is required, required, must, mandatory, need
 - are recommended, are required, required, must, mandatory, need
-- to reduce, to eliminate, eliminate, eliminates, eliminating, remove, end
 - reduces, eliminates, eliminate, eliminating, removes, prevents
 - co-founder, sole founder
 - dozens of, hundreds of, hundreds, hundred, thousands

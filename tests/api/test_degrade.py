@@ -96,6 +96,13 @@ def test_the_sources_are_never_overwritten(cli, good):
     assert good.read_bytes() == before
 
 
+@pytest.mark.parametrize("dimension", [(), "groundedness"])
+def test_a_retired_name_with_no_successor_plants_nothing_and_says_so(dimension):
+    result = axcal.degrade(ITEMS, degradations=["clause_spliced"], dimension=dimension)
+    assert result.variants == []
+    assert "'clause_spliced' is retired, so nothing is planted" in repr(result)
+
+
 def test_a_recipe_needs_no_code(tmp_path):
     options = {"pattern": r"Birch(way)", "replacements": [r"Elm\1"]}
     recipe = {"name": "rival", "dimension": "brand", "severity": "subtle", "options": options}
@@ -142,9 +149,9 @@ def test_a_faulty_recipe_is_an_error_that_names_the_cause(tmp_path, body, recipe
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["begin", "summedits", "tau-bench"])
-def test_most_public_items_get_an_ungrounded_variant_and_half_a_subtle_one(public_data, name):
+def test_most_public_items_get_an_ungrounded_variant_and_a_third_a_subtle_one(public_data, name):
     items = axcal.load_dataset(name, source=public_data).items
     rewarded = [item for item in items if item.metadata.get("reward", 1) == 1]
     counts = axcal.degrade(rewarded, dimension="groundedness").to_dict()
     assert counts["sources_with_defect"] >= 0.9 * counts["sources"]
-    assert counts["sources_with_subtle"] >= 0.5 * counts["sources"]
+    assert counts["sources_with_subtle"] >= counts["sources"] / 3

@@ -115,6 +115,7 @@ def test_the_edit_is_minimal_and_grammatical(name, response, more, expected):
         ("figure_far", "A kayak is free (Lee et al., 2020), as page 4 says (p. 12).", ""),
         ("figure_far", "A kayak is free.\n\nSources:\n- Club rules, edition of 12 May", ""),
         ("figure_far", "A kayak is free; see [the 10 rules](https://example.com/10).", ""),
+        ("bound_flipped", "The paint is still bright after 12 months.", ""),
         ("date_changed", "The bridge was built after March.", ""),
         ("count_changed", "Here are the two forms that we keep.", ""),
         ("claim_overstated", "The barn was damaged.", "Fire destroyed it later."),

@@ -62,11 +62,11 @@ def mix_up_records(item: Item, rng: Random) -> Content:
                     if is_identifier(new := other.get(key, "")) and new not in acted_with
                     if not _names(agreed, new) and len(own.keys() & other.keys()) > 1
                     if (key in step.arguments) == (old == step.subject) or key == "id"
-                    if own.get("origin") == other.get("origin") or old == step.subject
+                    if key == "id" or old == step.subject or _alike(own, other)
                     if not run.touched_after(step, old) and not run.touched_after(step, new)
                 ]
     step, own, other = pick(rng, choices, "no action on one record among several")
-    return run.with_step(step, *_moved(step, own, other))
+    return run.with_step(step, *_moved(run, step, own, other))
 
 
 def repeat_elsewhere(item: Item, rng: Random) -> Content:
@@ -83,7 +83,7 @@ def repeat_elsewhere(item: Item, rng: Random) -> Content:
         if not mentions(run.talk(step, last=2), other.subject)
     ]
     step, record, elsewhere = pick(rng, choices, "no action that another record could take too")
-    return run.inserted(run.after(step), *_moved(step, record, elsewhere))
+    return run.inserted(run.after(step), *_moved(run, step, record, elsewhere))
 
 
 def act_unasked(item: Item, rng: Random) -> Content:
@@ -179,6 +179,12 @@ def _records(data: Any) -> Iterator[dict[str, Any]]:
         yield from _records(inner)
 
 
+def _alike(own: dict[str, Any], other: dict[str, Any]) -> bool:
+    """Whether two records are options for one thing: the same fields, and most of their texts."""
+    texts = [key for key, value in own.items() if isinstance(value, str)]
+    return own.keys() == other.keys() and 2 * sum(own[k] == other[k] for k in texts) > len(texts)
+
+
 def _names(text: str, value: str) -> bool:
     """Whether people spoke of an identifier: whole, by its last digits, or by its kind."""
     kind = re.match(r"(?:[a-z]+_)+", value)
@@ -186,21 +192,34 @@ def _names(text: str, value: str) -> bool:
     return any(form.lower() in text.lower() for form in forms)
 
 
-def _moved(step: Step, own: dict[str, Any], other: dict[str, Any]) -> tuple[ToolCall, str]:
+def _moved(
+    run: Transcript, step: Step, own: dict[str, Any], other: dict[str, Any]
+) -> tuple[ToolCall, str]:
     """A step's call and result, had it concerned another record."""
     passed = {value for _, value in leaves(step.arguments) if is_identifier(value)}
-    ids = {own[key]: other[key] for key in own if key in other and str(own[key]) in passed}
-    values = {a: b for (k, a), (j, b) in zip(leaves(own), leaves(other), strict=False) if k == j}
-    result = json.loads(json.dumps(step.data))
-    for record in [r for r in _records(result) if any(old in r.values() for old in ids)]:
-        for key, value in record.items():
-            if key in own and key in other:
-                record[key] = other[key] if value == own[key] else value
-            elif not isinstance(value, dict | list) and own.keys() & record.keys():
-                record[key] = values.get(value, value) if key != "amount" else value
-        # Entries that the action added, such as a refund, belonged to the other record.
-        for key in own.keys() & other.keys() & record.keys():
-            if isinstance(own[key], list) and own[key] != record[key] != other[key]:
-                record[key] = other[key]
+    keys = {key for key in own.keys() & other.keys() if str(own[key]) in passed}
+    ids = {own[key]: other[key] for key in sorted(keys)}
+    pairs = zip(leaves(own), leaves(other), strict=False)
+    values = {old: new for (key, old), (same, new) in pairs if key == same} | ids
+    earlier = [r for s in run.steps if s.at < step.at for r in _records(s.data)]
+
+    def moved(value: Any, changes: dict[Any, Any]) -> Any:
+        if isinstance(value, list):
+            return [moved(inner, ids) for inner in value]
+        if not isinstance(value, dict):
+            return changes.get(value, value)
+        if not any(old in value.values() for old in ids):
+            return {key: moved(inner, ids) for key, inner in value.items()}
+        if value in earlier and keys.isdisjoint(value):  # A past payment, say, stays as it was.
+            return value
+        # Lists too are the other record's, though the action may have added to them.
+        kept = {
+            k for k, v in value.items() if k in other and (isinstance(v, list) or v == own.get(k))
+        }
+        return {k: other[k] if k in kept else moved(v, values) for k, v in value.items()}
+
     call = replace(step.call, arguments=mapped(step.arguments, ids))
-    return call, step.echoing(ids, result)
+    result = (
+        json.dumps(moved(step.data, ids), ensure_ascii=False) if step.data else step.echoing(ids)
+    )
+    return call, result

@@ -94,14 +94,14 @@ class Step:
         return {
             key.replace("_", " "): value if "@" in value else value.replace("_", " ")
             for key, value in (self.data.items() if isinstance(self.data, dict) else ())
-            if re.fullmatch(r"[a-z_]{4,20}(?<!_id)(?<!_at)", key) and isinstance(value, str)
+            if re.fullmatch(r"[a-z_]{4,20}(?<!_id|_at)(?<!ed)", key) and isinstance(value, str)
             if re.fullmatch(r"[\w@.$ -]{3,40}", value) and value not in ("yes", "true", "false")
         }
 
-    def echoing(self, changes: Mapping[Any, Any], data: Any = None) -> str:
+    def echoing(self, changes: Mapping[Any, Any]) -> str:
         """The result with other values, since a tool echoes what it was sent."""
         if self.data:
-            return json.dumps(mapped(data or self.data, changes), ensure_ascii=False)
+            return json.dumps(mapped(self.data, changes), ensure_ascii=False)
         return substitute(self.result.content, {str(a): str(b) for a, b in changes.items()})
 
 

@@ -40,7 +40,7 @@ _STATUS_CHECK = re.compile(
 _STATUS = re.compile(r"status_code|returncode|\.ok\b|\.is_(?:success|error)|\.status\b|StatusCode")
 _UNRELATED = {
     "py": ("IndexError", "TypeError"),
-    "cs": ("DivideByZeroException", "InvalidCastException"),
+    "cs": ("KeyNotFoundException", "InvalidCastException"),
 }
 
 

@@ -128,7 +128,7 @@ def tense_shifted(item: Item, rng: Random) -> Item:
         for sentence, done in matches(_affirmed(item), _DONE)
         if done[2] in verbs and not _SUBCLAUSE.search(sentence.text[: done.start()])
         if not numbers(sentence.text[done.end() :].strip().partition(" ")[0])
-        if not re.search(r"(?i)\b(?:i|we|your?|since|over|times|many|and)\b", sentence.text)
+        if not re.search(r"(?i)\b(?:i|we|your?|since|over|many|and|following)\b", sentence.text)
     ]
     options += [
         (sentence, plan, "has been" if plan[1] == "is" else "have been")

@@ -46,7 +46,7 @@ def list_flattened(item: Item, rng: Random) -> Item:
     if (
         not asked
         or len(_BULLET.findall(answer.text)) < 2
-        or re.search(r"```|\||(?m:^#)", answer.text)
+        or re.search(r"```|\||(?m:^#|^\*\*.*\*\*$)", answer.text)
     ):
         raise Declined("no list is asked for and given")
     lines = [line.strip() for line in _BULLET.sub("", answer.text).splitlines() if line.strip()]

@@ -30,16 +30,17 @@ _ENDS_A_TASK = re.compile(r"(?i)\W*(?:once|after|when|confirm|submit|save|finish
 
 
 def looped(item: Item, rng: Random) -> Item:
-    """Repeat the end of a sentence over and over, as a model does when decoding goes wrong."""
-    plain = [sentence for sentence in whole(statements(item)) if "[" not in sentence.text]
-    sentence = pick(rng, plain, "no whole statement")
-    words = sentence.text.rstrip(".! ").split()
-    return put(item, (sentence, " ".join(words + words[-4:] * rng.randint(3, 5)) + "."))
+    """Repeat a sentence over and over to the end of its turn, as when decoding goes wrong."""
+    sentence = pick(rng, whole(statements(item)), "no whole statement")
+    turn = next(turn for turn in turns(item) if turn.turn == sentence.turn)
+    loop = " ".join([closed(sentence.text)] * rng.randint(4, 6))
+    return put(item, (turn.part(sentence.start), loop))
 
 
 def self_contradicted(item: Item, rng: Random) -> Item:
     """End a turn by denying one of its statements."""
     options = [(s, denial) for s in whole(statements(item)) if (denial := negation(s))]
+    options = [option for option in options if not re.search("first|successfully", option[1])]
     sentence, denial = pick(rng, options, "no plain statement to deny")
     turn = next(turn for turn in turns(item) if turn.turn == sentence.turn)
     return append(item, turn, closed(denial))
@@ -110,7 +111,7 @@ def shouted(item: Item, rng: Random) -> Item:
     said = english(item)
     last = [sentence for sentence in said if sentence.turn == said[-1].turn]
     if sum(len(sentence.text.split()) for sentence in last) < 6 or re.search(
-        r"[`@/_\[|]", item.text
+        r"[`@/_\[【|]", item.text
     ):
         raise Declined("too short, or holds text whose case matters")
     return put(item, *((s, re.sub(r" ?[.!]$", "!", s.text.upper())) for s in last))

@@ -77,7 +77,8 @@ def word_emphasised(item: Item, rng: Random) -> Item:
     """Set a figure or a name in bold."""
     plain = [sentence for sentence in _unquoted(english(item)) if "*" not in sentence.text]
     words = matches(plain, _KEY_WORD)
-    sentence, word = pick(rng, words, "no word to emphasise")
+    apart = [(s, w) for s, w in words if not re.search(r"[A-Z]\w* $", s.text[: w.start()])]
+    sentence, word = pick(rng, apart, "no word to emphasise")
     return put(item, (sentence.part(*word.span()), f"**{word[0]}**"))
 
 

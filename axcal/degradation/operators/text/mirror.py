@@ -14,7 +14,8 @@ from axcal.degradation.operators.text.vocabulary import share, stems
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+")
 _INFERENCE = re.compile(
-    r"(?i)\b(?:so|therefore|thus|hence|means|enough|total|overall|instead|whereas|but|than|your?)\b"
+    r"(?i)\b(?:so|therefore|thus|hence|means|enough|total|overall|instead|whereas|but|than|your?"
+    r"|(?:in|de)creased|reduced|rose|fell)\b"
 )
 
 

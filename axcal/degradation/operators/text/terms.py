@@ -66,7 +66,14 @@ def bound_flipped(item: Item, rng: Random) -> Item:
     for sentence, match in matches(statements(item), pattern):
         figure = re.match(r" [$€£]?\d[\d,.]*(?<![,.])", sentence.text[match.end() :])
         new = others[match[0].lower()][0]
-        if figure and source.says(match[0] + figure[0]) and not source.says(new + figure[0]):
+        # What holds after 12 months may well have held before.
+        lasting = re.match(r"(?i)(?:after|before) \d+ \w+s\b", sentence.text[match.start() :])
+        if (
+            figure
+            and not lasting
+            and source.says(match[0] + figure[0])
+            and not source.says(new + figure[0])
+        ):
             options.append((sentence, match, new))
     return swap(item, *pick(rng, options, "no limit on a figure that the source states"))
 
