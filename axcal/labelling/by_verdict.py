@@ -52,9 +52,10 @@ def disagreements(pool: Pool, name: str | None, runner: Runner) -> list[Task]:
     project, name = pool.project, _one_judge(pool.project, name)
     data = load_data(project)
     if not data.tuning.labelled:
+        step = "label some items first" if project.config.tuning else "add `tuning: 0.3`"
         raise InputError(
-            f"{project.document.where()}: disagreements are settled on tuning data, and there is "
-            "none; add `tuning: 0.3`. To check the labels that certify, take a blind second look: "
+            f"{project.document.where()}: disagreements are settled on labelled tuning items, and "
+            f"there are none; {step}. To check the labels that certify, take a blind second look: "
             f"`{project.command('review', '--pick', 'second-look')}`"
         )
     suite = build_suite(project, Sample(labelled=data.tuning.labelled), [])
