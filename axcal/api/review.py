@@ -2,19 +2,25 @@
 
 import asyncio
 import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from axcal.api.certify import certify
-from axcal.core.errors import AxcalError
+from axcal.core.errors import AxcalError, InputError
 from axcal.core.labels import Label, not_undone
 from axcal.core.text import plural
 from axcal.decision.status import STATUSES, Status
 from axcal.formats.label_rows import label_row
 from axcal.formats.tables.cells import Row
-from axcal.labelling.label_file import append, drop_torn_line, label_file, name_in_config
+from axcal.labelling.label_file import (
+    append,
+    drop_torn_line,
+    label_file,
+    name_in_config,
+    named_files,
+)
 from axcal.labelling.picking import pick_batch, resumed
 from axcal.labelling.pool import last_certified, read_pool, with_existing_labels
 from axcal.labelling.server import serving
@@ -32,7 +38,7 @@ _ANSWERS = {
     "certified": "You can stop: the judge is certified. The terminal has the details.",
     "rejected": "You can stop: the judge is rejected. The terminal has the details.",
 }
-_PAUSED = "Judging has stopped, and the terminal says why. Your labels are still saved."
+_PAUSED = "Judging is paused, and the terminal says why. Your labels are still saved."
 
 
 def review(
@@ -54,6 +60,8 @@ def review(
     """
     project = load_project(config)
     drop_torn_line(file := label_file(project))
+    if isinstance(config, Mapping) and file not in named_files(project):
+        raise InputError("config: set `labels` to a .jsonl file, for `review` to save labels in")
     pool = read_pool(project, criteria)
     watched = (
         pick in ("random", "more")
@@ -127,26 +135,31 @@ class _Run:
         self._given.set()
 
     async def _watch(self) -> None:
-        while (looks := self._looks) and not self._answer:
+        while (looks := self._looks) and not self.status:
+            await self._given.wait()
+            self._given.clear()
+            if not looks.due(self.session):
+                continue
             try:
-                await looks.until_decided(self.session, self._given)
-                result = await asyncio.to_thread(
-                    certify,
-                    self._config,
-                    quiet=True,
-                    max_calls=looks.max_calls,
-                    max_cost=looks.max_cost,
-                )
+                self.status = await asyncio.to_thread(self._decide, looks)
+                self._answer = _ANSWERS.get(self.status or "", "")
             except (AxcalError, OSError) as error:
+                if self._answer != _PAUSED:
+                    show([Text(f"Judging is paused: {error}", "warn")], stderr=True)
                 self._answer = _PAUSED
-                show([Text(f"Judging has stopped: {error}", "warn")], stderr=True)
-                return
-            # Labels that came in meanwhile may have reopened the question.
-            statuses = {result.criteria[id].status for id in looks.criteria}
-            if statuses <= _ANSWERS.keys():
-                self.status = max(statuses, key=STATUSES.index)
-                self._answer = _ANSWERS[self.status]
-                show(result._view(), stderr=True)
+
+    def _decide(self, looks: Looks) -> Status | None:
+        if not looks.decided():
+            return None
+        result = certify(
+            self._config, quiet=True, max_calls=looks.max_calls, max_cost=looks.max_cost
+        )
+        # Labels that came in meanwhile may have reopened the question.
+        statuses = {result.criteria[id].status for id in looks.criteria}
+        if not statuses <= _ANSWERS.keys():
+            return None
+        show(result._view(), stderr=True)
+        return max(statuses, key=STATUSES.index)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -18,7 +18,7 @@ def label_file(project: Project) -> Path:
     """The config's last JSONL file with a label a line, or else a new one beside the config."""
     names = chain(["labels.jsonl"], (f"labels-{n}.jsonl" for n in count(2)))
     free = (file for name in names if not (file := project.folder / name).exists())
-    return next(filter(_takes_rows, chain(reversed(_named(project)), free)))
+    return next(filter(_takes_rows, chain(reversed(named_files(project)), free)))
 
 
 def append(path: Path, label: Label) -> None:
@@ -45,13 +45,14 @@ def drop_torn_line(path: Path) -> None:
 
 def name_in_config(project: Project, path: Path) -> bool:
     """Add the file to the config's `labels`, and change nothing else. False if that cannot be."""
-    if path in _named(project):
+    if path in named_files(project):
         return True
-    config, old = project.folder / project.document.name, project.config.labels or []
-    names = [*([old] if isinstance(old, str) else old), path.name]
-    value = json.dumps(names, ensure_ascii=False) if old else path.name
+    config = project.folder / project.document.name
     try:
         text = config.read_bytes().decode()
+        old = yaml.safe_load(text).get("labels") or []
+        names = list(dict.fromkeys([*([old] if isinstance(old, str) else old), path.name]))
+        value = json.dumps(names, ensure_ascii=False) if old else path.name
         root = yaml.compose(text, yaml.SafeLoader)
         keys = {key.value: (key, node) for key, node in (root.value if root else ())}
         if "labels" in keys:
@@ -70,7 +71,7 @@ def name_in_config(project: Project, path: Path) -> bool:
     return True
 
 
-def _named(project: Project) -> list[Path]:
+def named_files(project: Project) -> list[Path]:
     named = project.sources.get("labels", [])
     return [
         file for file in (named if isinstance(named, list) else [named]) if isinstance(file, Path)

@@ -1,6 +1,5 @@
 """Judging while people label, to say when they can stop. Only `looks: any` allows for it."""
 
-import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -30,18 +29,15 @@ class Looks:
     criteria: list[str]
     max_calls: int | None
     max_cost: float | None
+    _seen: int = field(default=0, init=False)
     _last: Issuer | None = field(default=None, init=False)
 
-    async def until_decided(self, session: Session, given: asyncio.Event) -> None:
-        """Look after every few labels, and after the last. `given` is set on each."""
-        seen = 0
-        while True:
-            await given.wait()
-            given.clear()
-            if len(session.saved) - seen >= _LABELS_A_LOOK or session.finished:
-                seen = len(session.saved)
-                if await asyncio.to_thread(self.decided):
-                    return
+    def due(self, session: Session) -> bool:
+        """After every few labels, and after the last."""
+        new = len(session.saved) - self._seen
+        if due := new >= _LABELS_A_LOOK or (new > 0 and session.finished):
+            self._seen += new
+        return due
 
     def decided(self) -> bool:
         """Whether each criterion has a certified judge, or only rejected ones."""

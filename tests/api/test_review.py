@@ -102,6 +102,6 @@ def test_a_cap_holds_over_all_looks_and_labelling_goes_on(tmp_path):
         while not (answer := server.call("a")["answer"]):
             time.sleep(0.05)
         server.call("a", 21, "pass")
-        assert (answer[:19], len(shop.seen())) == ("Judging has stopped", 15)
+        assert (answer[:17], len(shop.seen())) == ("Judging is paused", 15)
         assert server.stop()["labels"] == 22
     assert "mine" in (tmp_path / "certificates" / "ledger.jsonl").read_text()

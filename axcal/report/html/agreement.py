@@ -50,7 +50,9 @@ def agreement_page(found: Agreement) -> Page:
         lead="This measures recorded verdicts. It certifies nothing.",
         step=steps[0],
         alerts=found.warnings,
-        cards=[Card(title=opening.title, columns={"Found": results, "Next": steps}, notes=notes)],
+        cards=[
+            Card(title=opening.title, columns={"Found": results, "Next": steps[1:]}, notes=notes)
+        ],
         sections=[
             Section("Measures", [*parts, *extra, confidence]),
             Section("Confusion", [agreement_matrix(found) or Text("Too many labels.", "quiet")]),

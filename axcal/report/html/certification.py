@@ -39,50 +39,13 @@ _MOST_CHECKS = 1500
 
 def certification_page(record: Record) -> Page:
     summary = overview(record)
-    ids = summary.worst_first
-    pairs = [(judge, id) for id in ids for judge in summary.criteria[id].candidates]
     rows = [row for run in record.runs for row in run.rows]
     rows.sort(key=lambda row: (not row.wrong, "human" not in row.roles))
     whole = all(run.whole for run in record.runs)
     mistakes_only = f"Mistakes only. For the rest, rerun `{record.command('certify')}`."
     return replace(
         first_screen(record, summary),
-        sections=[
-            Section(
-                "Checks",
-                [*_checks(summary, pairs), *_basis(summary)],
-                "The dot is what was measured, and the bar spans its one-sided bounds. A check "
-                "passes when the whole bar is in the shaded zone and fails when none of it is; the "
-                "error rate goes by its dot. Choose a number to read the items behind it.",
-            ),
-            *_tuning(record, pairs),
-            Section(
-                "Severity ladder",
-                [chart for pair in pairs if (chart := charts.ladder(summary, *pair))]
-                or [Text("No defects were planted.", "quiet")],
-                "The share of planted defects caught, from the easiest to the hardest, beside the "
-                "share of real ones that people labelled. Dashes mark what the policy needs.",
-            ),
-            Section(
-                "Degradations",
-                [heat for id in ids if (heat := charts.heat_map(summary, id))]
-                or [Text("Nothing was planted, so blind spots were not looked for.", "quiet")],
-                "Items judged right, for each judge and edit. Darker cells miss more, and ✕ marks "
-                "a failure that rejects the judge. Choose a cell to read its mistakes.",
-            ),
-            Section(
-                "Confusion",
-                [matrix for pair in pairs for matrix in matrices(record, *pair).values()],
-                "First verdicts against the truth, where fail means defective and ✓ marks the "
-                "right answer. Human and planted evidence are never pooled.",
-            ),
-            Section("Flips", [_flips(summary, pairs)], "Items whose verdict changed on a rerun."),
-            Section(
-                "Cost and quality",
-                list(_costs(summary, ids, pairs)),
-                "Accuracy is on human labels where there are any, and otherwise on planted items.",
-            ),
-        ],
+        sections=[section for section in _sections(record, summary) if section.parts],
         listing=Listing(
             title="Items",
             about="Mistakes on human labels come first." if whole else mistakes_only,
@@ -93,6 +56,45 @@ def certification_page(record: Record) -> Page:
             whole=whole,
         ),
     )
+
+
+def _sections(record: Record, summary: CertifySummary) -> list[Section]:
+    ids = summary.worst_first
+    pairs = [(judge, id) for id in ids for judge in summary.criteria[id].candidates]
+    return [
+        Section(
+            "Checks",
+            [*_checks(summary, pairs), *_basis(summary)],
+            "The dot is what was measured, and the bar spans its one-sided bounds. A check "
+            "passes when the whole bar is in the shaded zone and fails when none of it is; the "
+            "error rate goes by its dot. Choose a number to read the items behind it.",
+        ),
+        *_tuning(record, pairs),
+        Section(
+            "Severity ladder",
+            [chart for pair in pairs if (chart := charts.ladder(summary, *pair))],
+            "The share of planted defects caught, from the easiest to the hardest, beside the "
+            "share of real ones that people labelled. Dashes mark what the policy needs.",
+        ),
+        Section(
+            "Degradations",
+            [heat for id in ids if (heat := charts.heat_map(summary, id))],
+            "Items judged right, for each judge and edit. Darker cells miss more, and ✕ marks "
+            "a failure that rejects the judge. Choose a cell to read its mistakes.",
+        ),
+        Section(
+            "Confusion",
+            [matrix for pair in pairs for matrix in matrices(record, *pair).values()],
+            "First verdicts against the truth, where fail means defective and ✓ marks the "
+            "right answer. Human and planted evidence are never pooled.",
+        ),
+        Section("Flips", _flips(summary, pairs), "Items whose verdict changed on a rerun."),
+        Section(
+            "Cost and quality",
+            list(_costs(summary, ids, pairs)),
+            "Accuracy is on human labels where there are any, and otherwise on planted items.",
+        ),
+    ]
 
 
 def matrices(record: Record, judge: str, criterion: str) -> dict[str, Matrix]:
@@ -135,7 +137,7 @@ def _basis(summary: CertifySummary) -> Iterator[Text]:
     yield from lint_view(summary.lint)
 
 
-def _flips(summary: CertifySummary, pairs: Pairs) -> Block:
+def _flips(summary: CertifySummary, pairs: Pairs) -> list[Table]:
     rows: list[list[str | Text]] = []
     for name, id in pairs:
         repeats = summary.judges[name].criteria[id].repeats
@@ -146,9 +148,8 @@ def _flips(summary: CertifySummary, pairs: Pairs) -> Block:
             rows.append(
                 [id, name, f"{count:,}", link, number(repeats.icc), listing(repeats.flipped[:3])]
             )
-    if not rows:
-        return Text("No item got two usable verdicts; a deterministic judge runs once.", "quiet")
-    return Table(("criterion", "judge", "items rerun", "flipped", "ICC", "least steady"), rows)
+    header = ("criterion", "judge", "items rerun", "flipped", "ICC", "least steady")
+    return [Table(header, rows)] if rows else []
 
 
 def _costs(summary: CertifySummary, ids: list[str], pairs: Pairs) -> Iterator[Block | Chart]:

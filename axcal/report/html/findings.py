@@ -41,6 +41,9 @@ def first_screen(record: Record, summary: CertifySummary) -> Page:
     if record.changes:
         whose = "this run" if len(record.runs) == 1 else f"the run of {listing(record.changes)}"
         alerts = [f"Out of date. Since {whose}: {'; '.join(record.all_changes)}."]
+    steps = cards[0].columns["Next"]
+    step = rerun if stale else next(iter(steps), "")
+    cards[0].columns["Next"] = [other for other in steps if other != step]
     expiries = (record.run_of(name).expires.get(name) for name in leaders)
     return Page(
         about=f"Certification · rubric {rubric.name}, version {rubric.version} · "
@@ -48,12 +51,13 @@ def first_screen(record: Record, summary: CertifySummary) -> Page:
         headline=status.capitalize() + (" (out of date)" if stale else ""),
         tone="warn" if stale and status in GRANTED else TONES[status],
         lead=f"In that run: {lead}" if stale else lead,
-        step=rerun if stale else next(iter(cards[0].columns["Next"]), ""),
+        step=step,
         dated=f"It does not update: `{record.command('verify')}` says "
         "whether a certificate holds now.",
         expires=None if stale else min(filter(None, expiries), default=None),
-        alerts=[*alerts, *summary.notes],
+        alerts=alerts,
         cards=cards,
+        notes=summary.notes,
     )
 
 

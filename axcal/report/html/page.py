@@ -62,6 +62,7 @@ class Page:
     expires: str | None = None
     alerts: Sequence[str] = ()
     cards: Sequence[Card] = ()
+    notes: Sequence[str] = ()
     sections: Sequence[Section] = field(default_factory=list)
     listing: Listing | None = None
 

@@ -70,7 +70,8 @@ function showItem() {
     ),
   );
   $("raw").parentElement.hidden = !Object.keys(trees).length;
-  $("place").textContent = `${at + 1} of ${data.tasks.length}`;
+  $("place").textContent = `${at + 1} of ${data.tasks.length} `;
+  $("place").append(Object.keys(data.criteria).length > 1 ? chip(criterion) : "");
   $("question").textContent = data.criteria[criterion].text;
   for (const condition of document.querySelectorAll("[data-condition]")) {
     condition.textContent = data.criteria[criterion][condition.dataset.condition];
@@ -86,6 +87,17 @@ function showItem() {
   $("swayed").checked = Boolean(standing(at)?.verdict_seen);
   document.querySelector("main").scrollTop = 0;
   $("item").firstElementChild.focus({ preventScroll: true });
+}
+
+/** What to tell a rater who has changed a label. */
+function historyOf(task, inFull) {
+  const earlier = notUndone(task).filter((x, n, all) => x.label !== (all[n + 1] ?? x).label);
+  const dated = (x) => x.label + (x.labelled_at ? ` (${new Date(x.labelled_at).toLocaleString()})` : "");
+  const tunes = standing(task)?.verdict_seen && !data.tasks[task].verdict_seen;
+  return [
+    tunes && `A judge was measured on item ${task + 1}, so this change serves tuning, and the first label stays the evidence.`,
+    inFull && earlier.length && `Earlier you gave ${earlier.map(dated).join(", ")}.`,
+  ].filter(Boolean).join(" ");
 }
 
 function showState() {
@@ -107,14 +119,7 @@ function showState() {
   // Once a download is out, a report may have shown this rater the judge's verdicts.
   const sent = given && timeOf(notUndone(at)[0]) < (local.get(downloadKey()) ?? 1);
   $("swayed").parentElement.hidden = data.live || data.tasks[at].tuning_only || !sent;
-  const earlier = notUndone(at).filter((x, n, all) => x.label !== (all[n + 1] ?? x).label);
-  const when = (x) => (x.labelled_at ? ` (${new Date(x.labelled_at).toLocaleString()})` : "");
-  $("history").textContent = [
-    given?.verdict_seen && !data.tasks[at].dispute
-      ? "A judge's verdict on this item was known, so this label serves tuning and the first stays the evidence."
-      : "",
-    earlier.length ? `Earlier you gave ${earlier.map((x) => x.label + when(x)).join(", ")}.` : "",
-  ].join(" ").trim();
+  $("history").textContent = historyOf(last ? justLabelled : at, !last);
   const done = data.live ? "All done. Every label is saved." : "All done. Download your labels, and send the file back.";
   const lossy = !data.live && local.unsaved.size && "This browser keeps no progress: download your labels before you leave.";
   const notice = trouble || lossy || (left ? "" : done);
