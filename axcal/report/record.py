@@ -153,7 +153,11 @@ def changes_since(project: Project, runs: Sequence[Run]) -> dict[str, list[str]]
             if name not in project.judges:
                 found[name] = [f"judge {name} was removed"]
                 continue
-            lines = changes(run.bindings[name], bindings_of(project, name))
+            try:
+                lines = changes(run.bindings[name], bindings_of(project, name))
+            except InputError as error:  # Such as a missing tuned file.
+                found[name] = [str(error)]
+                continue
             if judge.certificate:
                 lines += check_gate(project, name).findings[name].problems
             lines = [f"{name}: {line}" if line.startswith(own) else line for line in lines]

@@ -97,7 +97,8 @@ def test_grade_agree_and_any_other_result_get_a_page(tmp_path, cli):
         "end the name with .html" in cli("grade", items, "--config", shop, "--report", items).stderr
     )
     assert len(shop.seen()) == calls
-    cli("grade", items, "--config", shop, "--report", path)
+    cli("grade", items, "--config", shop, "--report", path, "--min-pass-rate", 0.99)
+    assert read(path).index("Release gate") < read(path).index("Pass rates")
     assert [label for _, label, _ in entries(path)] == ["fail"] * 3 + ["pass"] * 5
 
     table = shop.write("t.csv", "j,h\npass,pass\nfail,fail\npass,fail\n")

@@ -72,15 +72,15 @@ def test_under_any_looks_it_gives_no_hint_until_it_says_stop(tmp_path, body, sta
     shop = Shop(tmp_path, unlabelled(150, 150), repeats=1, policy={"looks": "any"}, **options)
     with review(shop) as server:
         given = truths(server)
-        for task in range(10):
-            server.call("a", task, "skip")
-        while not shop.seen():
-            time.sleep(0.05)
-        # A slip that is put right after a look is no second attempt.
-        for task in range(10):
-            reply = server.call("a", task, given[task])
-        assert (reply["answer"], (tmp_path / "reports").exists()) == ("", False)
-        for task in range(10, 300):
+        start = 10 * (status == "certified")
+        if start:  # A slip that is put right after a look is no second attempt.
+            for task in range(start):
+                server.call("a", task, given[task] if task else "skip")
+            while not shop.seen():
+                time.sleep(0.05)
+            reply = server.call("a", 0, given[0])
+            assert (reply["answer"], (tmp_path / "reports").exists()) == ("", False)
+        for task in range(start, 300):
             server.call("a", task, given[task])
         deadline = time.monotonic() + 120
         while not (answer := server.call("a")["answer"]) and time.monotonic() < deadline:

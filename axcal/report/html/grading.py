@@ -6,8 +6,8 @@ from axcal.core.text import plural
 from axcal.grading.results import Grades, VerdictRow
 from axcal.report.html.charts import Intervals, rate_interval
 from axcal.report.html.listing import MOST_ENTRIES, Entry, Listing, grounds_of, has_room
-from axcal.report.html.page import Page, Section, plain_page
-from axcal.report.view import PROVISIONAL, Block, Text
+from axcal.report.html.page import Page, Section, plain_page, sections_of
+from axcal.report.view import PROVISIONAL, Block, Heading, Text
 
 
 def grade_page(grades: Grades, blocks: Sequence[Block], rows: Iterable[VerdictRow]) -> Page:
@@ -24,6 +24,9 @@ def grade_page(grades: Grades, blocks: Sequence[Block], rows: Iterable[VerdictRo
     ]
     entries, total = _entries(rows), sum(sum(c.counts.values()) for c in criteria.values())
     failed, errors = (sum(c.counts[k] for c in criteria.values()) for k in ("fail", "error"))
+    told = (block for block in blocks[1:] if block != Text(PROVISIONAL, "warn"))
+    verdicts, *further = sections_of([Heading("Verdicts"), *told])
+    gate = [further.pop()] if any(c.gate for c in criteria.values()) else []
     return Page(
         about=f"Grades · rubric {rubric.name}, version {rubric.version}",
         headline=f"Graded {plural(grades.n, 'item')}",
@@ -32,8 +35,10 @@ def grade_page(grades: Grades, blocks: Sequence[Block], rows: Iterable[VerdictRo
         + (" They are listed below, with the judge's reasons." if failed + errors else ""),
         alerts=[PROVISIONAL] * any(c.status == "provisional" for c in criteria.values()),
         sections=[
+            *gate,
             Section("Pass rates", [Intervals("", rates)], "Each bar is a two-sided interval."),
-            Section("Verdicts", [b for b in blocks[1:] if b != Text(PROVISIONAL, "warn")]),
+            verdicts,
+            *further,
         ],
         listing=Listing(
             title="Items",
