@@ -80,7 +80,8 @@ def _pairing(old: Sequence[Item], new: Sequence[Item]) -> tuple[str, Key]:
     if not (most := max(found.values())):
         raise InputError(
             "no item of the new file has the id, the query or the context of one in the old file; "
-            "run both releases on the same inputs, or name each task in a `scenario` column"
+            "run both releases on the same inputs, or name each task in a `scenario` column. "
+            "For live traffic, use `axcal grade --min-pass-rate`"
         )
     by = next(by for by, count in found.items() if count >= 0.95 * most)
     return by, lambda item: keys[by](item) or str(id(item))

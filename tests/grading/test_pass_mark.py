@@ -92,8 +92,11 @@ def test_pass_rates_are_given_for_each_value_of_any_column(shop, cli, tmp_path):
     assert {v: r["value"] for v, r in rates.items()} == {"north": 1, "(blank)": 1, "=south": 0.1}
     assert rates["north"]["low"] == pytest.approx(0.025 ** (1 / 30))
     assert len(found["group"]) == 60
-    shown = cli("grade", tmp_path / "new.csv", "--config", shop, *by[:2]).stdout
+    more = ("--min-pass-rate", 0.1, "--report", tmp_path / "r.html")
+    shown = cli("grade", tmp_path / "new.csv", "--config", shop, *by[:2], *more).stdout
     assert shown.index("=south") < shown.index("north")
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "By sales_region" in page and "Release gate" in page
 
 
 def test_a_column_that_cannot_slice_costs_no_call(shop):

@@ -89,7 +89,12 @@ def dry_run_view(judges: Mapping[str, Spend], warnings: list[Text]) -> list[Bloc
 
 def _figures(grades: CriterionGrades) -> list[str]:
     counts = [f"{grades.counts[outcome]:,}" for outcome in OUTCOMES]
-    return [*counts, bounded_rate(grades.pass_rate), bounded_rate(grades.corrected_pass_rate)]
+    rate = grades.corrected_pass_rate
+    # An estimate just outside 0 to 1 has no value, but its bounds hold.
+    bounds = (
+        "" if rate.low is None or rate.value is not None else f"{rate.low:.2f} to {rate.high:.2f}"
+    )
+    return [*counts, bounded_rate(grades.pass_rate), bounds or bounded_rate(rate)]
 
 
 def _slices(column: str, slices: dict[str, Slice], said: set[str | None]) -> Iterator[Block]:
@@ -119,7 +124,8 @@ def _notes(id: str, grades: CriterionGrades) -> Iterator[Text]:
     if cause := grades.first_error:
         yield Text(f"First error on {id} (--fresh asks again): {shorten(cause, 500)}", "warn")
     if reason := grades.corrected_pass_rate.reason:
-        yield Text(f"No corrected rate for {id}: {reason.rstrip('.')}.", "warn")
+        what = "No" if grades.corrected_pass_rate.low is None else "Only bounds on the"
+        yield Text(f"{what} corrected rate for {id}: {reason.rstrip('.')}.", "warn")
     elif grades.correction:
         yield Text(f"The correction assumes that {grades.correction.assumes}.", "quiet")
     if grades.status == "provisional":
