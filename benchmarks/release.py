@@ -2,8 +2,9 @@
 
     python benchmarks/release.py [RUNS]
 
-The first figure of a row is for a release exactly at the pass mark or the margin, which may pass
-at most 5% of the time; the second is the power. Exits 1 if a first figure is above 5%.
+A release exactly at the pass mark or the margin should pass at most 5% of the time, and this exits
+1 if one does more often. Those figures and the power count only the runs in which the judge was
+certified; `certified` is their share.
 """
 
 import sys

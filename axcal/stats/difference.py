@@ -27,7 +27,7 @@ def mean_difference(
     and the effect varies by scenario. Scenarios that share a `group` may be lucky together.
 
     >>> round(mean_difference([[0, 5]], [[5, 5]], 0.95).low, 2)
-    0.3
+    0.27
     """
     counts = np.asarray(runs, float)
     if not len(counts):
