@@ -1,9 +1,11 @@
 """An item's value in the column that pass rates are sliced by."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
 from axcal.core.items import Item
 from axcal.core.messages import as_text
+from axcal.core.text import listing, shorten
 from axcal.formats.layouts import names_field
 from axcal.formats.tables.cells import cell_text, name_key
 
@@ -23,3 +25,13 @@ def value_in(column: str, item: Item, headers: Mapping[str, str]) -> str:
         if names_field(column, field) or name_key(headers.get(field, "")) == key:
             return as_text(getattr(item, field)).strip() or BLANK
     return BLANK
+
+
+def look_alike_notes(column: str, values: Iterable[str]) -> list[str]:
+    """Names values that differ only in case, spacing or a closing period. They stay apart."""
+    spellings = defaultdict(list)
+    for value in values:
+        spellings[name_key(value).rstrip(".")].append(repr(shorten(value, 40)))
+    if not (alike := [" and ".join(same) for same in spellings.values() if len(same) > 1]):
+        return []
+    return [f"--by {column} keeps {listing(alike, 3)} apart; spell them alike if they are one."]

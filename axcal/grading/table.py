@@ -15,7 +15,7 @@ from axcal.grading.grader import Grader
 from axcal.grading.likeness import Likeness
 from axcal.grading.pass_mark import against_pass_mark
 from axcal.grading.results import CriterionGrades, Slice, VerdictRow
-from axcal.grading.slices import BLANK, MOST_VALUES, value_in
+from axcal.grading.slices import BLANK, MOST_VALUES, look_alike_notes, value_in
 from axcal.grading.totals import Totals
 from axcal.judges.outcomes import shown_text
 from axcal.running.runner import Runner
@@ -75,12 +75,13 @@ class TableGrader:
                 part.likeness.add(item)
         if unmatched:
             raise InputError(f"labels: no item has the id {listing(sorted(unmatched))}")
+        notes = [*self._whole.likeness.warnings(), *edited_note(edited)]
         for column, slices in self._slices.items():
             if slices.keys() == {BLANK}:
                 raise InputError(
                     f"--by: no item has a value in {unknown('column', column, columns)}"
                 )
-        notes = [*self._whole.likeness.warnings(), *edited_note(edited)]
+            notes += look_alike_notes(column, slices)
         if self._labels and not counted:
             notes.append("No label counts: only people's labels on a random sample correct a rate.")
         return notes

@@ -99,6 +99,13 @@ def test_pass_rates_are_given_for_each_value_of_any_column(shop, cli, tmp_path):
     assert "By sales_region" in page and "Release gate" in page
 
 
+def test_values_that_look_alike_are_named(shop):
+    regions = ["North", "north.", "south"]
+    items = [i | {"region": r} for i, r in zip(release(3, 0), regions, strict=True)]
+    [note] = axcal.grade(items, shop, by="region").notes
+    assert "'North' and 'north.' apart" in note
+
+
 def test_a_column_that_cannot_slice_costs_no_call(shop):
     before = shop.seen()
     with pytest.raises(axcal.InputError, match="did you mean 'region'"):
