@@ -139,3 +139,11 @@ def test_a_run_with_no_usable_verdict_exits_2_and_the_report_shows_the_items(tmp
     assert "An odd reply." in page
     assert "The kettle is blue." in page
     assert axcal.grade([{"response": "An odd reply."}, {"response": "Fine."}], shop).exit_code == 3
+
+
+def test_an_interrupted_fresh_run_resumes(shop):
+    items = bare(rows(10, 10, start=500))
+    axcal.grade(items, shop)
+    with pytest.raises(axcal.RunStoppedError):
+        axcal.grade(items, shop, fresh=True, max_calls=12)
+    assert axcal.grade(items, shop, fresh=True).judges["mine"].calls == 8
