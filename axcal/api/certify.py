@@ -85,11 +85,13 @@ def certify(
     signature = signer(Path(sign)) if sign else None
     ids = [criterion.id for criterion in criteria]
     static = [f for f in static_findings(project.rubric, project) if f.criterion in ids]
-    lint = Lint(findings=static, fatal=project.config.lint == "fatal")
+    lint = Lint(
+        findings=static, fatal=project.config.lint == "fatal", command=project.command("lint")
+    )
     if lint.fails:
         raise InputError(
             f"{project.document.where('lint')}: lint findings are fatal, so no call was made. "
-            f"{static[0].criterion}: {static[0].message} `axcal lint` lists all, with fixes"
+            f"{static[0].criterion}: {static[0].message} `{lint.command}` lists all, with fixes"
         )
     started = time.time()
     starts = fresh_starts(project, names, "certify", fresh)

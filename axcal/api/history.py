@@ -142,7 +142,7 @@ class HistoryResult(Result):
             for c in self.certificates
         ]
         header = ("id", "judge", "status", "rubric", "issued", "expires", "state")
-        listed = Table(header, rows) if rows else Text("No certificates yet; run `axcal certify`.")
+        listed = Table(header, rows) if rows else Text("No certificates yet.")
         return [listed, *(Text(note, "warn") for note in self.notes)]
 
 

@@ -150,7 +150,8 @@ class VerifyResult(Result):
             *(Text(note, "warn") for note in self.notes),
         ]
         if any(covered.status == "provisional" for covered in self.criteria.values()):
-            blocks.append(Text(PROVISIONAL, "warn"))
+            label = self._gate.project.command("label", "--size", 30)
+            blocks.append(Text(f"{PROVISIONAL} To collect them: `{label}`", "warn"))
         if not self.valid:
             held = any(judge.certificate and judge.problems for judge in self.judges.values())
             undo = "undo any change that was not meant, or " if held else ""

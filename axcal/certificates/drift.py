@@ -96,7 +96,7 @@ async def rerun(
             if not all(0 < labelled[truth] == sizes.get(k) for k, (truth, *_) in SIDES.items()):
                 raise InputError(
                     f"judge {run.name!r}: the items to rerun are not those of its certificate; "
-                    "run `axcal certify` again"
+                    "certify it again"
                 )
         for name, cases in samples.items():
             count, times = runs_for(name, size, len(cases))

@@ -18,7 +18,7 @@ from axcal.cli import shared
 @click.option("--strict", is_flag=True, help="Exit 1 if there is any finding.")
 @shared.json_option
 def command(as_json: bool, **options: Any) -> None:
-    """Find faults in a rubric's wording, each with its line and a mend.
+    """Find faults in a rubric's wording, each with its line and a fix.
 
     RUBRIC is a file or builtin:NAME; by default that of the project in this folder.
     """

@@ -1,8 +1,9 @@
 """A fault of a rubric, named by its failure mode in the RIFT taxonomy (arXiv:2604.01375)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from axcal.core.results import HIDDEN
 from axcal.core.rubric import Criterion
 
 CONDITIONS = ("passes", "fails", "skipped")
@@ -42,10 +43,11 @@ def finding(
 
 @dataclass(frozen=True, kw_only=True)
 class Lint:
-    """With `fatal`, any finding fails the run."""
+    """With `fatal`, any finding fails the run. `command` lists them all."""
 
     findings: list[Finding]
     fatal: bool
+    command: str = field(default="axcal lint", metadata=HIDDEN)
 
     @property
     def fails(self) -> bool:

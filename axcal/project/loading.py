@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -72,13 +72,10 @@ class Project:
 
     @property
     def files(self) -> list[Any]:
-        """What no output may replace: the data, the rubric, the config and the certificates."""
-        own = [
-            self.folder / name
-            for name in (self.document.name, self.config.rubric)
-            if isinstance(name, str)
-        ]
-        return [*self.sources.values(), *own, *self.certificates.glob("*")]
+        """What no output may replace: each file that the config names, and all that axcal keeps."""
+        named = [self.folder / name for name in (self.document.name, *_names(self.document.data))]
+        kept = (*self.certificates.glob("*"), *self.folder.glob("tuned/*"), self.store)
+        return [*self.sources.values(), *filter(os.path.isfile, named), *kept]
 
     def criteria_of(self, name: str) -> tuple[Criterion, ...]:
         """What a judge is asked. Unless it names them, criteria with an exact check are not."""
@@ -154,6 +151,15 @@ def load_project(source: ConfigSource, **data: Any) -> Project:
     )
     _check_names(project)
     return project
+
+
+def _names(settings: object) -> Iterator[str]:
+    """Each text in the settings, and the file of any that reads as `module:function`."""
+    if isinstance(settings, str):
+        yield from (settings, settings.partition(":")[0].replace(".", "/") + ".py")
+    elif isinstance(settings, Mapping | list):
+        for part in settings.values() if isinstance(settings, Mapping) else settings:
+            yield from _names(part)
 
 
 def _config_file(path: Path) -> Path:

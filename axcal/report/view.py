@@ -19,7 +19,7 @@ TONES: dict[str, Tone] = {
 }
 PROVISIONAL = (
     "Provisional: blind spots were looked for, but accuracy on real responses is unknown. "
-    "30 labels are enough to reject a poor judge: `axcal label --size 30`."
+    "The cheapest real check is 30 labels, which can reject a poor judge."
 )
 
 

@@ -194,3 +194,16 @@ def test_a_file_that_people_often_fail_is_not_taken_as_good(tmp_path, labelled, 
 def test_only_the_groups_that_were_measured_are_counted(tmp_path):
     shop = Shop(tmp_path, [*rows(5, 5, start=100), *unlabelled(7)])
     assert "in 10 groups (same context)" in repr(axcal.certify(shop))
+
+
+@pytest.mark.parametrize("name", ["recorded.jsonl", "mine.py", "rubric.yaml", "axcal.yaml"])
+def test_no_output_replaces_a_file_that_the_config_names(tmp_path, cli, name):
+    shop = Shop(tmp_path)
+    shop.items("recorded.jsonl", [{"id": "i0", "verdict": "pass"}])
+    shop.set(
+        judges=shop.config["judges"] | {"old": {"kind": "recorded", "table": "recorded.jsonl"}}
+    )
+    before = (tmp_path / name).read_bytes()
+    result = cli("verify", shop, "--markdown", tmp_path / name)
+    assert (result.exit_code, (tmp_path / name).read_bytes()) == (2, before)
+    assert "also an input" in result.stderr

@@ -112,7 +112,7 @@ def lint_view(lint: Lint) -> list[Text]:
     first, count = lint.findings[0], plural(len(lint.findings), "finding")
     flag = " --measured" if first.source == "measured" else ""
     line = (
-        f"Lint ({'fatal' if lint.fatal else 'advice'}), {count}; see `axcal lint{flag}`. "
+        f"Lint ({'fatal' if lint.fatal else 'advice'}), {count}; see `{lint.command}{flag}`. "
         f"{first.criterion}: {first.message}"
     )
     return [Text(line, "bad" if lint.fatal else "warn")]
