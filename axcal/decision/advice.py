@@ -160,8 +160,11 @@ def _more(outlook: Outlook, goal: str) -> str:
 
 
 def _fix_errors(advisor: Advisor) -> Step:
-    words = "Fix the cause of the unusable replies, then ask the judge again"
-    return Step(words, ("certify", *advisor.named, "--fresh"))
+    words = (
+        "Fix the setting that the unusable replies point to, and rerun "
+        "(with --fresh only if the fault was temporary)"
+    )
+    return Step(words, ("certify", *advisor.named))
 
 
 def _improve(advisor: Advisor, why: str = "") -> Step:

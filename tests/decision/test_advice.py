@@ -22,7 +22,7 @@ TUNABLE = Advisor(judge="j", tunable=True)
         ((20, 22, 115, 128), Advisor(), "label --pick more"),
         ((78, 100, 100, 100), Advisor(), "report"),
         ((50, 100, 100, 100), TUNABLE, "tune --judge j --apply"),
-        ((50, 100, 100, 100, ERROR), TUNABLE, "certify --judge j --fresh"),
+        ((50, 100, 100, 100, ERROR), TUNABLE, "certify --judge j"),
     ],
 )
 def test_the_first_step_is_the_cheapest_way_on(counts, advisor, command):

@@ -173,3 +173,14 @@ def test_people_who_agree_too_little_are_told_what_a_perfect_judge_would_score()
     assert "rater_margin" in warning
     assert rater_warning(perfect.votes, RATERS) is None
     assert rater_warning(rated(1, 1, error=0.05).votes, POLICY) is None
+
+
+def test_labels_reject_at_their_own_risk_however_many_vetoes_there_are():
+    others = [defects("blatant", name=f"other_{i}") for i in range(20)]
+    decision = run(*PLANTED, *others, labels(0, 0, 9, 15), policy=OPTIONAL)
+    assert (check(decision, "tnr").confidence, decision.status) == (0.95, "provisional")
+    assert run(*PLANTED, *others, labels(0, 0, 8, 15), policy=OPTIONAL).status == "rejected"
+
+
+def test_beside_labels_planted_checks_are_still_required():
+    assert run(labels(), scored("source", PASS, 5, 5)).status == "inconclusive"

@@ -81,3 +81,9 @@ def test_copies_add_nothing_and_one_large_group_is_set_against_the_judge():
     # Had the group of 10 been all wrong, the rate would be 0.99.
     lopsided = lows(np.maximum(np.arange(1000), 9))
     assert (lopsided < [0.983, 0.965, -0.017]).all()
+
+
+def test_a_few_misses_do_not_refute_a_high_kappa():
+    # At kappa 0.8 and equal classes, one item is missed one time in ten.
+    assert kappa_range(0, 1, 0, 0.05)[1] > 0.8
+    assert kappa_range(2, 2, 2, 0.05)[1] > 0.8
