@@ -27,7 +27,14 @@ _SUREST = 1e-4
 """How near to 0 or 1 a probability may count, so that its log-odds are finite."""
 
 
-class StoredExample(Settings):
+class _Editable(Settings):
+    @model_validator(mode="before")
+    @classmethod
+    def _emptied_is_absent(cls, data: Any) -> Any:
+        return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
+
+
+class StoredExample(_Editable):
     """A labelled item that the judge is shown, with the fields of an items file."""
 
     truth: Truth
@@ -88,7 +95,7 @@ class Band(Settings):
         return "pass" if self.pass_from is not None and score >= self.pass_from else None
 
 
-class Learned(Settings):
+class Learned(_Editable):
     """What was learned for one criterion."""
 
     threshold: float | None = None

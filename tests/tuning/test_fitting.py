@@ -103,3 +103,18 @@ def test_what_a_member_learned_from_is_no_evidence_for_a_judge_that_contains_it(
     project = load_project(shop)
     assert project.judges["vote"].learned_from() == project.judges["a"].learned_from() != set()
     assert len(axcal.certify(shop, judge="vote", quiet=True).items) == 100 - count
+
+
+def test_trading_a_rate_to_spare_for_one_that_falls_short_is_a_gain(tmp_path):
+    # At 0.5 the rates are 0.7 and 1.0, and at the best cut 0.85 and 0.85: the same sum.
+    tuning = [("fail", 0.1)] * 70 + [("fail", 0.6), ("pass", 0.6)] * 15
+    tuning += [("fail", 0.9)] * 15 + [("pass", 0.9)] * 85
+    shop = scored(tmp_path, tuning * 2, {"a": member("a")}, tuning=0.99)
+    found = axcal.tune(shop).judges["a"]
+    assert found.method == "threshold"
+    assert found.criteria["grounded"].after.tpr == pytest.approx(0.85, abs=0.01)
+
+
+def test_a_judge_that_knows_nothing_is_not_tuned_into_a_coin(tmp_path):
+    scores = [(truth, 0.5 + n / 1000) for n in range(60) for truth in ("pass", "fail")]
+    assert axcal.tune(scored(tmp_path, scores, {"a": member("a")})).judges["a"].method is None

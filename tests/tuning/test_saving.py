@@ -89,3 +89,10 @@ def test_apply_changes_one_setting_or_nothing(tmp_path, before, after):
         with pytest.raises(InputError, match="add `tuned: true` yourself"):
             set_tuned(read_document(path), "j")
     assert path.read_bytes().decode() == (after or before)
+
+
+def test_a_key_whose_value_was_deleted_is_unset(tmp_path):
+    place = place_in(tmp_path)
+    write_tuned(place, TunedFile.of({"c": Learned(threshold=0.4, guidance="Be strict.")}))
+    place.path.write_text(place.path.read_text().replace("Be strict.", ""))
+    assert (place.read().criteria["c"], place.read().edited) == (Learned(threshold=0.4), True)
