@@ -15,10 +15,7 @@ import yaml
 import axcal
 
 WORDS = {"kind": "overlap"}
-SMALL, MINI, BASE = (
-    {"kind": "local", "model": f"cross-encoder/nli-{name}"}
-    for name in ("deberta-v3-small", "MiniLM2-L6-H768", "deberta-v3-base")
-)
+SMALL = {"kind": "local", "model": "cross-encoder/nli-deberta-v3-small"}
 JUDGES = {"words": WORDS, "nli": SMALL, "both": {"kind": "stack", "members": [SMALL, WORDS]}}
 
 Config = dict[str, Any]
@@ -93,7 +90,6 @@ def main() -> None:
             [WORDS, SMALL],
         )
         savings("words, small", config, [WORDS, SMALL])
-        savings("MiniLM, base", config, [MINI, BASE])
 
 
 if __name__ == "__main__":
