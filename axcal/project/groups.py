@@ -10,11 +10,12 @@ from axcal.core.items import Item
 from axcal.core.text import listing, plural
 from axcal.formats.items import find_group
 
-_COUNTER = re.compile(
-    r"^(?:[(\[#]\d+[)\]:.]?|\d+[.):]) "
-    r"|(?:[(\[#] ?(?:[a-z]+\.? ?)?\d+ ?[)\]]?|(?<=[.!?])(?: [a-z]+\.?)? [a-z]?\d+| [-–] \d+|_\d+"
+_LEADING_COUNTER = re.compile(r"^(?:[(\[#]\d+[)\]:.]?|\d+[.):]) ")
+_TRAILING_COUNTER = re.compile(
+    r"(?:[(\[#] ?(?:[a-z]+\.? ?)?\d+ ?[)\]]?|(?<=[.!?])(?: [a-z]+\.?)? [a-z]?\d+| [-–] \d+|_\d+"
     r"|\(?\bcopy(?: \d+)?\)?)[.!?]?$"
 )
+_LONGEST_COUNTER = 30
 _WORD = re.compile(r"\w+")
 _FIGURE = re.compile(r"\d+")
 
@@ -56,8 +57,9 @@ def near_copy_warnings(items: Sequence[Item]) -> list[str]:
     They are not joined, since only the user can tell whether they have one source. Items that
     differ in a figure within their text are taken as distinct.
     """
-    roots = join_groups(items)
-    pairs = {b.id: a.id for a, b in _near_copies(items) if roots[a.group] != roots[b.group]}
+    found = list(_near_copies(items))
+    roots = join_groups(items) if found else {}
+    pairs = {b.id: a.id for a, b in found if roots[a.group] != roots[b.group]}
     if not pairs:
         return []
     named = listing((f"{copy} of {original}" for copy, original in pairs.items()), 3)
@@ -71,31 +73,37 @@ def _near_copies(items: Iterable[Item]) -> Iterator[tuple[Item, Item]]:
     """Each with an earlier item that it is like. One comparison a bucket keeps this linear."""
     from rensa import RMinHash
 
-    by_figures: dict[Hashable, list[tuple[Item, list[list[str]]]]] = defaultdict(list)
+    by_figures: dict[int, list[tuple[Item, list[str]]]] = defaultdict(list)
     for item in items:
-        texts = [_COUNTER.sub("", text) for text in item.texts()]
-        figures = hash(tuple(_FIGURE.findall("\n".join(texts))))
-        by_figures[figures].append((item, [_WORD.findall(text) for text in texts]))
+        texts = list(map(_without_counter, item.texts()))
+        by_figures[hash(tuple(_FIGURE.findall("\n".join(texts))))].append((item, texts))
     for same in (same for same in by_figures.values() if len(same) > 1):
-        first: dict[Hashable, int] = {}
-        for index, (item, words) in enumerate(same):
-            keys: list[Hashable] = [hash(tuple(map(tuple, words)))]
-            if len(words[-1]) >= _FEWEST_WORDS:
+        first: dict[int, int] = {}
+        for index, (item, texts) in enumerate(same):
+            if len(words := _WORD.findall(texts[-1])) < _FEWEST_WORDS:
+                keys = [hash(tuple(_WORD.findall(" ".join(texts))))]
+            else:
                 sketch = RMinHash(_BANDS * _ROWS, 0)
-                sketch.update(list(_pairs(words[-1])))
+                sketch.update(list(_pairs(words)))
                 hashes = sketch.digest()
-                keys += [(band, *hashes[band::_BANDS]) for band in range(_BANDS)]
+                keys = [hash((band, *hashes[band::_BANDS])) for band in range(_BANDS)]
+                keys.append(hash(tuple(texts)))
             for earlier in sorted({first.setdefault(key, index) for key in keys} - {index}):
                 other, theirs = same[earlier]
-                if other.group != item.group and all(map(_alike, words, theirs)):
+                if other.group != item.group and all(map(_alike, texts[::-1], theirs[::-1])):
                     yield other, item
                     break
 
 
-def _alike(one: list[str], other: list[str]) -> bool:
+def _without_counter(text: str) -> str:
+    counter = _TRAILING_COUNTER.search(text, max(0, len(text) - _LONGEST_COUNTER))
+    return _LEADING_COUNTER.sub("", text[: counter.start()].rstrip() if counter else text, 1)
+
+
+def _alike(one: str, other: str) -> bool:
     if one == other:
         return True
-    ours, theirs = _pairs(one), _pairs(other)
+    ours, theirs = _pairs(_WORD.findall(one)), _pairs(_WORD.findall(other))
     return len(ours & theirs) >= _ALIKE * len(ours | theirs)
 
 

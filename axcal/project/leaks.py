@@ -19,6 +19,8 @@ _WORD = re.compile(r"\w+")
 _FEWEST_GROUPS = 8
 """Of each class. With fewer, some word of a long text may part them by chance."""
 
+_SCREENED = 100
+
 _TELLING = 0.9
 """The share of each class that a field must tell rightly. Honest fields stay far below it."""
 
@@ -108,15 +110,17 @@ def _tells(name: str, rows: Sequence[_Row]) -> Iterator[str]:
     differs = [row.text != folded(row.item.text) for row in rows]
     if name not in ("context", "query") and _parts(rows, differs):
         yield "it equals the response just where the label is pass"
-    bad, sizes = Counter[str](), Counter(row.bad for row in rows)
-    good = Counter[str]()
-    for row in rows:
-        (bad if row.bad else good).update(set(_WORD.findall(row.text)))
-    for label, own, other, side in (("fail", bad, good, True), ("pass", good, bad, False)):
-        common = (word for word, count in own.items() if count >= _TELLING * sizes[side])
-        for word in sorted(common):
-            if other[word] <= (1 - _TELLING) * sizes[not side] + 1e-9:
-                yield f"it has the word {shorten(word, 30)!r} just where the label is {label}"
+    for label, side in (("fail", True), ("pass", False)):
+        # Only a word that is common among the first of a class can be in nearly all of it.
+        own = [row for row in rows if row.bad == side][:_SCREENED]
+        counts = Counter(word for row in own for word in set(_WORD.findall(row.text)))
+        rest = [row for row in rows if row.bad != side][:_SCREENED]
+        others = [set(_WORD.findall(row.text)) for row in rest]
+        for word in sorted(word for word, count in counts.items() if count >= 0.7 * len(own)):
+            if sum(word in words for words in others) <= 0.3 * len(others):
+                found = re.compile(rf"\b{word}\b").search
+                if _parts(rows, [bool(found(row.text)) == side for row in rows]):
+                    yield f"it has the word {shorten(word, 30)!r} just where the label is {label}"
 
 
 def _by_value(rows: Sequence[_Row]) -> list[bool | None]:
