@@ -121,6 +121,7 @@ def test_the_report_of_agree_has_the_text_and_each_raters_label(tab, tmp_path):
     tab.open(tmp_path / "agree.html")
     assert f"0 {HOSTILE}" in tab.text(".entry")
     assert "a: fail\nb: fail\nc: pass" in tab.text(".entry")
+    assert tab.find(".matrix").size["width"] < 400
     assert tab.faults() == []
 
 
