@@ -3,10 +3,12 @@ import re
 from pathlib import Path
 
 import pytest
+from markupsafe import escape
 from support.labelling import data_in
 from support.projects import Shop, rows
 
 import axcal
+from axcal.decision.levels import BASIS_WORDS
 from axcal.report.html import listing
 
 LENIENT = 'return "pass"'
@@ -98,6 +100,7 @@ def test_grade_agree_and_any_other_result_get_a_page(tmp_path, cli):
     )
     assert len(shop.seen()) == calls
     cli("grade", items, "--config", shop, "--report", path, "--min-pass-rate", 0.99)
+    assert 'verdict=fail&amp;show=all">3<' in read(path)
     assert read(path).index("Release gate") < read(path).index("Pass rates")
     assert [label for _, label, _ in entries(path)] == ["fail"] * 3 + ["pass"] * 5
 
@@ -140,3 +143,23 @@ def test_warnings_and_tuning_are_shown(tmp_path):
     top, rest = read(Path(axcal.certify(shop, quiet=True).report)).split("<nav")
     assert "min_tpr 0.5 (default 0.8)" in top
     assert re.search(r"before \(words\).*?after \(threshold\)", rest, re.S)
+
+
+@pytest.mark.parametrize("basis", ["program", "raters", "examples"])
+def test_a_certificate_that_earns_no_level_says_what_it_rests_on(tmp_path, basis):
+    shop = Shop(tmp_path, [row | {"origin": "program"} for row in rows(40, 40)], repeats=1)
+    if basis == "raters":
+        items = rows(150, 150)
+        votes = [{"id": i["id"]} | dict.fromkeys("abc", i.pop("labels")["grounded"]) for i in items]
+        shop.items("labelled.jsonl", items)
+        shop.set(labels=shop.items("votes.jsonl", votes).name, policy={"rater_margin": 0.1})
+    elif basis == "examples":
+        shop.items("examples.jsonl", rows(5, 5))
+        judge = {
+            "kind": "checks",
+            "checks": {"grounded": {"check": "pattern", "forbid": "wrong"}},
+        }
+        shop.set(labelled=None, examples="examples.jsonl", judges={"mine": judge})
+    page = Path(axcal.certify(shop, quiet=True).report)
+    assert escape(BASIS_WORDS[basis]) in read(page).split("</header>")[0]
+    assert {label for _, label, _ in entries(page)} == {"right"}

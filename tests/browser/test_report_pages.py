@@ -80,7 +80,7 @@ def test_each_number_of_a_flaky_judge_leads_to_as_many_items(tab, flaky):
     )
     assert listed(tab) == n - right > 0
     followed = tab.run(
-        "return [...document.querySelectorAll('.matrix a, .data a, .row a')].map((a) => {"
+        "return [...document.querySelectorAll('.matrix a, a[href*=flipped], .row a')].map((a) => {"
         " location.replace(a.hash); dispatchEvent(new Event('hashchange'));"
         " return [a.closest('.row')?.textContent, a.textContent, count.textContent]; })"
     )

@@ -155,6 +155,8 @@ def _flips(summary: CertifySummary, pairs: Pairs) -> list[Table]:
 def _costs(summary: CertifySummary, ids: list[str], pairs: Pairs) -> Iterator[Block | Chart]:
     yield from (chart for id in ids if len((chart := charts.costs(summary, id)).points) > 1)
     rows = [candidate_row(summary, name, id, "–") for name, id in pairs]
+    for row, (name, id) in zip(rows, pairs, strict=True):
+        row[3] = Link(str(row[3]), filters={"judge": name, "criterion": id})
     header = ("accuracy", "against the first", "per 1,000 calls", "seconds a call")
     yield Table(("criterion", "judge", "status", *header), rows)
 

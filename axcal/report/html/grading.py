@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from axcal.core.text import plural
+from axcal.core.verdicts import OUTCOMES
 from axcal.grading.results import Grades, VerdictRow
-from axcal.report.html.charts import Intervals, rate_interval
+from axcal.report.html.charts import Intervals, Link, rate_interval
 from axcal.report.html.listing import MOST_ENTRIES, Entry, Listing, grounds_of, has_room
 from axcal.report.html.page import Page, Section, plain_page, sections_of
-from axcal.report.view import PROVISIONAL, Block, Heading, Text
+from axcal.report.view import PROVISIONAL, Block, Heading, Table, Text
 
 
 def grade_page(grades: Grades, blocks: Sequence[Block], rows: Iterable[VerdictRow]) -> Page:
@@ -24,7 +25,7 @@ def grade_page(grades: Grades, blocks: Sequence[Block], rows: Iterable[VerdictRo
     ]
     entries, total = _entries(rows), sum(sum(c.counts.values()) for c in criteria.values())
     failed, errors = (sum(c.counts[k] for c in criteria.values()) for k in ("fail", "error"))
-    told = (block for block in blocks[1:] if block != Text(PROVISIONAL, "warn"))
+    told = (_linked(block) for block in blocks[1:] if block != Text(PROVISIONAL, "warn"))
     verdicts, *further = sections_of([Heading("Verdicts"), *told])
     gate = [further.pop()] if any(c.gate for c in criteria.values()) else []
     return Page(
@@ -49,6 +50,22 @@ def grade_page(grades: Grades, blocks: Sequence[Block], rows: Iterable[VerdictRo
             rest="`-o FILE` writes every verdict.",
         ),
     )
+
+
+def _linked(block: Block) -> Block:
+    """The table of all criteria, with each count leading to its items."""
+    if not isinstance(block, Table) or "status" not in block.columns:
+        return block
+    rows = [
+        [
+            Link(str(cell), filters={"criterion": str(row[0]), "verdict": name, "show": "all"})
+            if name in OUTCOMES and cell != "0"
+            else cell
+            for name, cell in zip(block.columns, row, strict=True)
+        ]
+        for row in block.rows
+    ]
+    return Table(block.columns, rows)
 
 
 def _entries(rows: Iterable[VerdictRow]) -> list[Entry]:

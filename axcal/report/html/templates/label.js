@@ -19,7 +19,7 @@ const busy = () => document.body.ariaBusy === "true";
 const timeOf = (given) => Date.parse(given.labelled_at) || 0;
 const notUndone = (task) =>
   (mine[task] ?? []).reduce((kept, x) => (x.undoes ? kept.filter((k) => timeOf(k) < Date.parse(x.undoes)) : [...kept, x]), []);
-const standing = (task) => notUndone(task).at(-1);
+const standing = (task) => (mine[task]?.length ? notUndone(task).at(-1) : undefined);
 const isOpen = (task) => !standing(task) && !taken.has(task);
 const draftKey = (task) => `${taskKey(rater, task)}:note`;
 const noteOf = (task) => local.get(draftKey(task)) ?? standing(task)?.note ?? "";
