@@ -17,9 +17,11 @@ from axcal.formats.tables.cells import Row
 from axcal.labelling.label_file import (
     append,
     drop_torn_line,
+    good_to_labelled,
     label_file,
     name_in_config,
     named_files,
+    only_presumed_good,
 )
 from axcal.labelling.picking import pick_batch, resumed
 from axcal.labelling.pool import last_certified, read_pool, with_existing_labels
@@ -63,6 +65,10 @@ def review(
     if isinstance(config, Mapping) and file not in named_files(project):
         raise InputError("config: set `labels` to a .jsonl file, for `review` to save labels in")
     pool = read_pool(project, criteria)
+    if pick in ("random", "more") and only_presumed_good(project) and good_to_labelled(project):
+        project = load_project(config)
+        renamed = "`good` is now `labelled` in the config, so that these labels are evidence."
+        show([Text(renamed, "warn")], stderr=True)
     watched = (
         pick in ("random", "more")
         and bool(project.judges and "labelled" in project.sources)

@@ -2,8 +2,10 @@
 
 import json
 import os
+from collections.abc import Callable
 from itertools import chain, count
 from pathlib import Path
+from typing import TypeAlias
 
 import yaml
 
@@ -12,6 +14,8 @@ from axcal.core.labels import Label
 from axcal.formats.files import replacing
 from axcal.formats.label_rows import label_row
 from axcal.project.loading import Project
+
+_Keys: TypeAlias = dict[str, tuple[yaml.Node, yaml.Node]]
 
 
 def label_file(project: Project) -> Path:
@@ -45,28 +49,62 @@ def drop_torn_line(path: Path) -> None:
 
 def name_in_config(project: Project, path: Path) -> bool:
     """Add the file to the config's `labels`, and change nothing else. False if that cannot be."""
-    if path in named_files(project):
-        return True
+
+    def edit(text: str, keys: _Keys, data: dict[str, object]) -> tuple[str, dict[str, object]]:
+        old = data.get("labels") or []
+        names = list(dict.fromkeys([*(old if isinstance(old, list) else [old]), path.name]))
+        value = json.dumps(names, ensure_ascii=False) if old else path.name
+        if "labels" in keys:
+            key, node = keys["labels"]
+            last = (
+                node.value[-1]
+                if isinstance(node, yaml.SequenceNode) and not node.flow_style
+                else node
+            )
+            text = f"{text[: key.end_mark.index]}: {value}{text[last.end_mark.index :]}"
+        else:
+            end = "\r\n" if "\r\n" in text else "\n"
+            text += f"{'' if text.endswith(end) else end}labels: {value}{end}"
+        return text, data | {"labels": names if old else path.name}
+
+    return path in named_files(project) or _edit_config(project, edit)
+
+
+def only_presumed_good(project: Project) -> bool:
+    """Whether its only responses stand under `good`, where no label on them can ever certify."""
+    needs_labels = all(
+        project.config.policy.of(id).human_labels == "required" for id in project.rubric.ids
+    )
+    return needs_labels and bool(project.config.good) and "labelled" not in project.sources
+
+
+def good_to_labelled(project: Project) -> bool:
+    """Rename that key in the config. False if that cannot be."""
+
+    def edit(text: str, keys: _Keys, data: dict[str, object]) -> tuple[str, dict[str, object]]:
+        key, good = keys["good"][0], data.pop("good")
+        text = f"{text[: key.start_mark.index]}labelled{text[key.end_mark.index :]}"
+        return text, data | {"labelled": good}
+
+    return "labelled" not in project.document.data and _edit_config(project, edit)
+
+
+def _edit_config(
+    project: Project,
+    edit: Callable[[str, _Keys, dict[str, object]], tuple[str, dict[str, object]]],
+) -> bool:
+    """`edit` gives the new text and what it must read as. Comments and line ends are kept."""
     config = project.folder / project.document.name
     try:
         text = config.read_bytes().decode()
-        old = yaml.safe_load(text).get("labels") or []
-        names = list(dict.fromkeys([*([old] if isinstance(old, str) else old), path.name]))
-        value = json.dumps(names, ensure_ascii=False) if old else path.name
         root = yaml.compose(text, yaml.SafeLoader)
         keys = {key.value: (key, node) for key, node in (root.value if root else ())}
-        if "labels" in keys:
-            key, node = keys["labels"]
-            last = node.value[-1] if isinstance(node.value, list) and not node.flow_style else node
-            new = f"{text[: key.end_mark.index]}: {value}{text[last.end_mark.index :]}"
-        else:
-            end = "\r\n" if "\r\n" in text else "\n"
-            new = f"{text}{'' if text.endswith(end) else end}labels: {value}{end}"
-        if yaml.safe_load(new) != yaml.safe_load(text) | {"labels": names if old else path.name}:
+        new, meant = edit(text, keys, yaml.safe_load(text))
+        if yaml.safe_load(new) != meant:
             return False
         with replacing(config) as draft:
             draft.write_bytes(new.encode())
-    except (OSError, UnicodeError, yaml.YAMLError, InputError):
+    except (OSError, UnicodeError, KeyError, yaml.YAMLError, InputError):
         return False
     return True
 

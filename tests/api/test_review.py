@@ -94,6 +94,7 @@ def test_under_any_looks_it_gives_no_hint_until_it_says_stop(tmp_path, body, sta
 
 def test_a_cap_holds_over_all_looks_and_labelling_goes_on(tmp_path):
     shop = Shop(tmp_path, unlabelled(30, 30), repeats=1, policy={"looks": "any"})
+    shop.set(labelled=None, good="labelled.jsonl")  # As `init` leaves it.
     with review(shop, "--max-calls", "15") as server:
         for task, label in enumerate(truths(server)[:21]):
             while task == 10 and len(shop.seen()) < 10:

@@ -2,7 +2,13 @@ import pytest
 from support.projects import Shop
 
 from axcal.core.labels import Label
-from axcal.labelling.label_file import append, label_file, name_in_config
+from axcal.labelling.label_file import (
+    append,
+    good_to_labelled,
+    label_file,
+    name_in_config,
+    only_presumed_good,
+)
 from axcal.project.loading import load_project
 
 TOP = "rubric: rubric.yaml  # Ours.\n"
@@ -42,3 +48,12 @@ def test_a_label_is_added_after_a_last_line_with_no_end(tmp_path):
     project = load_project(shop)
     append(label_file(project), Label(id="i1", criterion="grounded", label="fail", note="a\u2028b"))
     assert [x.note for x in project.reader.labels(project.sources["labels"])] == ["", "a\u2028b"]
+
+
+def test_responses_that_are_only_presumed_good_become_the_labelled_ones(tmp_path):
+    shop = Shop(tmp_path, labelled=None, good="labelled.jsonl", policy={"human_labels": "optional"})
+    assert not only_presumed_good(load_project(shop))
+    config = shop.write("axcal.yaml", TOP + '"good": good.csv  # All good?\n')
+    assert only_presumed_good(load_project(shop))
+    assert good_to_labelled(load_project(shop))
+    assert config.read_text() == TOP + "labelled: good.csv  # All good?\n"
