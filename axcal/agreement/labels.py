@@ -1,6 +1,7 @@
 """What the words in a table of recorded verdicts mean: the classes, and which of them fail."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -54,7 +55,8 @@ class Verdicts:
 
 def plain(label: object) -> str:
     """One spelling for a label, so that ` Fail ` is `fail`, and `1.0` and `1,0` are `1`."""
-    word = decimal_point(str(label).translate(_INVISIBLE).strip().casefold())
+    text = unicodedata.normalize("NFKC", str(label)).translate(_INVISIBLE)
+    word = decimal_point(text.strip().casefold())
     value = _number(word)
     return word if math.isnan(value) else f"{value + 0:.15g}"
 

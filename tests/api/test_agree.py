@@ -286,3 +286,8 @@ def test_the_alt_test_is_doubted_where_a_constant_judge_passes_it(defects, warne
     found = agree(pd.DataFrame(labels, columns=["judge", *"abc"]), human=[*"abc"])
     assert found["alt_test"]["passed"]
     assert any("always says 'pass' passes it" in text for text in found["warnings"]) == warned
+
+
+def test_full_width_letters_and_digits_read_as_plain_ones():
+    rows = table((2, "\uff50\uff41\uff53\uff53", "\uff10\uff0e\uff19"), (1, "fail", "0.1"))
+    assert agree(rows, threshold=0.5)["confusion"] == {"tp": 1, "fn": 0, "fp": 0, "tn": 2}
