@@ -133,7 +133,7 @@ def _texts(recorded: Recorded, items: Rows) -> list[dict[str, str]]:
         with suppress(InputError):
             rows = read_columns(recorded.table, recorded.unused).iloc[recorded.rows[items]]
             return [
-                {name: cell for name, cell in zip(rows, row, strict=True) if isinstance(cell, str)}
+                {k: v for k, v in zip(recorded.unused, row, strict=True) if isinstance(v, str)}
                 for row in rows.values
             ]
     return [{} for _ in items]

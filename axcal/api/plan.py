@@ -90,7 +90,7 @@ def plan(
 
     def policies(level: Level | None) -> list[tuple[Thresholds, int]]:
         """Each criterion's policy, and how many judges compete for it."""
-        changes = {"looks": looks} if looks else {}
+        changes: dict[str, object] = {"looks": looks} if looks else {}
         changes |= {"level": level, **LEVELS[level].thresholds} if level else {}
         return [
             (

@@ -13,7 +13,7 @@ from axcal.decision.forecast import Outlook
 from axcal.decision.gaps import LABEL_MORE, Gap
 from axcal.decision.levels import reaches
 from axcal.decision.reasons import undecided
-from axcal.project.policy import Level, Thresholds
+from axcal.project.policy import LEVELS, Level, Thresholds
 from axcal.stats.power import size_to_show
 
 # What each way out is taken to cost for each success, in labels. Tuning takes calls and no
@@ -87,7 +87,8 @@ def while_inconclusive(
     on_labels = [check for check in unsure if check.evidence in ("human", "raters", "program")]
     if on_labels and not any(gap.command == LABEL_MORE for gap in gaps):
         steps += _for_labels(checks, outlook, thresholds, advisor)
-        if level and not reaches(level, thresholds.level):
+        by_hand = thresholds.model_fields_set & LEVELS["basic"].thresholds.keys()
+        if level and not by_hand and not reaches(level, thresholds.level):
             words = f"Or, if {level} is enough, ask for `policy: {{level: {level}}}` and rerun"
             steps.append(Step(words, ("certify",)))
     if any(check.name == "error_rate" for check in unsure):

@@ -46,6 +46,8 @@ def test_the_labels_for_the_next_level_are_enough_for_a_judge_that_stays_as_it_i
     decision = run(labels(27, 30, 63, 70))
     assert (decision.level, decision.next_level.level) == ("basic", "standard")
     assert "level: basic" in decision.next_steps[-1]
+    by_hand = run(labels(27, 30, 63, 70), policy=Thresholds(min_tpr=0.8))
+    assert "level: basic" not in by_hand.next_steps[-1]
     k = 1 + decision.next_level.labels // 100
     assert k <= 3
     assert run(labels(27 * k, 30 * k, 63 * k, 70 * k)).level == "standard"
