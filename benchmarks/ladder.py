@@ -1,4 +1,4 @@
-"""Do planted defects bracket the real ones? Four judges on BEGIN and SummEdits.
+"""How far apart are a judge's rates on planted and on real defects? On BEGIN and SummEdits.
 
     python benchmarks/ladder.py DATA --store FILE
 
@@ -8,9 +8,6 @@ Verdicts are stored, so a run can be stopped and resumed, or made in parts with 
 import argparse
 from pathlib import Path
 from random import Random
-from statistics import mean
-
-from scipy.stats import spearmanr
 
 import axcal
 from axcal.core.items import SEVERITIES, Item
@@ -33,7 +30,6 @@ JUDGES = {
 SIZES = {"begin": 100, "summedits": 20}
 """Items in each cell. SummEdits' documents cost ten times as much to read."""
 
-SLACK = 0.05
 Rates = dict[str, float]
 
 
@@ -63,23 +59,6 @@ async def measure(
     return rates
 
 
-def brackets(rates: Rates) -> bool:
-    return rates["subtle"] - SLACK - 1e-9 <= rates["human"] <= rates["blatant"] + SLACK + 1e-9
-
-
-def ranking(name: str, judges: list[Rates]) -> str:
-    """How alike planted and real defects order the judges. Both accuracies share one TNR."""
-    planted = [mean(rates[severity] for severity in SEVERITIES) for rates in judges]
-    human = [rates["human"] for rates in judges]
-    balanced = [
-        [t + r["good"] for t, r in zip(tpr, judges, strict=True)] for tpr in (planted, human)
-    ]
-    return (
-        f"{name}: Spearman {spearmanr(planted, human).statistic:.2f} by TPR, "
-        f"{spearmanr(*balanced).statistic:.2f} by balanced accuracy, over {len(judges)} judges"
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with local copies of the public sets")
@@ -91,21 +70,14 @@ def main() -> None:
 
     criterion = read_rubric("builtin:groundedness").criteria[0]
     judges = read_judges(Document({"judges": JUDGES}, "ladder", Path()))
-    results: dict[str, list[Rates]] = {}
-    print("| Data | Judge | TNR | Blatant | Moderate | Subtle | Human-labelled | Bracketed |")
-    print("|---" * 8 + "|")
+    print("| Data | Judge | TNR | Blatant | Moderate | Subtle | Human-labelled |")
+    print("|---" * 7 + "|")
     for name in args.set or SIZES:
         samples = cells(name, args.data, criterion, args.size or SIZES[name])
         for judge in args.judge or JUDGES:
             rates = run_sync(measure(args.store, judge, judges[judge], criterion, samples))
-            results.setdefault(name, []).append(rates)
             shown = " | ".join(f"{rates[cell]:.2f}" for cell in ("good", *SEVERITIES, "human"))
-            print(f"| {name} | {judge} | {shown} | {'yes' if brackets(rates) else 'no'} |")
-    pairs = [rates for several in results.values() for rates in several]
-    print(f"\nBracketed in {sum(map(brackets, pairs))} of {len(pairs)} pairs")
-    for name, several in results.items():
-        if len(several) > 2:
-            print(ranking(name, several))
+            print(f"| {name} | {judge} | {shown} |")
 
 
 if __name__ == "__main__":
