@@ -12,9 +12,11 @@ from pydantic.json_schema import models_json_schema
 from axcal.certificates.certificate import Certificate
 from axcal.core.errors import InputError, unknown
 from axcal.formats.files import write_text
+from axcal.formats.outputs import check_output
 from axcal.formats.rubrics import RubricFile
 from axcal.judges.registry import KINDS
 from axcal.project.config import Config
+from axcal.project.loading import files_of
 from axcal.report.result import Result
 from axcal.report.view import Block, Text
 
@@ -34,6 +36,7 @@ def schema(
         raise InputError(unknown("schema", name, makers))
     result = SchemaResult({"$schema": _DIALECT, **makers[name]()}, output)
     if output:
+        check_output(Path(output), *files_of(), table=False)
         write_text(Path(output), json.dumps(result.to_dict(), indent=2) + "\n")
     return result
 

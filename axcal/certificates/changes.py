@@ -31,6 +31,8 @@ def changes_by_criterion(old: Bindings, new: Bindings, *, apart: bool = False) -
     if not apart:
         found = dict.fromkeys(found)
     lines = list(_differences("the judge's ", old.judge, new.judge))
+    if len({old.judge.get("tuned"), new.judge.get("tuned")} - {None}) > 1:
+        lines = ["the judge's file under `tuned/` changed"]
     if old.threshold != new.threshold:
         lines.append(_changed("the judge's threshold", old.threshold, new.threshold))
     # A changed rubric can bring these with it, and is the thing to name.

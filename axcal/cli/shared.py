@@ -4,13 +4,11 @@ import json
 import logging
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
-from axcal.core.errors import AxcalError
 from axcal.core.text import inert
 
 if TYPE_CHECKING:
@@ -191,12 +189,11 @@ def _tell_ci(
 def _spare_inputs(ctx: click.Context) -> None:
     """`--junit` and `--markdown` replace no file that the command reads or writes."""
     from axcal.formats.outputs import check_output
-    from axcal.project.loading import load_project
+    from axcal.project.loading import files_of
 
     if paths := [path for key in ("junit", "markdown") if (path := ctx.meta.get(key))]:
         options = ctx.meta["command"].params
         inputs = [value for value in options.values() if isinstance(value, Path)]
-        with suppress(AxcalError):
-            inputs += load_project(options.get("config", ".")).files
+        inputs += files_of(options.get("config", "."))
         for path in paths:
             check_output(path, *inputs, table=False)

@@ -123,7 +123,9 @@ class RunComparer:
             {run.scenario for run in runs if run.condition == self.names[0]}
             for runs in (self.every, self.runs)
         )
-        if (lost := len(before - kept)) > grader.policy(id).max_error_rate * len(before):
+        # Those that are missing may all have failed, so they get only a small part of the margin.
+        most = min(grader.policy(id).max_error_rate, self.margin / 10)
+        if (lost := len(before - kept)) > most * len(before):
             return (
                 f"{lost:,} of the baseline's {len(before):,} scenarios were not run again, which "
                 "could hide a loss. Run them, or remove them from the baseline."

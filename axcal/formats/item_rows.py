@@ -43,6 +43,7 @@ class RowReader:
     released: bool = False
     unread: Counter[str] = field(default_factory=Counter)
     notes: set[str] = field(default_factory=set)
+    unanswered: list[str] = field(default_factory=list)
     extra_met: set[str] = field(default_factory=set)
 
     def read(self, place: str, row: Row) -> tuple[Item, Item]:
@@ -103,6 +104,8 @@ class RowReader:
             query = more["query"] = asked or (
                 self._content(cells["query"]) if cells.get("query") else None
             )
+        if messages and not any(message.role == "assistant" for message in messages):
+            self.unanswered.append(place)
         if prompt := more.pop("system", None):
             more["query"] = (*prompt, *as_messages(query, "user"))
         return (replace(basis, **more) if more else basis), basis

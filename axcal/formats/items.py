@@ -139,6 +139,11 @@ def _read(table: Table, notes: list[str], options: Options) -> Iterator[tuple[It
         raise empty
     _check_extra(table, extra_fields, reader.extra_met)
     told = [*sorted(reader.notes), *([unread_note(reader.unread)] if reader.unread else [])]
+    if places := [place.removeprefix(f"{table.name} ") for place in reader.unanswered]:
+        count = plural(len(places), "conversation")
+        told.append(
+            f"no reply from the assistant, so an empty response, in {count}: {listing(places)}."
+        )
     notes += [*table.notes, *reader.truths.notes(table.name), *(f"{table.name}: {n}" for n in told)]
 
 

@@ -75,7 +75,8 @@ def find_layout(
         raise InputError(
             f"{table.name}: no column for the response among "
             f"{listing((repr(shorten(c, 30)) for c in table.columns), 12) or 'its columns'}; "
-            "name one `response`, or set `columns: {response: HEADER}`"
+            "name one `response`, or set `columns: {response: HEADER}`. "
+            "For traces or another tool's export, use `axcal import`"
         )
     found = {name: header for name, header in chosen.items() if header}
     for name, header in found.items():

@@ -5,7 +5,9 @@ from axcal.grading.results import CriterionGrades, GateResult
 _LABEL = "Label a random sample of these items, and give it as --labels."
 
 
-def against_pass_mark(grades: CriterionGrades, mark: float, *, exact: bool) -> GateResult:
+def against_pass_mark(
+    grades: CriterionGrades, mark: float, *, exact: bool, doubt: str = ""
+) -> GateResult:
     """Decide on the bounds of the corrected rate, or on those of an `exact` check's own rate."""
     rate = grades.pass_rate if exact else grades.corrected_pass_rate
     if grades.pass_rate.value is None:
@@ -17,6 +19,8 @@ def against_pass_mark(grades: CriterionGrades, mark: float, *, exact: bool) -> G
         return GateResult("fail", f"{found}, under {mark:g}.")
     if grades.too_many_errors:
         return GateResult("undecided", "Too many replies were unusable. Fix that; add --fresh.")
+    if doubt:
+        return GateResult("undecided", doubt)
     labelled = grades.correction and grades.correction.source == "labelled_sample"
     if grades.status != "certified" and not (exact or labelled):
         why = "The certificate is provisional, so the judge's accuracy is unknown."

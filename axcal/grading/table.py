@@ -110,8 +110,20 @@ class TableGrader:
         if pass_mark is not None:
             for id, grades in found.items():
                 exact = self.grader.exact(id) and not self._whole.totals[id].contradicted
-                found[id] = replace(grades, gate=against_pass_mark(grades, pass_mark, exact=exact))
+                gate = against_pass_mark(grades, pass_mark, exact=exact, doubt=self._doubt(id))
+                found[id] = replace(grades, gate=gate)
         return found
+
+    def _doubt(self, id: str) -> str:
+        """Why the skips could hide defects; "" when they are in order."""
+        totals = self._whole.totals[id]
+        if totals.skipped_defects:
+            return f"The judge skipped {totals.skipped_defects:,} items that people failed."
+        criterion = next(c for c in self.grader.project.rubric.criteria if c.id == id)
+        most = self.grader.policy(id).max_error_rate * totals.counts.total()
+        if not (criterion.skipped or self.grader.exact(id)) and totals.counts["skip"] > most:
+            return "The judge skipped items, but the criterion has no `skipped` condition."
+        return ""
 
     def slices(self) -> dict[str, dict[str, Slice]]:
         """A slice may be too small to show that it is unlike, so the whole's finding holds too."""

@@ -28,6 +28,7 @@ class Totals:
         self._groups = array("q")
         self._passed = array("b")
         self._labelled: dict[int, bool] = {}
+        self.skipped_defects = 0
 
     def add(self, id: str, group: int, verdict: Verdict, human: Truth | None) -> None:
         outcome = verdict.outcome
@@ -36,6 +37,7 @@ class Totals:
             self._error_ids.append(id)
         self.counts[outcome] += 1
         if outcome == "skip":
+            self.skipped_defects += human == "fail"
             return
         if human in ("pass", "fail"):
             self._labelled[len(self._groups)] = human == "pass"

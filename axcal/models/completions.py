@@ -26,7 +26,7 @@ def read_completion(prompt: Prompt, body: Any) -> Reply | None:
         )
         text = message.get("content") or ""
         if not isinstance(text, str):
-            text = "".join(part["text"] for part in text if part["type"] == "text")
+            text = "".join(p["text"] for p in text if p["type"] == "text" and not p.get("thought"))
         usage = read_usage(body.get("usage"))
         problem = _unusable(_finish_reasons(choice), message, text)
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError):

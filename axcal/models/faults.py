@@ -46,17 +46,21 @@ def fault(
     cause = _cause_in_the_item(status, body)
     reason = f"{cause}: {words}" if cause else f"refused by the server ({status}): {words}"
     check_key = f"{said}\nCheck the key or sign-in, and its access to this model."
-    if status == 402 or (_QUOTA.search(body) and not cause):
-        return RunStoppedError(f"{said}\nThe quota is spent; add credit or raise the limit.")
+    spent = f"{said}\nThe quota is spent; add credit or raise the limit."
+    check_name = f"{said}\nCheck the model's name and the server's address."
+    if _QUOTA.search(body) and not cause:
+        return RunStoppedError(spent)
     if status == 401:
         return RunStoppedError(check_key)
-    if status in (404, 405, 501) or 200 < status < 400 or error.get("code") == "model_not_found":
-        return RunStoppedError(f"{said}\nCheck the model's name and the server's address.")
+    if status in (405, 501) or 200 < status < 400 or error.get("code") == "model_not_found":
+        return RunStoppedError(check_name)
     if status in (200, 429) and not cause:
         return TransientError(said, _retry_after(headers), status == 429, refusal=reason)
     if status in (408, 409) or (status >= 500 and not cause):
         return TransientError(said, _retry_after(headers))
-    return RefusalError(check_key if status == 403 else said, reason, specific=bool(cause))
+    # A router gives even these for one prompt that is too long for the credit or the providers.
+    advice = {402: spent, 403: check_key, 404: check_name}
+    return RefusalError(advice.get(status, said), reason, specific=bool(cause))
 
 
 def _cause_in_the_item(status: int, body: str) -> str | None:

@@ -9,11 +9,11 @@ from axcal.core.text import shorten
 # The marks that open and close thinking, by model family.
 _THINKING = (
     (r"<(?:\w+:)?think(?:ing)?(?: [^<>\n]{0,80})?>", r"</(?:\w+:)?think(?:ing)?>"),
-    (r"<thoughts?>", r"</thoughts?>"),
+    (r"<(?:thoughts?|thought_process)>", r"</(?:thoughts?|thought_process)>"),
     (r"\[think(?:ing)?\]", r"\[/think(?:ing)?\]"),
     (r"◁think▷", r"◁/think▷"),
     (r"<\|(?:begin_of_thought|start_thinking)\|>", r"<\|(?:end_of_thought|end_thinking)\|>"),
-    (r"<\|think\|>", r"<\|/think\|>"),
+    (r"<\|think(?:ing)?\|>", r"<\|/think(?:ing)?\|>"),
     (r"<\|channel\|>(?:analysis|commentary)", r"<\|channel\|>final(?:[^\n]{0,40}?<\|message\|>)?"),
     (r"\Aanalysis(?-i:(?=[A-Z{]))", r"assistantfinal"),  # The same, with special tokens removed.
     (r"<\|channel>thought", r"<channel\|>"),

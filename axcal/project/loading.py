@@ -153,6 +153,20 @@ def load_project(source: ConfigSource, **data: Any) -> Project:
     return project
 
 
+def files_of(place: Path = Path()) -> list[Any]:
+    """What no output may replace, even when the config there does not load."""
+    config = Path(place) / "axcal.yaml" if Path(place).is_dir() else Path(place)
+    if not config.is_file():
+        return []
+    folder = config.parent
+    try:
+        return load_project(config).files
+    except InputError:
+        words = re.findall(r"""[^\s,\[\]{}"']+""", config.read_text("utf-8", "replace"))
+        named = filter(os.path.isfile, (folder / name for name in _names(words)))
+        return [config, *named, *folder.glob("certificates/*"), *folder.glob("tuned/*")]
+
+
 def _names(settings: object) -> Iterator[str]:
     """Each text in the settings, and the file of any that reads as `module:function`."""
     if isinstance(settings, str):

@@ -157,3 +157,9 @@ def test_items_read_back_as_written(tmp_path, suffix):
 def test_begin_has_its_published_number_of_sources(public_data):
     found = read_items(public_data / "begin/begin_dev_wow.tsv", columns={"context": "knowledge"})
     assert (len(found.items), found.grouping) == (430, "333 groups (same context)")
+
+
+def test_a_conversation_with_no_reply_is_named():
+    asked = [{"role": "user", "content": "Hello?"}]
+    rows = [{"messages": [*asked, {"role": "assistant", "content": "Hi."}]}, {"messages": asked}]
+    assert any("no reply from the assistant" in note for note in read_items(rows).notes)

@@ -1,7 +1,7 @@
 from xml.etree import ElementTree
 
 import pytest
-from support.projects import RIGHT, Shop, rows
+from support.projects import RIGHT, RUBRIC, Shop, rows
 from support.releases import World, pass_mark, share_passing
 
 import axcal
@@ -173,3 +173,20 @@ def test_a_release_at_the_mark_seldom_passes_and_a_better_one_does():
     world = World(0.9, 0.9, 0.5, 100)
     assert share_passing(pass_mark, world, 300, rate=0.5, mark=0.5) <= 0.05
     assert share_passing(pass_mark, world, 40, rate=0.75, mark=0.5) >= 0.8
+
+
+@pytest.mark.parametrize("labelled", [False, True])
+def test_a_judge_that_skips_the_bad_items_passes_no_release(tmp_path, labelled):
+    body = f'if "skip me" in item.response:\n    return "skip"\n{RIGHT}'
+    rubric = (
+        RUBRIC if labelled else RUBRIC.replace("    skipped: The response states no facts\n", "")
+    )
+    shop = Shop(tmp_path, body=body, rubric=rubric, repeats=1)
+    axcal.certify(shop.folder, quiet=True)
+    items = [
+        row
+        | {"response": row["response"].replace("wrong", "skip me")}
+        | ({} if labelled else {"labels": {}})
+        for row in rows(150, 100, 1000)
+    ]
+    assert axcal.grade(items, shop.folder, min_pass_rate=0.8).exit_code == 3

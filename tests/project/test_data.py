@@ -207,3 +207,12 @@ def test_no_output_replaces_a_file_that_the_config_names(tmp_path, cli, name):
     result = cli("verify", shop, "--markdown", tmp_path / name)
     assert (result.exit_code, (tmp_path / name).read_bytes()) == (2, before)
     assert "also an input" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["labelled.jsonl", "axcal.yaml"])
+def test_inputs_are_spared_even_when_the_config_does_not_load(tmp_path, cli, monkeypatch, name):
+    Shop(tmp_path).set(repeat=1)
+    monkeypatch.chdir(tmp_path)
+    before = (tmp_path / name).read_bytes()
+    for command in (["verify", "--junit", name], ["schema", "config", "-o", name]):
+        assert (cli(*command).exit_code, (tmp_path / name).read_bytes()) == (2, before)

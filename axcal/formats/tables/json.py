@@ -119,7 +119,10 @@ def _unwrap(data: Any, name: str) -> list[Any]:
     lists = [k for k, v in data.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
     wrappers = [key for key in lists if key in _WRAPPERS or not known_names(list(data))]
     if len(wrappers) > 1:
-        raise InputError(f"{name}: {' and '.join(wrappers)} could each be the rows; keep one")
+        raise InputError(
+            f"{name}: {' and '.join(wrappers)} could each be the rows; keep one. "
+            "For another tool's export, use `axcal import`"
+        )
     if not wrappers or "response" in data:
         return [data]
     limits.check_format(name, data.get("format"))

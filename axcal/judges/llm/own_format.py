@@ -114,7 +114,9 @@ class VerdictFormat(Settings):
             opening = re.split(r"(?<!^1)\.\s|[,:;!]\s|\n| [-–—] ", plain, maxsplit=1)[0]
             ends = [opening, plain.rpartition("\n")[2]]
             return [end for end in ends if self._verdict(judge, end, "").outcome != "error"]
-        matches = list(re.finditer(self.pattern, answer)) or list(re.finditer(self.pattern, plain))
+        # Emphasis or a second space must not hide one verdict while another shows.
+        texts = (answer, re.sub(r"[ \t]+", " ", plain))
+        matches = max((list(re.finditer(self.pattern, text)) for text in texts), key=len)
         said = []
         for match in (m for m in matches if not _is_quoted(m, shown)):
             said.append(next(filter(None, match.groups()), match[0]))

@@ -15,6 +15,8 @@ from axcal.models.replies import THINKING_MARK, Repeated, Scan, scan
 PARSER_VERSION = 2
 """Raise it when some reply would be read differently. Stored replies are then read again."""
 
+_LAST_WORD = re.compile(r"(?i)(?:\A|[\n>\]:])[ *`]*(pass|fail)[*`.]*\Z")
+
 
 def read_verdicts(
     judge: ScaledJudge, reply: str, ids: Sequence[str], material: str, examples: str = ""
@@ -28,6 +30,8 @@ def read_verdicts(
     objects = own_objects(found, (key, *ids), material, examples)
     one_word = len(found.answer.split()) == 1 and not (found.values or found.fault)
     loose = {judge.verdict_for(said).outcome for said in loose_values(found, key, material)}
+    if len(ids) == 1 and not judge.scale and (last := _LAST_WORD.search(found.rest.rstrip())):
+        loose.add(last[1].lower())  # No draft in unknown marks may overrule a closing verdict.
     verdicts = {}
     for id in ids:
         entries = [entry for data in objects for entry in values_of(data, id)]

@@ -145,3 +145,24 @@ def test_no_reply_gives_a_verdict_that_stood_only_in_its_thinking():
         )
         for judge in JUDGES:
             assert judge.read(call, Reply(text=reply)).verdicts["a"].outcome != "pass", reply
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<analysis>{}</analysis>fail",
+        "Draft: {}\nNo wait.\nFinal verdict: fail",
+        "<|thinking|>{} but",
+    ],
+)
+def test_a_draft_in_unknown_marks_never_overrules_the_closing_verdict(form):
+    assert read(form.format('{"verdict": "pass"}')).outcome != "pass"
+
+
+@pytest.mark.parametrize("last", ["**Final Verdict**: FAIL", "Verdict:  FAIL"])
+def test_emphasis_does_not_hide_a_second_verdict_from_a_pattern(last):
+    verdict = {"pattern": r"Verdict: (\w+)", "pass": ["PASS"], "fail": ["FAIL"]}
+    found = read(
+        f"Initial Verdict: PASS\n{last}", verdict=verdict, system="", prompt="{{ response }}"
+    )
+    assert found.outcome == "error"
