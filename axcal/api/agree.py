@@ -14,7 +14,9 @@ from axcal.agreement.results import Agreement
 from axcal.agreement.table import read_recorded
 from axcal.core.errors import InputError, unknown
 from axcal.core.results import OPTIONAL, fields_of
+from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import TableSource, read_table, write_table
+from axcal.project.loading import files_of
 from axcal.report.html.agreement import agreement_matrix, agreement_page
 from axcal.report.html.page import Page, check_report, write_page
 from axcal.report.html.plots import plot_matrix
@@ -88,6 +90,8 @@ def agree(
         and Path(output).resolve() == Path(table).resolve()
     ):
         raise InputError(f"{output} is the table itself; write the disagreements to another file")
+    if output:
+        check_output(Path(output), *files_of())
     if report:
         check_report(Path(report))
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -19,7 +20,7 @@ from axcal.degradation.recipes import DIMENSIONS, Recipe, load_recipes, retireme
 from axcal.formats.items import read_items, write_items
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import TableSource
-from axcal.project.loading import ConfigSource, Project, load_project
+from axcal.project.loading import ConfigSource, Project, files_of, load_project
 from axcal.report.result import Result
 from axcal.report.terminal.grading import dry_run_view
 from axcal.report.view import Block, Heading, Table, Text
@@ -78,7 +79,11 @@ def degrade(
     if not rewrite and (max_calls, max_cost) != (None, None):
         raise InputError("only rewrites make calls; add --rewrite, or leave out the caps")
     if output:
-        kept = [f for f in project.files if f != project.sources.get("variants")] if project else []
+        here = project
+        if here is None:
+            with suppress(InputError):
+                here = load_project(".")
+        kept = [f for f in here.files if f != here.sources.get("variants")] if here else files_of()
         check_output(Path(output), items, *kept, *degradations)
 
     read = (project.reader.items if project else read_items)(items, check_groups=False)

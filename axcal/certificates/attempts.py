@@ -11,6 +11,8 @@ from axcal.certification.evaluation import Evaluation
 from axcal.certification.judge_run import JudgeRun
 from axcal.certification.schedule import REAL, Looks
 from axcal.core.digest import digest
+from axcal.core.messages import as_text
+from axcal.core.text import folded
 from axcal.degradation.recipes import OPERATORS_VERSION
 from axcal.project.loading import Project
 from axcal.project.samples import Data
@@ -56,10 +58,9 @@ def entry_for(
     result = digest([verdicts, fresh] if anytime and fresh else verdicts)[:16]
     design = design_of(bindings, data) if anytime else ""
     looks = earlier_looks(ledger, run.name, design) if anytime and not fresh else []
-    if not _only_more_labels(run, looks):
+    if run.schedule.late or not _only_more_labels(run, looks):
         looks = []
     whole = _digest(bindings, {key: table.digest for key, table in data.summaries.items()})
-    same = looks[-1] if looks else _same_attempt(ledger, run, {setup, whole}, result)
 
     old, sketch = first_looks(looks), sketch_of(set(data.by_hash))
     outcomes = {}
@@ -75,7 +76,7 @@ def entry_for(
             added=" ".join(sorted(rows.keys() - old[id].keys())),
             seen=_seen(run, id, rows.values()) if anytime else "",
         )
-    return Entry(
+    entry = Entry(
         format=2,
         event="certify",
         judge=run.name,
@@ -86,13 +87,19 @@ def entry_for(
         outcomes=outcomes,
         setup=setup,
         result=result,
-        continues=same.attempt if same and same.attempt != (setup, result) else None,
+        terms=digest(own.model_dump(exclude={"settings": {"tuning"}}))[:16],
+        config=project.document.name,
+        responses=sketch_of(_responses(data)),
         design=design,
         sketch=sketch,
         fresh=_moment(fresh),
         asked=_moment(_newest_asked(ledger, run, own, fresh or started)),
         operators_version=OPERATORS_VERSION,
     )
+    same = looks[-1] if looks else _same_attempt(ledger, run, entry, whole)
+    if same and same.attempt != entry.attempt:
+        return entry.model_copy(update={"continues": same.attempt})
+    return entry
 
 
 def count_attempts(ledger: Ledger, project: Project, data: Data, criteria: Iterable[str]) -> int:
@@ -112,23 +119,46 @@ def count_attempts(ledger: Ledger, project: Project, data: Data, criteria: Itera
         return any(same and sum(same) >= _SAME_LABELS * len(same) for same in agreed)
 
     results: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for entry in ledger.touching("certify", set(data.by_hash)):
-        if any(is_ours(entry, id) for id in entry.statuses):
+    hashes, responses = set(data.by_hash), _responses(data)
+
+    def on_this_data(entry: Entry) -> bool:
+        # A few stock responses are in any data, so most of those must match.
+        theirs = set(entry.responses.split())
+        return bool(hashes & set(entry.sketch.split())) or 2 * len(theirs & responses) > len(theirs)
+
+    for entry in ledger.entries:
+        if on_this_data(entry) and any(is_ours(entry, id) for id in entry.statuses):
             setup, result = entry.attempt
             results[setup][entry.judge].add(result)
     return sum(max(map(len, judges.values())) for judges in results.values())
 
 
-def _same_attempt(ledger: Ledger, run: JudgeRun, setups: set[str], result: str) -> Entry | None:
-    """An earlier run that this one repeats, or that differs only in what axcal now plants."""
+def _same_attempt(ledger: Ledger, run: JudgeRun, new: Entry, whole: str) -> Entry | None:
+    """An earlier run that this one repeats, or that differs only in what axcal now plants.
+
+    `whole` is the set-up as format 1 names it, unlabelled rows included.
+    """
     real = (a.at for (item, _), a in run.answers.items() if not run.suite.items[item].edit)
     newest = max(real, default=0.0)
-    for entry in reversed(ledger.entries):
-        if entry.judge == run.name and entry.setup in setups:
-            upgraded = entry.format == 1 or entry.operators_version != OPERATORS_VERSION
-            if entry.result == result or (upgraded and newest <= entry.at.timestamp()):
-                return entry
+
+    def outcome(entry: Entry) -> object:
+        figures = [(found.labels, found.figures) for found in entry.outcomes.values()]
+        return entry.terms, entry.result, entry.statuses, figures
+
+    for old in (entry for entry in reversed(ledger.entries) if entry.judge == run.name):
+        upgraded = old.format == 1 or old.operators_version != OPERATORS_VERSION
+        replayed = old.result == new.result or (upgraded and newest <= old.at.timestamp())
+        if replayed and old.setup in (new.setup, whole):
+            return old
+        # Rows that are no evidence may have come or gone, as may a tuning share.
+        if newest <= old.at.timestamp() and outcome(old) == outcome(new):
+            return old
     return None
+
+
+def _responses(data: Data) -> set[str]:
+    """Hashes that stay when a column is added, or spacing changes."""
+    return {digest(folded(as_text(item.response)))[:10] for item in data.by_hash.values()}
 
 
 def _only_more_labels(run: JudgeRun, looks: Sequence[Entry]) -> bool:

@@ -51,7 +51,7 @@ def reusable_since(project: Project, name: str, fresh: bool = False) -> float:
     overturned = [
         at
         for id, at in _rejected(ledger, own).items()
-        if (last := ledger.runs(own, id)[-1])[0].statuses[last[1]] != "rejected"
+        if any(entry.statuses[key] != "rejected" for entry, key in ledger.runs(own, id)[-1:])
     ]
     return max([_unexpired(project, name, ledger), *overturned])
 
@@ -66,13 +66,13 @@ def evaluation_of(
     design, pasts = design_of(bindings, data), {}
     for name in names:
         own = bindings[name]
-        runs = (entry for id in own.asked for entry, _ in ledger.runs(own, id))
+        runs = (entry for id in own.asked for entry, _ in ledger.sharing_verdicts(own, id))
         starts = [entry.fresh.timestamp() for entry in runs if entry.fresh]
         starts = [at for at in starts if at <= time.time()]
         pasts[name] = Past(
             since=max([_unexpired(project, name, ledger), fresh.get(name, 0.0), *starts]),
             rejected=_rejected(ledger, own),
-            looks=first_looks(earlier_looks(ledger, name, design)),
+            looks={} if name in fresh else first_looks(earlier_looks(ledger, name, design)),
             fresh=fresh.get(name),
         )
     return plan_evaluation(project, data, pasts)
@@ -124,7 +124,7 @@ def _unexpired(project: Project, name: str, ledger: Ledger) -> float:
 
 
 def _rejected(ledger: Ledger, own: Bindings) -> dict[str, float]:
-    found = {id: ledger.rejections(own, id) for id in own.asked}
+    found = {id: ledger.refutations(own, id) for id in own.asked}
     return {
         id: max(map(ledger.refutes_before, entries)) for id, entries in found.items() if entries
     }

@@ -64,6 +64,8 @@ class Issuer:
             entry = entry_for(self.evaluation, assessment, self.bindings, self.ledger, self.started)
             held = _readable(path := path_of(self.project, name))
             about = [entry.about(held, id) for id in held.granted] if held else []
+            if held and held.config and _is_anothers(self.project, held):
+                about = []  # Only newer verdicts refute it, and the ledger sees to that.
             if lost := [id for id in about if id and entry.statuses[id] == "rejected"]:
                 if len(lost) == len(about):
                     retire(path)

@@ -17,6 +17,7 @@ from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.settings import Settings
+from axcal.decision.status import GRANTED
 from axcal.formats.files import read_text
 
 _SKETCH_SIZE = 24
@@ -42,10 +43,11 @@ class Outcome(Settings):
 class Entry(Settings):
     """One line of the ledger.
 
-    `identity` and `pair` are those of `Bindings`. `setup` is the digest of the whole project and
-    `result` that of the verdicts; `continues` has those of an earlier run, when this one is no new
-    attempt. `design` is `setup` without the labels. `fresh` is when a `--fresh` run began, and
-    `asked` when the newest of the verdicts were asked for.
+    `identity` and `pair` are those of `Bindings`, and `terms` is the digest of all of them.
+    `setup` is the digest of the whole project, `design` the same without the labels, and `result`
+    that of the verdicts. `continues` has the set-up and result of an earlier run, when this one is
+    no new attempt. `sketch` and `responses` sample the hashes of the items and of their responses.
+    `fresh` is when a `--fresh` run began, and `asked` when the newest verdicts were asked for.
     """
 
     format: int = Field(default=1, ge=1, le=2)
@@ -63,6 +65,9 @@ class Entry(Settings):
     outcomes: dict[str, Outcome] = Field(default_factory=dict)
     continues: tuple[str, str] | None = None
     design: str = ""
+    terms: str = ""
+    config: str = ""
+    responses: str = ""
     fresh: AwareDatetime | None = None
     asked: AwareDatetime | None = None
     operators_version: int = 1
@@ -136,7 +141,7 @@ class Ledger:
 
     def tuned_on(self, hashes: set[str]) -> bool:
         """Whether `calibrate` has shown any of these items."""
-        return bool(self.touching("calibrate", hashes))
+        return any(e.event == "calibrate" and hashes & set(e.sketch.split()) for e in self.entries)
 
     def runs(self, bindings: Bindings, criterion: str) -> list[tuple[Entry, str]]:
         """The runs of this judge on this criterion, each with the criterion's id in it."""
@@ -145,6 +150,31 @@ class Ledger:
     def rejections(self, bindings: Bindings, criterion: str) -> list[Entry]:
         runs = self.runs(bindings, criterion)
         return [entry for entry, id in runs if entry.statuses[id] == "rejected"]
+
+    def sharing_verdicts(self, bindings: Bindings, criterion: str) -> list[tuple[Entry, str]]:
+        """Like `runs`, but at any threshold, and with those of the judge's members."""
+        identities, wording = identities_in(bindings.judge), bindings.wording(criterion)
+        return [
+            (entry, id)
+            for entry in self.entries
+            if entry.identity in identities
+            for id, outcome in entry.outcomes.items()
+            if outcome.wording == wording
+        ]
+
+    def refutations(self, bindings: Bindings, criterion: str) -> list[Entry]:
+        """The judge's rejections, and those of a member or another threshold that had passed.
+
+        A member that was never good enough alone says nothing against the whole. One that passed
+        and then failed may have changed, so its older verdicts are in doubt everywhere.
+        """
+        turned = [
+            entry
+            for entry, id in self.sharing_verdicts(bindings, criterion)
+            if entry.statuses[id] == "rejected"
+            and any(e.pair == entry.pair and e.statuses.get(id) in GRANTED for e in self.entries)
+        ]
+        return [*self.rejections(bindings, criterion), *turned]
 
     def refutes_before(self, rejection: Entry) -> float:
         """The time before which verdicts are older than those that rejected the judge."""
@@ -163,8 +193,10 @@ class Ledger:
         for entry in self.drifts(held.judge):
             if entry.at.timestamp() > oldest:
                 return f"withdrawn on {entry.at:%Y-%m-%d} by `axcal drift`: {entry.reason}"
-        for entry in self.rejections(held, criterion):
-            if entry.at > held.issued or self.refutes_before(entry) > oldest:
+        for entry in self.refutations(held, criterion):
+            # Another config may hold the same verdicts to a stricter policy.
+            ours = entry.about(held, criterion) and held.config in ("", entry.config or held.config)
+            if (ours and entry.at > held.issued) or self.refutes_before(entry) > oldest:
                 return f"withdrawn on {entry.at:%Y-%m-%d}, when it was rejected for {criterion}"
         return None
 
@@ -177,9 +209,6 @@ class Ledger:
         """Each time that a judge of this identity, or a member of it, was found changed."""
         identities = identities_in(judge)
         return [e for e in self.entries if e.event == "drift" and e.identity in identities]
-
-    def touching(self, event: str, hashes: set[str]) -> list[Entry]:
-        return [e for e in self.entries if e.event == event and hashes & set(e.sketch.split())]
 
 
 def identities_in(judge: Mapping[str, Any]) -> list[str]:

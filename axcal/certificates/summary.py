@@ -54,7 +54,7 @@ def summarise_run(
         notes=[
             *evaluation.warnings,
             *evaluation.notes,
-            *evaluation.time_notes(),
+            *dict.fromkeys(evaluation.run_notes()),
             *notes,
             *dict.fromkeys(
                 note for name in certificates for note in issuer.project.judges[name].caveats()
@@ -176,5 +176,6 @@ def human_agreement(evaluation: Evaluation, id: str) -> HumanAgreement | None:
         group=coded([groups.get(name, name) for name in map(str, ids)]),
     )
     alpha = krippendorff_alpha(ratings, policy.confidence)
-    warning = too_little_agreement(alpha, ratings.sizes, policy.min_kappa)
+    least = 0 if policy.rater_margin else policy.min_kappa
+    warning = too_little_agreement(alpha, ratings.sizes, least)
     return HumanAgreement(alpha=alpha, warning=warning)

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
+import numpy as np
+
 from axcal.certification.assessment import Assessment
 from axcal.certification.cases import Suite, build_suite, check_waivers, plant_in
 from axcal.certification.judge_run import JudgeRun, collect_answers, new_judge_run, tuned_thresholds
@@ -15,6 +17,7 @@ from axcal.core.text import listing, plural
 from axcal.decision.advice import Advisor
 from axcal.decision.allowance import allowances
 from axcal.decision.decide import Decision, decide
+from axcal.decision.raters import rater_warning
 from axcal.degradation.vetting import refuse_own_variants
 from axcal.judges.combined.costs import member_costs
 from axcal.project.data import Data
@@ -58,8 +61,14 @@ class Evaluation:
     def __post_init__(self) -> None:
         self.since = {name: past.since for name, past in self.pasts.items()}
 
-    def time_notes(self) -> Iterator[str]:
+    def run_notes(self) -> Iterator[str]:
+        """What is true of this run, and not of the evidence."""
         for name, past in self.pasts.items():
+            if late := self.runs[name].schedule.late:
+                yield (
+                    f"{plural(len(late), 'label')} came to groups that an earlier look counted, so "
+                    f"this is a new attempt: {listing(late)}. Under `looks: any`, label new groups."
+                )
             if self.since[name] > past.since:
                 yield f"Stored verdicts of {name} from before its rejection were not used."
 
@@ -163,6 +172,7 @@ def plan_evaluation(project: Project, data: Data, pasts: Mapping[str, Past]) -> 
     )
     check_waivers(project, sample)
     runs, notes = {}, [*data.notes, *suite.notes]
+    warnings = evidence_warnings(project, data)
     for name, past in pasts.items():
         exposure = exposure_of(project, name, data)
         unseen = suite.without(exposure.groups)
@@ -172,11 +182,7 @@ def plan_evaluation(project: Project, data: Data, pasts: Mapping[str, Past]) -> 
             name, run.judge, [suite.items[i] for i in judged if suite.items[i].edit]
         )
         notes += exposure.notes(name)
-        if late := run.schedule.late:
-            notes.append(
-                f"Left out {plural(len(late), 'label')} in groups that an earlier look counted: "
-                f"{listing(late)}. Under `looks: any`, only new groups add evidence."
-            )
+        warnings += exposure.warnings(name)
     tuned = [name for name in pasts if project.judges[name].threshold == "tuned"]
     tuning = _tuning_suite(project, data, tuned[0]) if tuned else suite
     return Evaluation(
@@ -186,9 +192,16 @@ def plan_evaluation(project: Project, data: Data, pasts: Mapping[str, Past]) -> 
         runs=runs,
         tunings={name: new_judge_run(project, name, tuning, tuning=True) for name in tuned},
         pasts=pasts,
-        warnings=evidence_warnings(project, data),
+        warnings=[*warnings, *_rater_warnings(project, data)],
         notes=list(dict.fromkeys(notes)),
     )
+
+
+def _rater_warnings(project: Project, data: Data) -> Iterator[str]:
+    for id in project.rubric.ids:
+        votes = [cast for key, cast in data.certification.votes.items() if key[1] == id]
+        if votes and (warning := rater_warning(np.array(votes), project.config.policy.of(id))):
+            yield f"{id}: {warning}"
 
 
 def _tuning_suite(project: Project, data: Data, name: str) -> Suite:

@@ -27,7 +27,8 @@ REAL = ("human", "program")
 class Schedule:
     """`calls` has first runs, whole groups together in a seeded order, and then the repeats.
 
-    `late` are the ids of items that came to their group after an earlier look had counted it.
+    `late` are the ids of items that came to their group after an earlier look had counted it, which
+    makes this run a new attempt.
     """
 
     cases: dict[str, list[Case]]
@@ -51,12 +52,10 @@ def make_schedule(
         allowed = {"model": tuning, "example": judge.exact}.get(case.role, True)
         return allowed and judge.can_answer(call(case.item, 0))
 
-    cases, first_looks, late = {}, {}, set()
-    for id in (criterion.id for criterion in criteria):
-        found = list(filter(counts, suite.cases[id]))
-        first_looks[id], added = _since_last_look(suite, found, (looks or {}).get(id, {}))
-        cases[id] = [case for case in found if case.role not in REAL or case.item not in added]
-        late |= added
+    cases = {c.id: list(filter(counts, suite.cases[c.id])) for c in criteria}
+    looked = {id: _since_last_look(suite, cases[id], (looks or {}).get(id, {})) for id in cases}
+    late = {item for _, added in looked.values() for item in added}
+    first_looks = {id: {} if late else seen for id, (seen, _) in looked.items()}
     lots = {
         item: (place_of(str(suite.groups[item]), seed), place_of(suite.items[item].id, seed), item)
         for item in {case.item for found in cases.values() for case in found}
@@ -85,7 +84,7 @@ def _since_last_look(
 ) -> tuple[dict[int, int], set[int]]:
     """The look at which each real item first counted, and the new items of old groups.
 
-    Anytime-valid bounds take each group once, so one that has counted cannot be added to.
+    Anytime-valid bounds take each group once, so adding to one that has counted is no mere look.
     """
     real = [case.item for case in cases if case.role in REAL] if looks else []
     seen = {item: looks[key] for item in real if (key := suite.hashes[item]) in looks}

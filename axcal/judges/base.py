@@ -15,6 +15,9 @@ from axcal.models.base import Service, Token, Usage
 Json: TypeAlias = dict[str, Any]
 """A JSON object: an identity, or the body of a request or a reply."""
 
+APART = "\0"
+"""Stands between separate texts in `Judge.prompt_text`."""
+
 CRASHED = "the judge raised"
 """Opens the reason of an error that is an exception in the user's code."""
 

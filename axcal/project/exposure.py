@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from axcal.core.items import Item
 from axcal.core.messages import as_text
 from axcal.core.text import folded, listing, plural
+from axcal.judges.base import APART
 from axcal.project.groups import join_groups
 from axcal.project.loading import Project
 from axcal.project.samples import Data
@@ -24,11 +25,25 @@ _OPENING = 200
 
 @dataclass(frozen=True, kw_only=True)
 class Exposure:
-    """`groups` are left out for the judge: those of the items `in_prompt`, and those tuned on."""
+    """`groups` are left out for the judge: those of the items `in_prompt`, and those tuned on.
+
+    `listed` are responses that its code holds as values of their own. They may be examples, or the
+    keys of a table of verdicts, where leaving them out could hide just the misses. So they stay.
+    """
 
     groups: set[str]
     in_prompt: list[str]
     tuned_on: int
+    listed: list[str]
+
+    def warnings(self, judge: str) -> list[str]:
+        if not self.listed:
+            return []
+        return [
+            f"The code of {judge} holds the responses of {plural(len(self.listed), 'item')} of the "
+            f"evidence: {listing(self.listed)}. If it shows them as examples or answers them from "
+            "memory, they flatter it; move them to `tuning`."
+        ]
 
     def notes(self, judge: str) -> list[str]:
         lines = []
@@ -49,14 +64,20 @@ def exposure_of(project: Project, name: str, data: Data) -> Exposure:
     judge, evidence = project.judges[name], data.certification.items
     # A rubric's conditions are a part of the prompt too, and may quote examples.
     criteria = () if judge.deterministic else project.criteria_of(name)
-    prompt = "\n".join([judge.prompt_text(), *(t for c in criteria for t in c.wording().values())])
-    prompt = _words(_ESCAPE.sub(lambda m: codecs.decode(m[0], "unicode_escape"), prompt))
+    own = judge.prompt_text()
+    texts = [*own.split(APART), *(t for c in criteria for t in c.wording().values())]
+    parts = {_words(_ESCAPE.sub(lambda m: codecs.decode(m[0], "unicode_escape"), t)) for t in texts}
+    in_code = evidence if APART in own else []
+    said = {item.id: _words(item.text) for item in in_code if len(item.text) >= _DISTINCT}
+    alone = parts & set(said.values())
+    listed = [id for id, words in said.items() if words in alone]
+    prompt = "".join(sorted(parts - alone))
     every = [*evidence, *data.tuning.items, *data.unlabelled]
     shown = _shown(every, prompt)
     learned = judge.learned_from()
     tuned = [item for item in every if learned & item.hashes()] if learned else []
     if not shown and not tuned:
-        return Exposure(groups=set(), in_prompt=[], tuned_on=0)
+        return Exposure(groups=set(), in_prompt=[], tuned_on=0, listed=listed)
 
     roots = join_groups(every)
 
@@ -71,6 +92,7 @@ def exposure_of(project: Project, name: str, data: Data) -> Exposure:
         groups=quoted | taught,
         in_prompt=[id for id, group in real.items() if group in quoted],
         tuned_on=sum(group in taught for group in real.values()),
+        listed=listed,
     )
 
 

@@ -10,10 +10,13 @@ from axcal.core.items import Item
 from axcal.core.text import listing, plural
 from axcal.formats.items import find_group
 
-_LEADING_COUNTER = re.compile(r"^(?:[(\[#]\d+[)\]:.]?|\d+[.):]) ")
+_LEADING_COUNTER = re.compile(
+    r"^(?:[(\[][a-z]{0,9} ?\d[\d:/. tz-]*[)\]]|#\d+:?|\d+[.):]|\d{4}-[\d:. tz-]+:?"
+    r"|(?:run|copy|case|item|row|sample|example|test|try|trial) ?#?\d+[:.)]) "
+)
 _TRAILING_COUNTER = re.compile(
-    r"(?:[(\[#] ?(?:[a-z]+\.? ?)?\d+ ?[)\]]?|(?<=[.!?])(?: [a-z]+\.?)? [a-z]?\d+| [-–] \d+|_\d+"
-    r"|\(?\bcopy(?: \d+)?\)?)[.!?]?$"
+    r"(?:[(\[#] ?(?:[a-z]+\.? ?)?\d+(?:(?:/| of )\d+)? ?[)\]]?|(?<=[.!?])(?: [a-z]+\.?)? [a-z]?\d+"
+    r"| [-–] \d+|_\d+|\(?\bcopy(?: \d+)?\)?)[.!?]?$"
 )
 _LONGEST_COUNTER = 30
 _WORD = re.compile(r"\w+")

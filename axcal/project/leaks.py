@@ -24,6 +24,8 @@ _SCREENED = 100
 _TELLING = 0.9
 """The share of each class that a field must tell rightly. Honest fields stay far below it."""
 
+_LEAST_LEVEL = 0.7
+
 
 @dataclass(frozen=True, kw_only=True)
 class Leak:
@@ -104,11 +106,17 @@ def _tells(name: str, rows: Sequence[_Row]) -> Iterator[str]:
     """The ways in which the field alone, or beside the response, tells the two classes apart."""
     if _parts(rows, [not row.text for row in rows], either_way=True):
         yield "it is filled in for one class only"
-    if _parts(rows, _by_value(rows)):
+    source = name in ("context", "query")
+    # A column of earlier labels can certify a judge although it has gaps and slips.
+    if _parts(rows, _by_value(rows), share=_TELLING if source else _LEAST_LEVEL):
         yield "each of its values goes with one label"
     # A response that repeats its source is truly grounded, but no real one repeats its reference.
-    differs = [row.text != folded(row.item.text) for row in rows]
-    if name not in ("context", "query") and _parts(rows, differs):
+    differs = (
+        []
+        if source
+        else [_WORD.findall(row.text) != _WORD.findall(folded(row.item.text)) for row in rows]
+    )
+    if not source and _parts(rows, differs, share=_LEAST_LEVEL):
         yield "it equals the response just where the label is pass"
     for label, side in (("fail", True), ("pass", False)):
         # Only a word that is common among the first of a class can be in nearly all of it.
@@ -133,11 +141,16 @@ def _by_value(rows: Sequence[_Row]) -> list[bool | None]:
     return [lead > 0 if lead else None for lead in elsewhere]
 
 
-def _parts(rows: Sequence[_Row], guesses: Sequence[bool | None], either_way: bool = False) -> bool:
+def _parts(
+    rows: Sequence[_Row],
+    guesses: Sequence[bool | None],
+    either_way: bool = False,
+    share: float = _TELLING,
+) -> bool:
     """Whether guesses at which rows are defective are right for nearly all of both classes."""
     sizes = Counter(row.bad for row in rows)
     cells = Counter((row.bad, guess) for row, guess in zip(rows, guesses, strict=True))
     return any(
-        all(cells[bad, bad ^ flip] >= _TELLING * sizes[bad] for bad in (True, False))
+        all(cells[bad, bad ^ flip] >= share * sizes[bad] for bad in (True, False))
         for flip in {False, either_way}
     )

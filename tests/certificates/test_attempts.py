@@ -126,13 +126,43 @@ def test_anything_but_more_labels_is_an_attempt_under_any(anytime, change):
         assert made(anytime) == 2
 
 
-def test_a_group_that_has_counted_is_not_added_to(anytime):
-    late = shops(1)[0] | {"id": "late", "response": "It opens in the morning."}
-    for count in (30, 40):
-        anytime.items("labelled.jsonl", [late, *shops(count)])
-        result = certify(anytime)
-        assert (len(result.items), result.judges["mine"].attempts.made) == (count, 1)
-        assert "an earlier look counted: late" in said(result)
+@pytest.mark.parametrize(
+    ("response", "status"), [("Shut for good.", "rejected"), ("It never opens.", "inconclusive")]
+)
+def test_labels_in_groups_that_have_counted_are_evidence_and_a_new_attempt(
+    anytime, response, status
+):
+    late = [
+        row | {"id": f"late{n}", "response": response, "labels": {"grounded": "fail"}}
+        for n, row in enumerate(shops(20))
+    ]
+    anytime.items("labelled.jsonl", shops(20) + late)
+    result = certify(anytime)
+    assert (result.status, len(result.items), result.judges["mine"].attempts.made) == (
+        status,
+        40,
+        2,
+    )
+    assert "this is a new attempt: late0" in said(result)
+    anytime.items("labelled.jsonl", shops(30) + late)
+    assert made(anytime) == 2
+
+
+@pytest.mark.parametrize("change", [{"query": "When?"}, {"reference": "At nine."}])
+def test_showing_the_judge_another_column_keeps_the_count(tmp_path, change):
+    shop = project(tmp_path)
+    certify(shop)
+    shop.items("labelled.jsonl", [row | change for row in shops()])
+    assert made(shop) == 2
+
+
+def test_a_stricter_config_does_not_withdraw_anothers_certificate(tmp_path):
+    shop = project(tmp_path, shops(400), MISSES.format("range(60)"), policy={"level": "basic"})
+    assert certify(shop).status == "certified"
+    shop.write("other.yaml", (tmp_path / "axcal.yaml").read_text().replace("basic", "strict"))
+    assert certify(shop, "other.yaml").status == "rejected"
+    assert "was rejected for grounded" in said(result := axcal.verify(shop.folder))
+    assert result
 
 
 def test_the_repeated_sample_only_grows_under_any(tmp_path):

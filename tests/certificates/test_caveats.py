@@ -71,3 +71,12 @@ def test_degrade_never_writes_over_a_projects_own_files(tmp_path, cli):
     before = labelled.read_bytes()
     assert cli("degrade", new, "--config", shop, "-o", labelled).exit_code == 2
     assert labelled.read_bytes() == before
+
+
+def test_a_prompt_in_a_folder_that_the_code_names_is_a_caveat(tmp_path):
+    read = '(Path(__file__).parent / "prompts" / f"{criterion.id}.txt").read_text()'
+    shop = Shop(tmp_path, body=f"from pathlib import Path\n{read}\n{RIGHT}")
+    (tmp_path / "prompts").mkdir()
+    shop.write("prompts/grounded.txt", "Judge it.")
+    axcal.certify(shop.folder, quiet=True)
+    assert any("grounded.txt" in note for note in axcal.verify(shop.folder).notes)

@@ -46,6 +46,20 @@ def test_an_old_store_does_not_overturn_a_rejection(shop, server, tmp_path, edit
     assert certify(other).judges["j"].spend.calls == 0
 
 
+@pytest.mark.parametrize("fresh", [True, False])
+def test_a_panel_does_not_bring_a_rejected_members_old_verdicts_back(shop, server, tmp_path, fresh):
+    shop.set(judges={"j": server.settings, "k": server.settings | {"params": {"seed": 1}}})
+    assert certify(shop).status == "certified"
+    other = copy(shop, tmp_path / "b")
+    server.turned_bad = True
+    if not fresh:
+        shop.items("labelled.jsonl", shops(120))
+    assert certify(shop, fresh=fresh).status == "rejected"
+    pull(other, shop)
+    other.set(judges={"both": {"kind": "panel", "members": [*shop.config["judges"].values()]}})
+    assert certify(other).status == "rejected"
+
+
 def test_old_verdicts_can_confirm_a_rejection_but_not_overturn_it(shop, server):
     certify(shop)
     server.turned_bad = True

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.chat_server import ChatServer, verdicts
-from support.gate import project, said, shops
+from support.gate import NEVER, project, said, shops
 
 import axcal
 from axcal import Item
@@ -48,7 +48,19 @@ def test_copies_that_differ_in_spacing_or_case_are_one_group(tmp_path, vary, con
 
 
 @pytest.mark.parametrize("context", [False, True])
-@pytest.mark.parametrize("form", ["{} ({})", "{} #{}", "{} {}", "{} [copy {}]", "{1}. {0}"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{} ({})",
+        "{} #{}",
+        "{} {}",
+        "{} [copy {}]",
+        "{1}. {0}",
+        "{} ({}/10)",
+        "Run {1}: {0}",
+        "[2026-01-01 10:0{1}] {0}",
+    ],
+)
 def test_copies_that_differ_in_a_counter_are_named(tmp_path, form, context):
     shop = project(tmp_path, copies(form.format, context))
     assert "90 near-copies" in said(certify(shop))
@@ -121,6 +133,14 @@ def test_a_field_that_gives_the_labels_away_is_named(tmp_path, name, good, bad, 
         assert how in said(result)
 
 
+def test_a_column_of_labels_with_gaps_is_named(tmp_path):
+    rows = with_field("ground_truth", "pass", "fail")
+    shop = project(
+        tmp_path, [row | {"ground_truth": ""} if n < 16 else row for n, row in enumerate(rows)]
+    )
+    assert "each of its values" in said(certify(shop))
+
+
 def test_a_sound_project_gets_no_warning(tmp_path):
     shop = project(
         tmp_path, with_field("reference", "{id} is open from nine.", "{id} is open from nine.")
@@ -181,3 +201,18 @@ def test_the_group_of_an_example_in_the_prompt_is_no_evidence_for_that_judge_alo
         )
         items = certify(shop).items
     assert set(items[items.judge == "mine"].id) - set(items[items.judge == "j"].id) == {"s0"}
+
+
+@pytest.mark.parametrize(
+    ("form", "items", "told"),
+    [
+        ("{}", 100, "holds the responses of 1 item"),
+        ("Example: {} -> fail", 99, "stand in its prompt"),
+    ],
+)
+def test_a_response_in_a_python_judges_code_is_named(tmp_path, form, items, told):
+    result = certify(
+        project(tmp_path, body=f"known = {form.format('Shop 1 never opens.')!r}\n{NEVER}")
+    )
+    assert len(result.items) == items
+    assert told in said(result)

@@ -10,11 +10,13 @@ from pathlib import Path
 from types import CodeType
 
 from axcal.core.digest import digest
+from axcal.judges.base import APART
 from axcal.judges.paths import files_in
 from axcal.judges.python.callables import Description
 from axcal.judges.python.modules import Snapshot, file_of, imports, is_installed, roots
 from axcal.judges.python.uses import IMPORTERS, uses_of
 
+_FOLDER = re.compile(r"(?:\./)?\w[\w-]{1,40}(?:/[\w-]{1,40}){0,3}/?")
 _TEXT_FILE = re.compile(r"[\w ./-]{1,200}\.(?:txt|md|prompt\w*|j2|jinja2?|ya?ml|json|toml)")
 _LARGEST_PROMPT = 2**24
 _imported_as: dict[Path, str] = {}
@@ -40,9 +42,9 @@ class Binding:
         return dict(sorted((modules | {f"object {n}": d for n, d in objects.items()}).items()))
 
     def text(self) -> str:
-        """The judge's source, its string values, and the text files that it depends on."""
+        """The judge's string values, and the text files that it depends on."""
         listed = [_text(file) for file in self._listed if file not in self._sources]
-        return "\n".join([*self._sources.values(), *sorted(self._uses.strings), *listed])
+        return APART.join(["", *sorted(self._uses.strings), *listed, ""])
 
     def caveats(self, ignore: Collection[str]) -> Iterator[str]:
         """Each goes on from the judge's name, and ends with how to clear it."""
@@ -131,6 +133,11 @@ class Binding:
             folders = {self._folder} if self._uses.reads_files else set()
         names = filter(_TEXT_FILE.fullmatch, self._uses.strings)
         files = {(folder / name).resolve() for name in names for folder in folders}
+        if self._uses.reads_files:
+            # A loader's folder, or one in which the name of the file is computed.
+            stems = (text.strip("/") for text in self._uses.strings if _FOLDER.fullmatch(text))
+            inside = (file for stem in stems for at in folders for file in at.glob(f"{stem}/*"))
+            files |= {file.resolve() for file in inside if _TEXT_FILE.fullmatch(file.name)}
         return {f.name for f in files - set(self._listed) if f.is_file() and not is_installed(f)}
 
 
