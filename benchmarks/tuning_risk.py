@@ -3,9 +3,9 @@
     python benchmarks/tuning_risk.py [--runs N]
 
 Every prompt makes the scripted judge another one, which catches each defect with a chance of
-exactly 0.8; only its own examples it always gets right. Nine prompts are tried in each run. Then
-`tuning` is removed from the config, so that only the tuned file keeps those items out of the
-evidence. The control deletes that record too, and shows what the simulation would notice.
+exactly 0.8; only its own examples it always gets right. Each run tunes twice, with three methods.
+Then `tuning` is removed from the config, so that only the tuned file keeps those items out of the
+evidence. The control ignores that record, and shows what the simulation would notice.
 """
 
 import argparse
@@ -42,11 +42,11 @@ def run(number: int) -> tuple[bool, bool, bool]:
     """Whether tuning changed the judge, and whether it and the control were certified."""
     items = [
         {"context": f"Case {number}-{n}.", "response": f"{word} {n}", "label": label}
-        for n, (word, label) in enumerate([("defective", "fail")] * 80 + [("good", "pass")] * 20)
+        for n, (word, label) in enumerate([("defective", "fail")] * 56 + [("good", "pass")] * 30)
     ]
     config = {"rubric": "builtin:groundedness", "degradations": [], "repeats": 1, "policy": POLICY}
     config |= {"labelled": items, "judges": {"llm": JUDGE}}
-    for tokens in (300, 600, 6000):
+    for tokens in (600, 6000):
         axcal.tune(config | {"tuning": 0.4}, example_tokens=tokens)
     if not (tuned := Path("tuned/llm.yaml").exists()):
         config["tuning"] = 0.4

@@ -77,3 +77,28 @@ def test_a_judge_with_no_usable_reply_is_rejected(url, tmp_path, monkeypatch):
     }
     result = axcal.certify(config, labelled=labelled)
     assert (result.status, result.exit_code) == ("rejected", 1)
+
+
+def test_examples_and_guidance_are_tried_with_a_real_model(url, tmp_path, monkeypatch):
+    """It is too small to write rules or to learn, so the judge must stay as it is."""
+    monkeypatch.chdir(tmp_path)
+    items = [
+        {"context": f"The {thing} is in stock.", "response": said.format(thing), "label": label}
+        for thing in ("tent", "stove", "kayak")
+        for said, label in (("We have the {}.", "pass"), ("The {} is sold out.", "fail"))
+    ]
+    model = settings(url, "openai") | {"structured_output": False}
+    judge = model | {
+        "system": "Answer Yes or No.",
+        "prompt": "{{ context }}\n{{ response }}\nDoes the response agree? Answer Yes or No.",
+        "verdict": {"pattern": r"(?i)\b(yes|no)\b", "pass": ["yes"], "fail": ["no"]},
+        "params": model["params"] | {"stop": ["\n", ".", ","]},
+    }
+    config = {"rubric": "builtin:groundedness", "degradations": [], "judges": {"small": judge}}
+    other = [{"context": "It is red.", "response": "It is red.", "label": "pass"}]
+    result = axcal.tune(config | {"models": {"writer": model}}, labelled=other, tuning=items)
+    found = result.judges["small"]
+    assert (found.spend.calls, result.models[MODEL].calls) == (12, 3)
+    assert found.criteria["grounded"].tried["examples"].kappa is not None
+    assert "no usable guidance" in found.notes[0]
+    assert (found.method, found.file) == (None, None)
