@@ -3,9 +3,10 @@
     python benchmarks/tuning_risk.py [--runs N]
 
 Every prompt makes the scripted judge another one, which catches each defect with a chance of
-exactly 0.8; only its own examples it always gets right. Each run tunes twice, with three methods.
-Then `tuning` is removed from the config, so that only the tuned file keeps those items out of the
-evidence. The control ignores that record, and shows what the simulation would notice.
+exactly 0.8. Each run tunes twice, with three methods. The judge that is kept has overfitted as
+badly as it can: it is right on every tuning item. Then `tuning` is removed from the config, so that
+only the tuned file keeps those items out of the evidence. The control ignores that file's record,
+to show that the simulation would notice a leak.
 """
 
 import argparse
@@ -28,18 +29,23 @@ JUDGE = {"kind": "openai", "model": "scripted", "base_url": "http://127.0.0.1:9/
 # Only TPR decides, so that nothing else holds the judge back.
 POLICY = {"min_tnr": 0, "min_kappa": 0, "min_accuracy": 0, "min_consistency": 0}
 
+asked: set[str] = set()
+memorised: set[str] = set()
+
 
 async def complete(model: OpenAIModel, prompt: Prompt) -> Reply:
     if "<criteria>" in prompt.user:
         rule = f"Rule {place_of(prompt.user, 0)}."
         return Reply(text=json.dumps({"rules": [{"criterion": "grounded", "rule": rule}]}))
     case = re.findall(r"Case [\d-]+\.", prompt.user)[0]
-    caught = case in prompt.system or place_of(case, prompt.system) < 0.8
+    asked.add(case)
+    caught = case in memorised or place_of(case, prompt.system) < 0.8
     return Reply(text="fail" if "defective" in prompt.user and caught else "pass")
 
 
 def run(number: int) -> tuple[bool, bool, bool]:
     """Whether tuning changed the judge, and whether it and the control were certified."""
+    asked.clear()
     items = [
         {"context": f"Case {number}-{n}.", "response": f"{word} {n}", "label": label}
         for n, (word, label) in enumerate([("defective", "fail")] * 56 + [("good", "pass")] * 30)
@@ -48,7 +54,9 @@ def run(number: int) -> tuple[bool, bool, bool]:
     config |= {"labelled": items, "judges": {"llm": JUDGE}}
     for tokens in (600, 6000):
         axcal.tune(config | {"tuning": 0.4}, example_tokens=tokens)
-    if not (tuned := Path("tuned/llm.yaml").exists()):
+    if tuned := Path("tuned/llm.yaml").exists():
+        memorised.update(asked)
+    else:
         config["tuning"] = 0.4
     config["judges"] = {"llm": JUDGE | {"tuned": tuned}}
     certified = axcal.certify(config, quiet=True).status == "certified"

@@ -31,6 +31,7 @@ def test_a_threshold_is_fitted_and_costs_no_further_call(tmp_path, threshold):
     assert list(graded.verdict) == ["fail", "pass"]
 
 
+@pytest.mark.slow
 def test_the_policy_moves_the_threshold_towards_the_rate_that_it_wants_higher(tmp_path):
     def threshold(**policy):
         judges = {"a": member("a", threshold="tuned")}
@@ -52,6 +53,7 @@ def test_a_good_threshold_is_kept_and_a_missing_file_can_still_be_tuned(tmp_path
     assert axcal.certify(shop, quiet=True).status
 
 
+@pytest.mark.slow
 def test_a_stack_beats_its_members_and_ignores_noise(tmp_path):
     members = [member("a"), member("b"), member("c")]
     scores = noisy(500, 0.85, 0.85, 30.0)

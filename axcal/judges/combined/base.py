@@ -42,6 +42,32 @@ class CombinedJudge(Judge):
     async def answer(self, calls: Sequence[Call]) -> list[Answer]:
         raise NotImplementedError("the scheduler asks each member, through `steps`")
 
+    def joint_answer(
+        self, asked: Sequence[tuple[Judge, Answer]], verdicts: dict[str, Verdict]
+    ) -> Answer:
+        """These verdicts, with the tokens, cost and models of the members' answers behind them."""
+        answers, versions = [answer for _, answer in asked], self.versions()
+        for judge, answer in asked:
+            for part in judge.versions():
+                versions[part] = min(versions[part], answer.versions.get(part, 1))
+        costs = [answer.cost for answer in answers if answer.cost is not None]
+        used = [answer.usage for answer in answers if answer.usage]
+        totals = {name: sum(getattr(usage, name) for usage in used) for name in Usage.__slots__}
+        models = dict.fromkeys(answer.model for answer in answers if answer.model)
+        # A member that failed before its model was named leaves the set of models unknown.
+        unknown = any(
+            v.outcome == "error" for a in answers if not a.model for v in a.verdicts.values()
+        )
+        return Answer(
+            verdicts=verdicts,
+            usage=Usage(**totals) if used else None,
+            model=None if unknown else " + ".join(models) or None,
+            at=min(answer.at for answer in answers),
+            seconds=max(answer.seconds for answer in answers),
+            cost=sum(costs) if len(costs) == len(answers) else None,
+            versions=versions,
+        )
+
     @property
     def judges(self) -> list[Judge]:
         return [judge for _, judge in self._named]
@@ -112,21 +138,3 @@ def vote(member: Judge, answer: Answer, criterion: str) -> Verdict:
     verdict = answer.verdicts[criterion]
     threshold = None if member.threshold == "tuned" else member.threshold
     return replace(cut(verdict, threshold), confidence=confidence_of(member, [verdict]))
-
-
-def joint_answer(answers: Sequence[Answer], verdicts: dict[str, Verdict]) -> Answer:
-    """These verdicts, with the tokens, cost and models of the members' answers behind them."""
-    costs = [answer.cost for answer in answers if answer.cost is not None]
-    used = [answer.usage for answer in answers if answer.usage]
-    totals = {name: sum(getattr(usage, name) for usage in used) for name in Usage.__slots__}
-    models = dict.fromkeys(answer.model for answer in answers if answer.model)
-    # A member that failed before its model was named leaves the set of models unknown.
-    unknown = any(v.outcome == "error" for a in answers if not a.model for v in a.verdicts.values())
-    return Answer(
-        verdicts=verdicts,
-        usage=Usage(**totals) if used else None,
-        model=None if unknown else " + ".join(models) or None,
-        at=min(answer.at for answer in answers),
-        seconds=max(answer.seconds for answer in answers),
-        cost=sum(costs) if len(costs) == len(answers) else None,
-    )

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, Judge
-from axcal.judges.combined.base import Answers, Steps, joint_answer, vote
+from axcal.judges.combined.base import Answers, Steps, vote
 from axcal.judges.combined.tuned import TunableJudge, leaning
 
 THEN = " > "
@@ -37,9 +37,15 @@ class CascadeJudge(TunableJudge):
                 if answer:
                     verdicts[i] = self._decided(name, judge, answer) | verdicts[i]
         return [
-            _answer(list(filter(None, trail)), own) if all(trail) else None
+            self._answer(list(filter(None, trail)), own) if all(trail) else None
             for trail, own in zip(trails, verdicts, strict=True)
         ]
+
+    def _answer(self, trail: Sequence[Answer], verdicts: dict[str, Verdict]) -> Answer:
+        asked = list(zip(self.judges, trail, strict=False))
+        joint = self.joint_answer(asked, {id: verdicts[id] for id in trail[0].verdicts})
+        model = joint.model and THEN.join(answer.model for answer in trail if answer.model)
+        return replace(joint, model=model, raw=trail[-1].raw, seconds=sum(a.seconds for a in trail))
 
     def _decided(self, name: str, judge: Judge, answer: Answer) -> dict[str, Verdict]:
         decided = {}
@@ -54,12 +60,6 @@ class CascadeJudge(TunableJudge):
             # Members' scores are on scales of their own.
             decided[id] = replace(verdict, reason=f"{name}: {verdict.reason}", score=None)
         return decided
-
-
-def _answer(trail: Sequence[Answer], verdicts: dict[str, Verdict]) -> Answer:
-    joint = joint_answer(trail, {id: verdicts[id] for id in trail[0].verdicts})
-    model = joint.model and THEN.join(answer.model for answer in trail if answer.model)
-    return replace(joint, model=model, raw=trail[-1].raw, seconds=sum(a.seconds for a in trail))
 
 
 def among(model: str, models: Sequence[str]) -> bool:

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from axcal.core.digest import digest
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, Judge
-from axcal.judges.combined.base import CombinedJudge, Steps, joint_answer, vote
+from axcal.judges.combined.base import CombinedJudge, Steps, vote
 
 
 class PanelJudge(CombinedJudge):
@@ -42,7 +42,7 @@ class PanelJudge(CombinedJudge):
             id: _majority([(name, vote(j, a, id)) for (name, j, *_), a in pairs])
             for id in answers[0].verdicts
         }
-        return joint_answer(answers, verdicts)
+        return self.joint_answer([(voter[1], answer) for voter, answer in pairs], verdicts)
 
     def steps(self, calls: Sequence[Call]) -> Steps:
         # Every call has the same voters in the same order, so a voter is a column.

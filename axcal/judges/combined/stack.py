@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from axcal.core.rubric import Criterion
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, cut
-from axcal.judges.combined.base import Steps, joint_answer
+from axcal.judges.combined.base import Steps
 from axcal.judges.combined.tuned import TunableJudge, confident, leaning
 
 
@@ -28,7 +28,7 @@ class StackJudge(TunableJudge):
             c.id: self._verdict(c, {name: answer.verdicts[c.id] for name, answer in named.items()})
             for c in call.criteria
         }
-        return joint_answer(answers, verdicts)
+        return self.joint_answer(list(zip(self.judges, answers, strict=True)), verdicts)
 
     def _verdict(self, criterion: Criterion, given: Mapping[str, Verdict]) -> Verdict:
         if unscored := without_a_score(criterion, given):

@@ -10,7 +10,7 @@ from support.tuning import items, team
 import axcal
 from axcal import InputError, Item, Verdict
 from axcal.formats.documents import Document
-from axcal.judges.base import Call
+from axcal.judges.base import Answer, Call
 from axcal.judges.combined.cascade import among, distinct
 from axcal.judges.registry import read_judges
 from axcal.judges.tuned_file import Band, Learned, Regression, TunedFile
@@ -88,6 +88,7 @@ def test_a_cascade_that_stops_early_is_no_other_model():
     )
 
 
+@pytest.mark.slow
 def test_a_cascade_of_two_models_is_certified_and_grades_as_one_judge(tmp_path):
     def script(request):
         said, model = request.section("response"), request.body["model"]
@@ -109,6 +110,7 @@ def test_a_cascade_of_two_models_is_certified_and_grades_as_one_judge(tmp_path):
         assert (found.status, found.models_answered) == ("certified", ["cheap > dear"])
         assert [member.cost_per_call for member in found.members] == pytest.approx([12e-5, 108e-5])
         assert 12e-5 < found.cost_per_call < 108e-5
+        assert not [note for note in axcal.verify(shop).notes if "older version" in note]
         graded = axcal.grade(items(1, 1, 1, start=900), shop).to_frame()
         assert list(graded.verdict) == ["pass", "fail", "fail"]
 
@@ -143,3 +145,15 @@ def test_members_bring_their_caveats_inline_or_named(monkeypatch):
 def test_a_combination_that_cannot_work_is_refused(blocks, message):
     with pytest.raises(InputError, match=message):
         judges_of(**blocks)
+
+
+@pytest.mark.parametrize("kind", ["panel", "stack", "cascade"])
+def test_a_joint_answer_has_the_oldest_version_of_the_members_that_gave_it(kind):
+    llm = {"kind": "openai", "model": "m"}
+    judge = judges_of(j={"kind": kind, "members": [{"kind": "overlap"}, llm, llm]})["j"]
+    (words, first, second), now = judge.judges, judge.versions()
+    plain, new = Answer(verdicts={}), Answer(verdicts={}, versions=first.versions())
+    assert max(now.values()) > 1
+    assert judge.joint_answer([(words, plain)], {}).versions == now
+    assert judge.joint_answer([(words, plain), (first, new)], {}).versions == now
+    assert set(judge.joint_answer([(first, new), (second, plain)], {}).versions.values()) == {1}
