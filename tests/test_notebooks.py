@@ -1,3 +1,5 @@
+import json
+import re
 import shutil
 from pathlib import Path
 
@@ -9,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 SHOWS = {
     "1-first-certificate": ["exact: provisional for figures"],
     "2-blind-spot": ["digits: rejected", "Blind spot: unit_changed", "units: provisional"],
-    "3-human-labels": ["overlap: rejected", "first_person: rejected", "Falcon against people"],
+    "3-human-labels": ["overlap: rejected", "first_person: rejected", "Falcon in both: 0.50"],
     "4-tighten-a-criterion": ["is not in the context", "within 50%", "literal: provisional"],
     "5-experiment": ["exact: provisional", "no_secret", "supported"],  # Its dice are not seeded.
 }
@@ -19,13 +21,21 @@ def test_every_notebook_is_run():
     assert {path.stem for path in (ROOT / "notebooks").glob("*.ipynb")} == set(SHOWS)
 
 
+@pytest.mark.parametrize("name", SHOWS)
+def test_the_notebook_is_committed_with_its_outputs_and_no_path(name):
+    cells = json.loads((ROOT / "notebooks" / f"{name}.ipynb").read_text(encoding="utf-8"))["cells"]
+    shown = [output.get("data", output) for cell in cells for output in cell.get("outputs", ())]
+    text = "".join(part for data in shown for part in data.get("text/plain", data.get("text", ())))
+    assert all(expected in text for expected in SHOWS[name])
+    assert not re.search(r"(?<![\w.)])/(tmp|home|root|Users|var)/", text)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", SHOWS)
 def test_the_notebook_shows_what_it_says(name, tmp_path, monkeypatch, request):
     nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
     notebook = nbformat.read(ROOT / "notebooks" / f"{name}.ipynb", as_version=4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    assert not any(cell.outputs for cell in code), "outputs can hold paths and public data"
     if any("load_dataset" in cell.source for cell in code):
         monkeypatch.setenv("AXCAL_TEST_DATA", str(request.getfixturevalue("public_data")))
 
@@ -44,6 +54,7 @@ def test_the_notebook_shows_what_it_says(name, tmp_path, monkeypatch, request):
     outputs = [output for cell in code for output in cell.outputs]
     shown = [output.get("data", {}) for output in outputs]
     text = "\n".join(data.get("text/plain", "") for data in shown)
+    text += "".join(output.get("text", "") for output in outputs)
     for expected in SHOWS[name]:
         assert expected in text
     assert any("image/png" in data for data in shown)

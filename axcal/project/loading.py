@@ -54,7 +54,8 @@ class Project:
         config = self.folder / self.document.name
         if config.name == "axcal.yaml" or not config.is_file():
             config = self.folder
-        place = os.path.relpath(config) if config.anchor in ("", Path.cwd().anchor) else config
+        here, full = Path.cwd(), config.resolve()
+        place = str(full.relative_to(here) if full.is_relative_to(here) else full)
         named = [] if place == "." else ["--config", place]
         return shlex.join(map(str, ["axcal", name, *arguments, *named]))
 

@@ -65,7 +65,7 @@ def _answer(summary: CertifySummary, id: str) -> Iterator[Block]:
     if len(summary.judges) == 1 and name:
         yield Heading(_verdict(name, summary.judges[name]), tone)
     else:
-        level = f", level {summary.level}" if summary.level else ""
+        level = f", level {summary.level}" if summary.level and summary.status in GRANTED else ""
         yield Heading(f"Overall: {summary.status}{level}", tone)
     if not name:
         yield from (Text(f"Why: no judge is given {id}."), Text("Next: add one under `judges`."))
@@ -80,7 +80,8 @@ def _answer(summary: CertifySummary, id: str) -> Iterator[Block]:
 
 def _verdict(name: str, judge: JudgeResult) -> str:
     about = f" for {listing(judge.criteria)}" if len(judge.criteria) == 1 else ""
-    return f"{name}: {judge.status}{about}" + (f", level {judge.level}" if judge.level else "")
+    level = f", level {judge.level}" if judge.level and judge.status in GRANTED else ""
+    return f"{name}: {judge.status}{about}{level}"
 
 
 def certification_cases(summary: CertifySummary) -> list[GateCase]:
