@@ -16,9 +16,11 @@ import axcal
 
 WORDS = {"kind": "overlap"}
 SMALL = {"kind": "local", "model": "cross-encoder/nli-deberta-v3-small"}
-JUDGES = {"words": WORDS, "nli": SMALL, "both": {"kind": "stack", "members": [SMALL, WORDS]}}
-
 Config = dict[str, Any]
+
+UNPLANTED: Config = {"degradations": [], "waive": {}}
+BOTH = {"kind": "stack", "members": [SMALL, WORDS]}
+JUDGES: dict[str, Config] = {"words": WORDS, "nli": SMALL, "both": BOTH}
 
 
 def begin(data: Path) -> Config:
@@ -40,13 +42,13 @@ def measure(config: Config, judge: Config, *, tuned: bool = False) -> tuple[Any,
         Path("tuned/judge.yaml").unlink(missing_ok=True)
         found = axcal.tune(config).judges["judge"]
         config["judges"] = {"judge": judge | {"tuned": found.file is not None}}
-    result = axcal.certify(config | {"degradations": [], "waive": {}}, quiet=True).judges["judge"]
+    result = axcal.certify(config | UNPLANTED, quiet=True).judges["judge"]
     return result, result.criteria["grounded"].confusion
 
 
 def gains(name: str, config: Config) -> None:
     print("\n| Data | Judge | Items | Errors before | After | TPR | TNR |\n" + "|---" * 7 + "|")
-    best = None
+    best: Any = None
     for title, judge in JUDGES.items():
         before = best if judge["kind"] == "stack" else measure(config, judge)[1]
         best = min(filter(None, (best, before)), key=lambda c: c.fn + c.fp)
@@ -58,14 +60,27 @@ def gains(name: str, config: Config) -> None:
         print(f"| {name} | {title} | {items:,} | {errors} | {tpr} | {tnr} |", flush=True)
 
 
-def savings(title: str, config: Config, members: list[Config]) -> None:
+def savings(config: Config) -> None:
     """Cost is the time that each member's stored answers took."""
-    dearest, _ = measure(config, members[-1])
-    cascade, _ = measure(config, {"kind": "cascade", "members": members}, tuned=True)
-    first, last = cascade.members
-    cost = last.share + first.seconds_per_call / dearest.seconds_per_call
-    accuracy = " | ".join(f"{r.criteria['grounded'].accuracy:.3f}" for r in (dearest, cascade))
-    print(f"| {title} | {accuracy} | {last.share:.0%} | {cost:.0%} |", flush=True)
+    cascade = {"kind": "cascade", "members": [WORDS, SMALL]}
+    dearest, _ = measure(config, SMALL)
+    print(f"\nThe dearest member alone: {dearest.criteria['grounded'].accuracy:.3f}\n")
+    print(
+        "| Tuned with | Accuracy | Passed on | Time | Planted caught | Status |\n"
+        + "|---" * 6
+        + "|"
+    )
+    for title, own in ("Planted defects", config), ("Human labels only", config | UNPLANTED):
+        found, _ = measure(own, cascade, tuned=True)
+        first, last = found.members
+        cost = last.share + first.seconds_per_call / dearest.seconds_per_call
+        judges = {"judge": cascade | {"tuned": True}}
+        whole = axcal.certify(config | {"judges": judges}, quiet=True).judges["judge"]
+        caught = [
+            f"{c.value:.2f}" for c in whole.checks if c.name in ("tpr_blatant", "tpr_moderate")
+        ]
+        figures = f"{found.criteria['grounded'].accuracy:.3f} | {last.share:.0%} | {cost:.0%}"
+        print(f"| {title} | {figures} | {', '.join(caught)} | {whole.status} |", flush=True)
 
 
 def main() -> None:
@@ -82,14 +97,7 @@ def main() -> None:
     if "summedits" in sets:
         gains("SummEdits", summedits(data))
     if "cascades" in sets:
-        config = begin(data)
-        print("\n| Cascade | Dearest alone | Cascade | Passed on | Cost |\n" + "|---" * 5 + "|")
-        savings(
-            "words, small; nothing planted",
-            config | {"degradations": [], "waive": {}},
-            [WORDS, SMALL],
-        )
-        savings("words, small", config, [WORDS, SMALL])
+        savings(begin(data))
 
 
 if __name__ == "__main__":
