@@ -22,7 +22,7 @@ from axcal.core.digest import digest
 from axcal.core.errors import AxcalError, InputError
 from axcal.core.settings import Settings
 from axcal.formats.files import read_text, write_text
-from axcal.judges.jobs import jobs_of
+from axcal.judges.combined.base import sends_jobs
 from axcal.project.data import load_data
 from axcal.project.loading import Project
 from axcal.running.runner import Runner
@@ -109,7 +109,7 @@ def fresh_run(
         raise
     except AxcalError:
         asked = {
-            name for name in starts if runner.spent[name].calls or jobs_of(project.judges[name])
+            name for name in starts if runner.spent[name].calls or sends_jobs(project.judges[name])
         }
         done = [path for path in new if markers[path] not in asked]
         raise

@@ -19,8 +19,8 @@ from axcal.core.verdicts import OUTCOMES, Verdict
 from axcal.decision.decide import clearly_rejected
 from axcal.decision.evidence import NOT_RUN, Evidence
 from axcal.judges.base import Answer, Judge, cut
+from axcal.judges.combined.base import sends_jobs
 from axcal.judges.combined.cascade import distinct
-from axcal.judges.jobs import jobs_of
 from axcal.project.loading import Project
 from axcal.running.runner import Runner
 from axcal.stats.scores import best_threshold
@@ -249,7 +249,7 @@ def tuned_thresholds(run: JudgeRun) -> dict[str, float | None]:
 def _stops(run: JudgeRun, slots: list[Slot]) -> list[int]:
     """Where to look at the evidence so far: at the end of a group, and before the repeats."""
     # A batch job can take a day, so it is sent whole.
-    if run.judge.free or jobs_of(run.judge) or len(slots) < _WORTH_STOPPING:
+    if run.judge.free or sends_jobs(run.judge) or len(slots) < _WORTH_STOPPING:
         return []
     groups = [run.suite.groups[item] for item, repeat in slots if not repeat]
     ends = [n for n in range(1, len(groups)) if groups[n] != groups[n - 1]]

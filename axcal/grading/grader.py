@@ -16,9 +16,9 @@ from axcal.core.text import listing
 from axcal.core.verdicts import Verdict
 from axcal.decision.checks import unchecked
 from axcal.judges.base import Answer, Call, cut
+from axcal.judges.combined.base import sends_jobs
 from axcal.judges.combined.cascade import among
 from axcal.judges.confidence import confidence_of
-from axcal.judges.jobs import jobs_of
 from axcal.project.data import load_data
 from axcal.project.policy import Thresholds
 from axcal.running.budget import Spend
@@ -141,7 +141,7 @@ class Grader:
         return [Call(item, criteria, repeats.get(id(item), 0)) for item in items]
 
     def _chunks(self, items: Iterable[Item]) -> Iterator[list[Item]]:
-        as_jobs = any(jobs_of(self.project.judges[name]) for name in self._held)
+        as_jobs = any(sends_jobs(self.project.judges[name]) for name in self._held)
         rest = iter(items)
         while chunk := list(islice(rest, _CHUNK_OF_A_JOB if as_jobs else _CHUNK)):
             yield chunk

@@ -74,7 +74,8 @@ class Project:
     @property
     def files(self) -> list[Any]:
         """What no output may replace: each file that the config names, and all that axcal keeps."""
-        named = [self.folder / name for name in (self.document.name, *_names(self.document.data))]
+        others = [value for key, value in self.document.data.items() if key not in DATA_KEYS]
+        named = [self.folder / name for name in (self.document.name, *_names(others))]
         kept = (*self.certificates.glob("*"), *self.folder.glob("tuned/*"), self.store)
         return [*self.sources.values(), *filter(os.path.isfile, named), *kept]
 

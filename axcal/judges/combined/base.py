@@ -12,6 +12,7 @@ from axcal.core.rubric import Criterion
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, Judge, cut
 from axcal.judges.confidence import confidence_of
+from axcal.judges.jobs import jobs_of
 from axcal.models.base import Usage
 
 Answers: TypeAlias = list[Answer | None]
@@ -138,3 +139,12 @@ def vote(member: Judge, answer: Answer, criterion: str) -> Verdict:
     verdict = answer.verdicts[criterion]
     threshold = None if member.threshold == "tuned" else member.threshold
     return replace(cut(verdict, threshold), confidence=confidence_of(member, [verdict]))
+
+
+def sends_jobs(judge: Judge) -> bool:
+    """Whether the judge's calls, or those of a member, are sent in bulk and fetched later."""
+    return (
+        any(map(sends_jobs, judge.judges))
+        if isinstance(judge, CombinedJudge)
+        else bool(jobs_of(judge))
+    )

@@ -31,7 +31,8 @@ def read_verdicts(
     one_word = len(found.answer.split()) == 1 and not (found.values or found.fault)
     loose = {judge.verdict_for(said).outcome for said in loose_values(found, key, material)}
     if len(ids) == 1 and not judge.scale and (last := _LAST_WORD.search(found.rest.rstrip())):
-        loose.add(last[1].lower())  # No draft in unknown marks may overrule a closing verdict.
+        # No draft in unknown marks may overrule a closing verdict.
+        loose.add(judge.verdict_for(last[1]).outcome)
     verdicts = {}
     for id in ids:
         entries = [entry for data in objects for entry in values_of(data, id)]
