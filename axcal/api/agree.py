@@ -151,7 +151,7 @@ class AgreeResult(Result, Agreement):
     def _page(self) -> Page:
         return agreement_page(self)
 
-    def _records(self) -> list[dict[str, Any]]:
+    def _records(self) -> Sequence[object]:
         return [
             {"by": by, "slice": value, "measure": name}
             | {key: getattr(getattr(part, name), key) for key in ("value", "low", "high", "n")}

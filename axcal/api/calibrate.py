@@ -1,9 +1,10 @@
 """`axcal calibrate`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from axcal.certification.judge_run import JudgeRun, new_judge_run
 from axcal.core.errors import InputError
@@ -140,7 +141,7 @@ class CalibrateResult(Result):
 
         return pd.DataFrame([item for run in self._runs for item in run.item_results()])
 
-    def _records(self) -> list[dict[str, Any]]:
+    def _records(self) -> Sequence[object]:
         judges = self.judges.items()
         return [{"judge": n, **row.to_dict()} for n, j in judges for row in j.disagreements]
 

@@ -270,7 +270,7 @@ class CertifyResult(Result):
     def _cases(self) -> list[GateCase]:
         return certification_cases(self._summary) if self._summary else []
 
-    def _records(self) -> list[dict[str, Any]]:
+    def _records(self) -> Sequence[object]:
         key, judges = "checks" if self.status else "allowances", self.to_dict()["judges"]
         return [{"judge": name, **row} for name, judge in judges.items() for row in judge[key]]
 

@@ -1,10 +1,10 @@
 """`axcal compare`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from axcal.certificates.gate import check_gate
 from axcal.core.errors import InputError
@@ -114,7 +114,7 @@ class CompareResult(Comparison, Result):
             return exit_code_of(gates)
         return int(any(c.decision == "hurts" for c in self.criteria.values()))
 
-    def _records(self) -> list[dict[str, Any]]:
+    def _records(self) -> Sequence[object]:
         return [
             {"criterion": id, "scenario": name, "difference": scenario.difference.value}
             | {"low": scenario.difference.low, "high": scenario.difference.high}

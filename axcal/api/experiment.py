@@ -2,10 +2,10 @@
 
 import shlex
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from axcal.core.items import SAVED_WORKSPACE
 from axcal.core.text import listing, plural, shorten
@@ -100,7 +100,7 @@ class ExperimentResult(Result):
     def exit_code(self) -> int:
         return 2 if self._runs and all(run.ending != "finished" for run in self._runs) else 0
 
-    def _records(self) -> list[dict[str, Any]]:
+    def _records(self) -> Sequence[object]:
         return [
             {"id": run.item.id}
             | {key: run.item.metadata[key] for key in ("scenario", "condition", "trial", "ending")}

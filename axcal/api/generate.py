@@ -174,7 +174,7 @@ class GenerateResult(Result):
     def exit_code(self) -> int:
         return 3 if self.shortfall else 0
 
-    def _records(self) -> list[dict[str, Any]]:
+    def _records(self) -> Sequence[object]:
         return [item.to_dict() for item in self.items]
 
     def _view(self) -> list[Block]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from axcal.certificates.gate import check_gate
 from axcal.core.errors import InputError
@@ -118,7 +118,7 @@ class GradeResult(Grades, Result):
     def _cases(self) -> list[GateCase]:
         return grading_cases(self)
 
-    def _records(self) -> list[dict[str, Any]]:
+    def _records(self) -> Sequence[object]:
         return [row.to_dict() for row in self._table.rows()]
 
     def _page(self) -> Page:

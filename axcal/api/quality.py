@@ -1,10 +1,9 @@
 """`axcal quality`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from axcal.core.errors import InputError
 from axcal.core.items import Item
@@ -122,7 +121,7 @@ class QualityResult(Result):
     to_label: str | None
     _items: list[Item]
 
-    def _records(self) -> list[dict[str, Any]]:
+    def _records(self) -> Sequence[object]:
         ids = {name: set(found.ids) for name, found in (self.measures | self.judged).items()}
         return [
             {"id": i.id, "query": user_text(i), "faults": [n for n in ids if i.id in ids[n]]}

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from axcal.core.errors import InputError
 from axcal.formats.outputs import check_output
@@ -66,7 +65,7 @@ class ReportResult(Result):
     changes: Sequence[str] = ()
     _rerun: str = ""
 
-    def _records(self) -> list[dict[str, Any]]:
+    def _records(self) -> Sequence[object]:
         return [self.to_dict()]
 
     def _view(self) -> list[Block]:

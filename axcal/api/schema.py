@@ -1,6 +1,7 @@
 """`axcal schema`."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -70,7 +71,7 @@ class SchemaResult(Result):
     def to_dict(self) -> dict[str, Any]:
         return self._schema
 
-    def _records(self) -> list[dict[str, Any]]:
+    def _records(self) -> Sequence[object]:
         return [{"key": key, **about} for key, about in self._schema["properties"].items()]
 
     def _view(self) -> list[Block]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from axcal.core.errors import InputError
 from axcal.core.text import plural
@@ -35,7 +34,7 @@ class TrialPlanResult(Result):
     criteria: int
     trials: int
 
-    def _records(self) -> list[dict[str, Any]]:
+    def _records(self) -> Sequence[object]:
         return [self.to_dict()]
 
     def _view(self) -> list[Block]:
