@@ -1,5 +1,6 @@
 """Which stored verdicts may count, across checkouts, merges and clocks."""
 
+import json
 import shutil
 import tempfile
 from datetime import UTC, datetime, timedelta
@@ -14,6 +15,8 @@ from support.gate import Hosted, copy, merge_ledgers, project, pull, said, shops
 from support.projects import RUBRIC
 
 import axcal
+
+FORMAT_1_FIELDS = "at event judge identity pair statuses setup result sketch"
 
 
 @pytest.fixture
@@ -58,6 +61,40 @@ def test_a_panel_does_not_bring_a_rejected_members_old_verdicts_back(shop, serve
     pull(other, shop)
     other.set(judges={"both": {"kind": "panel", "members": [*shop.config["judges"].values()]}})
     assert certify(other).status == "rejected"
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_a_rejection_voids_a_later_certificate_on_older_verdicts(shop, server, tmp_path, released):
+    certify(shop)
+    other = copy(shop, tmp_path / "b")
+    server.turned_bad = True
+    assert certify(shop, fresh=True).status == "rejected"
+    if released:
+        path, kept = shop.folder / "certificates" / "ledger.jsonl", FORMAT_1_FIELDS.split()
+        entries = map(json.loads, path.read_text().splitlines())
+        path.write_text("".join(json.dumps({key: e[key] for key in kept}) + "\n" for e in entries))
+    other.set(seed=7)
+    assert certify(other).status == "certified"
+    merge_ledgers(other, shop)
+    assert "when it was rejected" in axcal.verify(other.folder).problems[0]
+
+
+def test_another_checkout_does_not_reuse_what_a_fresh_run_replaced(shop, tmp_path):
+    certify(shop)
+    other = copy(shop, tmp_path / "b")
+    certify(shop, fresh=True)
+    pull(other, shop)
+    assert certify(other).judges["j"].spend.calls == 40
+
+
+def test_grade_reuses_no_verdict_from_before_a_rejection(shop, server):
+    certify(shop)
+    server.turned_bad, new = True, [row | {"labels": {}} for row in shops(10, 500)]
+    assert set(axcal.grade(new, shop.folder).to_frame().verdict) == {"pass"}
+    assert certify(shop, fresh=True).status == "rejected"
+    server.turned_bad = False
+    assert certify(shop, fresh=True).status == "certified"
+    assert set(axcal.grade(new, shop.folder).to_frame().verdict) == {"pass", "fail"}
 
 
 def test_old_verdicts_can_confirm_a_rejection_but_not_overturn_it(shop, server):

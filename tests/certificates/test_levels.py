@@ -10,6 +10,11 @@ TWO = RUBRIC + RUBRIC.partition("criteria:\n")[2].replace("grounded\n", "polite\
     "Every claim", "Each word"
 )
 
+NEVER_RECIPE = """\
+recipes:
+  - {name: never, dimension: groundedness, severity: moderate, function: "edits:never"}
+"""
+
 
 def certify(shop, **options):
     return axcal.certify(shop.folder, quiet=True, **options)
@@ -159,3 +164,17 @@ def test_a_terminal_is_asked_before_calls_that_cannot_certify(tmp_path, monkeypa
         except axcal.RunStoppedError as error:
             assert "no call was made" in str(error)
     assert len(server.requests) == calls
+
+
+def test_a_provisional_certificate_meets_no_floor_whatever_its_labels_show(tmp_path):
+    shop = project(tmp_path, shops(20), good="good.jsonl", policy={"human_labels": "optional"})
+    shop.items("good.jsonl", [row | {"labels": {}} for row in shops(60, 100, every=1)])
+    shop.write("never.yaml", NEVER_RECIPE)
+    shop.write(
+        "edits.py",
+        'def never(item, rng):\n    return item.response.replace("opens", "never opens")\n',
+    )
+    shop.set(degradations=["never.yaml"])
+    result = certify(shop)
+    assert (result.status, result.level) == ("provisional", "basic")
+    assert not axcal.verify(shop.folder, min_level="basic")

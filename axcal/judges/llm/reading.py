@@ -42,9 +42,12 @@ def read_verdicts(
         if len(ids) == 1 and one_word and not is_echo(found, reply, material):
             word = judge.verdict_for(found.answer.strip().strip('*`"').removesuffix("."))
             given = [word] if word.outcome != "error" else []
-        if len({(verdict.outcome, verdict.score) for verdict in given}) > 1:
+        contradicted = given and not loose <= {given[0].outcome, "error"}
+        if (contradicted and not found.fault) or len(
+            {(verdict.outcome, verdict.score) for verdict in given}
+        ) > 1:
             verdicts[id] = Verdict("error", reason=f"the reply gives {id!r} different {key}s")
-        elif given and loose <= {given[0].outcome, "error"}:
+        elif given and not contradicted:
             verdicts[id] = given[0]
         else:
             problem = f"the reply has no {key} of its own for {id!r}"
