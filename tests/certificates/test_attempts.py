@@ -156,6 +156,17 @@ def test_showing_the_judge_another_column_keeps_the_count(tmp_path, change):
     assert made(shop) == 2
 
 
+def test_a_rejection_on_the_same_verdicts_withdraws_a_certificate_that_is_put_back(tmp_path):
+    shop = project(tmp_path, shops(200), MISSES.format("range(40)"), policy={"level": "basic"})
+    assert certify(shop).status == "certified"
+    held = (tmp_path / "certificates" / "mine.json").read_text()
+    shop.set(policy={"level": "strict"})
+    assert certify(shop).status == "rejected"
+    shop.set(policy={"level": "basic"})
+    shop.write("certificates/mine.json", held)
+    assert "when it was rejected" in axcal.verify(shop.folder).problems[0]
+
+
 def test_a_stricter_config_does_not_withdraw_anothers_certificate(tmp_path):
     shop = project(tmp_path, shops(400), MISSES.format("range(60)"), policy={"level": "basic"})
     assert certify(shop).status == "certified"
