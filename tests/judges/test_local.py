@@ -33,7 +33,7 @@ def test_a_folder_is_known_by_its_files_and_not_its_place(tmp_path):
 
 @pytest.mark.slow
 def test_nli_reproduces_the_counts_on_begin(local, public_data):
-    with next((public_data / "begin").glob("*.tsv")).open(encoding="utf-8") as file:
+    with (public_data / "begin" / "begin_dev_wow.tsv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     items = [Item(response=r["response"], context=r["knowledge"], query=r["message"]) for r in rows]
     answers = ask_all(local(), [Call(item, criteria("a")) for item in items])
