@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import signal
@@ -11,6 +12,8 @@ from axcal.cli import main
 
 os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
 os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "True"
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Each core has a test process of its own.
+gc.set_threshold(50_000)  # Otherwise much of the time goes on walking the libraries' objects.
 # A run in the background inherits an ignored Ctrl-C, which tests of interruption need.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)

@@ -21,6 +21,7 @@ def human_items(cli, folder):
     return [c["n"] for c in checks if (c["name"], c["evidence"]) == ("accuracy", "human")]
 
 
+@pytest.mark.slow
 def test_the_sample_project_earns_a_provisional_certificate(cli, tmp_path):
     assert cli("init", tmp_path / "new").exit_code == 0
     assert (
@@ -103,6 +104,7 @@ def next_step(cli, run):
     return cli(*shlex.split(run.stdout.split("Next: ")[1].rpartition("axcal ")[2]))
 
 
+@pytest.mark.slow
 def test_each_next_step_runs_as_printed(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert next_step(cli, cli("init", "a b")).exit_code == 0

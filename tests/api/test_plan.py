@@ -17,6 +17,7 @@ def config(**keys):
 
 
 @pytest.mark.parametrize("options", [{}, {"tpr": 0.95, "tnr": 0.95, "group_size": 5}])
+@pytest.mark.slow
 def test_the_advice_delivers_its_power(options):
     plan = axcal.plan(**options).to_dict()
     assert sim.share(lambda rng: sim.certified(sim.as_planned(rng, plan)), 80) >= plan["power"]

@@ -146,6 +146,7 @@ def test_warnings_and_tuning_are_shown(tmp_path):
 
 
 @pytest.mark.parametrize("basis", ["program", "raters", "examples"])
+@pytest.mark.slow
 def test_a_certificate_that_earns_no_level_says_what_it_rests_on(tmp_path, basis):
     shop = Shop(tmp_path, [row | {"origin": "program"} for row in rows(40, 40)], repeats=1)
     if basis == "raters":

@@ -84,16 +84,16 @@ def test_a_prompt_in_a_folder_that_the_code_names_is_a_caveat(tmp_path):
     assert any("grounded.txt" in note for note in axcal.verify(shop.folder).notes)
 
 
-@pytest.mark.parametrize("load", ["import far_rule as rule", "rule = __import__('far_rule')"])
+@pytest.mark.parametrize("load", ["import outer_rule as rule", "rule = __import__('outer_rule')"])
 def test_an_edit_to_a_module_outside_the_project_fails_verification(tmp_path, monkeypatch, load):
     (tmp_path / "far").mkdir()
-    rule = tmp_path / "far" / "far_rule.py"
+    rule = tmp_path / "far" / "outer_rule.py"
     rule.write_text('WORD = "wrong"\n')
     monkeypatch.syspath_prepend(rule.parent)
-    monkeypatch.delitem(sys.modules, "far_rule", raising=False)
+    monkeypatch.delitem(sys.modules, "outer_rule", raising=False)
     body = f'{load}\nreturn "fail" if rule.WORD in item.response else "pass"'
     shop = Shop(tmp_path / "shop", body=body)
     assert axcal.certify(shop.folder, quiet=True)
     assert axcal.verify(shop.folder)
     rule.write_text('WORD = "nothing at all"\n')
-    assert "far_rule.py changed" in axcal.verify(shop.folder).problems[0]
+    assert "outer_rule.py changed" in axcal.verify(shop.folder).problems[0]

@@ -72,6 +72,7 @@ def test_drift_needs_a_certificate(tmp_path, cli):
     assert (cli("drift", shop).exit_code, shop.seen()) == (1, [])
 
 
+@pytest.mark.slow
 def test_few_false_alarms_and_most_falls_caught():
     path = Path(__file__).parents[2] / "benchmarks" / "drift.py"
     spec = importlib.util.spec_from_file_location("drift_benchmark", path)
@@ -82,6 +83,7 @@ def test_few_false_alarms_and_most_falls_caught():
 
 
 @pytest.mark.parametrize(("tested", "other"), [("mine", "vote"), ("vote", "mine")])
+@pytest.mark.slow
 def test_drift_crosses_between_a_panel_and_its_members(tmp_path, monkeypatch, tested, other):
     shop = Shop(tmp_path, rows(60, 60), MAY_SLIP)
     shop.set(

@@ -50,6 +50,7 @@ def test_an_old_store_does_not_overturn_a_rejection(shop, server, tmp_path, edit
 
 
 @pytest.mark.parametrize("fresh", [True, False])
+@pytest.mark.slow
 def test_a_panel_does_not_bring_a_rejected_members_old_verdicts_back(shop, server, tmp_path, fresh):
     shop.set(judges={"j": server.settings, "k": server.settings | {"params": {"seed": 1}}})
     assert certify(shop).status == "certified"

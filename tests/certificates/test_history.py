@@ -34,6 +34,7 @@ def test_history_lists_certificates_and_tells_two_apart(tmp_path, cli):
     assert cli("history", shop, "--diff", "zz", new["id"]).exit_code == 2
 
 
+@pytest.mark.slow
 def test_the_schemas_take_real_files_and_refuse_typos(tmp_path, cli):
     shop = Shop(tmp_path)
     axcal.certify(shop)

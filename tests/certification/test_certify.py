@@ -115,6 +115,7 @@ def test_planted_defects_alone_earn_provisional_at_most(tmp_path, needed, status
     assert axcal.certify(shop).status == status
 
 
+@pytest.mark.slow
 def test_each_criterion_takes_its_best_judge(tmp_path, cli):
     shop = Shop(tmp_path, rows(50, 50, criteria=("grounded", "polite")), rubric=TWO_CRITERIA)
     only = 'if criterion.id != "{}":\n    return "pass"\n' + RIGHT

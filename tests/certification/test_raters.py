@@ -1,9 +1,11 @@
 import numpy as np
+import pytest
 from support.projects import Shop, rows
 
 import axcal
 
 
+@pytest.mark.slow
 def test_noisy_raters_are_named_before_any_call_and_their_standard_can_be_met(tmp_path):
     items, rng = rows(340, 60), np.random.default_rng(0)
     bad = [item.pop("labels")["grounded"] == "fail" for item in items]

@@ -8,6 +8,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.slow
 def test_the_demo_goes_from_rejected_to_grading_and_names_a_blind_spot(tmp_path, cli, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = cli("demo")

@@ -40,6 +40,7 @@ def test_several_criteria_share_the_risk_of_a_false_alarm():
     assert several_criteria(5, 400) <= 0.05
 
 
+@pytest.mark.slow
 def test_ninety_against_fifty_is_resolved_at_the_planned_budget():
     trials = plan_trials((0.5, 0.9), 0.9).to_dict()["trials"]
     assert trials <= 35

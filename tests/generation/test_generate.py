@@ -69,6 +69,7 @@ def generate(**options):
     return axcal.generate("agent.yaml", **{"model": "a", "count": 4} | options)
 
 
+@pytest.mark.slow
 def test_a_definition_leads_to_a_decision(project, cli):
     made = cli(
         *("generate", "agent.yaml", "-o", "good.jsonl", "--model", "a", "--count", 60),

@@ -67,6 +67,7 @@ def test_a_labelled_sample_corrects_the_pass_rate_in_their_place(shop):
     assert grounded["corrected_pass_rate"]["value"] == pytest.approx(0.25, abs=0.02)
 
 
+@pytest.mark.slow
 def test_a_provisional_certificate_is_marked_and_planted_rates_correct_nothing(tmp_path):
     axcal.demo(tmp_path)
     result = axcal.grade(tmp_path / "good.jsonl", tmp_path, judge="exact")

@@ -20,11 +20,13 @@ def test_names_arguments_flags_and_keys_remain(section):
 
 
 @pytest.mark.parametrize("project", interface.COMMANDS)
+@pytest.mark.slow
 def test_commands_keep_their_exit_codes_and_json_fields(project, tmp_path):
     assert broken(f"outputs {project}", interface.outputs(project, tmp_path)) == []
 
 
 @pytest.mark.parametrize("project", interface.CALLS)
+@pytest.mark.slow
 def test_results_keep_their_attributes_and_columns(project, tmp_path):
     assert broken(f"results {project}", interface.results(project, tmp_path)) == []
 

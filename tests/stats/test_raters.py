@@ -61,6 +61,7 @@ def test_pairwise_kappas_match_scikit_learn_on_the_items_each_pair_shares(table)
     assert pairwise_kappas(Ratings.from_table(table)) == expected
 
 
+@pytest.mark.slow
 def test_the_bounds_of_alpha_hold_on_grouped_items():
     rng = np.random.default_rng(0)
     group = np.repeat(np.arange(20), rng.geometric(0.3, 20))
@@ -72,6 +73,7 @@ def test_the_bounds_of_alpha_hold_on_grouped_items():
     assert np.median(lows) > 0  # Wide on 20 groups, yet they usually rule out chance.
 
 
+@pytest.mark.slow
 def test_the_upper_bound_of_alpha_holds_on_few_items_with_three_raters():
     """Every sample of 15 items, by its chance, from raters who each err 20% of the time."""
     kinds, chances = [[0, 0, 0], [0, 0, 1], [0, 1, 1], [1, 1, 1]], [0.26, 0.24, 0.24, 0.26]

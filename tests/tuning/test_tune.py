@@ -19,6 +19,7 @@ def orders(text):
 
 
 @pytest.mark.parametrize("method", ["examples", "guidance"])
+@pytest.mark.slow
 def test_a_rejected_judge_is_tuned_and_certified(tmp_path, server, cli, method):
     shop = team(tmp_path, server)
     rubric = (tmp_path / "rubric.yaml").read_text()

@@ -72,6 +72,7 @@ def test_a_bad_panel_is_refused(members, message):
         make_judge(kind="panel", members=members)
 
 
+@pytest.mark.slow
 def test_a_panel_is_certified_where_each_member_has_a_blind_spot(tmp_path, monkeypatch):
     def blind_to(spot):
         return lambda item, criterion: "pass" if item.text in ("good", spot) else "fail"

@@ -133,6 +133,7 @@ def test_the_actions_steps_install_axcal_and_gate(tmp_path):
     assert (failed.returncode, "::error title=axcal verify::" in failed.stdout) == (1, True)
 
 
+@pytest.mark.slow
 def test_the_azure_step_and_the_hook_run_the_gate(tmp_path):
     shop = Shop(tmp_path)
     axcal.certify(shop)
@@ -147,6 +148,7 @@ def test_the_azure_step_and_the_hook_run_the_gate(tmp_path):
     assert (tmp_path / "axcal.xml").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.slow
 def test_the_azure_step_gates_a_release(tmp_path):
     axcal.certify(Shop(tmp_path))
