@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from axcal.certificates.certificate import all_bindings
-from axcal.certificates.freshness import evaluation_of, fresh_run, fresh_starts
+from axcal.certificates.freshness import fresh_run, fresh_starts
 from axcal.certificates.issuing import Issuer
 from axcal.certificates.ledger import Ledger
+from axcal.certificates.planning import evaluation_of
 from axcal.certificates.results import CertifySummary, DataSummary, JudgeResult
 from axcal.certificates.signing import signer
 from axcal.certificates.summary import summarise_run

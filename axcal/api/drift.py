@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from axcal.certificates.certificate import retire
 from axcal.certificates.drift import LARGEST, SIZE, Comparison, rerun
-from axcal.certificates.freshness import evaluation_of
 from axcal.certificates.gate import check_gate
 from axcal.certificates.ledger import Ledger
+from axcal.certificates.planning import evaluation_of
 from axcal.core.errors import InputError
 from axcal.core.results import INLINE
 from axcal.core.text import plural

@@ -65,7 +65,7 @@ def _beside(source: Any, rubric: Rubric, notes: list[str]) -> Project | None:
 
 
 def _measured(project: Project, rubric: Rubric, notes: list[str]) -> list[Finding]:
-    from axcal.certificates.freshness import evaluation_of
+    from axcal.certificates.planning import evaluation_of
     from axcal.linting.measured import measured_findings
 
     if project.rubric.hash != rubric.hash:

@@ -13,17 +13,13 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from axcal.certificates.attempts import design_of, earlier_looks, first_looks
-from axcal.certificates.certificate import Bindings, all_bindings, bindings_of
+from axcal.certificates.certificate import Bindings, bindings_of
 from axcal.certificates.ledger import Ledger, identities_in
-from axcal.certification.evaluation import Evaluation, Past, plan_evaluation
-from axcal.certification.judge_run import ModelChangedError
 from axcal.core.digest import digest
-from axcal.core.errors import AxcalError, InputError
+from axcal.core.errors import AxcalError, InputError, ModelChangedError
 from axcal.core.settings import Settings
 from axcal.formats.files import read_text, write_text
 from axcal.judges.combined.base import sends_jobs
-from axcal.project.data import load_data
 from axcal.project.loading import Project
 from axcal.running.runner import Runner
 
@@ -50,32 +46,10 @@ def reusable_since(project: Project, name: str, fresh: bool = False) -> float:
     # A judge that stands rejected cannot grade, and is tuned on the verdicts that it gave.
     overturned = [
         at
-        for id, at in _rejected(ledger, own).items()
+        for id, at in rejected_before(ledger, own).items()
         if any(entry.statuses[key] != "rejected" for entry, key in ledger.runs(own, id)[-1:])
     ]
-    return max([_unexpired(project, name, ledger), *overturned])
-
-
-def evaluation_of(
-    project: Project, names: Sequence[str], *, fresh: Mapping[str, float] | None = None
-) -> Evaluation:
-    """These judges' calls on the project's evidence. `fresh` is what `fresh_starts` gives."""
-    data, ledger = load_data(project), Ledger(project.certificates)
-    fresh = fresh_starts(project, names, "certify") if fresh is None else fresh
-    bindings = all_bindings(project, names)
-    design, pasts = design_of(bindings, data), {}
-    for name in names:
-        own = bindings[name]
-        runs = (entry for id in own.asked for entry, _ in ledger.sharing_verdicts(own, id))
-        starts = [entry.fresh.timestamp() for entry in runs if entry.fresh]
-        starts = [at for at in starts if at <= time.time()]
-        pasts[name] = Past(
-            since=max([_unexpired(project, name, ledger), fresh.get(name, 0.0), *starts]),
-            rejected=_rejected(ledger, own),
-            looks={} if name in fresh else first_looks(earlier_looks(ledger, name, design)),
-            fresh=fresh.get(name),
-        )
-    return plan_evaluation(project, data, pasts)
+    return max([unexpired_since(project, name, ledger), *overturned])
 
 
 def fresh_starts(
@@ -118,12 +92,12 @@ def fresh_run(
             path.unlink(missing_ok=True)
 
 
-def _unexpired(project: Project, name: str, ledger: Ledger) -> float:
+def unexpired_since(project: Project, name: str, ledger: Ledger) -> float:
     drifts = ledger.drifts(project.judges[name].identity())
     return max([time.time() - valid_seconds(project, name), *(e.at.timestamp() for e in drifts)])
 
 
-def _rejected(ledger: Ledger, own: Bindings) -> dict[str, float]:
+def rejected_before(ledger: Ledger, own: Bindings) -> dict[str, float]:
     found = {id: ledger.refutations(own, id) for id in own.asked}
     return {
         id: max(map(ledger.refutes_before, entries)) for id, entries in found.items() if entries

@@ -11,7 +11,7 @@ import numpy as np
 from axcal.certification.cases import Case, Suite
 from axcal.certification.results import ItemResult
 from axcal.certification.schedule import Looks, Schedule, Slot, make_schedule
-from axcal.core.errors import InputError, RunStoppedError
+from axcal.core.errors import InputError, ModelChangedError
 from axcal.core.items import Item
 from axcal.core.messages import as_text
 from axcal.core.text import listing
@@ -30,10 +30,6 @@ _LOOKS = (0.1, 0.2)
 
 _WORTH_STOPPING = 1000
 """Below this many planned calls, the full picture is worth more than the saving."""
-
-
-class ModelChangedError(RunStoppedError):
-    """Verdicts came from several models under one name."""
 
 
 @dataclass(frozen=True, slots=True)

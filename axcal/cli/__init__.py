@@ -1,5 +1,6 @@
 """The `axcal` command. Each subcommand parses, calls the function of its name, and prints."""
 
+import gc
 import json
 import sys
 from contextlib import redirect_stdout, suppress
@@ -44,6 +45,8 @@ class _Commands(click.Group):
                 )
 
     def invoke(self, ctx: click.Context) -> Any:
+        # A command makes many objects and few cycles; collecting less often saves a tenth.
+        gc.set_threshold(50_000)
         wants_json = "--json" in ctx.args
         ctx.meta["stdout"] = sys.stdout
         try:

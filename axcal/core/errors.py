@@ -20,6 +20,10 @@ class RunStoppedError(AxcalError):
     """An outage, a refused key or a cap ended a run. Finished calls are stored; rerun to resume."""
 
 
+class ModelChangedError(RunStoppedError):
+    """Verdicts came from several models under one name."""
+
+
 class NotCertifiedError(AxcalError):
     """No valid certificate covers this rubric and judge."""
 

@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from axcal.certificates.freshness import evaluation_of
+from axcal.certificates.planning import evaluation_of
 from axcal.decision.forecast import first_batch
 from axcal.labelling.pool import Pool
 from axcal.labelling.tasks import Task

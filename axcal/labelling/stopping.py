@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from axcal.certificates.certificate import bindings_of
-from axcal.certificates.freshness import evaluation_of
 from axcal.certificates.issuing import Issuer
 from axcal.certificates.ledger import Ledger
+from axcal.certificates.planning import evaluation_of
 from axcal.decision.status import STATUSES
 from axcal.labelling.session import Session
 from axcal.project.loading import Project

@@ -1,6 +1,5 @@
 """Signing in to Azure without a key."""
 
-import asyncio
 import threading
 import time
 from typing import Any
@@ -28,6 +27,8 @@ class TokenProvider:
 
     async def token(self) -> str:
         if not self._fresh():
+            import asyncio
+
             await asyncio.to_thread(self._renew)
         return str(self._token.token)
 

@@ -1,6 +1,5 @@
 """One server, reached through the `openai` package, which is imported by the first request."""
 
-import asyncio
 import ipaddress
 import json
 import logging
@@ -87,6 +86,8 @@ class Connection:
 
     @asynccontextmanager
     async def _attempt(self) -> AsyncIterator[tuple["AsyncOpenAI", "ClientSession"]]:
+        import asyncio  # Late, as `verify` loads this module and has no need of it.
+
         import aiohttp
         from openai import APIConnectionError
 

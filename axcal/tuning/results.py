@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from axcal.certificates.freshness import evaluation_of
+from axcal.certificates.planning import evaluation_of
 from axcal.certification.judge_run import JudgeRun, Row
 from axcal.core.messages import as_text
 from axcal.core.results import INLINE
