@@ -22,6 +22,7 @@ def runs(condition, passes, fails, scenario="ship", **fields):
     ]
 
 
+@pytest.mark.slow
 def test_a_regression_closes_the_gate_in_every_format(shop, cli, tmp_path):
     write_table(tmp_path / "runs.csv", runs("old", 9, 1) + runs("<new>", 1, 9))
     common = ("compare", tmp_path / "runs.csv", "--config", shop, "--baseline")

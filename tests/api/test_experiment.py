@@ -125,6 +125,7 @@ def test_keys_reach_the_agent_and_no_file(lab, monkeypatch):
     assert not any("hush" in file.read_text() for file in stored)
 
 
+@pytest.mark.slow
 def test_crashes_and_overruns_are_kept_as_that(lab, tmp_path):
     late = tmp_path / "late"
     script = f"if [ -f guide.md ]; then echo oops >&2; exit 3; fi; (sleep 1; touch {late}) & wait"

@@ -33,6 +33,7 @@ def test_a_worse_run_on_more_data_is_shown(tmp_path, again):
     assert "was inconclusive for grounded: TPR 0.78, TNR 1.00, kappa 0.78 on 200" in said(result)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reword", [False, True])
 def test_a_renamed_criterion_keeps_its_attempts(tmp_path, reword):
     shop = project(tmp_path)
@@ -80,6 +81,7 @@ def test_a_row_with_no_label_changes_nothing(tmp_path, apart):
     assert not axcal.verify(shop.folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", [("axcal.yaml", "other.yaml"), ("other.yaml", "axcal.yaml")])
 def test_two_configs_in_a_folder_keep_their_certificates(tmp_path, order):
     shop = project(tmp_path)
@@ -100,6 +102,7 @@ def anytime(tmp_path):
     return shop
 
 
+@pytest.mark.slow
 def test_more_labels_are_no_new_attempt_under_any(anytime):
     for count in (40, 60, 200):
         anytime.items("labelled.jsonl", shops(count)[::-1])
@@ -110,6 +113,7 @@ def test_more_labels_are_no_new_attempt_under_any(anytime):
     assert axcal.verify(anytime.folder, min_level="standard")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["label", "removed", "judge", "fresh", "fixed"])
 def test_anything_but_more_labels_is_an_attempt_under_any(anytime, change):
     rows = shops(40)

@@ -24,6 +24,7 @@ def test_the_test_is_the_mid_p_sign_test_for_one_new_run():
     assert fall_p_value(before, after) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_an_unchanged_judge_is_asked_again_and_keeps_its_certificate(tmp_path, cli):
     shop = Shop(tmp_path, rows(200, 200))
     axcal.certify(shop)
@@ -47,6 +48,7 @@ def test_a_fall_withdraws_the_certificate_and_the_old_verdicts(tmp_path, cli, mo
     assert (again["reused"], again["status"]) == (0, "rejected")
 
 
+@pytest.mark.slow
 def test_another_model_behind_the_name_is_drift(tmp_path):
     serving = ["small-1"]
 

@@ -34,6 +34,7 @@ def certify(shop, **options):
     return axcal.certify(shop.folder, quiet=True, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edit", [None, ('version: "1"', 'version: "2"')])
 def test_an_old_store_does_not_overturn_a_rejection(shop, server, tmp_path, edit):
     assert certify(shop).status == "certified"
@@ -64,6 +65,7 @@ def test_a_panel_does_not_bring_a_rejected_members_old_verdicts_back(shop, serve
     assert certify(other).status == "rejected"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("released", [False, True])
 def test_a_rejection_voids_a_later_certificate_on_older_verdicts(shop, server, tmp_path, released):
     certify(shop)
@@ -133,6 +135,7 @@ def test_a_withdrawal_voids_a_later_certificate_on_older_verdicts(shop, server, 
     assert not result
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("made", "fresh"), [(8, False), (25, False), (8, True), (30, True)])
 def test_an_interrupted_fresh_run_is_finished(shop, server, made, fresh):
     certify(shop)
@@ -152,6 +155,7 @@ def test_a_fresh_run_that_made_no_call_leaves_the_store_in_use(shop):
     assert certify(shop).judges["j"].spend.calls == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("days", "fresh"), [(5 * 365, True), (2, False)])
 def test_nothing_from_the_future_counts(shop, server, days, fresh):
     ahead = datetime.now(UTC) + timedelta(days=days)

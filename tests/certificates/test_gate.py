@@ -75,6 +75,7 @@ def by_the_words(request):
     return verdicts(grounded="fail" if "wrong" in request.section("response") else "pass")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "old", "new", "words"),
     [
@@ -227,6 +228,7 @@ def test_naming_other_data_that_is_absent_is_a_change(shop, cli):
     assert_shut(cli, shop, "changed to other.jsonl")
 
 
+@pytest.mark.slow
 def test_verdicts_from_two_models_certify_neither(tmp_path):
     def script(request):
         name = "b" if "1007" in request.section("response") else "a"

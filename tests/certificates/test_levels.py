@@ -75,6 +75,7 @@ def test_a_criterion_is_covered_although_another_is_short_of_labels(tmp_path, la
     assert [covered.status for covered in result.criteria.values()] == ["certified", None]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ['"1"', '"2"'])
 def test_rewording_one_criterion_leaves_the_other_covered_if_asked_apart(tmp_path, version):
     with Hosted() as server:

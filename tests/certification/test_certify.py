@@ -103,6 +103,7 @@ def test_the_judge_is_blind(tmp_path):
     assert all("metadata={}, edit=None" in line for line in shop.seen())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("needed", "status"), [("optional", "provisional"), ("required", "inconclusive")]
 )
@@ -222,6 +223,7 @@ def test_a_notebook_can_pass_frames_and_functions_inside_its_loop(tmp_path, monk
     assert list(graded.to_frame().verdict) == ["pass", "pass", "fail"]
 
 
+@pytest.mark.slow
 def test_the_order_of_rows_changes_nothing(tmp_path):
     items = rows(40, 40)
     first = axcal.certify(Shop(tmp_path / "a", items, FIGURES, degradations="auto"))

@@ -140,6 +140,7 @@ def test_a_judge_better_than_noisy_raters_meets_their_standard_but_not_the_thres
     assert run(evidence).status != "certified"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tpr", "tnr", "error"),
     [(0, 1, 0.15), (1, 0, 0.15), (0.5, 0.5, 0.15), (0.5, 0.5, 0.5), (0.55, 0.95, 0.15)],

@@ -11,6 +11,7 @@ def at_most_five_percent(event, runs):
     return sim.share(event, runs) <= 0.05 + 2 * (0.05 * 0.95 / runs) ** 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("measure", sim.MEASURES)
 @pytest.mark.parametrize("cell", [(50, 0.8, 0.5), (200, 0.3, 0.2)])
 def test_a_judge_on_the_threshold_is_seldom_certified(measure, cell):

@@ -96,6 +96,7 @@ def test_under_a_cap_a_new_item_displaces_only_as_many_variants_as_it_brings():
     assert all(before[key] == after[key] for key in before.keys() & after.keys())
 
 
+@pytest.mark.slow
 def test_the_cap_fills_each_severity_and_spreads_each_recipe_over_groups():
     variants = planted(many(300, 60), [GROUNDED], cap=CAP).variants
     sizes = Counter(v.edit.severity for v in variants if v.edit.kind == "defect")
@@ -187,6 +188,7 @@ def test_every_attempt_is_tallied():
     assert (tally.applied, tally.declined.total()) == (1, len(ITEMS) - 1)
 
 
+@pytest.mark.slow
 def test_the_exact_check_of_figures_agrees_with_every_label_on_the_starter():
     starter = bundled("datasets") / "starter"
     figures = read_rubric(starter / "rubric.yaml").criteria[0]

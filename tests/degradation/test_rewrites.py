@@ -107,6 +107,7 @@ def test_a_prompt_recipe_serves_the_criterion_that_names_it(configure, server, t
     assert "Sneer at the customer." in server.requests[0].system
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("who", "reply", "reason"),
     [

@@ -28,6 +28,7 @@ def test_one_scenario_raises_few_false_alarms_and_its_intervals_cover(trials):
     assert min(exactly((p, q), trials)["covered"] for p in GRID for q in GRID) >= 0.95
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["no difference, 50 easy or hard x 5", "varied effects, 50 x 5"])
 def test_intervals_cover_on_many_unlike_scenarios(name):
     found = simulate(WORLDS[name], 200)

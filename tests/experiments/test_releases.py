@@ -27,6 +27,7 @@ def release(good, bad, **fields):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("good", "bad", "decision", "code"),
     [
@@ -89,6 +90,7 @@ def test_a_response_that_did_not_change_is_judged_once(shop):
     assert len(shop.seen()) == before + 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("new", "words"),
     [

@@ -94,6 +94,7 @@ def test_bad_input_is_refused_before_any_call(shop, cli):
     assert len(shop.seen()) == calls
 
 
+@pytest.mark.slow
 def test_grade_stops_when_another_model_answers_and_goes_on_when_it_is_back(tmp_path):
     serving = ["small-1"]
 

@@ -75,6 +75,7 @@ def test_items_in_the_tuning_file_never_certify(tmp_path):
     assert "Left out 10 groups that the tuning data also holds." in result.to_dict()["notes"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", [{"tuning": 0.3}, {}])
 def test_calibrate_and_certify_share_no_item(tmp_path, config):
     shop = Shop(tmp_path, body='return "pass"', degradations="auto", stop_early=False, **config)

@@ -38,6 +38,7 @@ def recased(text, k):
     return text[:k].swapcase() + text[k:]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("context", [False, True])
 @pytest.mark.parametrize(
     "vary", [lambda t, k: t + " " * k, lambda t, k: t.replace(" ", " " * (k + 1), 1), recased]
@@ -47,6 +48,7 @@ def test_copies_that_differ_in_spacing_or_case_are_one_group(tmp_path, vary, con
     assert (result.status, result.data.groups) == ("inconclusive", 10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("context", [False, True])
 @pytest.mark.parametrize(
     "form",
@@ -115,6 +117,7 @@ def test_the_label_in_the_reference_is_refused_before_any_call(tmp_path, column,
     assert not shop.seen()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "good", "bad", "how"),
     [

@@ -67,6 +67,7 @@ def test_refused_items_are_errors_in_the_servers_words_and_a_rerun_makes_no_call
     assert (spent.calls, spent.calls + spent.retries) == (40, asked.total())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", REFUSALS)
 def test_a_server_that_refuses_everything_stops_the_run_and_nothing_is_stored(tmp_path, words):
     with ChatServer([REFUSALS[words]]) as server:

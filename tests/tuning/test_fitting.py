@@ -42,6 +42,7 @@ def test_the_policy_moves_the_threshold_towards_the_rate_that_it_wants_higher(tm
     assert threshold(min_tnr=0.97) < 0.45 < 0.55 < threshold(min_tpr=0.97)
 
 
+@pytest.mark.slow
 def test_a_good_threshold_is_kept_and_a_missing_file_can_still_be_tuned(tmp_path):
     shop = scored(tmp_path, noisy(150, 0.8), {"a": member("a")})
     assert axcal.tune(shop).judges["a"].file is None
@@ -77,6 +78,7 @@ def test_a_stack_beats_its_members_and_ignores_noise(tmp_path):
     assert row.score == pytest.approx(1 / (1 + np.exp(-total)))
 
 
+@pytest.mark.slow
 def test_a_cascade_asks_the_dear_judge_only_what_the_cheap_one_is_unsure_of(tmp_path):
     judges = {"thrifty": {"kind": "cascade", "members": [member("a"), member("b")]}}
     shop = scored(tmp_path, noisy(500, 1.2, 0.3), judges, repeats=2, policy={"repeat_items": 30})
@@ -107,6 +109,7 @@ def test_what_a_member_learned_from_is_no_evidence_for_a_judge_that_contains_it(
     assert len(axcal.certify(shop, judge="vote", quiet=True).items) == 100 - count
 
 
+@pytest.mark.slow
 def test_trading_a_rate_to_spare_for_one_that_falls_short_is_a_gain(tmp_path):
     # At 0.5 the rates are 0.7 and 1.0, and at the best cut 0.85 and 0.85: the same sum.
     tuning = [("fail", 0.1)] * 70 + [("fail", 0.6), ("pass", 0.6)] * 15

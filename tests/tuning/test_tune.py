@@ -36,6 +36,7 @@ def test_a_rejected_judge_is_tuned_and_certified(tmp_path, server, cli, method):
     assert not axcal.verify(shop)
 
 
+@pytest.mark.slow
 def test_no_item_is_on_both_sides_whatever_tuning_says_later(tmp_path, server):
     shop = team(tmp_path, server, labelled=items(30, 10, 20), degradations=["figure_changed"])
     shop.set(tuning=0.4)
@@ -78,6 +79,7 @@ def test_a_capped_run_resumes(tmp_path, server):
     assert "tuned" not in (tmp_path / "axcal.yaml").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "reply",
     [
@@ -119,6 +121,7 @@ def test_examples_have_mistakes_both_classes_and_notes_within_the_budget(tmp_pat
     assert "No example fits" in repr(axcal.tune(shop, method="examples", example_tokens=20))
 
 
+@pytest.mark.slow
 def test_a_label_that_every_version_disputes_is_listed(tmp_path, server):
     tuning = items(10, 4, 6, start=500)
     tuning[0]["labels"]["grounded"] = "fail"

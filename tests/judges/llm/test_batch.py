@@ -138,6 +138,7 @@ def test_jobs_stay_within_the_size_limit_and_overlong_prompts_are_not_sent(tmp_p
     assert (server.sizes, outcomes(answers)[-2:]) == ([2, 2, 1], ["pass", "error"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["validation", "creation"])
 @pytest.mark.parametrize("words", ["Enqueued token limit reached. Limit: {:,} tokens", "Full"])
 def test_a_batch_over_the_queue_limit_is_sent_in_parts(tmp_path, where, words):
