@@ -6,6 +6,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
+from itertools import compress
 from math import floor, log2
 from typing import Any
 
@@ -99,13 +100,14 @@ def _bin(size: int) -> int:
 
 
 def _text_profile(lengths: Counter[int], sample: list[str], sure: float) -> TextProfile:
-    worded = [text.encode(errors="replace").decode() for text in sample if _script(text)]
+    scripts = list(map(_script, sample))
+    worded = [text.encode(errors="replace").decode() for text in compress(sample, scripts)]
     guesses = map(_identifier().classify, worded)
     # `zxx` is ISO 639's code for no language at all, as in JSON.
     languages = (language for language, chance in guesses if chance >= sure and language != "zxx")
     return TextProfile(
         lengths=dict(sorted(lengths.items())),
-        scripts=Counter(sorted(map(_script, worded))),
+        scripts=Counter(sorted(filter(None, scripts))),
         languages=Counter(sorted(languages)),
     )
 
