@@ -1,4 +1,4 @@
-"""Make `projects/`, `expected.json` and `interface.json` with the code of the release.
+"""Make `projects/` and `expected.json` with the code of the release.
 
     git worktree add ../released 4583758
     PYTHONPATH=../released:tests python tests/promises/make_fixtures.py ../released
@@ -18,7 +18,6 @@ from datetime import timedelta
 from pathlib import Path
 
 import yaml
-from promises import interface
 from promises.released import (
     HERE,
     MADE,
@@ -440,12 +439,6 @@ def main(checkout):
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
         write(HERE / "expected.json", {maker.__name__: make(maker, scratch) for maker in MAKERS})
-        facts = {name: dict(read()) for name, read in interface.DECLARED.items()}
-        for name in interface.COMMANDS:
-            facts[f"outputs {name}"] = dict(interface.outputs(name, scratch / "outputs"))
-        for name in interface.CALLS:
-            facts[f"results {name}"] = dict(interface.results(name, scratch / "results"))
-        write(HERE / "interface.json", facts)
 
 
 if __name__ == "__main__":

@@ -189,6 +189,17 @@ def figures(data):
     return {path: value for path, value in found if path.rpartition(".")[2] in _FIGURES}
 
 
+def broken(promised, present, where=""):
+    """Each promised fact that is gone or has changed. New facts break nothing."""
+    for key, value in promised.items():
+        if key not in present:
+            yield f"{where}{key}: gone"
+        elif isinstance(value, dict) and isinstance(present[key], dict):
+            yield from broken(value, present[key], f"{where}{key}: ")
+        elif present[key] != value:
+            yield f"{where}{key}: was {value!r}, is {present[key]!r}"
+
+
 def calls(data):
     """The calls that a result says were made."""
     counts = [value for path, value in leaves(data) if path.endswith(".calls")]

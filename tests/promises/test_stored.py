@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
-from promises.interface import broken
 from promises.released import (
     HERE,
     PROJECTS,
+    broken,
     calls,
     clock,
     figures,
@@ -212,6 +212,35 @@ def test_an_experiment_reuses_its_runs_and_compares_alike(enter):
     Path("runs.jsonl").unlink()
     assert succeed("experiment")["reused"] == len(runs)
     assert_rows_kept(runs, rows("runs.jsonl"))
+
+
+def test_the_marker_gates_a_users_test(tmp_path):
+    (tmp_path / "pytest.ini").write_text("[pytest]\n")
+    (tmp_path / "test_users_gate.py").write_text(
+        "import pytest\n"
+        "@pytest.mark.axcal_certified('offline', judge='mine')\n"
+        "def test_open(): pass\n"
+        "@pytest.mark.axcal_certified(config='missing')\n"
+        "def test_shut(): pass\n"
+    )
+    outcomes = {}
+
+    class Recorder:
+        def pytest_runtest_logreport(self, report):
+            if report.when == "call":
+                outcomes[report.head_line] = report.outcome
+
+    options = ["--strict-markers", "--import-mode=importlib", "--capture=sys"]
+    with opened("offline", tmp_path):
+        pytest.main([str(tmp_path / "test_users_gate.py"), *options], plugins=[Recorder()])
+    assert outcomes == {"test_open": "passed", "test_shut": "failed"}
+
+
+def test_the_comparison_allows_only_additions():
+    promised = {"kept": 1, "removed": 1, "run": {"changed": 1}}
+    present = {"kept": 1, "added": 1, "run": {"changed": 2, "added": 1}}
+    found = list(broken(promised, present))
+    assert found == ["removed: gone", "run: changed: was 1, is 2"]
 
 
 def test_every_project_is_tested():
