@@ -8,6 +8,7 @@ from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.items import HANDLE, Item
 from axcal.core.labels import Label, applicable, by_item, truth_of
+from axcal.core.notes import Note
 from axcal.core.text import listing, plural
 from axcal.core.verdicts import TRUTHS, Truth
 from axcal.formats.items import ItemSet
@@ -235,7 +236,7 @@ def _label_notes(project: Project, items: dict[str, list[Item]], labels: list[La
     stray = sorted(id for id in unknown if id.rpartition("~")[0] not in ids)
     bare = [item.id for item in items["labelled"] if not item.labels and item.id not in named]
     if stray:
-        notes.append(f"Labels with no item ({len(stray):,}): {listing(stray)}.")
+        notes.append(Note("labels_without_item", ids=stray))
     if bare:
         notes.append(f"Items with no label ({len(bare):,}): {listing(bare)}.")
     if stray and len(stray) == len(named):

@@ -1,0 +1,1 @@
+"""What each command returns, with the view of it that people read."""
