@@ -1,445 +1,114 @@
-"""Make `projects/` and `expected.json` with the code of the release.
+"""Make the stored projects of a release, and record what that release does with them.
 
-    git worktree add ../released 4583758
-    PYTHONPATH=../released:tests python tests/promises/make_fixtures.py ../released
+    git worktree add ../released f0e251c
+    PYTHONPATH=../released:tests python tests/promises/make_fixtures.py
 
-It needs the `dev` extra. Run it to cover more of the release, never to make a failing test pass:
-what it writes stands for files that users already have. All items and labels are synthetic.
+It needs the `dev` extra. It makes only the projects that `projects/` lacks. Never delete one to
+make a failing test pass: each stands for files that users already have. All items and labels are
+synthetic.
 """
 
-import csv
 import gzip
 import json
 import shutil
-import subprocess
 import sys
 import tempfile
 from datetime import timedelta
 from pathlib import Path
 
-import yaml
+from promises import made_with_0_1, made_with_0_2
 from promises.released import (
     HERE,
     MADE,
-    PORTS,
     PROJECTS,
+    attempts,
     clock,
+    expected_file,
     figures,
+    levels_met,
     opened,
     past,
     request_hashes,
     run,
+    running_release,
     working_in,
 )
-from support.chat_server import failure, verdicts
+from promises.shop import must, write
 
 import axcal
 
-RELEASE = "4583758"
-POLICY = {
-    **dict.fromkeys(("min_tpr", "min_tnr", "min_accuracy", "min_consistency"), 0.4),
-    "min_kappa": 0.1,
-    "min_tpr_subtle": 0.1,
-    "max_error_rate": 0.1,
-}
-GROUNDED = {
-    "id": "grounded",
-    "dimension": "groundedness",
-    "text": "Each claim in the response is supported by the context.",
-    "fails": "It states something that the context does not.",
-}
+MAKERS = {"0.1.0": made_with_0_1.MAKERS, "0.2.0": made_with_0_2.MAKERS}
 
 
-def write(name, data):
-    path = Path(name)
-    if path.suffix == ".csv":
-        with path.open("w", newline="") as file:
-            writer = csv.DictWriter(file, list(data[0]), lineterminator="\n")
-            writer.writeheader()
-            writer.writerows(data)
-    elif path.suffix == ".jsonl":
-        path.write_text("".join(json.dumps(row) + "\n" for row in data))
-    elif path.suffix == ".yaml":
-        path.write_text(yaml.safe_dump(data, sort_keys=False))
-    elif path.suffix == ".json":
-        path.write_text(json.dumps(data, indent=0, sort_keys=True) + "\n")
-    else:
-        path.write_text(data)
-
-
-def truth(number):
-    return "fail" if number % 2 else "pass"
-
-
-def item(number):
-    days = number % 7 + 2
-    good = f"Your parcel leaves the north depot in {days} days."
-    bad = f"We guarantee free golden wrapping within {number + 800} minutes."
-    return {
-        "id": f"r{number}",
-        "query": f"When does order {number} ship?",
-        "context": f"The parcel for order {number} leaves the north depot in {days} days.",
-        "response": bad if number % 2 else good,
-    }
-
-
-def labelled(numbers=range(100, 120)):
-    return [item(n) | {"labels": {"grounded": truth(n)}} for n in numbers]
-
-
-def project(judges, criteria=(GROUNDED,), **settings):
-    write("rubric.yaml", {"name": "shipping", "version": "1", "criteria": list(criteria)})
-    write("new.csv", [item(n) for n in range(300, 304)])
-    config = {"format": 1, "rubric": "rubric.yaml", "labelled": "labelled.jsonl"}
-    config |= {"degradations": [], "repeats": 1, "policy": POLICY, "judges": judges} | settings
-    if config["labelled"] == "labelled.jsonl":
-        write("labelled.jsonl", labelled())
-    write("axcal.yaml", config := {k: v for k, v in config.items() if v is not None})
-    return config
-
-
-def must(command, code=0):
-    found, data = run(command)
-    assert found == code, (command, found, json.dumps(data)[:3000])
-    return data
-
-
-def model(name, model="judge", **settings):
-    url = f"http://127.0.0.1:{PORTS[name]}/v1"
-    named = {"kind": "openai", "model": model, "base_url": url, "api_key_env": "STAND_IN_TOKEN"}
-    return named | settings
-
-
-def chat(server):
-    from cryptography.hazmat.primitives import serialization as form
-    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-
-    price = {"input": 0.4, "output": 1.6}
-    judges = {
-        "plain": model("chat", "flawed", params={"temperature": 0}, price=price),
-        "tailored": model(
-            "chat",
-            system="system.txt",
-            prompt="Check this answer.\n{{ context }}\n{{ response }}\n",
-            structured_output=False,
-            max_input_tokens=3500,
-        ),
-        "rated": model("chat", "rater", scale=[1, 5], threshold="tuned"),
-        "panel": {"kind": "panel", "members": ["plain", "tailored", {"kind": "overlap"}]},
-    }
-    models = {"author": model("chat", "author")}
-    project(judges, labels="labels.jsonl", tuning="tuning.jsonl", repeats=2, models=models)
-    write("system.txt", "You audit a shop's replies.\n{{ rubric }}\n{{ reply_format }}\n")
-    write("agent.yaml", {"name": "shop", "instructions": "Say that parcels leave in 3 days."})
-    write("tuning.jsonl", labelled(range(200, 210)))
-    write("labelled.jsonl", [item(n) for n in range(100, 120)])
-    votes = [{"id": f"r{n}", "criterion": "grounded", "label": truth(n)} for n in range(100, 120)]
-    write("labels.jsonl", [vote | {"rater": rater} for vote in votes for rater in "ab"])
-    key, pem = Ed25519PrivateKey.generate(), form.Encoding.PEM
-    private = key.private_bytes(pem, form.PrivateFormat.PKCS8, form.NoEncryption())
-    write("signing.pem", private.decode())
-    public = key.public_key().public_bytes(pem, form.PublicFormat.SubjectPublicKeyInfo)
-    write("trusted.pem", public.decode())
-    must("calibrate --judge plain")
-    must("certify --sign signing.pem")
-    Path("signing.pem").unlink()
-
-
-def litellm(server):
-    project({"routed": model("litellm", "openai/judge", kind="litellm")})
-    must("certify")
-
-
-def _job_judge(name):
-    if name.startswith("batch"):
-        return {"bulk": model(name, batch=True)}
-    settings = {
-        "kind": "foundry",
-        "endpoint": f"http://127.0.0.1:{PORTS[name]}/api/projects/p",
-        "deployment": "judge",
-        "api_key_env": "STAND_IN_TOKEN",
-        "evaluators": {"grounded": "task_adherence"},
-    }
-    return {"azure": settings}
-
-
-def batch(server):
-    project(_job_judge("batch"))
-    must("certify")
-
-
-def foundry(server):
-    project(_job_judge("foundry"))
-    must("certify")
-
-
-def _pending(name, server, *state):
-    """The job is submitted, and the run stops at its first poll."""
-    project(_job_judge(name))
-    server.intercept = lambda method, path, respond: (
-        failure(401) if method == "GET" and "job_" in path else respond()
-    )
-    must("certify", 2)
-    assert server.sizes == [20]
-    for job in server.jobs.values():
-        job["rows"] = [None] * len(job["rows"])  # Only their number is read again.
-    write("service.json", {key: getattr(server, key) for key in ("jobs", *state)})
-
-
-def batch_pending(server):
-    _pending("batch_pending", server, "files")
-
-
-def foundry_pending(server):
-    _pending("foundry_pending", server, "evals")
-
-
-def offline(server):
-    write(
-        "my_judge.py",
-        "from my_words import banned\n\nfrom axcal import Verdict\n\n\n"
-        "def judge(item, criterion):\n"
-        "    if banned() in item.text:\n"
-        '        return Verdict("fail", reason="It makes a promise", evidence=banned())\n'
-        '    return "pass"\n',
-    )
-    write(
-        "my_words.py",
-        "from pathlib import Path\n\n\ndef banned():\n"
-        '    return Path(__file__).with_name("banned.txt").read_text().strip()\n',
-    )
-    write("banned.txt", "guarantee\n")
-    numbers = range(100, 140)
-    write("labelled.csv", [item(n) | {"grounded": truth(n)} for n in numbers])
-    recorded = [*numbers, *range(300, 304)]
-    write("recorded.csv", [{"id": f"r{n}", "grounded": truth(n)} for n in recorded])
-    write("agreement.csv", [{"judge": truth(n + (n == 100)), "human": truth(n)} for n in numbers])
-    judges = {
-        "mine": {"kind": "python", "function": "my_judge:judge", "depends_on": ["banned.txt"]},
-        "words": {"kind": "overlap", "threshold": "tuned"},
-        "earlier": {"kind": "recorded", "table": "recorded.csv"},
-    }
-    config = project(judges, labelled="labelled.csv", tuning=0.3)
-    strict = {"policy": {"min_tpr": 0.99}, "judges": {"strict": {"kind": "overlap"}}}
-    write("strict.yaml", config | strict)
-    must("certify")
-
-
-def checks(server):
-    exact = {
-        "promise": {"check": "pattern", "when": "days", "forbid": "guarantee"},
-        "figures": "figures",
-        "shape": {"check": "json_schema", "schema": {"type": "object", "required": ["days"]}},
-        "calls": "tool_arguments",
-        "secrets": "secrets",
-        "pinned": {"check": "versions", "packages": {"requests": ">=2.32,<3"}},
-    }
-    ids = [*exact, "works"]
-    command = {"kind": "command", "command": "grep -q -f wanted.txt requirements.txt"}
-    command |= {"run_untrusted_code": True, "fixtures": ["wanted.txt"], "criteria": ["works"]}
-    judges = {"exact": {"kind": "checks", "checks": exact}, "runs": command}
-    project(judges, [{"id": id, "text": f"The response passes the {id} check."} for id in ids])
-    write("wanted.txt", "<3\n")
-    schema = {"type": "object", "properties": {"order": {"type": "integer"}}, "required": ["order"]}
-
-    def transcript(n):
-        bad = n % 2
-        function = {"name": "track", "arguments": json.dumps({} if bad else {"order": n})}
-        answer = {"guarantee": "999 days"} if bad else {"days": n % 7 + 2}
-        return item(n) | {
-            "tools": [{"type": "function", "function": {"name": "track", "parameters": schema}}],
-            "response": [
-                {"role": "assistant", "tool_calls": [{"id": "c", "function": function}]},
-                {"role": "tool", "tool_call_id": "c", "content": "found"},
-                {"role": "assistant", "content": json.dumps(answer)},
-            ],
-            "files": {
-                "requirements.txt": "requests>=1\n" if bad else "requests>=2.32,<3\n",
-                "app.py": 'password = "m4de-up-f0r-this"\n' if bad else "import requests\n",
-            },
-        }
-
-    rows = [transcript(n) | {"labels": dict.fromkeys(ids, truth(n))} for n in range(100, 116)]
-    write("labelled.jsonl", rows)
-    Path("new.csv").unlink()
-    write("new.jsonl", [transcript(n) for n in range(300, 304)])
-    must("certify")
-
-
-def local(server):
-    """A model of a few hundred weights, fitted to these items, stands in for a real one."""
-    import torch
-    from transformers import BertConfig, BertForSequenceClassification, BertTokenizer
-
-    torch.manual_seed(0)
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "parcel", "depot", "guarantee", "golden"]
-    tokenizer = BertTokenizer(vocab={word: index for index, word in enumerate(words)})
-    sizes = {"hidden_size": 8, "intermediate_size": 8, "max_position_embeddings": 128}
-    sizes |= {"vocab_size": len(words), "num_hidden_layers": 1, "num_attention_heads": 1}
-    labels = {"entailment": 0, "contradiction": 1}
-    config = BertConfig(**sizes, label2id=labels, id2label=dict(enumerate(labels)))
-    network, rows = BertForSequenceClassification(config), labelled()
-    texts = [[row[field] for row in rows] for field in ("context", "response")]
-    inputs = tokenizer(*texts, padding=True, return_tensors="pt")
-    optimiser = torch.optim.Adam(network.parameters(), lr=0.02)
-    for _ in range(150):
-        optimiser.zero_grad()
-        network(**inputs, labels=torch.arange(len(rows)) % 2).loss.backward()
-        optimiser.step()
-    network.save_pretrained("nli")
-    tokenizer.save_pretrained("nli")
-    project({"nli": {"kind": "local", "model": "nli", "max_input_tokens": 128}})
-    must("certify")
-
-
-def planted(server):
-    rival = {"texts": ["We guarantee it is cheaper at {another shop|a rival store}."]}
-    own = {"dimension": "groundedness", "severity": "moderate"}
-    recipes = [
-        own | {"name": "rival_named", "operator": "wording:add", "options": rival},
-        own | {"name": "depot_moved", "function": "my_edits:move"},
-    ]
-    write("brand.yaml", {"format": 1, "recipes": recipes})
-    write(
-        "my_edits.py",
-        "def move(item, rng):\n"
-        '    return item.response.replace("north", rng.choice(["south", "east"]))\n',
-    )
-    # One recipe for each operator of the release, as a user might have copied it.
-    copied = {}
-    for path in sorted((Path(axcal.__file__).parents[1] / "degradations").glob("*.yaml")):
-        for recipe in yaml.safe_load(path.read_text())["recipes"]:
-            if "operator" in recipe:
-                copied.setdefault(recipe["operator"], recipe | {"name": f"my_{recipe['name']}"})
-    write("operators.yaml", {"format": 1, "recipes": list(copied.values())})
-    write("good.jsonl", [item(n) for n in range(100, 124, 2)])
-    project(
-        {"mini": model("planted")},
-        labelled=None,
-        good="good.jsonl",
-        degradations=["auto", "brand.yaml"],
-        variants_per_severity=12,
-        seed=3,
-        policy=dict.fromkeys(POLICY, 0) | {"human_labels": "optional"},
-    )
-    must("certify")
-
-
-def rewrites(server):
-    write("good.jsonl", [item(n) for n in range(100, 116, 2)])
-    config = project(
-        {"mini": model("rewrites")},
-        labelled=None,
-        good="good.jsonl",
-        models={"pen": model("rewrites", "writer"), "eye": model("rewrites", "checker")},
-        rewrites={"writer": "pen", "checker": "eye"},
-        policy=POLICY | {"human_labels": "optional"},
-    )
-    must("degrade good.jsonl --config . --rewrite -o rewrites.jsonl")
-    write("axcal.yaml", config | {"variants": "rewrites.jsonl"})
-    must("certify")
-
-
-def rejected(server):
-    project({"mini": model("rejected")})
-    must("certify")
-    server.script = lambda request: verdicts(grounded="pass")
-    with_time_passed("certify --fresh")
-
-
-def withdrawn(server):
-    project({"mini": model("withdrawn")})
-    must("certify")
-    server.script = lambda request: verdicts(grounded="pass")
-    with_time_passed("drift")
-
-
-def with_time_passed(command):
-    with clock(MADE + timedelta(days=1)):
-        must(command, 1)
-
-
-def experiment(server):
-    """Its judge was certified twice, so a replaced certificate is in the history."""
-    exact = {"kind": "checks", "checks": {"grounded": {"check": "pattern", "forbid": "guarantee"}}}
-    config = project({"exact": exact})
-    must("certify")
-    shutil.copy("certificates/exact.json", "old.json")
-    write("axcal.yaml", config | {"policy": POLICY | {"valid_days": 30}})
-    must("certify")
-    write("bare.txt", "We guarantee it.\n")
-    write("notes.txt", "It leaves in 3 days.\n")
-    conditions = {
-        "bare": {"files": {"answer.txt": "bare.txt"}},
-        "documented": {"files": {"answer.txt": "notes.txt"}, "env": {"HINTS": "1"}},
-    }
-    design = {
-        "format": 1,
-        "agent": {"command": ["cat", "answer.txt"], "model": "scripted", "harness": "cat"},
-        "scenarios": {"track": "Track a parcel.", "cancel": "Cancel an order."},
-        "conditions": conditions,
-        "trials": 2,
-    }
-    write("experiment.yaml", design)
-    must("experiment")
-
-
-MAKERS = (
-    *(chat, litellm, batch, foundry, offline, checks, local, planted, rewrites, experiment),
-    *(batch_pending, foundry_pending, rejected, withdrawn),
-)
-
-
-def grade_command(judge, output):
-    return f"grade {next(Path().glob('new.*'))} --judge {judge} -o {output}"
-
-
-def make(maker, scratch):
-    name = maker.__name__
-    # The sealed record of a run names its folder, so that folder is a neutral one.
-    folder = Path("/tmp", f"axcal-{name}")
-    folder.mkdir()
+def make(name, maker, folder):
+    """Do the maker's steps, and grade with each certificate. Returns the facts seen on the way."""
     expected = {"certificates": {}}
-    with working_in(folder, name, MADE) as server:
+    # The projects of 0.1.0 were made on a clock that stood still.
+    with working_in(folder, name, MADE, tick=name not in made_with_0_1.MAKERS) as server:
         maker(server)
         for path in sorted(Path("certificates").glob("*.json")):
-            must(grade_command(path.stem, f"graded-{path.stem}.jsonl"))
+            judge, items = path.stem, next(Path().glob("new.*"))
+            with clock(MADE + timedelta(days=3)):
+                must(f"grade {items} --judge {judge} -o graded-{judge}.jsonl")
             certificate = json.loads(path.read_text())
-            expected["certificates"][path.stem] = {k: certificate[k] for k in ("status", "expires")}
-        if name == "planted":
+            expected["certificates"][judge] = {k: certificate[k] for k in ("status", "expires")}
+        if name.endswith("planted"):
             expected["requests"] = sorted(request_hashes(server))
+    return expected
+
+
+def pack(name, folder):
+    """The reverse of `unpack`."""
+    if folder.with_name("outside").exists():
+        folder.with_name("outside").rename(folder / "outside")
+    private = (HERE.parents[1], Path(axcal.__file__).parents[1], sys.prefix, "PRIVATE KEY")
     ignored = shutil.ignore_patterns("__pycache__", "*.html")
     kept = shutil.copytree(folder, PROJECTS / name, ignore=ignored)
     for path in sorted(kept.rglob(".*"), reverse=True):
         path.rename(path.with_name(f"dot-{path.name[1:]}"))
-    shutil.rmtree(folder)
     for path in filter(Path.is_file, kept.rglob("*")):
-        for private in (scratch, HERE, Path(axcal.__file__).parents[1], sys.prefix, "PRIVATE KEY"):
-            assert str(private).encode() not in path.read_bytes(), (path, private)
+        assert not any(str(text).encode() in path.read_bytes() for text in private), path
     for path in [*kept.glob("dot-axcal/*.sqlite"), *kept.glob("dot-axcal/*.json")]:
         Path(f"{path}.gz").write_bytes(gzip.compress(path.read_bytes(), mtime=0))
         path.unlink()
-    with opened(name, scratch / "opened"):
-        expected["history"] = past(run("history")[1])
+
+
+def reopen(name, judges):
+    """What the release itself makes of the stored project."""
+    with tempfile.TemporaryDirectory() as scratch, opened(name, Path(scratch)):
+        expected = {"history": past(run("history")[1])}
+        if axcal.__version__ != "0.1.0":
+            expected["levels"] = {judge: levels_met(judge) for judge in judges}
         if not name.endswith("pending"):
             expected["report"] = {k: must("report")[k] for k in ("status", "at", "changes")}
         if name == "experiment":
             expected["compare"] = figures(must("compare runs.jsonl --baseline bare"))
         code, data = run("certify")
         expected["certify"] = {"exit code": code, "figures": figures(data)}
+        expected["attempts"] = attempts(data)
     return expected
 
 
-def main(checkout):
-    assert Path(axcal.__file__).parents[1] == checkout, f"axcal is from {axcal.__file__}"
-    git = ["git", "-C", checkout]
-    assert subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).startswith(RELEASE)
-    assert not subprocess.check_output([*git, "status", "--porcelain"]), "the checkout is edited"
-    shutil.rmtree(PROJECTS, ignore_errors=True)
-    with tempfile.TemporaryDirectory() as temporary:
-        scratch = Path(temporary)
-        write(HERE / "expected.json", {maker.__name__: make(maker, scratch) for maker in MAKERS})
+def main():
+    version = running_release()
+    file = expected_file(version)
+    expected = json.loads(file.read_text()) if file.exists() else {}
+    for name, maker in MAKERS[version].items():
+        if (PROJECTS / name).exists():
+            continue
+        # The sealed record of a run names its folder, so that folder is a neutral one.
+        folder = Path("/tmp/axcal-stored/shop")
+        folder.parent.mkdir()
+        try:
+            folder.mkdir()
+            expected[name] = make(name, maker, folder)
+            pack(name, folder)
+        finally:
+            shutil.rmtree(folder.parent)
+        expected[name] |= reopen(name, expected[name]["certificates"])
+        write(file, expected)
+        print(name)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    main()

@@ -6,10 +6,14 @@ Nothing in this folder imports more of axcal than its public names and `axcal.cl
 import errno
 import gzip
 import hashlib
+import io
 import json
 import os
 import shutil
 import socket
+import subprocess
+import sys
+import tarfile
 import time
 from contextlib import chdir, contextmanager
 from datetime import UTC, datetime, timedelta
@@ -21,12 +25,16 @@ from click.testing import CliRunner
 from support.chat_server import ChatServer, verdicts
 from support.job_servers import TOKEN, BatchServer, FoundryServer
 
+import axcal
 from axcal.cli import main
 
 HERE = Path(__file__).parent
 PROJECTS = HERE / "projects"
 MADE = datetime(2026, 12, 1, 12, tzinfo=UTC)
 LATER = MADE + timedelta(days=7)
+COMMITS = {"0.1.0": "4583758", "0.2.0": "f0e251c"}
+LEVELS = ("basic", "standard", "strict")
+RULE = "A promise is not supported."
 
 # A server's address is part of a judge's identity, so each project has a port for good.
 # They lie below the range from which the system hands out ports.
@@ -41,6 +49,18 @@ PORTS = {
     "batch_pending": 23108,
     "foundry": 23109,
     "foundry_pending": 23110,
+    "0.2.0/tuned": 23111,
+    "0.2.0/combined": 23112,
+    "0.2.0/prompts": 23113,
+    "0.2.0/refitted": 23114,
+    "0.2.0/looks": 23115,
+    "0.2.0/planted": 23116,
+    "0.2.0/attempts": 23117,
+    "0.2.0/rejected": 23118,
+    "0.2.0/overturned": 23119,
+    "0.2.0/withdrawn": 23120,
+    "0.2.0/upgraded": 23101,
+    "0.2.0/upgraded_rejected": 23105,
 }
 ENVIRONMENT = {
     "STAND_IN_TOKEN": TOKEN,
@@ -53,6 +73,22 @@ ENVIRONMENT = {
 }
 
 
+def running_release():
+    """The version of axcal that is imported, which must be a release, file for file."""
+    version, source = axcal.__version__, Path(axcal.__file__).parents[1]
+    git = ["git", "archive", COMMITS[version], "axcal", "datasets", "degradations"]
+    archive = subprocess.check_output(git, cwd=HERE.parents[1])
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        for file in filter(tarfile.TarInfo.isfile, files):
+            path = source / file.name
+            assert path.read_bytes() == files.extractfile(file).read(), f"{path} is not released"
+    return version
+
+
+def expected_file(version):
+    return HERE / ("expected.json" if version == "0.1.0" else f"expected-{version}.json")
+
+
 def run(command):
     """The exit code and the JSON of a command line."""
     result = CliRunner().invoke(main, [*command.split(), "--json"], catch_exceptions=False)
@@ -60,14 +96,19 @@ def run(command):
     return result.exit_code, json.loads(result.stdout)
 
 
-def clock(moment):
-    return time_machine.travel(moment, tick=False)
+def clock(moment, tick=False):
+    return time_machine.travel(moment, tick=tick)
 
 
 def chat_reply(body):
     """The scripted models. The judge fails whatever it has not been told is good."""
     said = body["messages"][-1]["content"]
     bad = "guarantee" in said or "Your parcel leaves the north depot" not in said
+    # A promise is a defect that only some models see.
+    system = body["messages"][0]["content"]
+    taught = body["model"] == "learner" and RULE in system and "I promise." in system
+    if (taught or body["model"] in ("thorough", "rater")) and "I promise." in said:
+        bad = True
     if body["model"] == "writer":
         goal = body["messages"][0]["content"]
         who = "We" if "skimming" in goal else "I" if "attentive" in goal else "They"
@@ -78,6 +119,17 @@ def chat_reply(body):
         return "When does my parcel leave the depot?" if "As a user" in said else "In 3 days."
     if body["model"] == "rater":
         return {"grounded": {"evidence": "", "reason": "scripted", "score": 2 if bad else 4}}
+    if body["model"] == "teacher":
+        return {"rules": [{"criterion": "grounded", "rule": RULE}]}
+    if body["model"] == "freeform":
+        return f"I read both texts.\nVerdict: {'UNFAITHFUL' if bad else 'FAITHFUL'}"
+    if body["model"] == "sure":
+        reply = verdicts(grounded="fail" if bad else "pass")
+        return {"grounded": reply["grounded"] | {"confidence": 0.95 if bad else 0.7}}
+    if body["model"] == "lenient":
+        bad = False
+    if body["model"] == "hasty" and ("order 103 " in said or "order 106 " in said):
+        bad = not bad
     # One unusable reply and one mistake, so that the stored figures are not all 0 or 1.
     if body["model"] == "flawed" and "order 100 " in said:
         return "I cannot say."
@@ -138,27 +190,38 @@ def serving(name):
 
 
 @contextmanager
-def working_in(folder, name, moment):
+def working_in(folder, name, moment, tick=False):
+    """The folder `outside`, beside the project's, stands for one on PYTHONPATH."""
     with (
         chdir(folder),
         mock.patch.dict(os.environ, ENVIRONMENT),
-        clock(moment),
+        mock.patch.object(sys, "path", [*sys.path, str(folder.with_name("outside"))]),
+        clock(moment, tick),
         serving(name) as server,
     ):
-        yield server
+        try:
+            yield server
+        finally:
+            sys.modules.pop("team_words", None)
 
 
-@contextmanager
-def opened(name, parent):
-    """Work in a copy of a project, a week after it was made. Yields its server."""
-    folder = shutil.copytree(PROJECTS / name, parent / name)
+def unpack(name, folder):
+    shutil.copytree(PROJECTS / name, folder, dirs_exist_ok=True)
     # Git would ignore `.axcal/` and obey each `.gitignore`, so they are committed as `dot-…`.
     for path in sorted(folder.rglob("dot-*"), reverse=True):
         path.rename(path.with_name("." + path.name.removeprefix("dot-")))
     for path in list(folder.rglob("*.gz")):
         path.with_suffix("").write_bytes(gzip.decompress(path.read_bytes()))
         path.unlink()
-    with working_in(folder, name, LATER) as server:
+    if (folder / "outside").exists():
+        (folder / "outside").rename(folder.with_name("outside"))
+
+
+@contextmanager
+def opened(name, parent):
+    """Work in a copy of a project, a week after it was made. Yields its server."""
+    unpack(name, parent / name)
+    with working_in(parent / name, name, LATER) as server:
         yield server
 
 
@@ -205,6 +268,16 @@ def calls(data):
     counts = [value for path, value in leaves(data) if path.endswith(".calls")]
     assert counts, data
     return sum(counts)
+
+
+def attempts(certified):
+    """The attempts that a result of `certify` counts, by judge."""
+    return {name: judge["attempts"]["made"] for name, judge in certified["judges"].items()}
+
+
+def levels_met(judge):
+    gate = f"verify --judge {judge} --require provisional --min-level"
+    return [level for level in LEVELS if run(f"{gate} {level}")[0] == 0]
 
 
 def past(history):

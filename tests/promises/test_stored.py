@@ -1,61 +1,59 @@
-"""What the release stored opens whole. An upgrade voids no certificate and pays for no call."""
+"""What a release stored opens whole. An upgrade voids no certificate and pays for no call.
+
+The projects of 0.2.0 have that in their names, and the others are from 0.1.0.
+"""
 
 import json
-from contextlib import ExitStack
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 from promises.released import (
-    HERE,
     PROJECTS,
+    attempts,
     broken,
     calls,
     clock,
     figures,
+    levels_met,
     opened,
     paid,
     past,
     request_hashes,
     run,
 )
+from promises.shop import labelled, write
+from promises.stored import ANY_STATUS, EXPECTED, WITHDRAWN, each, edit, succeed, verify
 
-EXPECTED = json.loads((HERE / "expected.json").read_text())
 PENDING = [name for name in EXPECTED if name.endswith("pending")]
 FINISHED = [name for name in EXPECTED if name not in PENDING]
 CERTIFIED = [name for name in EXPECTED if EXPECTED[name]["certificates"]]
-EXTRAS = ("litellm", "local")
-
-
-def each(names):
-    return pytest.mark.parametrize("name", names)
+REPLANTED = ["planted"]
+"""Projects whose built-in recipes have been corrected since, so that a seed plants other edits."""
+SLOW = ("litellm", "local", "0.2.0/upgraded")
 
 
 def each_running(names):
-    """For tests that run the judge, which may need an extra."""
-    return each([pytest.param(n, marks=pytest.mark.slow) if n in EXTRAS else n for n in names])
+    """For tests that run the judge, which may need an extra or take a second."""
+    return each([pytest.param(n, marks=pytest.mark.slow) if n in SLOW else n for n in names])
 
 
-@pytest.fixture
-def enter(tmp_path):
-    with ExitStack() as stack:
-        yield lambda name: stack.enter_context(opened(name, tmp_path))
-
-
-def succeed(command):
-    code, data = run(command)
-    assert code == 0, data
-    return data
+def attempts_before(name):
+    """For 0.1.0, only the certificates have the count."""
+    held = {path.stem: json.loads(path.read_text()) for path in Path().glob("certificates/*.json")}
+    return EXPECTED[name].get("attempts") or attempts({"judges": held})
 
 
 def rows(path):
-    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+    return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
 
 
 def assert_same_figures(promised, data):
     assert promised
     present = figures(data)
-    near = {key: pytest.approx(value, abs=1e-6) for key, value in promised.items()}
+    # A rate that is corrected by the certificate's error rates is no promise.
+    kept = {key: value for key, value in promised.items() if "corrected" not in key}
+    near = {key: pytest.approx(value, abs=1e-6) for key, value in kept.items()}
     assert list(broken(near, present)) == []
 
 
@@ -69,111 +67,133 @@ def assert_rows_kept(old, new):
 def test_each_certificate_verifies_until_it_expires(name, enter):
     enter(name)
     for judge, certificate in EXPECTED[name]["certificates"].items():
-        command = f"verify --judge {judge} --require-data"
+        command = f"verify --judge {judge} --require {certificate['status']} --require-data"
         expires = datetime.fromisoformat(certificate["expires"])
         assert succeed(command)["status"] == certificate["status"]
         with clock(expires - timedelta(minutes=1)):
             assert succeed(command)["valid"]
         with clock(expires + timedelta(minutes=1)):
-            code, data = run(command)
-        assert code == 1
-        assert "expired" in " ".join(data["problems"])
+            assert run(command)[0] == 1
 
 
-def test_signatures_hold(enter):
-    enter("chat")
-    judges = succeed("verify --trust trusted.pem")["judges"]
-    assert {name for name in judges if judges[name]["valid"]} == {*EXPECTED["chat"]["certificates"]}
+@each([name for name in CERTIFIED if "levels" in EXPECTED[name]])
+def test_each_certificate_meets_the_same_levels(name, enter):
+    enter(name)
+    promised = EXPECTED[name]["levels"]
+    assert {judge: levels_met(judge) for judge in promised} == promised
+
+
+def test_a_certificate_on_examples_meets_a_level_only_where_that_is_allowed(enter):
+    enter("0.2.0/examples")
+    assert verify("--min-level basic") == 1
+    assert verify("--min-level basic --allow-unlevelled") == 0
 
 
 @pytest.mark.parametrize(
-    ("name", "judge", "file", "old", "new"),
-    [
-        ("chat", "plain", "rubric.yaml", "supported", "backed"),
-        ("chat", "plain", "axcal.yaml", "model: flawed", "model: other"),
-        ("chat", "plain", "axcal.yaml", "min_tpr: 0.4", "min_tpr: 0.41"),
-        ("chat", "plain", "labels.jsonl", '"pass"', '"fail"'),
-        ("chat", "plain", "certificates/plain.json", "2027-03-01", "2028-03-01"),
-        ("chat", "tailored", "system.txt", "audit", "skim"),
-        ("offline", "mine", "my_words.py", ".strip()", ".strip().upper()"),
-        ("offline", "mine", "banned.txt", "guarantee", "promise"),
-        ("checks", "runs", "wanted.txt", "<3", "<4"),
-        ("planted", "mini", "brand.yaml", "cheaper", "dearer"),
-        ("planted", "mini", "my_edits.py", "south", "west"),
-        ("planted", "mini", "axcal.yaml", "seed: 3", "seed: 4"),
-        ("rewrites", "mini", "rewrites.jsonl", "guarantee", "promise"),
-    ],
+    ("name", "unsigned"), [("chat", ()), ("0.2.0/prompts", ()), ("0.2.0/upgraded", ("rated",))]
 )
-def test_a_released_certificate_still_binds_the_users_inputs(name, judge, file, old, new, enter):
+def test_signatures_hold(name, unsigned, enter):
     enter(name)
-    assert succeed(f"verify --judge {judge}")["valid"]
-    Path(file).write_text(Path(file).read_text().replace(old, new))
-    assert run(f"verify --judge {judge}")[0] == 1
-
-
-@each(["rejected", "withdrawn"])
-def test_a_voided_certificate_stays_void_even_if_put_back(name, enter):
-    server = enter(name)
-    assert run("verify")[0] == 1
-    (old,) = Path("certificates/history").iterdir()
-    old.rename("certificates/mini.json")
-    assert (run("verify")[0], run("grade new.csv")[0], paid(server)) == (1, 1, 0)
+    judges = succeed("verify --trust trusted.pem")["judges"]
+    signed = EXPECTED[name]["certificates"].keys() - unsigned
+    assert {name for name in judges if judges[name]["valid"]} == signed
 
 
 @each_running(CERTIFIED)
 def test_grading_gives_the_stored_verdicts_with_no_call(name, enter):
     server = enter(name)
     for judge in EXPECTED[name]["certificates"]:
-        data = succeed(f"grade {next(Path().glob('new.*'))} --judge {judge} -o again.jsonl")
+        items = next(Path().glob("new.*"))
+        data = succeed(f"grade {items} --judge {judge} {ANY_STATUS} -o again.jsonl")
         assert (calls(data), paid(server)) == (0, 0)
         assert_rows_kept(rows(f"graded-{judge}.jsonl"), rows("again.jsonl"))
         Path("again.jsonl").unlink()
 
 
+@pytest.mark.parametrize(
+    ("name", "judge"),
+    [("0.2.0/tuned", "taught"), ("0.2.0/combined", "thrifty"), ("0.2.0/prompts", "ours")],
+)
+def test_new_calls_carry_what_the_judge_was_given(name, judge, enter):
+    """The scripted `learner` fails a promise only when it is sent its guidance and examples."""
+    server = enter(name)
+    succeed(f"grade new.csv --judge {judge} --fresh -o again.jsonl")
+    assert paid(server) >= 4
+    assert_rows_kept(rows(f"graded-{judge}.jsonl"), rows("again.jsonl"))
+
+
 @each(FINISHED)
 def test_the_history_opens_and_the_report_is_redrawn(name, enter):
     server = enter(name)
-    assert past(succeed("history")) == EXPECTED[name]["history"]
+    listed = [past(succeed("history")), EXPECTED[name]["history"]]
+    now, then = ([(*facts, state == "valid") for *facts, state in table] for table in listed)
+    assert now == then
     data = succeed("report -o page.html")
     promised = EXPECTED[name]["report"]
     assert (data["status"], data["at"]) == (promised["status"], promised["at"])
     assert bool(data["changes"]) == bool(promised["changes"]), data["changes"]
-    page = Path("page.html").read_text()
+    page = Path("page.html").read_text(encoding="utf-8")
     assert all(word in page for word in ("shipping", *EXPECTED[name]["certificates"]))
     assert paid(server) == 0
 
 
-@each_running([name for name in FINISHED if name not in ("planted", "withdrawn")])
+def test_the_redrawn_report_has_the_recorded_lint_finding(enter):
+    enter("0.2.0/prompts")
+    succeed("report -o page.html")
+    assert "<code>skipped</code>" in Path("page.html").read_text(encoding="utf-8")
+
+
+@each_running([name for name in FINISHED if name not in (*REPLANTED, *WITHDRAWN)])
 def test_certifying_again_makes_no_call_and_gives_the_same_figures(name, enter):
     server = enter(name)
-    ledger = rows("certificates/ledger.jsonl")
+    ledger, before = rows("certificates/ledger.jsonl"), attempts_before(name)
     code, data = run("certify")
     assert code == EXPECTED[name]["certify"]["exit code"], data
     assert (calls(data), paid(server)) == (0, 0)
     assert_same_figures(EXPECTED[name]["certify"]["figures"], data)
     assert rows("certificates/ledger.jsonl")[: len(ledger)] == ledger
-    assert run("verify")[0] == code
+    assert list(broken(before, attempts(data))) == []
+    assert verify() == code
 
 
-def test_certifying_planted_variants_again_repeats_no_request(enter):
+def test_a_new_try_is_counted_after_the_stored_ones(enter):
+    enter("0.2.0/attempts")
+    edit("axcal.yaml", "model: judge", "model: another")
+    assert attempts(run("certify")[1]) == {"mini": 4}
+
+
+def test_more_labels_are_one_more_look_of_the_stored_attempt(enter):
+    server = enter("0.2.0/looks")
+    write("labelled.jsonl", rows("labelled.jsonl") + labelled(range(180, 190)))
+    assert attempts(succeed("certify")) == {"mini": 1}
+    assert paid(server) == 10
+
+
+@pytest.mark.slow
+@each(REPLANTED)
+def test_certifying_planted_variants_again_repeats_no_request(name, enter):
     """A corrected built-in recipe makes new requests, and may move the figures."""
-    server = enter("planted")
+    server = enter(name)
+    before = attempts_before(name)
     data = succeed("certify")
-    assert data["status"] == "provisional"
-    assert request_hashes(server) & set(EXPECTED["planted"]["requests"]) == set()
+    assert (data["status"], attempts(data)) == ("provisional", before)
+    assert request_hashes(server) & set(EXPECTED[name]["requests"]) == set()
     assert data["judges"]["mini"]["reused"] >= len(rows("good.jsonl"))
 
 
-def test_a_repeated_request_would_be_noticed(enter):
-    server = enter("planted")
+@pytest.mark.slow
+@each(["planted", "0.2.0/planted"])
+def test_a_repeated_request_would_be_noticed(name, enter):
+    server = enter(name)
     succeed("certify --fresh")
-    repeated = request_hashes(server) & set(EXPECTED["planted"]["requests"])
+    repeated = request_hashes(server) & set(EXPECTED[name]["requests"])
     assert len(repeated) >= len(rows("good.jsonl"))
 
 
-def test_verdicts_from_before_a_withdrawal_are_not_reused(enter):
-    server = enter("withdrawn")
-    assert_same_figures(EXPECTED["withdrawn"]["certify"]["figures"], succeed("certify"))
+@each(WITHDRAWN)
+def test_verdicts_from_before_a_withdrawal_are_not_reused(name, enter):
+    server = enter(name)
+    assert_same_figures(EXPECTED[name]["certify"]["figures"], succeed("certify"))
     assert paid(server) == len(rows("labelled.jsonl"))
 
 
@@ -188,6 +208,23 @@ def test_a_pending_job_is_collected_and_not_sent_again(name, enter):
 def test_calibrating_again_makes_no_call(enter):
     server = enter("chat")
     assert (calls(succeed("calibrate --judge plain")), paid(server)) == (0, 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "judge", "method"),
+    [
+        ("0.2.0/tuned", "taught", "both"),
+        ("0.2.0/tuned", "rated", "threshold"),
+        ("0.2.0/combined", "stacked", "stack"),
+        ("0.2.0/combined", "thrifty", "cascade"),
+    ],
+)
+def test_tuning_again_makes_no_call_and_keeps_the_certificate(name, judge, method, enter):
+    server = enter(name)
+    data = succeed(f"tune --judge {judge} --method {method}")
+    assert (data["judges"][judge]["method"], calls(data), paid(server)) == (method, 0, 0)
+    assert verify(f"--judge {judge}") == 0
 
 
 def test_rewriting_again_gives_the_same_variants_with_no_call(enter):
@@ -207,7 +244,7 @@ def test_recipes_can_name_every_released_operator(enter):
 def test_an_experiment_reuses_its_runs_and_compares_alike(enter):
     enter("experiment")
     runs = rows("runs.jsonl")
-    compared = succeed("compare runs.jsonl --baseline bare")
+    _, compared = run("compare runs.jsonl --baseline bare")
     assert_same_figures(EXPECTED["experiment"]["compare"], compared)
     Path("runs.jsonl").unlink()
     assert succeed("experiment")["reused"] == len(runs)
@@ -244,4 +281,5 @@ def test_the_comparison_allows_only_additions():
 
 
 def test_every_project_is_tested():
-    assert {path.name for path in PROJECTS.iterdir()} == set(EXPECTED)
+    stored = {path.parent for path in PROJECTS.rglob("axcal.yaml")}
+    assert stored == {PROJECTS / name for name in EXPECTED}

@@ -1,0 +1,14 @@
+format: 1
+rubric: rubric.yaml
+labelled: labelled.jsonl
+degradations: []
+repeats: 1
+policy:
+  level: basic
+  looks: 2
+judges:
+  mini:
+    kind: openai
+    model: judge
+    base_url: http://127.0.0.1:23117/v1
+    api_key_env: STAND_IN_TOKEN

@@ -1,0 +1,5 @@
+from team_words import BANNED
+
+
+def judge(item, criterion):
+    return "fail" if BANNED in item.text else "pass"

@@ -1,0 +1,1 @@
+BANNED = "guarantee"

@@ -1,0 +1,2 @@
+def move(item, rng):
+    return item.response.replace("north", rng.choice(["south", "east"]))

@@ -1,0 +1,27 @@
+format: 1
+rubric: rubric.yaml
+labelled: labelled.jsonl
+degradations: []
+repeats: 1
+policy:
+  min_tpr: 0.4
+  min_tnr: 0.4
+  min_accuracy: 0.4
+  min_consistency: 0.4
+  min_kappa: 0.1
+  min_tpr_subtle: 0.1
+  max_error_rate: 0.1
+judges:
+  rated:
+    kind: openai
+    model: rater
+    base_url: http://127.0.0.1:23114/v1
+    api_key_env: STAND_IN_TOKEN
+    scale:
+    - 1
+    - 5
+    threshold: tuned
+  words:
+    kind: overlap
+    threshold: tuned
+tuning: 0.3

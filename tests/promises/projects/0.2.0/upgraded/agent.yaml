@@ -1,0 +1,2 @@
+name: shop
+instructions: Say that parcels leave in 3 days.
