@@ -7,9 +7,7 @@ from pathlib import Path
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.text import shorten
-from axcal.formats import limits
 from axcal.formats.documents import Document, parse_document
-from axcal.formats.files import read_text
 
 MARKDOWN = (".md", ".markdown", ".txt")
 FRONT_MATTER = re.compile(r"\s*?^--- *\n(.*?)^(?:---|\.\.\.) *$", re.DOTALL | re.MULTILINE)
@@ -20,17 +18,17 @@ _KEYS = ("id", "passes", "fails", "skipped", "dimension", "degradations")
 _SPELLINGS = {"pass": "passes", "fail": "fails", "skip": "skipped", "skips": "skipped"}
 
 
-def read_checklist(path: Path) -> Document:
+def parse_checklist(text: str, name: str, folder: Path) -> Document:
     """Each outer bullet is a criterion, and each inner one a `key: value` of it.
 
     Headings, paragraphs, code blocks and comments outside the bullets are for people.
     """
-    text = read_text(path, limit=limits.SETTINGS_BYTES).replace("\xa0", " ")
+    text = text.replace("\xa0", " ")
     front = FRONT_MATTER.match(text)
     head = "\n" * text.count("\n", 0, front.start(1)) + front[1] if front else ""
-    doc = parse_document(head, path.name, path.absolute().parent)
+    doc = parse_document(head, name, folder)
     if not isinstance(doc.data, dict) or "criteria" in doc.data:
-        raise InputError(f"{path.name}: front matter holds `name:` and `version:`, one a line")
+        raise InputError(f"{name}: front matter holds `name:` and `version:`, one a line")
     if front:
         text = "\n" * front[0].count("\n") + text[front.end() :]
     criteria: list[dict[str, str | list[str]]] = []
@@ -44,7 +42,7 @@ def read_checklist(path: Path) -> Document:
             lines["criteria", len(criteria)] = number
             criteria.append({"text": words})
             continue
-        place = f"{path.name} line {number}"
+        place = f"{name} line {number}"
         if not field:
             raise InputError(
                 f"{place}: {shorten(words, 40)!r} is under a criterion, so it must start with "
@@ -57,7 +55,7 @@ def read_checklist(path: Path) -> Document:
         criteria[-1][key] = _value(key, field[2].strip())
         lines["criteria", len(criteria) - 1, key] = number
     if not criteria:
-        raise InputError(f"{path.name}: no criteria; write each as a bullet, such as '- Is polite'")
+        raise InputError(f"{name}: no criteria; write each as a bullet, such as '- Is polite'")
     return replace(doc, data=doc.data | {"criteria": criteria}, lines=lines)
 
 

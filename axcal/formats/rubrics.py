@@ -12,8 +12,9 @@ from axcal.core.rubric import Criterion, Rubric
 from axcal.core.settings import Settings
 from axcal.formats import limits
 from axcal.formats.bundled import bundled
-from axcal.formats.checklists import MARKDOWN, read_checklist
-from axcal.formats.documents import Document, read_document
+from axcal.formats.checklists import MARKDOWN, parse_checklist
+from axcal.formats.documents import Document, parse_document
+from axcal.formats.files import read_text
 from axcal.formats.tables.cells import name_key
 
 
@@ -21,7 +22,19 @@ def read_rubric(source: str | Path | Mapping[str, Any] | Rubric) -> Rubric:
     """Read a rubric from a file, a mapping or `builtin:NAME`."""
     if isinstance(source, Rubric):
         return source
-    doc = _document(source)
+    if isinstance(source, Mapping):
+        return _rubric_in(Document(source, "rubric", Path.cwd()))
+    path = _rubric_file(Path(source))
+    return parse_rubric(read_text(path, limit=limits.SETTINGS_BYTES), path)
+
+
+def parse_rubric(text: str, path: Path) -> Rubric:
+    """The rubric that a file at `path` would hold with this text."""
+    parse = parse_checklist if path.suffix.lower() in MARKDOWN else parse_document
+    return _rubric_in(parse(text, path.name, path.absolute().parent))
+
+
+def _rubric_in(doc: Document) -> Rubric:
     if isinstance(doc.data, Mapping):
         limits.check_format(doc.where("format"), doc.data.get("format"))
     file = doc.parse(RubricFile)
@@ -84,14 +97,11 @@ class RubricFile(Settings):
     criteria: list[CriterionEntry] = Field(min_length=1)
 
 
-def _document(source: str | Path | Mapping[str, Any]) -> Document:
-    if isinstance(source, Mapping):
-        return Document(source, "rubric", Path.cwd())
-    path = Path(source)
-    if path.name.startswith("builtin:"):
-        ready = {file.stem: file for file in (bundled("datasets") / "rubrics").glob("*.yaml")}
-        name = path.name.removeprefix("builtin:").strip().replace("-", "_")
-        if name not in ready:
-            raise InputError(unknown("built-in rubric", name, ready))
-        path = ready[name]
-    return read_checklist(path) if path.suffix.lower() in MARKDOWN else read_document(path)
+def _rubric_file(path: Path) -> Path:
+    if not path.name.startswith("builtin:"):
+        return path
+    ready = {file.stem: file for file in (bundled("datasets") / "rubrics").glob("*.yaml")}
+    name = path.name.removeprefix("builtin:").strip().replace("-", "_")
+    if name not in ready:
+        raise InputError(unknown("built-in rubric", name, ready))
+    return ready[name]

@@ -2,20 +2,16 @@
 
 import json
 import os
-from collections.abc import Callable
+from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
-from typing import TypeAlias
-
-import yaml
 
 from axcal.core.errors import InputError
 from axcal.core.labels import Label
-from axcal.formats.files import replacing
+from axcal.formats.documents import read_document
+from axcal.formats.editing import editing
 from axcal.formats.label_rows import label_row
 from axcal.project.loading import Project
-
-_Keys: TypeAlias = dict[str, tuple[yaml.Node, yaml.Node]]
 
 
 def label_file(project: Project) -> Path:
@@ -49,25 +45,19 @@ def drop_torn_line(path: Path) -> None:
 
 def name_in_config(project: Project, path: Path) -> bool:
     """Add the file to the config's `labels`, and change nothing else. False if that cannot be."""
-
-    def edit(text: str, keys: _Keys, data: dict[str, object]) -> tuple[str, dict[str, object]]:
-        old = data.get("labels") or []
-        names = list(dict.fromkeys([*(old if isinstance(old, list) else [old]), path.name]))
-        value = json.dumps(names, ensure_ascii=False) if old else path.name
-        if "labels" in keys:
-            key, node = keys["labels"]
-            last = (
-                node.value[-1]
-                if isinstance(node, yaml.SequenceNode) and not node.flow_style
-                else node
-            )
-            text = f"{text[: key.end_mark.index]}: {value}{text[last.end_mark.index :]}"
-        else:
-            end = "\r\n" if "\r\n" in text else "\n"
-            text += f"{'' if text.endswith(end) else end}labels: {value}{end}"
-        return text, data | {"labels": names if old else path.name}
-
-    return path in named_files(project) or _edit_config(project, edit)
+    if path in named_files(project):
+        return True
+    with suppress(OSError, InputError):
+        config = read_document(project.folder / project.document.name)
+        named = config.data.get("labels")
+        alone = named in (None, "", path.name)
+        with editing(project.folder / config.name) as editor:
+            if not isinstance(named, list):
+                editor.set((), "labels", path.name if alone else [named, path.name])
+            elif path.name not in named:
+                editor.append("labels", path.name)
+        return True
+    return False
 
 
 def only_presumed_good(project: Project) -> bool:
@@ -80,33 +70,12 @@ def only_presumed_good(project: Project) -> bool:
 
 def good_to_labelled(project: Project) -> bool:
     """Rename that key in the config. False if that cannot be."""
-
-    def edit(text: str, keys: _Keys, data: dict[str, object]) -> tuple[str, dict[str, object]]:
-        key, good = keys["good"][0], data.pop("good")
-        text = f"{text[: key.start_mark.index]}labelled{text[key.end_mark.index :]}"
-        return text, data | {"labelled": good}
-
-    return "labelled" not in project.document.data and _edit_config(project, edit)
-
-
-def _edit_config(
-    project: Project,
-    edit: Callable[[str, _Keys, dict[str, object]], tuple[str, dict[str, object]]],
-) -> bool:
-    """`edit` gives the new text and what it must read as. Comments and line ends are kept."""
-    config = project.folder / project.document.name
-    try:
-        text = config.read_bytes().decode()
-        root = yaml.compose(text, yaml.SafeLoader)
-        keys = {key.value: (key, node) for key, node in (root.value if root else ())}
-        new, meant = edit(text, keys, yaml.safe_load(text))
-        if yaml.safe_load(new) != meant:
-            return False
-        with replacing(config) as draft:
-            draft.write_bytes(new.encode())
-    except (OSError, UnicodeError, KeyError, yaml.YAMLError, InputError):
-        return False
-    return True
+    if "labelled" not in project.document.data:
+        with suppress(OSError, ValueError):
+            with editing(project.folder / project.document.name) as editor:
+                editor.rename("good", "labelled")
+            return True
+    return False
 
 
 def named_files(project: Project) -> list[Path]:

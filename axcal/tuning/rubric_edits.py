@@ -4,17 +4,16 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import yaml
 
 from axcal.core.errors import InputError
 from axcal.core.rubric import WORDING, Criterion, Rubric
-from axcal.formats.checklists import FRONT_MATTER, MARKDOWN, read_checklist
+from axcal.formats.checklists import FRONT_MATTER, MARKDOWN, parse_checklist
+from axcal.formats.editing import SettingsEditor
 from axcal.formats.files import read_text, write_text
-from axcal.formats.rubrics import read_rubric
-from axcal.tuning.yaml_edits import set_value
+from axcal.formats.rubrics import parse_rubric
 
 _BULLET = r" *(?:[-*+•–◦]|\d+[.)]) +"
 _WITH_ITS_CONTINUATION = re.compile(rf"({_BULLET}).*(?:\n(?!{_BULLET}|\s*(?:#|<!--|```)) *\S.*)*")
@@ -31,23 +30,12 @@ def write_next_version(old: Rubric, file: Path | None, new: Criterion, output: P
         if file
         else yaml.safe_dump(old.to_dict(), sort_keys=False, allow_unicode=True)
     )
-    with TemporaryDirectory() as folder:
-        draft = Path(folder, output.name)
-        try:
-            if file and file.suffix.lower() in MARKDOWN:
-                for key, value in changes.items():
-                    write_text(draft, text)
-                    text = _set_bullet(text, read_checklist(draft).lines, index, key, value)
-                text = _set_front_matter(text, meant.version)
-            else:
-                for key, value in changes.items():
-                    earlier = WORDING[: WORDING.index(key)]
-                    text = set_value(text, ("criteria", index), key, value, earlier)
-                text = set_value(text, (), "version", meant.version, ["name"])
-            write_text(draft, text)
-            faithful = read_rubric(draft).hash == meant.hash
-        except (InputError, yaml.YAMLError):
-            faithful = False
+    edit = _edit_checklist if file and file.suffix.lower() in MARKDOWN else _edit_yaml
+    try:
+        text = edit(text, (file or output).name, index, changes, meant.version)
+        faithful = parse_rubric(text, output).hash == meant.hash
+    except InputError:
+        faithful = False
     if not faithful:
         raise InputError(
             f"{output}: not written, as {new.id} cannot be changed alone in the rubric's file "
@@ -66,6 +54,22 @@ def _next(version: str) -> str:
     return f"{version[: last.start(1)]}{int(last[1]) + 1}" if last else f"{version}.2"
 
 
+def _edit_yaml(text: str, name: str, index: int, changes: Mapping[str, str], version: str) -> str:
+    editor = SettingsEditor(text, name)
+    for key, value in changes.items():
+        editor.set(("criteria", index), key, value, after=WORDING[: WORDING.index(key)])
+    editor.set((), "version", version, after=["name"])
+    return editor.text()
+
+
+def _edit_checklist(
+    text: str, name: str, index: int, changes: Mapping[str, str], version: str
+) -> str:
+    for key, value in changes.items():
+        text = _set_bullet(text, parse_checklist(text, name, Path()).lines, index, key, value)
+    return _set_front_matter(text, name, version)
+
+
 def _set_bullet(text: str, lines: Mapping[Any, int], index: int, key: str, value: str) -> str:
     own = [("criteria", index, name) for name in WORDING[: WORDING.index(key) + 1]]
     place = next((p for p in reversed(own) if p in lines), ("criteria", index))
@@ -78,13 +82,10 @@ def _set_bullet(text: str, lines: Mapping[Any, int], index: int, key: str, value
     return f"{kept}{marker}{key}: {value}{text[bullet.end() :]}"
 
 
-def _set_front_matter(text: str, version: str) -> str:
+def _set_front_matter(text: str, name: str, version: str) -> str:
     front = FRONT_MATTER.match(text)
     if not front:
         return f'---\nversion: "{version}"\n---\n{text}'
-    head = front[1] if yaml.compose(front[1]) else f"{front[1]}version:\n"
-    return (
-        text[: front.start(1)]
-        + set_value(head, (), "version", version, ["name"])
-        + text[front.end(1) :]
-    )
+    editor = SettingsEditor(front[1] if yaml.compose(front[1]) else f"{front[1]}version:\n", name)
+    editor.set((), "version", version, after=["name"])
+    return text[: front.start(1)] + editor.text() + text[front.end(1) :]

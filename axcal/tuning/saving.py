@@ -1,9 +1,6 @@
 """Writing a tuned file, and turning it on in the config."""
 
-import codecs
 from collections.abc import Iterable
-from contextlib import suppress
-from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +8,10 @@ import yaml
 
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
-from axcal.formats.documents import Document, parse_document
-from axcal.formats.files import read_text, replacing, write_text
+from axcal.formats.documents import Document
+from axcal.formats.editing import editing
+from axcal.formats.files import read_text, write_text
 from axcal.judges.tuned_file import TunedFile, TunedPlace
-from axcal.tuning.yaml_edits import set_value
 
 _LEARNED = """\
 # What `axcal tune` learned. You may edit `criteria`; the judge must then be certified again.
@@ -42,23 +39,14 @@ def write_tuned(place: TunedPlace, file: TunedFile) -> Path | None:
 
 def set_tuned(config: Document, name: str) -> None:
     """Add `tuned: true` to a judge in the config's file, and change nothing else in it."""
-    path = config.folder / config.name
-    text, edited = read_text(path), None
-    with suppress(InputError, yaml.YAMLError, LookupError, TypeError):
-        judges = (data := parse_document(text, config.name, config.folder).data)["judges"]
-        meant = deepcopy(data) | {"judges": judges | {name: judges[name] | {"tuned": True}}}
-        draft = set_value(text, ("judges", name), "tuned", True, after=["kind"])
-        if parse_document(draft, config.name, config.folder).data == meant:
-            edited = draft
-    if edited is None:
+    try:
+        with editing(config.folder / config.name) as editor:
+            editor.set(("judges", name), "tuned", True, after=["kind"])
+    except (InputError, LookupError, TypeError):
         raise InputError(
             f"{config.where('judges', name)}: tuned/{name}.yaml is written, but {name} cannot be "
             "changed alone here (is it shared through a YAML anchor?); add `tuned: true` yourself"
-        )
-    raw = path.read_bytes()
-    encoding = "utf-8-sig" if raw.startswith(codecs.BOM_UTF8) else "utf-8"
-    with replacing(path) as file:
-        file.write_text(edited, encoding=encoding, newline="\r\n" if b"\r" in raw else "\n")
+        ) from None
 
 
 class _Dumper(yaml.SafeDumper):

@@ -18,10 +18,10 @@ TOP = "rubric: rubric.yaml  # Ours.\n"
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("seed: 1", "seed: 1\nlabels: labels.jsonl\n"),
-        ("labels:\nseed: 1\n", "labels: labels.jsonl\nseed: 1\n"),
-        ("labels: é.csv  # Why.\n", 'labels: ["é.csv", "labels.jsonl"]  # Why.\n'),
-        ("labels:\n  - a.csv\n# Next.\n", 'labels: ["a.csv", "labels.jsonl"]\n# Next.\n'),
+        ("seed: 1", 'seed: 1\nlabels: "labels.jsonl"\n'),
+        ("labels:\nseed: 1\n", 'labels: "labels.jsonl"\nseed: 1\n'),
+        ("labels: é.csv  # Why.\n", 'labels: ["é.csv", "labels.jsonl"] # Why.\n'),
+        ("labels:\n  - a.csv\n# Next.\n", 'labels:\n  - a.csv\n  - "labels.jsonl"\n# Next.\n'),
         ("labels: [mine.jsonl, a.csv]\n", "labels: [mine.jsonl, a.csv]\n"),
     ],
 )
@@ -56,4 +56,4 @@ def test_responses_that_are_only_presumed_good_become_the_labelled_ones(tmp_path
     config = shop.write("axcal.yaml", TOP + '"good": good.csv  # All good?\n')
     assert only_presumed_good(load_project(shop))
     assert good_to_labelled(load_project(shop))
-    assert config.read_text() == TOP + "labelled: good.csv  # All good?\n"
+    assert config.read_text() == TOP + "labelled: good.csv # All good?\n"

@@ -44,9 +44,11 @@ def test_only_the_changed_values_are_touched(tmp_path_factory, name, words):
 
 def test_text_that_another_criterion_shares_is_not_changed(tmp_path):
     text = "criteria:\n- {text: One, fails: &a Old}\n- {text: Two, fails: *a}\n"
+    assert "Old" in rewrite(tmp_path, "r.yaml", text, fails="New")
+    text = "criteria:\n- &a {id: one, text: One}\n- {<<: *a, id: two}\n"
     with pytest.raises(InputError, match="anchor"):
-        rewrite(tmp_path, "r.yaml", text, fails="New")
-    assert not (tmp_path / "next-r.yaml").exists()
+        rewrite(tmp_path, "s.yaml", text, fails="New")
+    assert not (tmp_path / "next-s.yaml").exists()
 
 
 def test_a_rubric_with_no_file_is_written_out(tmp_path):

@@ -57,15 +57,15 @@ def test_a_damaged_file_is_named_with_its_fault(tmp_path, damage, message):
     [
         (
             "judges:\n  j: {kind: a, x: 1}  # Ours\n",
-            "judges:\n  j: {kind: a, tuned: true, x: 1}  # Ours\n",
+            "judges:\n  j: {kind: a, tuned: true, x: 1} # Ours\n",
         ),
         (
             "judges:\n  j:\n    kind: a # Why\n    x: 1",
-            "judges:\n  j:\n    kind: a # Why\n    tuned: true\n    x: 1",
+            "judges:\n  j:\n    kind: a # Why\n    tuned: true\n    x: 1\n",
         ),
         (
             "judges:\n  j:\n    tuned: false  # Not yet\n",
-            "judges:\n  j:\n    tuned: true  # Not yet\n",
+            "judges:\n  j:\n    tuned: true   # Not yet\n",
         ),
         (
             "\ufeffjudges:\r\n  j:\r\n    kind: é\r\n",
@@ -74,7 +74,7 @@ def test_a_damaged_file_is_named_with_its_fault(tmp_path, damage, message):
         ('{"judges": {"j": {"kind": "a"}}}', '{"judges": {"j": {"kind": "a", "tuned": true}}}'),
         (
             "judges:\n  k: &k {kind: a}\n  j:\n    <<: *k\n",
-            "judges:\n  k: &k {kind: a}\n  j:\n    tuned: true\n    <<: *k\n",
+            "judges:\n  k: &k {kind: a}\n  j:\n    <<: *k\n    tuned: true\n",
         ),
         ("judges:\n  j: &k {kind: a}\n  k: *k\n", None),
         ("judges:\n  k: &k {kind: a}\n  j: *k\n", None),
