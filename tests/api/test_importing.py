@@ -1,6 +1,7 @@
 import json
 import struct
 import zipfile
+import zlib
 
 import pyarrow as pa
 import pytest
@@ -132,9 +133,13 @@ def test_an_inspect_archive_may_use_zstandard(tmp_path):
     data = bytearray((tmp_path / "log.eval").read_bytes())
     directory = data.rindex(b"PK\x01\x02")
     struct.pack_into("<H", data, directory + 10, 93)
+    struct.pack_into("<I", data, directory + 16, zlib.crc32(text))
     struct.pack_into("<I", data, directory + 24, len(text))
     (tmp_path / "log.eval").write_bytes(data)
     assert verdicts(axcal.import_items(tmp_path / "log.eval")) == [("1", "match", "pass")]
+    (tmp_path / "log.eval").write_bytes(data.replace(b"\x28\xb5\x2f\xfd", b"junk"))
+    with pytest.raises(InputError, match="cannot be read as an Inspect log"):
+        axcal.import_items(tmp_path / "log.eval")
 
 
 def test_a_promptfoo_thumb_is_a_label_and_does_not_change_the_verdict(saved):

@@ -1,7 +1,6 @@
 """Inspect AI logs, as JSON or as an `.eval` archive."""
 
-import struct
-import zipfile
+import sys
 import zlib
 from collections import Counter
 from collections.abc import Iterator
@@ -12,14 +11,12 @@ from axcal.core.errors import InputError
 from axcal.core.messages import as_json
 from axcal.formats import limits
 from axcal.formats.exports.records import Export, Mark, Record, present
-from axcal.formats.files import check_file
 from axcal.formats.tables.cells import Row, cell_text
 from axcal.formats.tables.json import parse_json
 from axcal.formats.transcripts.conversations import simplify
 from axcal.formats.transcripts.reading import read_content
 
 _GRADES = {"C": "pass", "I": "fail", "N": "fail", "P": "partial"}
-_ZSTANDARD = 93
 
 
 def read_sample(sample: Row) -> Record:
@@ -51,7 +48,14 @@ def read_sample(sample: Row) -> Record:
 
 
 def _archived_samples(path: Path) -> Iterator[Any]:
-    check_file(path, limits.STREAMED_BYTES)
+    if sys.version_info >= (3, 14):  # Inspect compresses with Zstandard.
+        import zipfile
+
+        from compression.zstd import ZstdError
+    else:
+        from backports.zstd import ZstdError, zipfile
+
+    damaged = (zipfile.BadZipFile, zlib.error, ZstdError, OSError, UnicodeError, RuntimeError)
     try:
         with zipfile.ZipFile(path) as archive:
             if not any(name.startswith("samples/") for name in archive.namelist()):
@@ -61,22 +65,9 @@ def _archived_samples(path: Path) -> Iterator[Any]:
                 if member.filename.startswith("samples/") and member.filename.endswith(".json"):
                     name = f"{path.name}: {member.filename}"
                     limits.check_bytes(name, member.file_size, limits.WHOLE_BYTES)
-                    yield parse_json(_unpacked(path, archive, member).decode(), name)
-    except (zipfile.BadZipFile, zlib.error, OSError, UnicodeError, NotImplementedError) as error:
+                    yield parse_json(archive.read(member).decode(), name)
+    except damaged as error:
         raise InputError(f"{path.name}: cannot be read as an Inspect log ({error})") from None
-
-
-def _unpacked(path: Path, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    if member.compress_type != _ZSTANDARD:
-        return archive.read(member)
-    # Inspect compresses with Zstandard, which zipfile reads only from Python 3.14.
-    import pyarrow as pa
-
-    with path.open("rb") as file:
-        file.seek(member.header_offset + 26)
-        file.seek(sum(struct.unpack("<HH", file.read(4))), 1)
-        packed = pa.BufferReader(file.read(member.compress_size))
-    return bytes(pa.CompressedInputStream(packed, "zstd").read(member.file_size))
 
 
 def _marks(name: str, score: Row) -> Iterator[Mark]:
