@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from axcal.certificates.certificate import retire
 from axcal.certificates.drift import LARGEST, SIZE, Comparison, rerun
@@ -52,8 +52,7 @@ def drift(
         for n, f in gate.findings.items()
         if f.certificate and (not f.problems or n in gate.graders.values())
     }
-    version = min(certificate.reader_version for certificate in held.values())
-    evaluation = evaluation_of(replace(project, reader_version=version), list(held))
+    evaluation = evaluation_of(project, list(held))
     criteria = sum(len(certificate.granted) for certificate in held.values())
     runner = project.runner(max_calls, max_cost)
 

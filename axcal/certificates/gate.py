@@ -1,7 +1,7 @@
 """The gate: does a valid certificate fit what is here now? It calls nothing and writes nothing."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cache, cached_property
 from pathlib import Path
@@ -78,9 +78,7 @@ class Gate:
 
     @property
     def reader(self) -> Reader:
-        """Reads items to grade as the certified ones were read."""
-        version = min(held.reader_version for held in self.certificates().values())
-        return replace(self.project, reader_version=version).reader
+        return self.project.reader
 
     @property
     def open(self) -> bool:
@@ -121,13 +119,13 @@ def check_gate(
         raise InputError(f"min_level: {unknown('level', min_level, LEVELS)}")
     names, criteria = project.select(judge)
     ledger = Ledger(project.certificates)
-    data_as = cache(lambda version: read_data(replace(project, reader_version=version)))
+    data = cache(lambda: read_data(project))
     trusted = verifier(trust) if trust else None
     findings = {}
     for name in names:
         finding = findings[name] = _validate(project, name, ledger)
         if held := finding.certificate:
-            changed, absent = data_as(held.reader_version).compare(held.data)
+            changed, absent = data().compare(held.data)
             finding.fail(*changed)
             for key in absent:
                 line = f"the `{key}` data is not here, so it was not rechecked"

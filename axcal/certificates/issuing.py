@@ -150,7 +150,7 @@ class Issuer:
             profile=Profile.of(real),
             versions=run.versions,
             operators_version=OPERATORS_VERSION,
-            reader_version=self.project.reader_version,
+            reader_version=2,
             signature=None,
             environment={
                 "axcal": axcal.__version__,

@@ -1,6 +1,5 @@
-"""Text files in, whatever saved them, and files out, whole or not at all."""
+"""Text files in, and files out, whole or not at all."""
 
-import logging
 import os
 import re
 from collections.abc import Iterator
@@ -12,48 +11,60 @@ from axcal.core.errors import InputError
 from axcal.formats import limits
 
 _DATA = (".csv", ".tsv", ".json", ".jsonl", ".yaml", ".yml")
+# Windows-1252 is valid UTF-8 by chance where a closing mark follows an accent, as in „Gruß“.
+_MARK = "[\xa0“”‘’«»‹›…–—•®™´]"
+_LOOKALIKE = re.compile(f"(?:(?<=[A-Z])[ÄÅ]|(?!È[™›])[Æ-ÍÒ-ß]|[àáã-ï]{_MARK}){_MARK}")
+
+
+class TextFile:
+    """A UTF-8 file, with or without a byte-order mark.
+
+    A `table` may also be in the encodings that Excel saves: UTF-16 and Windows-1252.
+    """
+
+    def __init__(self, path: Path, *, table: bool = False) -> None:
+        self.path, self.name = path, path.name
+        size = check_file(path, limits.STREAMED_BYTES)
+        may_differ = table and size <= limits.ANY_ENCODING_BYTES
+        self._encoding = _table_encoding(path) if may_differ else "utf_8_sig"
+
+    @contextmanager
+    def open(self, newline: str | None = "") -> Iterator[TextIO]:
+        try:
+            with self.path.open(encoding=self._encoding, newline=newline) as file:
+                if self.path.suffix.lower() in _DATA and file.read(3) == "```":
+                    raise InputError(f"{self.name} line 1: remove the Markdown code fence (```)")
+                file.seek(0)
+                yield file
+        except UnicodeDecodeError:
+            raise _not_utf8(self.path) from None
+
+    def read(self, limit: int = limits.WHOLE_BYTES) -> str:
+        """All the text, with LF line ends, if the file has at most `limit` bytes."""
+        check_file(self.path, limit)
+        with self.open(newline=None) as file:
+            return file.read()
+
+    def lines(self) -> Iterator[str]:
+        """Each line with its own ending, never holding more of one than the limit."""
+        with self.open() as file:
+            number = 0
+            while line := file.readline(limits.ROW_CHARACTERS + 1):
+                number += 1
+                if len(line) > limits.ROW_CHARACTERS:
+                    raise InputError(f"{self.name} line {number}: {limits.TOO_LONG}")
+                yield line
 
 
 def read_text(path: str | Path, *, limit: int = limits.WHOLE_BYTES) -> str:
-    """The text of a file of at most `limit` bytes, with LF line ends."""
-    with open_text(Path(path), limit=limit, newline=None) as file:
-        text = file.read()
-    if not text.isascii():
-        try:
-            check_encoding(Path(path))
-        except InputError as error:  # Refusing a rubric or a prompt would void its certificates.
-            logging.getLogger(__name__).warning("%s. For now it is read as Windows-1252.", error)
-    return text
+    """The text of a UTF-8 file of at most `limit` bytes, with LF line ends."""
+    return TextFile(Path(path)).read(limit)
 
 
 def write_text(path: str | Path, text: str) -> None:
     """Write UTF-8 with LF line ends, making folders as needed."""
     with replacing(Path(path)) as draft:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
-
-
-@contextmanager
-def open_text(path: Path, *, limit: int, newline: str | None = "") -> Iterator[TextIO]:
-    """Open UTF-8, UTF-16 with its byte-order mark, or Windows-1252."""
-    encoding = _encoding(path) if check_file(path, limit) <= limits.ANY_ENCODING_BYTES else "utf_8"
-    try:
-        with path.open(encoding=encoding.replace("utf_8", "utf_8_sig"), newline=newline) as file:
-            if path.suffix.lower() in _DATA and file.read(3) == "```":
-                raise InputError(f"{path.name} line 1: remove the Markdown code fence (```)")
-            file.seek(0)
-            yield file
-    except UnicodeDecodeError:
-        raise _not_utf8(path) from None
-
-
-def check_encoding(path: Path) -> None:
-    """Refuse UTF-8 with a few stray bytes, which Windows-1252 would garble without a word."""
-    if path.stat().st_size <= limits.ANY_ENCODING_BYTES and _encoding(path) == "cp1252":
-        from ftfy import fix_encoding
-
-        lines = path.read_text("cp1252").split("\n")
-        if any(fix_encoding(line) != line for line in lines if not line.isascii()):
-            raise _not_utf8(path)
 
 
 def check_file(path: Path, limit: int) -> int:
@@ -89,7 +100,7 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def _encoding(path: Path) -> str:
+def _table_encoding(path: Path) -> str:
     from charset_normalizer import from_bytes
 
     # So small a sample turns off guessing by how the text looks: valid UTF-8 is always UTF-8.
@@ -101,18 +112,22 @@ def _encoding(path: Path) -> str:
         threshold=100,
         preemptive_behaviour=False,
     ).best()
-    if match is None:
+    if match is None or (match.encoding == "cp1252" and _holds_utf8(str(match))):
         raise _not_utf8(path)
-    return match.encoding
+    return match.encoding.replace("utf_8", "utf_8_sig")
+
+
+def _holds_utf8(text: str) -> bool:
+    """UTF-8 with one stray byte is also valid Windows-1252, in which `ä` would read as `Ã¤`."""
+    return not _LOOKALIKE.sub(" ", text).encode("cp1252").decode(errors="ignore").isascii()
 
 
 def _not_utf8(path: Path) -> InputError:
     with path.open(encoding="utf-8", errors="surrogateescape") as file:
-        lines = enumerate(iter(lambda: file.readline(limits.ROW_CHARACTERS), ""), 1)
-        found = ((n, stray) for n, line in lines if (stray := re.search("[\udc80-\udcff]", line)))
-        for number, stray in found:
-            return InputError(
-                f"{path.name} line {number}: the byte 0x{ord(stray[0]) % 256:02X} is not UTF-8; "
-                "retype that character, or save the file as UTF-8"
-            )
-    return InputError(f"{path.name}: not UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8")
+        for number, line in enumerate(iter(lambda: file.readline(limits.ROW_CHARACTERS), ""), 1):
+            if stray := re.search("[\udc80-\udcff]", line):
+                return InputError(
+                    f"{path.name} line {number}: the byte 0x{ord(stray[0]) % 256:02X} is not "
+                    "UTF-8; save the file as UTF-8, or retype that character"
+                )
+    return InputError(f"{path.name}: save the file as UTF-8")

@@ -30,7 +30,7 @@ class RowReader:
     """Reads the rows of one table, and keeps count of what the user should be told.
 
     With None for `extra_fields`, a row keeps the `extra` that axcal wrote in it. `whole` makes all
-    of a conversation the response, rather than its last turn. `released` reads as axcal 0.1.0 did.
+    of a conversation the response, rather than its last turn.
     """
 
     layout: Layout
@@ -40,7 +40,6 @@ class RowReader:
     extra_fields: Sequence[str] | None = None
     system_named: bool = False
     whole: bool = True
-    released: bool = False
     unread: Counter[str] = field(default_factory=Counter)
     notes: set[str] = field(default_factory=set)
     unanswered: list[str] = field(default_factory=list)
@@ -61,7 +60,7 @@ class RowReader:
             edit = _edit(_mapping(cells.get("edit"), "edit"))
             files = _mapping(cells.get("files"), "files")
             tools = read_tools(_decoded(cells.get("tools")))
-            more = {} if self.released else self._setting(cells, row, query, messages, metadata)
+            more = self._setting(cells, row, query, messages, metadata)
         except InputError as error:
             lost = place.startswith("DataFrame") and cells.get("response", "") is None
             hint = " (pandas reads NA as missing unless keep_default_na=False)" if lost else ""
@@ -74,14 +73,14 @@ class RowReader:
             )
         if (inner := _decoded(cells.get("metadata"))) is not None:
             metadata = (inner if isinstance(inner, dict) else {"metadata": inner}) | metadata
-        if not self.released and (extra := self._extra(row, metadata)):
+        if extra := self._extra(row, metadata):
             more["extra"] = extra
         given = cells.get("origin")
-        known = ("", "human", "model", "planted", *(() if self.released else ("program",)))
+        known = ("", "human", "model", "planted", "program")
         if not labels and cell_text(given).lower() not in known:
             metadata["origin"], given = given, None
         origin = read_origin(given, place)
-        if labels and origin == "human" and not self.released and graded(metadata):
+        if labels and origin == "human" and graded(metadata):
             origin = "model"
             self.notes.add(STAMPED)
         basis = Item(
@@ -125,15 +124,13 @@ class RowReader:
     def _content(self, cell: object) -> Content:
         if not (self.flat and isinstance(cell, str)):
             return self._transcript(cell)
-        if (cell.startswith("[") and '"role"' in cell) or (
-            not self.released and _TRANSCRIPT.match(cell)
-        ):
-            messages = self._transcript(_decoded(cell, literal=not self.released))
+        if (cell.startswith("[") and '"role"' in cell) or _TRANSCRIPT.match(cell):
+            messages = self._transcript(_decoded(cell, literal=True))
             return cell if isinstance(messages, str) else messages
         return cell
 
     def _transcript(self, value: object) -> Content:
-        return read_content(value, self.unread, released=self.released)
+        return read_content(value, self.unread)
 
     def _setting(
         self, cells: Row, row: Row, query: Content | None, messages: Messages, metadata: Row

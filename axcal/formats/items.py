@@ -50,7 +50,7 @@ class Options(TypedDict, total=False):
 
     `columns` maps a field or a criterion to its header. `fail` says which labels fail, as for a
     `TruthReader`. `extra_fields` are the columns that judges also see. `turns` says how much of a
-    conversation is one item. `released` gives exactly the items that axcal 0.1.0 read.
+    conversation is one item.
     """
 
     columns: Mapping[str, str] | None
@@ -58,7 +58,6 @@ class Options(TypedDict, total=False):
     fail: object
     extra_fields: Sequence[str] | None
     turns: Literal["all", "last", "each"]
-    released: bool
 
 
 def read_items(
@@ -69,7 +68,7 @@ def read_items(
     With `check_groups`, an inferred group that holds over a fifth of 20 or more items is an error,
     since it may be one policy text that independent items share.
     """
-    table = read_table(source, released=options.get("released", False))
+    table = read_table(source)
     notes: list[str] = []
     found = list(_read(table, notes, options))
     if check_groups:
@@ -87,7 +86,7 @@ def stream_items(
 
     What the user should know of the table is added to `notes` when the last item has been read.
     """
-    table = read_table(source, released=options.get("released", False))
+    table = read_table(source)
     found = _read(table, [] if notes is None else notes, options)
     return _in_turns((item for item, _ in found), options)
 
@@ -106,7 +105,7 @@ def _read(table: Table, notes: list[str], options: Options) -> Iterator[tuple[It
     if not table.columns:
         raise empty
     columns, criteria = options.get("columns") or {}, options.get("criteria", ())
-    extra_fields, released = options.get("extra_fields"), options.get("released", False)
+    extra_fields = options.get("extra_fields")
     reader = RowReader(
         layout=find_layout(table, columns, criteria, extra_fields or ()),
         flat=table.flat,
@@ -114,8 +113,7 @@ def _read(table: Table, notes: list[str], options: Options) -> Iterator[tuple[It
         truths=TruthReader(options.get("fail")),
         extra_fields=extra_fields,
         system_named="system" in columns,
-        whole=options.get("turns", "last" if released else "all") != "last",
-        released=released,
+        whole=options.get("turns") != "last",
     )
     if not table.named("extra", "metadata"):
         _check_extra(table, extra_fields, reader.layout.extra)

@@ -41,9 +41,8 @@ def read_rows(
     rater: str,
     machines: set[str],
     notes: list[str],
-    old: bool,
 ) -> Iterator[tuple[str, Label]]:
-    """Each label with its place. The `old` reader did not know `grade`'s stamps."""
+    """Each label with its place."""
     if not table.columns:
         raise InputError(f"{table.name}: no labels; expected id, criterion, rater and label")
     headers = {
@@ -52,7 +51,7 @@ def read_rows(
     }
     headers["id"] = headers["id"] or table.column("id")
     headers |= {name: table.find(name) for name in _ADDED}
-    stamped = not old and any(graded(row, machines) for _, row in islice(table, 1))
+    stamped = any(graded(row, machines) for _, row in islice(table, 1))
     if stamped and not table.find("verdict"):
         raise InputError(_OWN_VERDICTS.format(table.name))
     try:

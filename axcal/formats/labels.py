@@ -35,7 +35,6 @@ def read_labels(
     fail: object = None,
     judges: Sequence[str] = (),
     wordings: Mapping[str, str] | None = None,
-    version: int = 2,
 ) -> Labels:
     """Read a table of labels, or several files, and keep those that `core.labels.latest` keeps.
 
@@ -43,32 +42,29 @@ def read_labels(
     is the later, cancel. Labels for other criteria are set aside, unless the name looks like a slip
     or none is left. Among several files, one with no rater column counts as one rater, named for
     the file. A rater with the name of one of the `judges` is never taken for a person unasked.
-    In `version` 1 of the reader, any two different labels by one rater cancel.
     """
     sources: list[Any] = [source]
     if isinstance(source, list | tuple) and all(isinstance(s, str | os.PathLike) for s in source):
         sources = list(dict.fromkeys(source))
     notes: list[str] = []
-    machines, old = set(map(name_key, judges)), version == 1
+    machines = set(map(name_key, judges))
     votes: dict[tuple[object, ...], list[tuple[int, str, Label]]] = defaultdict(list)
-    for file, table in enumerate(read_table(each, released=old) for each in sources):
+    for file, table in enumerate(map(read_table, sources)):
         notes += table.notes
         rater = Path(table.name).stem if len(sources) > 1 else ""
-        for place, label in read_rows(
-            table, criteria, TruthReader(fail), rater, machines, notes, old
-        ):
-            votes[_ballot(label, old)].append((file, place, label))
+        for place, label in read_rows(table, criteria, TruthReader(fail), rater, machines, notes):
+            votes[_ballot(label)].append((file, place, label))
     every = not_undone([label for given in votes.values() for *_, label in given])
     kept = set(map(id, every))
-    last = [given[-1][2] for given in votes.values()] if old else latest(every, wordings or {})
+    last = latest(every, wordings or {})
     labels, conflicts, changed = [], [], []
     for label in last:
-        given = votes[_ballot(label, old)]
+        given = votes[_ballot(label)]
         file = next(file for file, _, x in given if x is label)
         differing = [(n, x) for n, _, x in given if x.label != label.label and id(x) in kept]
         alike = [(n, x) for n, x in differing if _about(x) == _about(label)]
         who = f"rater {label.rater!r}" if label.rater else "one unnamed rater"
-        if differing if old else any((n, x.at) == (file, label.at) for n, x in alike):
+        if any((n, x.at) == (file, label.at) for n, x in alike):
             both = " and ".join(f"{x.label} ({place})" for _, place, x in given[:3])
             conflicts.append(f"{who} gave {label.id!r} {both} for {label.criterion!r}")
             continue
@@ -86,8 +82,8 @@ def read_labels(
     return Labels(labels, notes, (label for label in every if id(label) not in standing))
 
 
-def _ballot(label: Label, old: bool) -> tuple[object, ...]:
-    return label.id, label.criterion, label.rater.casefold(), label.origin, old or label.tuning_only
+def _ballot(label: Label) -> tuple[object, ...]:
+    return label.id, label.criterion, label.rater.casefold(), label.origin, label.tuning_only
 
 
 def _about(label: Label) -> tuple[str, str]:

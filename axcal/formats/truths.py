@@ -59,12 +59,11 @@ def is_gap(value: object) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class LabelWords:
-    """A team's own words for each label. Without `gaps`, `nan` is a word like any other."""
+    """A team's own words for each label."""
 
     fail: object = None
     passing: object = None
     skip: object = None
-    gaps: bool = True
 
 
 class TruthReader:
@@ -86,7 +85,6 @@ class TruthReader:
                     )
         self._failing = [word for word, truth in self._own.items() if truth == "fail"]
         self._passing: dict[str, str] = {}
-        self._gap_words = GAP_WORDS if words.gaps else frozenset()
         self._gaps: Counter[str] = Counter()
 
     def is_label(self, value: object) -> bool:
@@ -98,7 +96,7 @@ class TruthReader:
         word = label_word(value)
         if not word or word in TRUTH_WORDS or word in self._own:
             return TRUTH_WORDS.get(word) or self._own.get(word)
-        if word in self._gap_words:
+        if word in GAP_WORDS:
             self._gaps[cell_text(value)] += 1
             return None
         found = f"{place}: label {shorten(cell_text(value), 40)!r} for {criterion!r}"

@@ -72,7 +72,7 @@ class Grader:
 
     def _profile_of_data(self) -> Profile | None:
         try:
-            data = load_data(replace(self.project, reader_version=self.gate.reader.version))
+            data = load_data(self.project)
         except InputError:  # The gate has seen to it that data which is here is unchanged.
             return None
         labelled = [item for item in data.certification.labelled if item.origin == "human"]

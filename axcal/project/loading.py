@@ -18,7 +18,7 @@ from axcal.judges.registry import read_judges
 from axcal.models.base import ChatModel
 from axcal.models.registry import read_model
 from axcal.project.config import DATA_KEYS, Config
-from axcal.project.reading import READER_VERSION, Reader
+from axcal.project.reading import Reader
 
 if TYPE_CHECKING:
     from axcal.running.runner import Runner
@@ -37,7 +37,6 @@ class Project:
     rubric: Rubric
     judges: dict[str, Judge]
     sources: dict[str, Any]
-    reader_version: int = READER_VERSION
 
     @property
     def reader(self) -> Reader:
@@ -46,7 +45,6 @@ class Project:
             criteria=self.rubric.ids,
             judges=[*self.judges],
             wordings={c.id: digest(c.wording()) for c in self.rubric.criteria},
-            version=self.reader_version,
         )
 
     def command(self, name: str, *arguments: object) -> str:

@@ -14,9 +14,6 @@ from axcal.formats.labels import Labels, read_labels
 from axcal.formats.tables.reading import TableSource
 from axcal.formats.truths import LabelWords
 
-READER_VERSION = 2
-"""Raised when some file is read differently. A certificate keeps the one it was issued under."""
-
 
 class Reading(Settings):
     """A certificate binds each of these keys that is set."""
@@ -61,18 +58,12 @@ class Reader:
     criteria: Sequence[str]
     judges: Sequence[str]
     wordings: Mapping[str, str] = field(default_factory=dict)
-    version: int = READER_VERSION
 
     @property
     def words(self) -> LabelWords:
         """What the project's labels mean."""
         keys = self.settings
-        return LabelWords(
-            fail=keys.fail_label,
-            passing=keys.pass_label,
-            skip=keys.skip_label,
-            gaps=self.version > 1,
-        )
+        return LabelWords(fail=keys.fail_label, passing=keys.pass_label, skip=keys.skip_label)
 
     def items(
         self,
@@ -97,8 +88,7 @@ class Reader:
 
     def variants(self, source: TableSource) -> ItemSet:
         """A file that `degrade` wrote, in axcal's own columns and words."""
-        released = self.version == 1
-        return read_items(source, criteria=self.criteria, check_groups=False, released=released)
+        return read_items(source, criteria=self.criteria, check_groups=False)
 
     def labels(self, source: TableSource | Sequence[str | Path]) -> Labels:
         return read_labels(
@@ -107,16 +97,14 @@ class Reader:
             fail=self.words,
             judges=self.judges,
             wordings=self.wordings,
-            version=self.version,
         )
 
     def _options(self, columns: Mapping[str, str] | None, by_turn: bool) -> Options:
-        turns = self.settings.turns or ("last" if self.version == 1 else "all")
+        turns = self.settings.turns or "all"
         return Options(
             columns={**self.settings.columns, **(columns or {})},
             criteria=self.criteria,
             fail=self.words,
             extra_fields=self.settings.extra_fields,
             turns="each" if by_turn else turns,
-            released=self.version == 1,
         )

@@ -37,8 +37,8 @@ def test_numbers_booleans_and_paths_keep_their_meaning(parse, tmp_path):
     assert (judge.share, judge.batch, judge.prompt) == (0.01, True, tmp_path / "p.txt")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_windows_encodings_and_line_ends_read_alike(parse, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_a_byte_order_mark_and_windows_line_ends_change_nothing(parse, encoding):
     assert parse("judges:\r\n  a: {model: café €}\r\n", encoding=encoding)["a"].model == "café €"
 
 

@@ -1,20 +1,17 @@
-import json
-
 import pandas as pd
 import pytest
 
 from axcal import InputError
 from axcal.core.messages import as_text
 from axcal.formats.items import read_items, write_items
-from axcal.formats.tables.reading import write_table
 from axcal.project.reading import Reader, Reading
 
 ROW = {"id": "a", "response": "At 9.", "History": "Hello", "team": "x"}
 STAMPS = {"judge": "j", "status": "certified", "rubric": "0123456789ab", "pair": "ba9876543210"}
 
 
-def reader(version=2, **keys):
-    return Reader(settings=Reading(**keys), criteria=["ok"], judges=[], version=version)
+def reader(**keys):
+    return Reader(settings=Reading(**keys), criteria=["ok"], judges=[])
 
 
 def chat(*roles):
@@ -74,21 +71,18 @@ def test_a_conversation_is_judged_whole_from_the_first_reply():
 
 def test_no_way_of_reading_changes_a_derived_id_or_group():
     row = {"messages": chat("user", "assistant", "user", "assistant"), "system": "Be kind.", "k": 1}
-    readers = [reader(1), reader(turns="last"), reader(), reader(extra_fields=["k"])]
-    old, last, *whole = (each.items([row]).items[0] for each in readers)
-    assert ([m.content for m in old.query], old.response, last.response) == (
-        ["0", "1", "2"],
-        "3",
-        "3",
-    )
-    assert {(item.id, item.group) for item in (last, *whole)} == {(old.id, old.group)}
+    readers = [reader(turns="last"), reader(), reader(extra_fields=["k"])]
+    last, *whole = (each.items([row]).items[0] for each in readers)
+    assert last.response == "3"
+    assert {(item.id, item.group) for item in (last, *whole)} == {
+        ("e22de15474b4", "query-fa9c03f55370")
+    }  # As in 0.1.0.
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_each_turn_can_be_an_item_in_its_conversations_group(version):
+def test_each_turn_can_be_an_item_in_its_conversations_group():
     messages = chat("user", "assistant", "tool", "assistant", "user", "assistant")
     row = {"id": "c", "messages": messages, "label": "fail", "reference": "r"}
-    first, second = reader(version).stream([row], by_turn=True)
+    first, second = reader().stream([row], by_turn=True)
     assert (first.id, first.query, first.text, first.reference) == ("c-turn-1", "0", "1\n\n3", None)
     assert (len(second.query), second.response, second.reference) == (5, "5", "r")
     assert (first.group, first.labels, second.labels) == (second.group, {}, {})
@@ -124,7 +118,6 @@ def test_a_word_for_no_value_is_a_gap_and_is_counted(gap):
     found = reader(fail_label="bad").items(labelled(gap, "bad", gap, "good"))
     assert truths(found) == [None, "fail", None, "pass"]
     assert f"{gap!r} (2)" in found.notes[0]
-    assert truths(reader(1, fail_label="bad").items(labelled(gap, "bad"))) == ["pass", "fail"]
 
 
 def test_a_gap_word_is_a_label_where_the_config_says_so():
@@ -149,7 +142,6 @@ def test_three_levels_need_a_mapping_and_the_error_says_how():
 def test_rows_that_grade_wrote_give_no_human_labels(stamps):
     found = reader().items([ROW | stamps | {"label": "pass"}])
     assert (found.items[0].origin, "axcal grade" in found.notes[0]) == ("model", True)
-    assert reader(1).items([ROW | stamps | {"label": "pass"}]).items[0].origin == "human"
 
 
 def test_a_teams_own_status_and_judge_columns_are_no_stamps():
@@ -181,7 +173,7 @@ def test_twin_columns_are_refused_only_where_one_is_needed(tmp_path, suffix):
     assert truths(reader(columns={"ok": "label (2)"}).items(saved("label"))) == ["fail"]
 
 
-@pytest.mark.parametrize("text", ["Le café", "开门", "Открыто", "It\u2019s"])
+@pytest.mark.parametrize("text", ["Le café", "开门", "Открыто", "It\u2019s", "Åland", "™", "și"])
 @pytest.mark.parametrize("stray", [b"\x92", b"\x81", b"\xe9"])
 def test_utf8_with_a_stray_byte_is_refused_by_its_line(tmp_path, text, stray):
     (tmp_path / "i.csv").write_bytes(f"id,response\na,{text}\nb,It".encode() + stray + b"s\n")
@@ -189,19 +181,22 @@ def test_utf8_with_a_stray_byte_is_refused_by_its_line(tmp_path, text, stray):
         reader().items(tmp_path / "i.csv")
 
 
-@pytest.mark.parametrize("text", ["It\u2019s é", "„Gruß“", "“CAFÉ”", "«\xa0été\xa0»", "SÃO PAULO"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It\u2019s é",
+        "„Gruß“",
+        "“CAFÉ”",
+        "«\xa0été\xa0»",
+        "SÃO PAULO",
+        "NESTLÉ®",
+        "PÅ…",
+        "5\xa0×\xa03",
+    ],
+)
 def test_true_windows_1252_still_reads(tmp_path, text):
-    (tmp_path / "i.csv").write_bytes(f"id,response\na,{text}\n".encode("cp1252"))
+    (tmp_path / "i.csv").write_bytes(f"id,response\na,{text}\nb,é\n".encode("cp1252"))
     assert reader().items(tmp_path / "i.csv").items[0].response == text
-
-
-def test_the_first_version_reads_as_the_release_did(tmp_path):
-    (tmp_path / "i.csv").write_bytes("response\ncafé".encode() + b"\x92")
-    assert reader(1).items(tmp_path / "i.csv").items[0].response == "cafÃ©\u2019"
-    said = [{"type": "ai", "content": "a"}]
-    write_table(tmp_path / "i.json", [{"response": said, "extra": {"a": "b"}, "origin": "program"}])
-    (item,) = reader(1).items(tmp_path / "i.json").items
-    assert (json.loads(item.response), item.extra, item.origin) == (said, {}, "human")
 
 
 def test_a_labels_file_takes_the_same_words_and_may_have_two_columns_of_notes(tmp_path):

@@ -149,14 +149,13 @@ def test_a_slip_that_was_corrected_at_once_gets_no_note(read):
     assert ([x.label for x in labels], labels.notes) == (["fail"], [])
 
 
-def test_of_two_undated_downloads_the_one_listed_last_stands_but_not_for_the_old_reader(tmp_path):
+def test_of_two_undated_downloads_the_one_listed_last_stands(tmp_path):
     files = [tmp_path / "b.csv", tmp_path / "a.csv"]
     for file, label in zip(files, ("pass", "fail"), strict=True):
         file.write_text(f"id,rater,label\nq,r,{label}\n")
     labels = read_labels(files, ["g"])
     assert votes(labels) == [("q", "g", "r", "fail")]
     assert "listed last" in labels.notes[0]
-    assert read_labels(files, ["g"], version=1) == []
 
 
 @pytest.mark.parametrize("second", ["r1", "r2"])

@@ -21,7 +21,7 @@ from axcal.formats.exports import (
     promptfoo,
 )
 from axcal.formats.exports.records import Export, Record, setting_aside
-from axcal.formats.files import check_encoding, check_file, read_text
+from axcal.formats.files import TextFile, check_file
 from axcal.formats.tables.cells import Row, cell_text
 from axcal.formats.tables.headers import known_names
 from axcal.formats.tables.json import is_json_lines, json_lines, parse_json
@@ -79,8 +79,6 @@ def _from_table(
 
 def _entries(path: Path, odd: OnOddRow) -> tuple[Export | None, Entries]:
     check_file(path, limits.STREAMED_BYTES)
-    if _is_json(path):
-        check_encoding(path)
     for export in EXPORTS:
         if export.stream and (streamed := export.stream(path)):
             return export, _placed(path, streamed, odd)
@@ -99,11 +97,12 @@ def _is_json(path: Path) -> bool:
 
 
 def _json_values(path: Path) -> Iterator[Any]:
-    if is_json_lines(path):
-        for _, value in json_lines(path):
+    file = TextFile(path, table=True)
+    if is_json_lines(file):
+        for _, value in json_lines(file):
             yield from _inside(value)
     else:
-        yield from _inside(parse_json(read_text(path), path.name))
+        yield from _inside(parse_json(file.read(), path.name))
 
 
 def _inside(value: Any) -> list[Any]:

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from axcal.core.errors import InputError
-from axcal.formats import limits
-from axcal.formats.files import open_text
+from axcal.formats.files import TextFile
 from axcal.formats.tables.cells import Row
 from axcal.formats.transcripts.shape import first
 
@@ -53,12 +52,13 @@ def stream(path: Path) -> Iterator[Row | InputError] | None:
     """The spans and log records of a file that opens as such, a few at a time."""
     if path.suffix.lower() in (".eval", ".xlsx", ".xlsm", ".parquet"):
         return None
-    with open_text(path, limit=limits.STREAMED_BYTES) as file:
-        return _stream(path) if _OPENING.match(file.read(2_000)) else None
+    source = TextFile(path, table=True)
+    with source.open() as file:
+        return _stream(source) if _OPENING.match(file.read(2_000)) else None
 
 
-def _stream(path: Path) -> Iterator[Row | InputError]:
-    with open_text(path, limit=limits.STREAMED_BYTES) as file:
+def _stream(source: TextFile) -> Iterator[Row | InputError]:
+    with source.open() as file:
 
         def rest_of_line(opening: str) -> Iterator[str]:
             yield opening
@@ -68,7 +68,7 @@ def _stream(path: Path) -> Iterator[Row | InputError]:
         opening = next(line for line in iter(lambda: file.readline(_CHUNK), "") if line.strip())
         if not (_OPENING.match(opening) and opening.rstrip()[-1] != "["):  # It is indented.
             chunks = chain([opening + file.read(_CHUNK)], iter(lambda: file.read(_CHUNK), ""))
-            yield from _parsed(path.name, chunks)
+            yield from _parsed(source.name, chunks)
             return
         # A collector writes a document on each line, and one that was cut off spoils no other.
         for number, start in enumerate(
@@ -76,7 +76,7 @@ def _stream(path: Path) -> Iterator[Row | InputError]:
         ):
             line = rest_of_line(start)
             if start.strip() and '"resourceMetrics"' not in start[:50]:
-                yield from _parsed(f"{path.name} line {number}", line)
+                yield from _parsed(f"{source.name} line {number}", line)
             for _ in line:
                 pass
 

@@ -41,13 +41,14 @@ def columns_of(
 
 def _unquoted(text: Delimited, positions: Sequence[int]) -> list[pd.Categorical] | None:
     """Arrow's reader is quick but forgives too much, so it gets only files with nothing odd."""
-    with text.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+    path = text.file.path
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         if any(data.find(mark) >= 0 for mark in (b'"', b"'", b"\0")):
             return None
     names = [str(at) for at in range(len(text.header))]
     try:
         table = pa.csv.read_csv(
-            text.path,
+            path,
             pa.csv.ReadOptions(skip_rows=text.skip, column_names=names),
             pa.csv.ParseOptions(delimiter=text.separator),
             pa.csv.ConvertOptions(

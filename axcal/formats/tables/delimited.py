@@ -2,22 +2,20 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
 
 from axcal.core.errors import InputError
 from axcal.formats import limits
-from axcal.formats.files import open_text
+from axcal.formats.files import TextFile
 from axcal.formats.tables.cells import guard_formula, unguard_formula
 from axcal.formats.tables.headers import SAMPLE_ROWS, find_header, header_names, known_names
 from axcal.formats.tables.table import Records, Table
 from axcal.formats.tables.writing import Rows, flattened
 
-IS_TEXT = True
 _SAMPLE_LINES = 300
 _QUOTING = 'put the whole cell in double quotes, and write each quote inside it as ""'
 
@@ -26,7 +24,7 @@ _QUOTING = 'put the whole cell in double quotes, and write each quote inside it 
 class Delimited:
     """A text table whose rows start after the first `skip` lines."""
 
-    path: Path
+    file: TextFile
     separator: str
     padded: bool  # A space follows each separator.
     skip: int
@@ -35,51 +33,49 @@ class Delimited:
     def records(self) -> Records:
         """Each row that is not blank or the header again, with the line that it starts on."""
         width, end = len(self.header), self.skip
-        with open_text(self.path, limit=limits.STREAMED_BYTES) as file:
-            reader = csv.reader(
-                islice(bounded_lines(file, self.path.name), self.skip, None),
-                delimiter=self.separator,
-                skipinitialspace=self.padded,
-                strict=True,
-            )
-            try:
-                for row in reader:
-                    line, end = end + 1, self.skip + reader.line_num
-                    text = "".join(row)
-                    if not text or text.isspace() or row == self.header:
-                        continue
-                    if len(text) > limits.ROW_CHARACTERS:
-                        raise self._error(line, limits.TOO_LONG)
-                    if len(row) > width and "".join(row[width:]).strip():
-                        cause = f"{len(row)} cells under {width} headers; if a cell holds"
-                        yield line, self._error(line, f"{cause} {self.separator!r}, {_QUOTING}")
-                        continue
-                    yield line, [unguard_formula(cell) for cell in row] if "'" in text else row
-            except csv.Error as error:
-                cause = f"a quote is stray or never closed ({error}); {_QUOTING}"
-                too_long = "field limit" in str(error)
-                raise self._error(end + 1, limits.TOO_LONG if too_long else cause) from None
+        reader = csv.reader(
+            islice(self.file.lines(), self.skip, None),
+            delimiter=self.separator,
+            skipinitialspace=self.padded,
+            strict=True,
+        )
+        try:
+            for row in reader:
+                line, end = end + 1, self.skip + reader.line_num
+                text = "".join(row)
+                if not text or text.isspace() or row == self.header:
+                    continue
+                if len(text) > limits.ROW_CHARACTERS:
+                    raise self._error(line, limits.TOO_LONG)
+                if len(row) > width and "".join(row[width:]).strip():
+                    cause = f"{len(row)} cells under {width} headers; if a cell holds"
+                    yield line, self._error(line, f"{cause} {self.separator!r}, {_QUOTING}")
+                    continue
+                yield line, [unguard_formula(cell) for cell in row] if "'" in text else row
+        except csv.Error as error:
+            cause = f"a quote is stray or never closed ({error}); {_QUOTING}"
+            too_long = "field limit" in str(error)
+            raise self._error(end + 1, limits.TOO_LONG if too_long else cause) from None
 
     def _error(self, line: int, cause: str) -> InputError:
-        return InputError(f"{self.path.name} line {line}: {cause}")
+        return InputError(f"{self.file.name} line {line}: {cause}")
 
 
 def read(path: Path) -> Table:
     """Take the separator from a `sep=` line, or else the one that gives the best header."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_CHARACTERS))
-    lines: list[str] = []
-    with open_text(path, limit=limits.STREAMED_BYTES) as file:
-        size = 0
-        for line in islice(bounded_lines(file, path.name), _SAMPLE_LINES):
-            lines.append(line)
-            if (size := size + len(line)) > limits.MB:
-                break
+    file = TextFile(path, table=True)
+    lines, size = [], 0
+    for line in islice(file.lines(), _SAMPLE_LINES):
+        lines.append(line)
+        if (size := size + len(line)) > limits.MB:
+            break
     if lines and "\0" in lines[0]:
         raise InputError(f"{path.name}: not a text table; save it as CSV UTF-8, or as .xlsx")
     separators = "\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|"
     if lines and (declared := re.match(r'"?sep=([^"\r\n])', lines[0], re.IGNORECASE)):
         separators, lines[0] = declared[1], "\n"
-    tries = [found for each in separators if (found := _attempt(path, lines, each))]
+    tries = [found for each in separators if (found := _attempt(file, lines, each))]
     if not tries:
         raise InputError(f"{path.name}: the file is empty; expected a header and rows")
     text = max(tries, key=lambda found: found[0])[1]
@@ -97,18 +93,8 @@ def write(draft: Path, path: Path, rows: Rows) -> None:
                 writer.writerow(guard_formula(c) if isinstance(c, str) else c for c in row)
 
 
-def bounded_lines(file: TextIO, name: str) -> Iterator[str]:
-    """The lines of a file, never holding more of one than the limit."""
-    number = 0
-    while line := file.readline(limits.ROW_CHARACTERS + 1):
-        number += 1
-        if len(line) > limits.ROW_CHARACTERS:
-            raise InputError(f"{name} line {number}: {limits.TOO_LONG}")
-        yield line
-
-
 def _attempt(
-    path: Path, lines: Iterable[str], separator: str
+    file: TextFile, lines: Iterable[str], separator: str
 ) -> tuple[tuple[float, ...], Delimited] | None:
     reader = csv.reader(lines, delimiter=separator)
     rows, ends = [], []
@@ -128,4 +114,4 @@ def _attempt(
     body = [row for row in rows[index:] if row]
     even = sum(len(row) == len(header) for row in body) / len(body)
     score = (known_names(header), len(header) > 1, even, len(header))
-    return score, Delimited(path, separator, padded, ends[index], [*map(unguard_formula, header)])
+    return score, Delimited(file, separator, padded, ends[index], [*map(unguard_formula, header)])

@@ -8,19 +8,18 @@ from typing import Any
 
 from axcal.core.errors import InputError
 from axcal.formats import limits
-from axcal.formats.files import open_text, read_text
+from axcal.formats.files import TextFile
 from axcal.formats.tables.cells import Row, plain
-from axcal.formats.tables.delimited import bounded_lines
 from axcal.formats.tables.headers import known_names
 from axcal.formats.tables.table import Table, from_objects
 from axcal.formats.tables.writing import Rows
 
-IS_TEXT = True
 _WRAPPERS = ("data", "items", "rows", "records", "examples", "results", "labels")
 
 
 def read(path: Path) -> Table:
-    return from_objects(path.name, lambda: _rows(path))
+    file = TextFile(path, table=True)
+    return from_objects(path.name, lambda: _rows(file))
 
 
 def write(draft: Path, path: Path, rows: Rows) -> None:
@@ -36,43 +35,44 @@ def write(draft: Path, path: Path, rows: Rows) -> None:
         file.write("\n]\n" if as_list else "")
 
 
-def _rows(path: Path) -> Iterator[tuple[str, Row | InputError]]:
+def _rows(file: TextFile) -> Iterator[tuple[str, Row | InputError]]:
     """Objects, one a line or in a list, each with its place such as `line 3` or `row 3`."""
-    if is_json_lines(path):
-        rows = ((f"line {number}", row) for number, row in json_lines(path))
-    else:
-        found = _unwrap(parse_json(read_text(path), path.name), path.name)
-        rows = ((f"row {number}", row) for number, row in enumerate(found, 1))
-    for place, row in rows:
-        if not isinstance(row, dict | InputError):
-            row = InputError(f'{path.name} {place}: expected an object, such as {{"id": "a"}}')
-        if place[0] == "r":
-            limits.check_value(f"{path.name} {place}", row)
-        yield place, row
+    if is_json_lines(file):
+        for number, row in json_lines(file):
+            yield f"line {number}", _as_row(row, f"{file.name} line {number}")
+        return
+    for number, row in enumerate(_unwrap(parse_json(file.read(), file.name), file.name), 1):
+        limits.check_value(f"{file.name} row {number}", row)
+        yield f"row {number}", _as_row(row, f"{file.name} row {number}")
 
 
-def is_json_lines(path: Path) -> bool:
+def _as_row(value: object, place: str) -> Row | InputError:
+    if isinstance(value, dict | InputError):
+        return value
+    return InputError(f'{place}: expected an object, such as {{"id": "a"}}')
+
+
+def is_json_lines(file: TextFile) -> bool:
     """Whether the first line is a whole object, and the suffix or a second line agrees."""
-    with open_text(path, limit=limits.STREAMED_BYTES) as file:
-        lines = iter(lambda: file.readline(limits.ROW_CHARACTERS), "")
+    with file.open() as stream:
+        lines = iter(lambda: stream.readline(limits.ROW_CHARACTERS), "")
         content = (line.strip() for line in lines if not _is_blank(line))
         first, second = next(content, ""), next(content, "")
-    if path.suffix.lower() != ".json":
+    if file.path.suffix.lower() != ".json":
         return first != "{" and not first.startswith("[")
     return not first or (first[0] + first[-1] == "{}" and second.startswith("{"))
 
 
-def json_lines(path: Path) -> Iterator[tuple[int, Any]]:
+def json_lines(file: TextFile) -> Iterator[tuple[int, Any]]:
     """The value on each line, or the error of a line that is not JSON."""
-    with open_text(path, limit=limits.STREAMED_BYTES) as file:
-        for number, line in enumerate(bounded_lines(file, path.name), 1):
-            if _is_blank(line):
-                continue
-            try:
-                # Files that were joined end to end have a byte-order mark at each seam.
-                yield number, parse_json(line.strip().lstrip("\ufeff"), path.name, line=number)
-            except InputError as error:
-                yield number, error
+    for number, line in enumerate(file.lines(), 1):
+        if _is_blank(line):
+            continue
+        try:
+            # Files that were joined end to end have a byte-order mark at each seam.
+            yield number, parse_json(line.strip().lstrip("\ufeff"), file.name, line=number)
+        except InputError as error:
+            yield number, error
 
 
 def parse_json(text: str, name: str, *, line: int | None = None) -> Any:

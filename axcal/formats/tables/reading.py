@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.formats import limits
-from axcal.formats.files import check_encoding, check_file
+from axcal.formats.files import check_file
 from axcal.formats.tables.cells import Row, plain
 from axcal.formats.tables.headers import header_names
 from axcal.formats.tables.registry import format_of
@@ -25,19 +25,13 @@ TableSource: TypeAlias = Union[
 ]
 
 
-def read_table(source: TableSource | Table, *, released: bool = False) -> Table:
-    """Open a file by its suffix, or take a DataFrame or any iterable of mappings or items.
-
-    `released` reads UTF-8 with a stray byte as Windows-1252, as axcal 0.1.0 did.
-    """
+def read_table(source: TableSource | Table) -> Table:
+    """Open a file by its suffix, or take a DataFrame or any iterable of mappings or items."""
     if isinstance(source, Table):
         return source
     if isinstance(source, str | os.PathLike):
         check_file(Path(source), limits.STREAMED_BYTES)
-        reader = format_of(Path(source))
-        if getattr(reader, "IS_TEXT", False) and not released:
-            check_encoding(Path(source))
-        table: Table = reader.read(Path(source))
+        table: Table = format_of(Path(source)).read(Path(source))
         return table
     if hasattr(source, "itertuples"):
         return _from_frame(source)

@@ -1,7 +1,4 @@
-"""The table formats. Each is a module with `read(path)` and `write(draft, path, rows)`.
-
-One whose files are text also sets `IS_TEXT`, to have their encoding checked.
-"""
+"""The table formats. Each is a module with `read(path)` and `write(draft, path, rows)`."""
 
 from importlib import import_module
 from pathlib import Path

@@ -35,27 +35,24 @@ _CALLS = ("_call", "tool_use")
 _RESULTS = ("_call_output", "tool_result", "_call_response")
 
 
-def read_content(
-    value: object, unread: Counter[str] | None = None, *, released: bool = False
-) -> Content:
+def read_content(value: object, unread: Counter[str] | None = None) -> Content:
     """Text as it is, a transcript as messages, and any other data as JSON text.
 
     A transcript is a list of messages, one message, or a whole API request or response. A model's
     private reasoning is left out, and an image or other attachment is named in square brackets;
-    `unread` counts both, by name. `released` reads as axcal 0.1.0 did, with no shape rewritten.
+    `unread` counts both, by name.
     """
     if isinstance(value, str):
         return value
     try:
-        entries = _entries(value if released else common_messages(value))
+        entries = _entries(common_messages(value))
         if entries is None:
             return verbatim(value)
-        if not released:
-            entries = [step for entry in entries for step in common_steps(dict(entry))]
+        entries = [step for entry in entries for step in common_steps(dict(entry))]
     except (AttributeError, KeyError, TypeError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
         raise InputError(f"a message is not as its library writes it ({cause})") from None
-    reader = _Reader(Counter() if unread is None else unread, released)
+    reader = _Reader(Counter() if unread is None else unread)
     return tuple(message for entry in entries for message in reader.messages(entry))
 
 
@@ -116,7 +113,6 @@ def _is_entry(entry: object) -> bool:
 @dataclass(frozen=True)
 class _Reader:
     unread: Counter[str]
-    released: bool
 
     def messages(self, entry: Mapping[str, Any]) -> Iterator[Message]:
         if entry.get("role") is None:
@@ -166,11 +162,7 @@ class _Reader:
         error = first(part, "error") or entry.get("error")
         if not body and error:
             body = error.get("message", error) if isinstance(error, Mapping) else error
-        if (
-            isinstance(body, Mapping)
-            and body.get("type") == "computer_screenshot"
-            and not self.released
-        ):
+        if isinstance(body, Mapping) and body.get("type") == "computer_screenshot":
             body = [body]
         if isinstance(body, list) and any(map(self._is_part, body)):
             body = "\n".join(map(self._text, _parts(body)))
@@ -185,7 +177,7 @@ class _Reader:
 
     def _is_part(self, value: object) -> bool:
         """Whether a tool gave content for the model, such as a screenshot, rather than data."""
-        if self.released or not isinstance(value, Mapping):
+        if not isinstance(value, Mapping):
             return _is_entry(value)
         is_media = _MEDIA.fullmatch(str(value.get("type"))) and value.keys() <= _MEDIA_KEYS
         return bool(is_media) or _is_entry(value)
