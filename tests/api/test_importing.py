@@ -1,9 +1,7 @@
 import json
-import struct
-import zipfile
-import zlib
+import sys
+from importlib import import_module
 
-import pyarrow as pa
 import pytest
 
 import axcal
@@ -127,15 +125,10 @@ def test_inspect_epochs_share_a_group_and_scores_keep_their_meaning(saved):
 
 
 def test_an_inspect_archive_may_use_zstandard(tmp_path):
-    text = json.dumps(sample(match={"value": "C"})).encode()
-    with zipfile.ZipFile(tmp_path / "log.eval", "w") as archive:
-        archive.writestr("samples/1_epoch_1.json", pa.compress(text, "zstd", asbytes=True))
-    data = bytearray((tmp_path / "log.eval").read_bytes())
-    directory = data.rindex(b"PK\x01\x02")
-    struct.pack_into("<H", data, directory + 10, 93)
-    struct.pack_into("<I", data, directory + 16, zlib.crc32(text))
-    struct.pack_into("<I", data, directory + 24, len(text))
-    (tmp_path / "log.eval").write_bytes(data)
+    zipfile = import_module("zipfile" if sys.version_info >= (3, 14) else "backports.zstd.zipfile")
+    with zipfile.ZipFile(tmp_path / "log.eval", "w", zipfile.ZIP_ZSTANDARD) as archive:
+        archive.writestr("samples/1_epoch_1.json", json.dumps(sample(match={"value": "C"})))
+    data = (tmp_path / "log.eval").read_bytes()
     assert verdicts(axcal.import_items(tmp_path / "log.eval")) == [("1", "match", "pass")]
     (tmp_path / "log.eval").write_bytes(data.replace(b"\x28\xb5\x2f\xfd", b"junk"))
     with pytest.raises(InputError, match="cannot be read as an Inspect log"):
