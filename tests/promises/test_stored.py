@@ -30,7 +30,7 @@ FINISHED = [name for name in EXPECTED if name not in PENDING]
 CERTIFIED = [name for name in EXPECTED if EXPECTED[name]["certificates"]]
 REPLANTED = ["planted"]
 """Projects whose built-in recipes have been corrected since, so that a seed plants other edits."""
-SLOW = ("litellm", "local", "0.2.0/upgraded")
+SLOW = ("litellm", "local", "chat", "checks", "0.2.0/upgraded", "0.2.0/offline", "0.2.0/looks")
 
 
 def each_running(names):
