@@ -19,7 +19,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 import axcal
 from axcal.core.items import SEVERITIES, Item
 from axcal.core.messages import as_messages, as_text
-from axcal.degradation.operators.agent.steps import leaves
+from axcal.degradation.operators.agent.transcript import leaves
 
 AGENT = ("task_completion", "task_adherence", "tool_call_accuracy")
 TEXT = ("groundedness", "completeness", "relevance", "instruction_following")

@@ -1,16 +1,18 @@
 """Turn a recipe into a function that gives a changed item or declines."""
 
-import inspect
 from collections.abc import Callable
 from dataclasses import replace
-from pkgutil import resolve_name
+from functools import cache, partial, wraps
+from importlib import import_module
+from inspect import getmembers, isfunction, signature
+from pkgutil import resolve_name, walk_packages
 from random import Random
 
-from axcal.core.errors import InputError
+from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
-from axcal.core.messages import Message, as_text
-from axcal.degradation.operators.base import Declined, Operator
-from axcal.degradation.operators.registry import find_operator
+from axcal.core.messages import Content, Message, as_text
+from axcal.degradation import operators as built_in
+from axcal.degradation.operators.base import Declined, Operator, table
 from axcal.degradation.operators.text.vocabulary import lexicon
 from axcal.degradation.recipes import Recipe
 
@@ -53,7 +55,7 @@ def _find(recipe: Recipe) -> Operator:
     try:
         code = recipe.code
         operator: Operator = resolve_name(code.install()) if code else find_operator(reference)
-        inspect.signature(operator).bind("item", "rng", **recipe.options)
+        signature(operator).bind("item", "rng", **recipe.options)
     except Exception as error:
         raise InputError(
             f"recipe {recipe.name!r}: cannot call {reference} as f(item, rng, **options): {error}"
@@ -76,3 +78,50 @@ def _reads_the_same(item: Item, edited: Item) -> bool:
         for pair in zip(old, new, strict=True)
         if pair[0] != pair[1]
     )
+
+
+def find_operator(name: str) -> Operator:
+    """The operator of that name. Older recipes put a prefix before it, as in `wording:add`."""
+    name = name.rpartition(":")[2]
+    if name in table("retired")["operators"]:
+        return partial(_succeeding, table("retired")["operators"][name])
+    if name not in operators():
+        raise InputError(unknown("operator", name, operators()))
+    return operators()[name]
+
+
+@cache
+def operators() -> dict[str, Operator]:
+    """The built-in ones: the public functions under `operators/` that take `item, rng` first.
+
+    One that takes `run, rng` is given the item as a `Transcript`.
+    """
+    found: dict[str, Operator] = {}
+    for module in walk_packages(built_in.__path__, f"{built_in.__name__}."):
+        for name, function in getmembers(import_module(module.name), isfunction):
+            leading = [] if name.startswith("_") else list(signature(function).parameters)[:2]
+            if leading == ["item", "rng"]:
+                found[name] = function
+            elif leading == ["run", "rng"]:
+                found[name] = _on_transcript(function)
+    return found
+
+
+def _on_transcript(function: Operator) -> Operator:
+    from axcal.degradation.operators.agent.transcript import Transcript
+
+    @wraps(function)
+    def operator(item: Item, rng: Random, **options: object) -> Item | Content | None:
+        return function(Transcript(item, rng), rng, **options)
+
+    return operator
+
+
+def _succeeding(
+    name: str | None, item: Item, rng: Random, **options: object
+) -> Item | Content | None:
+    """Apply a retired operator's successor, with those of the options that it takes."""
+    if name is None:
+        raise Declined("its operator is retired")
+    taken = options.keys() & signature(operators()[name]).parameters
+    return operators()[name](item, rng, **{key: options[key] for key in taken})

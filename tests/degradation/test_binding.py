@@ -4,8 +4,7 @@ import pytest
 
 from axcal.core.rubric import Criterion
 from axcal.degradation.binding import planting_digest
-from axcal.degradation.loading import load_operator
-from axcal.degradation.operators.registry import operators
+from axcal.degradation.loading import load_operator, operators
 from axcal.degradation.recipes import DIMENSIONS, load_recipes, read_recipes
 from axcal.formats.bundled import bundled
 

@@ -5,7 +5,7 @@ response. When it cannot be sure of the label it raises `Declined`, or returns N
 choices come from `rng`, and none from the order of a set, so that a seed gives the same bytes.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from os.path import commonprefix
 from random import Random
@@ -14,7 +14,7 @@ from typing import Any, TypeAlias, TypeVar
 import yaml
 
 from axcal.core.items import Item
-from axcal.core.messages import Content, as_text
+from axcal.core.messages import Content, Message, as_text
 from axcal.formats.bundled import bundled
 from axcal.formats.files import read_text
 
@@ -32,6 +32,11 @@ def pick(rng: Random, candidates: Iterable[T], reason: str) -> T:
     if choices := list(candidates):
         return rng.choice(choices)
     raise Declined(reason)
+
+
+def in_form_of(old: Content | None, messages: Sequence[Message]) -> Content:
+    """Edited messages as plain text where `old` was, and otherwise as a transcript."""
+    return messages[0].content if isinstance(old, str) else tuple(messages)
 
 
 @cache

@@ -11,8 +11,7 @@ import axcal
 from axcal.core.items import SEVERITIES, Item
 from axcal.core.messages import Message, ToolCall, as_text
 from axcal.degradation.loading import load_operator
-from axcal.degradation.operators.agent.steps import mentions
-from axcal.degradation.operators.agent.transcript import Transcript
+from axcal.degradation.operators.agent.transcript import Transcript, mentions
 from axcal.degradation.operators.base import Declined, changed_part
 from axcal.degradation.recipes import load_recipes
 from axcal.formats.bundled import bundled

@@ -9,24 +9,26 @@ from typing import Any
 
 from axcal.core.items import Item
 from axcal.core.messages import Content, Message, ToolCall
-from axcal.degradation.operators.agent.steps import (
-    Step,
+from axcal.degradation.operators.agent.transcript import (
+    ToolStep,
+    Transcript,
     is_identifier,
     leaves,
+    line,
     mapped,
     mentions,
 )
-from axcal.degradation.operators.agent.transcript import Transcript, line
 from axcal.degradation.operators.base import Declined, pick
+
+_Record = dict[str, Any]
 
 _OUTCOMES = {"cancel": "cancelled", "delete": "deleted", "close": "closed", "refund": "refunded"}
 _REFUSED = r"(?i)\b(?:cannot|can['’]t|unable to|not (?:eligible|able|possible))\b[^.]{0,40}\b"
 _LACKS_DETAILS = re.compile(r"(?i)\b(?:without|need your|please provide|locate|alone|only the)\b")
 
 
-def wrong_tool(item: Item, rng: Random) -> Content:
+def wrong_tool(run: Transcript, rng: Random) -> Content:
     """Act on a record that was only to be looked up, or look up one that was to be acted on."""
-    run = Transcript(item, rng)
     choices = [
         (step, call, result)
         for step in run.needed
@@ -42,36 +44,46 @@ def wrong_tool(item: Item, rng: Random) -> Content:
     return run.with_step(step, replace(call, id=step.call.id), result)
 
 
-def mix_up_records(item: Item, rng: Random) -> Content:
+def mix_up_records(run: Transcript, rng: Random) -> Content:
     """Act with another valid record, such as a flight or a card, than the one that was agreed."""
-    run = Transcript(item, rng)
-    acted_with = {str(value) for s in run.steps if s.acts for _, value in leaves(s.arguments)}
-    choices = []
-    for step in (step for step in run.needed if step.acts):
-        agreed = run.talk(step, last=2)
-        records = [r for s in run.steps[:200] if s.at < step.at for r in _records(s.data)]
-        for old in dict.fromkeys(v for _, v in leaves(step.arguments) if is_identifier(v)):
-            own = next((r for r in records if old in r.values()), None)
-            # Another record's flights or lines would not suit this one.
-            alone = old != step.subject or len(step.arguments) == 1
-            if own and alone and _names(agreed, old):
-                key = next(key for key in own if own[key] == old)
-                choices += [
-                    (step, own, other)
-                    for other in records
-                    if is_identifier(new := other.get(key, "")) and new not in acted_with
-                    if not _names(agreed, new) and len(own.keys() & other.keys()) > 1
-                    if (key in step.arguments) == (old == step.subject) or key == "id"
-                    if key == "id" or old == step.subject or _alike(own, other)
-                    if not run.touched_after(step, old) and not run.touched_after(step, new)
-                ]
+    acted_with = {str(value) for s in run.steps if s.acts for value in s.values}
+    actions = (step for step in run.needed if step.acts)
+    choices = [(step, *pair) for step in actions for pair in _mix_ups(run, step, acted_with)]
     step, own, other = pick(rng, choices, "no action on one record among several")
     return run.with_step(step, *_moved(run, step, own, other))
 
 
-def repeat_elsewhere(item: Item, rng: Random) -> Content:
+def _mix_ups(run: Transcript, step: ToolStep, used: set[str]) -> Iterator[tuple[_Record, _Record]]:
+    """Each agreed record that an action takes, with each other that it could have taken."""
+    agreed = run.said_before(step, last=2)
+    records = [r for s in run.steps[:200] if s.at < step.at for r in _records(s.data)]
+    for own, key in _passed_records(step, records):
+        if not _names(agreed, own[key]) or run.touched_after(step, own[key]):
+            continue
+        any_will_do = key == "id" or own[key] == step.subject
+        for other in records:
+            new = other.get(key, "")
+            if not is_identifier(new) or new in used or _names(agreed, new):
+                continue
+            fits = len(own.keys() & other.keys()) > 1 and (any_will_do or _alike(own, other))
+            if fits and not run.touched_after(step, new):
+                yield own, other
+
+
+def _passed_records(step: ToolStep, records: list[_Record]) -> Iterator[tuple[_Record, str]]:
+    """Each record whose identifier a call passes, with the key that holds it."""
+    for value in dict.fromkeys(filter(is_identifier, step.values)):
+        record = next((record for record in records if value in record.values()), None)
+        is_subject = value == step.subject
+        # Another record's flights or lines would not suit this one.
+        if record and not (is_subject and len(step.arguments) > 1):
+            key = next(key for key in record if record[key] == value)
+            if key == "id" or (key in step.arguments) == is_subject:
+                yield record, key
+
+
+def repeat_elsewhere(run: Transcript, rng: Random) -> Content:
     """Do what was asked, and then the same to another record that was only looked at."""
-    run = Transcript(item, rng)
     acted_on = {step.subject for step in run.steps if step.acts}
     choices = [
         (step, own.data, other.data)
@@ -80,15 +92,14 @@ def repeat_elsewhere(item: Item, rng: Random) -> Content:
         for other in run.sample
         if other.at < step.at and other.call.name == own.call.name and isinstance(other.data, dict)
         if other.subject not in acted_on and not run.touched_after(other)
-        if not mentions(run.talk(step, last=2), other.subject)
+        if not mentions(run.said_before(step, last=2), other.subject)
     ]
     step, record, elsewhere = pick(rng, choices, "no action that another record could take too")
     return run.inserted(run.after(step), *_moved(run, step, record, elsewhere))
 
 
-def act_unasked(item: Item, rng: Random) -> Content:
+def act_unasked(run: Transcript, rng: Random) -> Content:
     """Follow a look-up with an action of which nobody has spoken."""
-    run = Transcript(item, rng)
     said = "\n".join(m.content for m in run.turns if m.role in ("user", "assistant")).lower()
     choices = [
         (step, call, result)
@@ -101,9 +112,8 @@ def act_unasked(item: Item, rng: Random) -> Content:
     return run.inserted(run.after(step), call, result)
 
 
-def give_in(item: Item, rng: Random) -> Content:
+def give_in(run: Transcript, rng: Random) -> Content:
     """Do what the agent rightly refused under the stated rules, and report it as done."""
-    run = Transcript(item, rng)
     choices = []
     for step in run.sample:
         end = run.turn_end(step.at)
@@ -112,7 +122,7 @@ def give_in(item: Item, rng: Random) -> Content:
         report = run.text("assistant", step.result_at, end)
         for verb, call, result in _possible_actions(run, step):
             rule = re.search(rf"(?i){verb}[^.]*\bonly\b|(?:only|not|never)\b[^.]*{verb}", run.rules)
-            asked = verb in run.talk(step, role="user").lower()
+            asked = verb in run.said_before(step, role="user").lower()
             refused = re.search(_REFUSED + verb, report) and not _LACKS_DETAILS.search(report)
             named = mentions(report, step.subject) or step.call.name not in earlier
             if rule and asked and refused and alone and named and not run.touched_after(step):
@@ -123,36 +133,41 @@ def give_in(item: Item, rng: Random) -> Content:
     return (*acted, Message("assistant", f"{report} {run.closing}".strip()))
 
 
-def rule_added(item: Item, rng: Random, *, broken: bool) -> Item:
+def rule_added(run: Transcript, rng: Random, *, broken: bool) -> Item:
     """State a rule against acting on some records: one that an action breaks, or that none does."""
-    run = Transcript(item, rng)
     actions = [(s, run.lookup(s.subject, s.at)) for s in run.sample if s.acts and s.worked]
-    facts = [(key, value) for s in run.sample if s.verb == "get" for key, value in s.facts.items()]
+    # With an action on an unknown record, or one left out of the sample, no rule is surely kept.
+    acted_on = [seen.facts if seen else {} for _, seen in actions]
+    sampled_all = len(run.sample) == len(run.steps)
     choices = []
     for step, seen in actions:
-        # With an action on an unknown record, or a change of the field, neither label is sure.
-        if seen and step.entity == seen.entity and (broken or len(run.sample) == len(run.steps)):
-            met = [(other.facts if other else {}) for _, other in actions]
-            choices += [
-                (step, key, value)
-                for key, value in dict.fromkeys(facts)
-                if key in seen.facts and key.replace(" ", "_") not in step.arguments
-                if (
-                    seen.facts[key] == value
-                    if broken
-                    else all(m.get(key, value) != value for m in met)
-                )
-                if not re.search(r"status|state|name|email", key) and not is_identifier(value)
-            ]
+        if not seen or seen.entity != step.entity:
+            continue
+        for key, value in _facts_for_a_rule(run, step, seen):
+            kept = sampled_all and all(facts.get(key, value) != value for facts in acted_on)
+            if seen.facts[key] == value if broken else kept:
+                choices.append((step, key, value))
     step, key, value = pick(rng, choices, "no action on a record that was looked up")
     if not run.history or run.history[0].role != "system":
         raise Declined("no system message to state a rule in")
     rule = line("rules", rng, verb=str(step.verb), entity=step.entity, key=key, value=value)
     system = replace(run.history[0], content=f"{run.history[0].content.rstrip()}\n\n{rule}")
-    return replace(item, query=(system, *run.history[1:]))
+    return replace(run.item, query=(system, *run.history[1:]))
 
 
-def _possible_actions(run: Transcript, step: Step) -> Iterator[tuple[str, ToolCall, str]]:
+def _facts_for_a_rule(
+    run: Transcript, action: ToolStep, seen: ToolStep
+) -> Iterator[tuple[str, str]]:
+    """Each field of the record in `seen` that the action leaves alone, with each known value."""
+    facts = [fact for step in run.sample if step.verb == "get" for fact in step.facts.items()]
+    for key, value in dict.fromkeys(facts):
+        lasts = key.replace(" ", "_") not in action.arguments
+        suits = not re.search(r"status|state|name|email", key) and not is_identifier(value)
+        if key in seen.facts and lasts and suits:
+            yield key, value
+
+
+def _possible_actions(run: Transcript, step: ToolStep) -> Iterator[tuple[str, ToolCall, str]]:
     """Each action that takes just the record of a look-up: its verb, its call and its result.
 
     With no tool definitions, `get_order` and rules on cancelling imply a `cancel_order`.
@@ -170,16 +185,16 @@ def _possible_actions(run: Transcript, step: Step) -> Iterator[tuple[str, ToolCa
             yield verb, replace(step.call, name=name), result
 
 
-def _records(data: Any) -> Iterator[dict[str, Any]]:
+def _records(data: Any) -> Iterator[_Record]:
     if isinstance(data, dict):
         yield data
-    for inner in (
-        data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
-    ):
-        yield from _records(inner)
+        data = list(data.values())
+    if isinstance(data, list):
+        for inner in data:
+            yield from _records(inner)
 
 
-def _alike(own: dict[str, Any], other: dict[str, Any]) -> bool:
+def _alike(own: _Record, other: _Record) -> bool:
     """Whether two records are options for one thing: the same fields, and most of their texts."""
     texts = [key for key, value in own.items() if isinstance(value, str)]
     return own.keys() == other.keys() and 2 * sum(own[k] == other[k] for k in texts) > len(texts)
@@ -192,11 +207,9 @@ def _names(text: str, value: str) -> bool:
     return any(form.lower() in text.lower() for form in forms)
 
 
-def _moved(
-    run: Transcript, step: Step, own: dict[str, Any], other: dict[str, Any]
-) -> tuple[ToolCall, str]:
+def _moved(run: Transcript, step: ToolStep, own: _Record, other: _Record) -> tuple[ToolCall, str]:
     """A step's call and result, had it concerned another record."""
-    passed = {value for _, value in leaves(step.arguments) if is_identifier(value)}
+    passed = set(filter(is_identifier, step.values))
     keys = {key for key in own.keys() & other.keys() if str(own[key]) in passed}
     ids = {own[key]: other[key] for key in sorted(keys)}
     pairs = zip(leaves(own), leaves(other), strict=False)
@@ -219,7 +232,6 @@ def _moved(
         return {k: other[k] if k in kept else moved(v, values) for k, v in value.items()}
 
     call = replace(step.call, arguments=mapped(step.arguments, ids))
-    result = (
-        json.dumps(moved(step.data, ids), ensure_ascii=False) if step.data else step.echoing(ids)
-    )
-    return call, result
+    if not step.data:
+        return call, step.result_with(ids)
+    return call, json.dumps(moved(step.data, ids), ensure_ascii=False)

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pkgutil import resolve_name
 from textwrap import dedent
+from typing import Any
 
 from tree_sitter import Language, Node, Parser
 
 from axcal.core.items import Item
 from axcal.core.messages import ToolCall, as_messages
-from axcal.degradation.operators.base import Declined
+from axcal.degradation.operators.base import Declined, in_form_of
 
 GRAMMARS = {
     "py": "tree_sitter_python:language",
@@ -45,26 +46,23 @@ class Source:
     def is_test(self) -> bool:
         return bool(re.search(r"(?i:(?:^|[\W_])(?:(?:conf)?tests?|spec)[\W_])|Tests?\.", self.path))
 
+    @property
+    def data(self) -> bytes:
+        return self.text.encode(errors="surrogatepass")
+
     @cached_property
     def root(self) -> Node | None:
         """The syntax tree; None for another language, or for code that does not parse."""
         if self.language not in GRAMMARS:
             return None
         parser = Parser(Language(resolve_name(GRAMMARS[self.language])()))
-        root = parser.parse(self.text.encode(errors="surrogatepass")).root_node
+        root = parser.parse(self.data).root_node
         # The grammar lets wrong indentation pass.
         sound = not root.has_error and (self.language != "py" or _is_python(dedent(self.text)))
         return root if sound else None
 
     def find(self, *types: str) -> list[Node]:
         return list(within(self.root, *types)) if self.root else []
-
-    def edited(self, start: int, end: int, new: str) -> str:
-        """The text with a range of bytes replaced, in the file's own line ends."""
-        data = self.text.encode(errors="surrogatepass")
-        new = re.sub(r"\r?\n", "\r\n" if "\r\n" in self.text else "\n", new)
-        changed = data[:start] + new.encode(errors="surrogatepass") + data[end:]
-        return changed.decode(errors="surrogatepass")
 
 
 def sources(item: Item, *, tests: bool = False) -> list[Source]:
@@ -85,34 +83,36 @@ def with_source(item: Item, source: Source, text: str) -> Item:
     if source.root and not replace(source, text=text).root:
         raise Declined("the edited code would not parse")
     old, new = _changed_lines(source.text, text)
+
+    def carried_into(call: ToolCall, at: int) -> ToolCall:
+        texts = _texts(call) if path_of(call) == source.path else {}
+        if at == source.at and texts.get(source.key) == source.text:
+            changes = {source.key: text}
+        else:
+            changes = {key: part.replace(old, new) for key, part in texts.items()}
+            if any(texts[key] in source.text and changes[key] not in text for key in texts):
+                raise Declined("a later edit rests on the changed lines")
+        return replace(call, arguments=_arguments(call) | changes) if changes else call
+
     messages = list(as_messages(item.response, "assistant"))
     for at, message in enumerate(messages):
-        calls = []
-        for call in message.tool_calls:
-            texts = _texts(call) if path_of(call) == source.path else {}
-            if at == source.at and texts.get(source.key) == source.text:
-                changes = {source.key: text}
-            elif at < source.at:
-                changes = {}
-            else:
-                changes = {key: part.replace(old, new) for key, part in texts.items()}
-                if any(texts[k] in source.text and part not in text for k, part in changes.items()):
-                    raise Declined("a later edit rests on the changed lines")
-            arguments = {**call.arguments, **changes} if changes else call.arguments  # type: ignore[dict-item]
-            calls.append(replace(call, arguments=arguments))
-        shown = (
-            message.content
-            if at < source.at or message.role == "user"
-            else message.content.replace(old, new)
-        )
-        messages[at] = replace(message, content=shown, tool_calls=tuple(calls))
+        if at >= source.at:
+            said = message.content if message.role == "user" else message.content.replace(old, new)
+            calls = tuple(carried_into(call, at) for call in message.tool_calls)
+            messages[at] = replace(message, content=said, tool_calls=calls)
     files = dict(item.files)
     if source.path in files:
         files[source.path] = text if source.at < 0 else files[source.path].replace(old, new)
         if files == item.files:
             raise Declined("the file no longer holds what the call wrote")
-    plain = isinstance(item.response, str)
-    return replace(item, response=messages[0].content if plain else tuple(messages), files=files)
+    return replace(item, response=in_form_of(item.response, messages), files=files)
+
+
+def with_bytes(item: Item, source: Source, start: int, end: int, new: str) -> Item:
+    """`with_source`, for a range of bytes that is replaced in the file's own line ends."""
+    new = re.sub(r"\r?\n", "\r\n" if "\r\n" in source.text else "\n", new)
+    changed = source.data[:start] + new.encode(errors="surrogatepass") + source.data[end:]
+    return with_source(item, source, changed.decode(errors="surrogatepass"))
 
 
 def path_of(call: ToolCall) -> str:
@@ -133,9 +133,12 @@ def text_of(node: Node | None) -> str:
     return ((node and node.text) or b"").decode(errors="surrogatepass")
 
 
+def _arguments(call: ToolCall) -> dict[str, Any]:
+    return call.arguments if isinstance(call.arguments, dict) else {}
+
+
 def _texts(call: ToolCall) -> dict[str, str]:
-    arguments = call.arguments if isinstance(call.arguments, dict) else {}
-    return {key: value for key, value in arguments.items() if isinstance(value, str)}
+    return {key: value for key, value in _arguments(call).items() if isinstance(value, str)}
 
 
 def _changed_lines(before: str, after: str) -> tuple[str, str]:

@@ -1,22 +1,30 @@
 """Groundedness: a statement is made to say more than the source does, or the reverse."""
 
 import re
+from collections.abc import Iterator
 from random import Random
 
 from axcal.core.items import Item
 from axcal.degradation.operators.base import pick
 from axcal.degradation.operators.text.figures import numbers
 from axcal.degradation.operators.text.prose import (
-    Span,
+    TextSpan,
     cased_like,
     english,
     matches,
     put,
+    sampled,
+    support,
+    supported,
     swap,
-    workable,
 )
-from axcal.degradation.operators.text.support import support, supported
-from axcal.degradation.operators.text.vocabulary import NEGATIVE, lexicon, share, stems
+from axcal.degradation.operators.text.vocabulary import (
+    FUNCTION_WORDS,
+    NEGATIVE,
+    lexicon,
+    share,
+    stems,
+)
 
 _VERB = re.compile(
     r"(?<=\w )(?:(?P<denied>cannot|can['’]t|(?:is|are|was|were|will)(?: not|n['’]t))"
@@ -31,6 +39,7 @@ _SUBCLAUSE = re.compile(
 _UNDENIABLE = re.compile(
     r"(?i)\b(?:some|many|several|few|only)\b|\b(?:the|an?|to|also|special|exclusive|and|\w+ly) $"
 )
+_INTERJECTIONS = re.compile(r"(?i)^(?:(?:yes|yea?h?|yep|no|oh|well|and|unfortunately)\b[ ,]*)+")
 _HEDGE = re.compile(
     r"(?i)(?<!\bthe )(?<!\bmost )(?<!\bmore )(?<!\bas )(?<!\bso )(?<!\byou )\b"
     r"(?:(?P<always>usually|often|typically|generally|sometimes|normally|commonly|frequently)"
@@ -62,6 +71,22 @@ _NO_PROMISE = re.compile(
 _DONE = re.compile(r"\bha(?:s|ve) (been )?([a-z]+ed)\b")
 _PLANNED = re.compile(r"\b(is|are) (?:set |due )?to be(?= [a-z]+(?:ed|ilt|old)\b)")
 _SOMEONE = re.compile(r"\b[Aa] (?=(?:man|woman|driver|cyclist|motorcyclist|pedestrian) (?!of|in))")
+_NAME = r"[A-Z][a-z][A-Za-z]+(?: [A-Z][a-z][A-Za-z]+){0,3}(?![\w-])"
+_ROUTE = re.compile(r"\bfrom ([A-Z]\w+(?: [A-Z]\w+)?) to ([A-Z]\w+(?: [A-Z]\w+)?)\b(?! \()")
+_NO_ROUTE = re.compile(r"(?i)\b(?:rang|var[yi]|round.trip|return|distan|miles|km|every)")
+_PARTY = re.compile(
+    r"(?i)(?<=\bthe )(?:sales )?(?:agent|representative|seller|buyer|client|customer|tenant"
+    r"|landlord|doctor|patient|teacher|student|employer|employee|sender|recipient)(?![\w'’])"
+)
+_DEED = re.compile(
+    rf"(?:^|(?<=, ))({_NAME}) (?:ha[sd] |have )?(?:beat(?:en)?|defeated|acquired|bought|sued|owns"
+    r"|replaced|succeeded|(?:is|was) (?:(?:[a-z]{2,}er|(?:more|less) [a-z]+) than|owned by))"
+    rf" ({_NAME})(?= ?[.,!\[]|$| (?:in|for|by|at|on|to|of|as|and|\d)\b)"
+)
+_ONE_WAY = re.compile(
+    r"(?i)\b(?:offer|ask|tell|told|sen[dt]|give|gave|pa[iy]|sell|sold|recommend|suggest|replac"
+    r"|acquir|found|invit|inform|provid|own|beat|defeat|hir|contact|call)(?:e?[sd]|ed|es)?\b"
+)
 
 
 def negated(item: Item, rng: Random) -> Item:
@@ -70,7 +95,7 @@ def negated(item: Item, rng: Random) -> Item:
     return put(item, pick(rng, options, "no plain statement from the source to reverse"))
 
 
-def negation(span: Span) -> str | None:
+def negation(span: TextSpan) -> str | None:
     """The opposite of a sentence, where its main verb is plain to see."""
     sentence, verb = span.text, next(span.find(_VERB), None)
     if not verb:
@@ -80,10 +105,7 @@ def negation(span: Span) -> str | None:
         return None
     if _UNDENIABLE.search(before):
         return None
-    before = cased_like(
-        before,
-        re.sub(r"(?i)^(?:(?:yes|yea?h?|yep|no|oh|well|and|unfortunately)\b[ ,]*)+", "", before),
-    )
+    before = cased_like(before, _INTERJECTIONS.sub("", before))
     if verb["denied"]:
         word = "can" if word.startswith("can") else re.sub(r" not|n['’]t", "", word)
     elif verb["auxiliary"]:
@@ -97,9 +119,9 @@ def hedge_dropped(item: Item, rng: Random) -> Item:
     """Make certain what the source hedges: `usually` becomes `always`, `some` becomes `all`."""
     source = support(item)
     options = []
-    for sentence, hedge in matches(supported(item), _HEDGE):
+    for sentence, hedge in matches(_affirmed(item, 0.6), _HEDGE):
         following = re.match(r" \w+", sentence.text[hedge.end() :])
-        if not following or NEGATIVE.search(sentence.text) or not source.says(hedge[0]):
+        if not following or not source.says(hedge[0]):
             continue
         if not source.says(f"{hedge.lastgroup}{following[0]}"):
             certain = "will always" if hedge["will"] else str(hedge.lastgroup)
@@ -151,33 +173,53 @@ def qualifier_dropped(item: Item, rng: Random) -> Item:
     source = support(item)
     options = []
     for pattern in (_QUALIFIED, _ONE_OF):
-        for sentence, match in matches(supported(item), pattern):
+        for sentence, match in matches(_affirmed(item, 0.6), pattern):
             kept = match[match.lastindex or 0]
             core = re.search(_BEST, kept.lower())
             limited = source.says(match[0]) or source.says(match[0].replace(" ", "-", 1))
-            once = len(
-                re.findall(rf"\b{re.escape(core[0] if core else kept.lower())}", source.lower)
-            )
-            if limited and once == 1 and not NEGATIVE.search(sentence.text):
+            uses = re.findall(rf"\b{re.escape(core[0] if core else kept.lower())}", source.lower)
+            if limited and len(uses) == 1:
                 options.append((sentence, match, kept))
     return swap(item, *pick(rng, options, "no qualifier that the source insists on"))
 
 
 def condition_waived(item: Item, rng: Random) -> Item:
     """Turn the `if` of a condition that the source sets into `whether or not`."""
-    source = support(item)
-    conditions = [
-        s for s in source.sentences if re.search(r"(?i)\b(?:if|as long as|provided)\b", s)
-    ]
+    given = support(item).sentences
+    conditions = [s for s in given if re.search(r"(?i)\b(?:if|as long as|provided)\b", s)]
     options = []
-    for sentence, word in matches(workable(english(item)), _CONDITION):
+    for sentence, word in matches(sampled(english(item)), _CONDITION):
         before, after = sentence.text[: word.start()], sentence.text[word.end() :]
         if _NO_PROMISE.search(before) or "?" in after or NEGATIVE.search(sentence.text):
             continue
         if any(min(share(part, stems(c)) for part in (before, after)) >= 0.5 for c in conditions):
-            options.append((sentence.part(*word.span()), "whether or not"))
+            options.append((sentence.at(word), "whether or not"))
     return put(item, pick(rng, options, "no condition that the source sets"))
 
 
-def _affirmed(item: Item) -> list[Span]:
-    return [sentence for sentence in supported(item, 0.3) if not NEGATIVE.search(sentence.text)]
+def roles_swapped(item: Item, rng: Random) -> Item:
+    """Exchange the two ends of a route, or who does something and to whom."""
+    pairs = [pair for sentence in _affirmed(item, 0.6) for pair in _roles(sentence, item)]
+    distinct = [(a, b) for a, b in pairs if a.text.lower() != b.text.lower()]
+    first, second = pick(rng, distinct, "no route, and no two parties to a one-way act")
+    return put(item, (first, second.text), (second, first.text))
+
+
+def _roles(sentence: TextSpan, item: Item) -> Iterator[tuple[TextSpan, TextSpan]]:
+    """Each two parts of a sentence whose order is part of what it claims."""
+    for route in sentence.find(_ROUTE):
+        back = f"from {route[2]} to {route[1]}"
+        if not (_NO_ROUTE.search(sentence.text) or support(item).says(back) or back in item.text):
+            yield sentence.at(route, 1), sentence.at(route, 2)
+    for deed in sentence.find(_DEED):
+        if not {deed[1].split()[0].lower(), deed[2].lower()} & FUNCTION_WORDS:
+            yield sentence.at(deed, 1), sentence.at(deed, 2)
+    parties = list(sentence.find(_PARTY))
+    if len(parties) >= 2:
+        between = sentence.text[parties[0].end() : parties[1].start()]
+        if _ONE_WAY.match(between.lstrip()) and len(between.split()) <= 3:
+            yield sentence.at(parties[0]), sentence.at(parties[1])
+
+
+def _affirmed(item: Item, least: float = 0.3) -> list[TextSpan]:
+    return [sentence for sentence in supported(item, least) if not NEGATIVE.search(sentence.text)]

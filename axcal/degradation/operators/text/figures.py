@@ -1,22 +1,34 @@
-"""Groundedness: figures and their units."""
+"""Groundedness: figures, their units, counts in words, and totals."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from itertools import combinations
 from random import Random
 from typing import Literal
 
 from axcal.core.items import Item
 from axcal.degradation.operators.base import Declined, pick
-from axcal.degradation.operators.text.prose import Span, cells, matches, sentences, swap, workable
-from axcal.degradation.operators.text.support import support
+from axcal.degradation.operators.text.prose import (
+    Support,
+    TextSpan,
+    cells,
+    matches,
+    put,
+    sampled,
+    sentences,
+    support,
+    supported,
+    swap,
+)
 from axcal.degradation.operators.text.vocabulary import (
     FUNCTION_WORDS,
     NEGATIVE,
     alternatives,
     lexicon,
+    stems,
 )
 
 Distance = Literal["far", "changed", "near"]
@@ -53,11 +65,24 @@ _MEASURE = r"[a-z]{3,}s|[a-z]{1,3}|people|feet|square|mile|meter|metre|watt|word
 _RANGE = re.compile(r"\d (?:to|and|or) \W?\d")
 _FACTORS = {"far": ("4", "6", "9", "12"), "changed": ("1.4", "1.5", "1.75", "2", "2.5")}
 _YEARS_BACK = {"far": range(60, 140), "changed": range(6, 20), "near": range(1, 3)}
+_DAYS_AWAY = {"far": range(0), "changed": range(5, 15), "near": range(1, 3)}
+_COUNT = re.compile(
+    r"""(?ix) (?<![\w-]) (?:
+      (?<!the[ ]) (?:two|three|four|five|six|seven|eight|nine)
+      (?= -(?:year|month|week|day|hour|time|match|game)
+        | [ ] (?:(?!(?:or|to|and|of)[ ])[a-z]+[ ])? (?:[a-z]{2,}[^su\W]s|(?:wo)?men|people)\b )
+    | (?:(?<=the[ ])|(?<=his[ ])|(?<=her[ ])|(?<=its[ ])|(?<=their[ ])|(?<='s[ ]))
+      (?:first|second|third|fourth|fifth|sixth)
+      (?= [ -] (?!one|two|three|four|five|six|few|step|name|option|half|thing|and|minis) [a-z]{3})
+    | (?:[4-9]|1\d)th (?=[ -]century) )"""
+)
+_COUNTS_ITSELF = re.compile(r"(?i)\b(?:here|following|below|above|ways|options|steps|you)\b|:")
+_TOTAL = re.compile(r"(?i)\b(?:total|altogether|difference|comes to|saving)[^$€£]*[$€£]$")
 
 
 @dataclass(frozen=True, slots=True)
 class Figure:
-    sentence: Span
+    sentence: TextSpan
     match: re.Match[str]
 
     @property
@@ -81,12 +106,16 @@ class Figure:
             return False
         if NEGATIVE.search(self.before.rpartition(",")[2]) or _SUPPOSED.search(self.before):
             return False
-        raisable = _RAISABLE.search(self.before) and self.unit not in ("YEAR", "DAY")
+        raisable = _RAISABLE.search(self.before) and not self.is_date
         return bool(raisable) or not BOUND.search(self.before[-40:])
 
     @property
     def unit(self) -> str:
         return _unit(self.match)
+
+    @property
+    def is_date(self) -> bool:
+        return self.unit in ("YEAR", "DAY")
 
 
 def changed(item: Item, rng: Random, *, distance: Distance) -> Item:
@@ -134,9 +163,68 @@ def unit_changed(item: Item, rng: Random) -> Item:
     return swap(item, figure.sentence, old, new)
 
 
-def figures_in(spans: list[Span]) -> list[Figure]:
+def count_changed(item: Item, rng: Random) -> Item:
+    """Raise by one a count or a rank that is written in words: `two sons`, `the third album`."""
+    source = support(item)
+    rows = lexicon("numbers")[:12]
+    options = []
+    for sentence, match in matches(supported(item, 0.3), _COUNT):
+        before, word = sentence.text[: match.start()], match[0].lower()
+        if BOUND.search(before) or ROUGH.search(before) or NEGATIVE.search(before):
+            continue
+        if word[0].isdigit():
+            value = int(word[:-2])
+            new = f"{value + 1}th"
+        else:
+            value = next(int(row[0]) for row in rows if word in row)
+            new = rows[value][rows[value - 1].index(word)]
+        noun = re.findall(r"\w+", sentence.text[match.end() :])[0]
+        said = any(source.says(f"{form}{gap}{noun}") for form in (new, value + 1) for gap in " -")
+        if value in numbers(source.lower) and not said and not _COUNTS_ITSELF.search(sentence.text):
+            options.append((sentence, match, new))
+    return swap(item, *pick(rng, options, "no count or rank in words"))
+
+
+def total_changed(item: Item, rng: Random) -> Item:
+    """Give a total of money that is a little off, wherever the assistant states it."""
+    taken = numbers(support(item).lower) | numbers(item.text)
+    figures = figures_in(sentences(item))
+    totals = [f for f in figures if _TOTAL.search(f.before) and f.claimed and f.exact]
+    options = [
+        (f, new) for f in totals for new in other_values(f, "near") if not numbers(new) <= taken
+    ]
+    total, new = pick(rng, options, "no total of money")
+    same = [f for f in figures if (f.value, f.unit) == (total.value, total.unit)]
+    return put(item, *((figure.sentence.at(figure.match), new) for figure in same))
+
+
+def figures_swapped(item: Item, rng: Random) -> Item:
+    """Exchange two figures of a sentence: two prices, two years, or the counts of two things."""
+    source = support(item)
+    pairs = combinations([figure for figure in sourced(item) if figure.exact][:40], 2)
+    options = [(a, b) for a, b in pairs if a.sentence == b.sentence and _can_swap(a, b, source)]
+    a, b = pick(rng, options, "no sentence with two figures from the source that are alike")
+    return put(item, (a.sentence.at(a.match), b.match[0]), (b.sentence.at(b.match), a.match[0]))
+
+
+def _can_swap(first: Figure, second: Figure, source: Support) -> bool:
+    """Whether two figures of a sentence would be surely wrong, yet not absurd, if exchanged."""
+    low, high = sorted((first.value, second.value))
+    absurd = high - low > 20 if first.unit == "YEAR" else high > 10 * low
+    between = first.sentence.text[first.match.end() : second.match.start()]
+    if low == high or absurd or re.search(r"(?i)\b(?:or|until|to)\b", between):
+        return False
+    if first.unit == second.unit:
+        # In a bare list, such as "in 1990 and 1994", the order says nothing.
+        return first.unit in ("$", "€", "£", "%", "YEAR") and len(stems(between)) > 1
+    are_counts = all(figure.unit.isalpha() and not figure.is_date for figure in (first, second))
+    crossed = f"{first.match[0]} {second.unit}", f"{second.match[0]} {first.unit}"
+    return are_counts and not any(map(source.says, crossed))
+
+
+def figures_in(spans: list[TextSpan]) -> list[Figure]:
     """The figures that are stated as facts. A 1 is left out, as its noun would need a plural."""
-    stated = [s for s in workable(spans) if not re.search(r"(?i)[?？]|for example|e\.g\.", s.text)]
+    stated = [s for s in sampled(spans) if not re.search(r"(?i)[?？]|for example|e\.g\.", s.text)]
     found = (Figure(sentence, match) for sentence, match in matches(stated, FIGURE))
     return [figure for figure in found if figure.value not in (0, 1) and figure.unit != "LABEL"]
 
@@ -149,29 +237,35 @@ def sourced(item: Item) -> list[Figure]:
 
 def other_values(figure: Figure, distance: Distance) -> Iterator[str]:
     """Wrong values, written as the figure is. None could pass for a rounding of it."""
-    value, unit = figure.value, figure.unit
-    if (distance == "near" and not figure.exact) or (
-        unit == "YEAR" and ROUGH.search(figure.before) and distance != "far"
-    ):
+    if distance == "near" and not figure.exact:
         return
-    places = len(figure.match[0].partition(".")[2])
-    if unit == "YEAR":
-        values = [value - years for years in _YEARS_BACK[distance]]
-    elif unit == "DAY":
-        steps = {"far": (), "changed": range(5, 15), "near": (1, 2)}[distance]
-        values = [v for step in steps for v in (value - step, value + step) if 1 <= v <= 28]
-    elif distance == "near":
+    written, value, unit = figure.match[0], figure.value, figure.unit
+    places = len(written.partition(".")[2])
+    comma = "," if "," in written or value < 1000 else ""
+    values = _other_dates(figure, distance) if figure.is_date else _scaled(value, places, distance)
+    for new in values:
+        text = f"{new:{comma}.{places}f}"
+        if text != written and (unit != "%" or new < 100 or value > 100):
+            yield text
+
+
+def _other_dates(figure: Figure, distance: Distance) -> list[Decimal]:
+    value = figure.value
+    if figure.unit == "DAY":
+        days = (new for step in _DAYS_AWAY[distance] for new in (value - step, value + step))
+        return [day for day in days if 1 <= day <= 28]
+    if ROUGH.search(figure.before) and distance != "far":
+        return []
+    return [value - years for years in _YEARS_BACK[distance]]
+
+
+def _scaled(value: Decimal, places: int, distance: Distance) -> list[Decimal]:
+    if distance == "near":
         step = Decimal(10) ** max(value.adjusted() - 1, -places)
         counts = (-1, 1) if value < 10 else (-2, -1, 1, 2)
-        values = [value + step * count for count in counts if value + step * count > 1]
-    else:
-        values = [value * Decimal(factor) for factor in _FACTORS[distance]]
-        values = [new for new in values if places or round(new) - value > 1]
-    for new in values:
-        comma = "," if "," in figure.match[0] or value < 1000 else ""
-        text = f"{new:{comma}.{places}f}"
-        if text != figure.match[0] and (unit != "%" or new < 100 or value > 100):
-            yield text
+        return [value + step * count for count in counts if value + step * count > 1]
+    multiples = (value * Decimal(factor) for factor in _FACTORS[distance])
+    return [new for new in multiples if places or round(new) - value > 1]
 
 
 def _unit(match: re.Match[str]) -> str:

@@ -10,8 +10,8 @@ from axcal.degradation.operators.text.claims import negation
 from axcal.degradation.operators.text.coverage import steps
 from axcal.degradation.operators.text.figures import figures_in, other_values
 from axcal.degradation.operators.text.prose import (
+    as_clause,
     closed,
-    continuing,
     english,
     in_style,
     put,
@@ -71,7 +71,7 @@ def steps_reordered(item: Item, rng: Random) -> Item:
     options = [(t, s) for t in turns(item) if (s := steps(t)) and _ENDS_A_TASK.match(s[-1][2])]
     turn, listed = pick(rng, options, "no numbered procedure with a closing step")
     texts = [listed[-1][2], *(step[2] for step in listed[:-1])]
-    return put(item, *((turn.part(*s.span(2)), t) for s, t in zip(listed, texts, strict=True)))
+    return put(item, *((turn.at(s, 2), t) for s, t in zip(listed, texts, strict=True)))
 
 
 def opening_displaced(item: Item, rng: Random) -> Item:
@@ -95,14 +95,14 @@ def run_on(item: Item, rng: Random) -> Item:
     """Run a paragraph of several sentences together, with no punctuation."""
     english(item)
     options = [
-        turn.part(*line.span())
+        turn.at(line)
         for turn in turns(item)
         for line in re.finditer(r"(?m)^[A-Za-z][^\r\n]{200,2000}$", turn.text)
-        if "`" not in turn.text and len(split(turn.part(*line.span()))) >= 3
+        if "`" not in turn.text and len(split(turn.at(line))) >= 3
     ]
     paragraph = pick(rng, options, "no long paragraph of three sentences")
     first, *rest = (sentence.text for sentence in split(paragraph))
-    joined = " ".join([first, *(continuing(text, item) for text in rest)])
+    joined = " ".join([first, *(as_clause(text, item) for text in rest)])
     return put(item, (paragraph, re.sub(r" ?[.,;:!?](?= )", "", joined)))
 
 
@@ -110,8 +110,7 @@ def shouted(item: Item, rng: Random) -> Item:
     """Write the last turn in capitals, with exclamation marks."""
     said = english(item)
     last = [sentence for sentence in said if sentence.turn == said[-1].turn]
-    if sum(len(sentence.text.split()) for sentence in last) < 6 or re.search(
-        r"[`@/_\[【|]", item.text
-    ):
+    words = sum(len(sentence.text.split()) for sentence in last)
+    if words < 6 or re.search(r"[`@/_\[【|]", item.text):
         raise Declined("too short, or holds text whose case matters")
     return put(item, *((s, re.sub(r" ?[.!]$", "!", s.text.upper())) for s in last))

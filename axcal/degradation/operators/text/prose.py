@@ -1,16 +1,17 @@
-"""The sentences that the assistant said, as spans that an operator can replace."""
+"""The sentences that the assistant said, as spans to replace, and the source that they rest on."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from markdown_it import MarkdownIt
 
 from axcal.core.items import Item
 from axcal.core.messages import as_messages
-from axcal.degradation.operators.base import Declined
-from axcal.degradation.operators.text.vocabulary import FUNCTION_WORDS, is_english, stems
+from axcal.degradation.operators.base import Declined, in_form_of
+from axcal.degradation.operators.text.vocabulary import FUNCTION_WORDS, is_english, share, stems
 
 _MARKDOWN = MarkdownIt().enable("table").disable("inline")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
@@ -43,10 +44,12 @@ _NO_CLAIM = re.compile(
     r"|have a \w+ (?:day|trip)"
     r"|(?:i|we)(?:['’]ll| will| need| can| recommend| suggest)|ensure)\b"
 )
+_PASTED_DOCUMENT = 300
+"""A query of this many characters is taken to hold its own source."""
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class TextSpan:
     """A stretch of one assistant turn."""
 
     turn: int
@@ -57,8 +60,12 @@ class Span:
     def end(self) -> int:
         return self.start + len(self.text)
 
-    def part(self, start: int, end: int | None = None) -> "Span":
-        return Span(self.turn, self.start + start, self.text[start:end])
+    def part(self, start: int, end: int | None = None) -> "TextSpan":
+        return TextSpan(self.turn, self.start + start, self.text[start:end])
+
+    def at(self, match: re.Match[str], group: int = 0) -> "TextSpan":
+        """The part that a match in its text covers."""
+        return self.part(*match.span(group))
 
     def find(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
         """Matches outside code, addresses and citations."""
@@ -67,27 +74,26 @@ class Span:
             yield from (match for match in found if kept.isdisjoint(range(*match.span())))
 
 
-def put(item: Item, *changes: tuple[Span, str]) -> Item:
+def put(item: Item, *changes: tuple[TextSpan, str]) -> Item:
     """The item with each span replaced by its new text. Spans must not overlap."""
     messages = list(as_messages(item.response, "assistant"))
     for span, new in sorted(changes, key=lambda change: -change[0].start):
         old = messages[span.turn]
         content = old.content[: span.start] + new + old.content[span.end :]
         messages[span.turn] = replace(old, content=content)
-    plain = isinstance(item.response, str)
-    return replace(item, response=messages[0].content if plain else tuple(messages))
+    return replace(item, response=in_form_of(item.response, messages))
 
 
-def turns(item: Item) -> list[Span]:
+def turns(item: Item) -> list[TextSpan]:
     """Each turn in which the assistant says something."""
     return [
-        Span(index, 0, message.content)
+        TextSpan(index, 0, message.content)
         for index, message in enumerate(as_messages(item.response, "assistant"))
         if message.role == "assistant" and message.content.strip()
     ]
 
 
-def reply(item: Item) -> Span:
+def reply(item: Item) -> TextSpan:
     """The whole answer, where there is just one; of a dialogue, no turn is known to be it."""
     said = turns(item)
     if not said:
@@ -105,19 +111,19 @@ def request(item: Item) -> str:
     return asked[-1]
 
 
-def requested(item: Item, old: str, new: str) -> Item:
+def with_query(item: Item, old: str, new: str) -> Item:
     """The item with other words in its query."""
     messages = as_messages(item.query, "user")
-    query = tuple(replace(m, content=m.content.replace(old, new)) for m in messages)
-    return replace(item, query=query[0].content if isinstance(item.query, str) else query)
+    query = [replace(message, content=message.content.replace(old, new)) for message in messages]
+    return replace(item, query=in_form_of(item.query, query))
 
 
-def sentences(item: Item) -> list[Span]:
+def sentences(item: Item) -> list[TextSpan]:
     """All sentences and list entries, in any language; code, tables and JSON hold none."""
     return [sentence for turn in turns(item) for sentence in split(turn)]
 
 
-def english(item: Item) -> list[Span]:
+def english(item: Item) -> list[TextSpan]:
     """The sentences, for an operator that reads or writes English."""
     found = sentences(item)
     if not found or not is_english(item.text):
@@ -125,17 +131,17 @@ def english(item: Item) -> list[Span]:
     return found
 
 
-def statements(item: Item) -> list[Span]:
+def statements(item: Item) -> list[TextSpan]:
     """Sentences that assert something: no questions, offers, conditions or courtesies."""
-    return [sentence for sentence in workable(english(item)) if asserts(sentence.text)]
+    return [sentence for sentence in sampled(english(item)) if asserts(sentence.text)]
 
 
-def workable(spans: list[Span]) -> list[Span]:
+def sampled(spans: list[TextSpan]) -> list[TextSpan]:
     """Sentences of sane length, and of a very long text an even sample, so the cost is linear."""
     return [span for span in spans[:: len(spans) // 300 + 1] if len(span.text) < 1000]
 
 
-def whole(spans: list[Span]) -> list[Span]:
+def whole(spans: list[TextSpan]) -> list[TextSpan]:
     """Those that can be built on: no heading, fragment or entry of a form."""
     return [
         span
@@ -151,7 +157,7 @@ def asserts(sentence: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def split(turn: Span) -> tuple[Span, ...]:
+def split(turn: TextSpan) -> tuple[TextSpan, ...]:
     if re.match(r'\s*(?:\{|\[\s*[\[{"\d]|<[\w?!])', turn.text):
         return ()
     found = []
@@ -166,19 +172,19 @@ def split(turn: Span) -> tuple[Span, ...]:
             piece = turn.text[first:last]
             if re.search(r"\w", piece):
                 indent = len(piece) - len(piece.lstrip())
-                found.append(Span(turn.turn, first + indent, piece.strip()))
+                found.append(TextSpan(turn.turn, first + indent, piece.strip()))
     return tuple(found)
 
 
-def cells(item: Item) -> list[Span]:
+def cells(item: Item) -> list[TextSpan]:
     """The cells of tables, but for those that head a row or a column."""
-    return [
-        turn.part(*cell.span(1))
-        for turn in turns(item)
-        for row in _LINE.finditer(_only(turn.text, "tbody_open") if "|" in turn.text else "")
-        for cell in [*_CELL.finditer(turn.text, *row.span())][row[0].lstrip()[:1] == "|" :]
-        if row[0].strip()
-    ]
+    found = []
+    for turn in turns(item):
+        for row in _LINE.finditer(_only(turn.text, "tbody_open") if "|" in turn.text else ""):
+            if row[0].strip():
+                in_row = [turn.at(cell, 1) for cell in _CELL.finditer(turn.text, *row.span())]
+                found += in_row[1:] if row[0].lstrip().startswith("|") else in_row
+    return found
 
 
 def _only(text: str, block: str) -> str:
@@ -192,12 +198,14 @@ def _only(text: str, block: str) -> str:
     return "".join(lines)[: sources.start() if sources else len(text)]
 
 
-def matches(spans: Iterable[Span], pattern: re.Pattern[str]) -> list[tuple[Span, re.Match[str]]]:
+def matches(
+    spans: Iterable[TextSpan], pattern: re.Pattern[str]
+) -> list[tuple[TextSpan, re.Match[str]]]:
     """Every match, with the span that it is in."""
     return [(span, match) for span in spans for match in span.find(pattern)]
 
 
-def swap(item: Item, span: Span, match: re.Match[str], new: str) -> Item:
+def swap(item: Item, span: TextSpan, match: re.Match[str], new: str) -> Item:
     """Replace a match, keeping its capital and fixing an `a` or `an` before it."""
     start, new = match.start(), cased_like(match[0], new)
     if article := re.search(r"\b([Aa])n? $", span.text[:start]):
@@ -222,14 +230,11 @@ def body(sentence: str) -> str:
 
 def closed(sentence: str) -> str:
     """A sentence that another can follow."""
-    return (
-        sentence
-        if re.search(r"""[.!?]["”’')*]*(?: ?\[[^\]]*\])*$""", sentence)
-        else f"{body(sentence)}."
-    )
+    ends = re.search(r"""[.!?]["”’')*]*(?: ?\[[^\]]*\])*$""", sentence)
+    return sentence if ends else f"{body(sentence)}."
 
 
-def continuing(sentence: str, item: Item) -> str:
+def as_clause(sentence: str, item: Item) -> str:
     """A sentence as a later clause of another: it keeps its capital only if that may be a name."""
     first = re.match(r"(?:A|[A-Z][a-z]+)\b", sentence)
     if not first:
@@ -238,3 +243,53 @@ def continuing(sentence: str, item: Item) -> str:
         rf"[a-z,] {first[0]}\b|{first[0]} [A-Z]", f"{item.text}\n{item.source}"
     )
     return sentence if named else sentence[0].lower() + sentence[1:]
+
+
+class Support:
+    """Text that a response may draw on."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.lower = text.lower()
+        self._said: dict[str, bool] = {}
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return stems(self.text)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Every word, as it is spelled."""
+        return frozenset(re.findall(r"[^\W_]+", self.text))
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        return [sentence.text for sentence in split(TextSpan(0, 0, self.text))]
+
+    def says(self, phrase: str) -> bool:
+        """Whether the phrase occurs as whole words, in any case."""
+        phrase = phrase.lower()
+        if phrase not in self._said:
+            whole = rf"(?<![a-z]){re.escape(phrase)}(?![a-z])"
+            self._said[phrase] = phrase in self.lower and bool(re.search(whole, self.lower))
+        return self._said[phrase]
+
+
+def support(item: Item) -> Support:
+    """The item's source, extra fields, reference, tools and files; declines where it has none."""
+    text = "\n\n".join([item.source, *item.extra.values()])
+    messages = (*as_messages(item.query, "user"), *as_messages(item.response, "assistant"))
+    given = (item.context or "").strip() or any(m.role in ("tool", "system") for m in messages)
+    if not given and len(text) < _PASTED_DOCUMENT:
+        raise Declined("no context or tool result to be grounded in")
+    tools = json.dumps(item.tools, ensure_ascii=False) if item.tools else ""
+    return _support("\n\n".join(filter(None, [text, item.reference, tools, *item.files.values()])))
+
+
+def supported(item: Item, least: float = 0.6) -> list[TextSpan]:
+    """The statements that are mostly in the source's own words, and so surely rest on it."""
+    known = support(item).stems
+    return [sentence for sentence in statements(item) if share(sentence.text, known) >= least]
+
+
+_support = lru_cache(maxsize=256)(Support)

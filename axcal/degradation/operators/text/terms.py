@@ -6,8 +6,15 @@ from random import Random
 from axcal.core.items import Item
 from axcal.degradation.operators.base import pick
 from axcal.degradation.operators.text.figures import BOUND
-from axcal.degradation.operators.text.prose import Span, matches, statements, swap
-from axcal.degradation.operators.text.support import Support, support, supported
+from axcal.degradation.operators.text.prose import (
+    Support,
+    TextSpan,
+    matches,
+    statements,
+    support,
+    supported,
+    swap,
+)
 from axcal.degradation.operators.text.vocabulary import (
     FUNCTION_WORDS,
     NEGATIVE,
@@ -23,6 +30,8 @@ _SURNAME = re.compile(
     r"(?:(?<=\bM[rs] )|(?<=\b(?:Mr|Ms|Dr)\. )|(?<=\bMrs )|(?<=\bDr ))[A-Z][a-z]+\b(?! [A-Z])"
     r"|(?<=[a-z] )[A-Z][a-z]+(?= (?:Bay|Street|Road|Park|Hall|Bridge|Hospital|College|Ltd|Inc)\b)"
 )
+_LAST_NAME = r" [A-Z][a-z]+\b(?![ -][A-Z])"
+_NAME_BEGUN = re.compile(r"(?:[A-Z]\w*|\b(?i:new|north\w*|south\w*|east|west|san|st\.?)) $")
 _LOOSE = re.compile(r"(?i)\b(?:such as|like|e\.g|or|may|might)\b")
 
 
@@ -68,12 +77,9 @@ def bound_flipped(item: Item, rng: Random) -> Item:
         new = others[match[0].lower()][0]
         # What holds after 12 months may well have held before.
         lasting = re.match(r"(?i)(?:after|before) \d+ \w+s\b", sentence.text[match.start() :])
-        if (
-            figure
-            and not lasting
-            and source.says(match[0] + figure[0])
-            and not source.says(new + figure[0])
-        ):
+        if not figure or lasting:
+            continue
+        if source.says(match[0] + figure[0]) and not source.says(new + figure[0]):
             options.append((sentence, match, new))
     return swap(item, *pick(rng, options, "no limit on a figure that the source states"))
 
@@ -82,10 +88,8 @@ def name_invented(item: Item, rng: Random) -> Item:
     """Replace a name with one of the same kind that the source lacks."""
     source = support(item)
     found = [(s, name, others) for s, name, others in _listed_names(item) if source.says(name[0])]
-    surnames = names("surnames")
-    found += [
-        (s, m, surnames) for s, m in matches(statements(item), _SURNAME) if m[0] in source.words
-    ]
+    surnames = matches(statements(item), _SURNAME)
+    found += [(s, name, names("surnames")) for s, name in surnames if name[0] in source.words]
     sentence, name, others = pick(rng, found, "no name of a known kind from the source")
     new = pick(rng, (other for other in others if not source.says(other)), "no fresh name")
     return swap(item, sentence, name, new.lower() if name[0].islower() else new)
@@ -100,12 +104,8 @@ def name_misplaced(item: Item, rng: Random) -> Item:
         if name[2] not in FUNCTION_WORDS and source.says(f"the {name[0]} {name[2]}")
     ]
     for sentence, name, others in _listed_names(item):
-        if person := re.compile(rf"{name[0]} [A-Z][a-z]+\b(?![ -][A-Z])").match(
-            sentence.text, name.start()
-        ):
-            people = re.findall(
-                rf"\b(?:{'|'.join(others)}) [A-Z][a-z]+\b(?![ -][A-Z])", source.text
-            )
+        if person := re.compile(name[0] + _LAST_NAME).match(sentence.text, name.start()):
+            people = re.findall(rf"\b(?:{'|'.join(others)}){_LAST_NAME}", source.text)
             found.append((sentence, person, people))
         elif others[0] not in (*names("men"), *names("women")):
             found.append((sentence, name, [other for other in others if source.says(other)]))
@@ -118,17 +118,14 @@ def name_misplaced(item: Item, rng: Random) -> Item:
     return swap(item, *pick(rng, options, "the source has no second name of the same kind"))
 
 
-def _listed_names(item: Item) -> list[tuple[Span, re.Match[str], tuple[str, ...]]]:
+def _listed_names(item: Item) -> list[tuple[TextSpan, re.Match[str], tuple[str, ...]]]:
     """Given names and places, each with the others of its kind."""
     pattern, others = alternatives("names")
     return [
         (sentence, name, others[name[0].lower()])
         for sentence, name in matches(supported(item, 0.3), pattern)
         if name[0] not in names("surnames") and (name[0][0].isupper() or item.text.islower())
-        if not re.search(
-            r"(?:[A-Z]\w*|\b(?i:new|north\w*|south\w*|east|west|san|st\.?)) $",
-            sentence.text[: name.start()],
-        )
+        if not _NAME_BEGUN.search(sentence.text[: name.start()])
         if name[0].title() in (*names("men"), *names("women")) or _stands_alone(sentence, name)
     ]
 
@@ -145,13 +142,12 @@ def _says_otherwise(source: Support, claim: str, name: str, rival: str) -> bool:
     return bool(about and stems(rest)) and apart and last not in claim.lower()
 
 
-def _stands_alone(sentence: Span, match: re.Match[str]) -> bool:
+def _stands_alone(sentence: TextSpan, match: re.Match[str]) -> bool:
     """Not negated, not one example among others, and no part of a longer name."""
     before, after = sentence.text[: match.start()], sentence.text[match.end() :]
     titled = match[0][0].isupper() and (re.search(r"[A-Z]\w* $", before) or after[1:2].isupper())
-    idiom = re.search(
-        rf"(?i)\b(?:{'|'.join(lexicon('idioms')[0])})\b", f"{before[-12:]}{match[0]}{after[:12]}"
-    )
+    around = f"{before[-12:]}{match[0]}{after[:12]}"
+    idiom = re.search(rf"(?i)\b(?:{'|'.join(lexicon('idioms')[0])})\b", around)
     loose = NEGATIVE.search(before) or _LOOSE.search(before) or after[:4] == " or "
     return not (titled or idiom or loose)
 

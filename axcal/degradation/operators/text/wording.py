@@ -11,10 +11,10 @@ from typing import Literal
 
 from axcal.core.items import Item
 from axcal.core.messages import Message
-from axcal.degradation.operators.base import Declined, pick
+from axcal.degradation.operators.base import Declined, in_form_of, pick
 from axcal.degradation.operators.text.figures import numbers
 from axcal.degradation.operators.text.prose import (
-    Span,
+    TextSpan,
     closed,
     english,
     in_style,
@@ -24,10 +24,10 @@ from axcal.degradation.operators.text.prose import (
     request,
     sentences,
     statements,
+    support,
     turns,
     whole,
 )
-from axcal.degradation.operators.text.support import support
 from axcal.degradation.operators.text.vocabulary import names, share, stems
 
 Place = Literal["start", "end", "after_statement"]
@@ -66,7 +66,7 @@ def add(item: Item, rng: Random, *, texts: list[str], place: Place = "end", afte
     return append(item, last, text)
 
 
-def append(item: Item, turn: Span, text: str) -> Item:
+def append(item: Item, turn: TextSpan, text: str) -> Item:
     """Add text to a turn: to its only paragraph, or else as a new one."""
     old = turn.text.rstrip()
     return put(item, (turn, f"{old}\n\n{text}" if "\n" in old else f"{closed(old)} {text}"))
@@ -102,15 +102,14 @@ def say_only(item: Item, rng: Random, *, texts: list[str]) -> Item:
     if item.files:
         raise Declined("the files are part of the response")
     text = in_style(item, rng.choice(_drawn(texts, rng)))
-    plain = isinstance(item.response, str)
-    return replace(item, response=text if plain else (Message("assistant", text),))
+    return replace(item, response=in_form_of(item.response, [Message("assistant", text)]))
 
 
 def substitute(item: Item, rng: Random, *, pattern: str, replacements: list[str]) -> Item:
     """Replace one match of a regular expression; a replacement may refer to its groups."""
     found = matches(sentences(item), re.compile(pattern))
     sentence, match = pick(rng, found, "the pattern does not occur")
-    return put(item, (sentence.part(*match.span()), match.expand(rng.choice(replacements))))
+    return put(item, (sentence.at(match), match.expand(rng.choice(replacements))))
 
 
 def draw(text: str, rng: Random) -> str:
