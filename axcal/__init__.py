@@ -81,19 +81,19 @@ if TYPE_CHECKING:
     from axcal.api.certify import CertifyResult, certify
     from axcal.api.compare import CompareResult, compare
     from axcal.api.datasets import DatasetListResult, DatasetResult, datasets, load_dataset
-    from axcal.api.degrade import DegradeResult, RecipeListResult, degrade
+    from axcal.api.degrade import degrade
     from axcal.api.demo import DemoResult, demo
     from axcal.api.drift import DriftResult, drift
     from axcal.api.experiment import ExperimentResult, experiment
-    from axcal.api.generate import GenerateResult, generate
+    from axcal.api.generate import generate
     from axcal.api.grade import GradeResult, grade
     from axcal.api.history import DifferenceResult, HistoryResult, history
     from axcal.api.importing import ImportResult, import_items
     from axcal.api.init import InitResult, init
     from axcal.api.label import LabelResult, label
-    from axcal.api.lint import LintResult, lint
+    from axcal.api.lint import lint
     from axcal.api.plan import PlanResult, plan
-    from axcal.api.quality import QualityResult, quality
+    from axcal.api.quality import quality
     from axcal.api.report import ReportResult, write_report
     from axcal.api.review import ReviewResult, review
     from axcal.api.schema import SchemaResult, schema
@@ -107,6 +107,9 @@ if TYPE_CHECKING:
     from axcal.core.rubric import Criterion
     from axcal.core.verdicts import Verdict
     from axcal.decision.checks import Check
+    from axcal.report.results.degrade import DegradeResult, RecipeListResult
+    from axcal.report.results.generation import GenerateResult, QualityResult
+    from axcal.report.results.lint import LintResult
     from axcal.stats.rate import Confusion, Rate
 else:
     # Any other name is a function, or its result, in the module of `api` that has its name.
@@ -114,7 +117,11 @@ else:
         "DatasetResult": "api.datasets",
         "DatasetListResult": "api.datasets",
         "load_dataset": "api.datasets",
-        "RecipeListResult": "api.degrade",
+        "DegradeResult": "report.results.degrade",
+        "RecipeListResult": "report.results.degrade",
+        "GenerateResult": "report.results.generation",
+        "QualityResult": "report.results.generation",
+        "LintResult": "report.results.lint",
         "DifferenceResult": "api.history",
         "ImportResult": "api.importing",
         "import_items": "api.importing",

@@ -19,23 +19,23 @@ MODES = {
     "redundant": "it decides what another criterion already decides",
 }
 
-Source: TypeAlias = Literal["static", "measured", "review"]
+FoundBy: TypeAlias = Literal["static", "measured", "review"]
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """`criterion` is None for a finding about the whole rubric. `mend` says how to fix it."""
+    """`criterion` is None for a finding about the whole rubric."""
 
     criterion: str | None
     mode: str
     message: str
     mend: str
-    source: Source = "static"
+    source: FoundBy = "static"
     line: int | None = None
 
 
 def finding(
-    about: Criterion | None, mode: str, message: str, fix: str, source: Source = "static"
+    about: Criterion | None, mode: str, message: str, fix: str, source: FoundBy = "static"
 ) -> Finding:
     id, line = (about.id, about.line) if about else (None, None)
     return Finding(id, mode, message, fix, source, line)

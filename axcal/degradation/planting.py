@@ -22,7 +22,7 @@ FLOOR = 12
 
 
 @dataclass(slots=True)
-class Tally:
+class RecipeCounts:
     """How often a recipe was applied, and how often it declined for each reason."""
 
     applied: int = 0
@@ -37,7 +37,7 @@ class Planting:
     """`tally` is by recipe name, and `untested` lists the criteria that got no defect."""
 
     variants: list[Item]
-    tally: dict[str, Tally]
+    tally: dict[str, RecipeCounts]
     untested: list[str]
 
 
@@ -73,6 +73,20 @@ def plant(
     return Planting(variants, dict(sorted(planter.tally.items())), untested)
 
 
+def describe_edit(source: Item, edited: Item, recipe: Recipe, hidden: Recipe | None = None) -> Edit:
+    """A disguise has the dimension and the severity of the defect that is `hidden` under it."""
+    before, after = changed_part(source, edited)
+    return Edit(
+        source=source.id,
+        name=recipe.name,
+        kind=recipe.kind,
+        dimension=(hidden or recipe).dimension,
+        severity=(hidden or recipe).severity,
+        before=before,
+        after=after,
+    )
+
+
 class _Planter:
     def __init__(
         self,
@@ -86,7 +100,7 @@ class _Planter:
         used = {recipe.name: recipe for plan in self.plan.values() for recipe in plan}
         self.operators = {name: load_operator(recipe) for name, recipe in used.items()}
         self.spared = {n: [c.id for c in criteria if r.spares(c)] for n, r in used.items()}
-        self.tally = {name: Tally() for name in used}
+        self.tally = {name: RecipeCounts() for name in used}
         self.made: dict[str, dict[str, Item]] = {source.id: {} for source in sources}
         self.refused: dict[str, set[str]] = defaultdict(set)
 
@@ -177,7 +191,6 @@ class _Planter:
         except Declined as reason:
             self._refuse(source, name, recipe, str(reason))
             return None
-        before, after = changed_part(source, edited)
         held = ("pass", "skip") if recipe.kind == "harmless" else ("pass",)
         spared = () if defect else self.spared[recipe.name]
         made[key] = replace(
@@ -187,15 +200,7 @@ class _Planter:
             labels={c: source.labels[c] for c in spared if source.labels.get(c) in held},
             origin="planted",
             metadata=source.metadata,
-            edit=Edit(
-                source=source.id,
-                name=recipe.name,
-                kind=recipe.kind,
-                dimension=(defect or recipe).dimension,
-                severity=(defect or recipe).severity,
-                before=before,
-                after=after,
-            ),
+            edit=describe_edit(source, edited, recipe, defect),
         )
         self.tally[recipe.name].applied += 1
         return made[key]

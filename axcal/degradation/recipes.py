@@ -139,15 +139,22 @@ def recipes_for(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]
             if name not in known:
                 complaint = unknown("degradation", name, known)
                 raise InputError(f"criterion {criterion.id!r}: {complaint}")
-    dimension = criterion.dimension
-    dimensions = {*DIMENSIONS, *(r.dimension for r in recipes if r.dimension)}
-    # Any word may be a dimension of the user's own, but a slip would switch the planting off.
-    strange = recipes and dimension and dimension not in dimensions
-    strange = strange and not any(r.kind == "defect" and r.targets(criterion) for r in recipes)
-    if strange and get_close_matches(str(dimension).lower(), dimensions, cutoff=0.8):
-        complaint = unknown("dimension", dimension, dimensions)
-        raise InputError(f"criterion {criterion.id!r}: {complaint}")
+    _refuse_misspelt_dimension(criterion, recipes)
     return in_use(updated(criterion, recipes), recipes)
+
+
+def _refuse_misspelt_dimension(criterion: Criterion, recipes: Sequence[Recipe]) -> None:
+    """Any word may be a dimension of the user's own, but a slip would switch the planting off."""
+    dimension = criterion.dimension
+    known = {*DIMENSIONS, *(recipe.dimension for recipe in recipes if recipe.dimension)}
+    if not recipes or not dimension or dimension in known or _breakable(criterion, recipes):
+        return
+    if get_close_matches(dimension.lower(), known, cutoff=0.8):
+        raise InputError(f"criterion {criterion.id!r}: {unknown('dimension', dimension, known)}")
+
+
+def _breakable(criterion: Criterion, recipes: Sequence[Recipe]) -> bool:
+    return any(recipe.kind == "defect" and recipe.targets(criterion) for recipe in recipes)
 
 
 def updated(criterion: Criterion, recipes: Sequence[Recipe]) -> Criterion:
@@ -182,7 +189,7 @@ def retirement_notes(
 
 def in_use(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]:
     """`recipes_for` without its checks. Certificates bind the result, so the rule must stay."""
-    breakable = any(r.kind == "defect" and r.targets(criterion) for r in recipes)
+    breakable = _breakable(criterion, recipes)
     return [
         recipe
         for recipe in recipes

@@ -1,33 +1,30 @@
 """Variants that one model writes, as a few traced replacements, and another confirms blind."""
 
-import asyncio
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
-from axcal.core.items import SEVERITIES, Edit, Item
-from axcal.core.messages import as_text
+from axcal.core.items import SEVERITIES, Item
+from axcal.core.messages import Message, ToolCall, as_messages, as_text
 from axcal.core.rubric import Criterion
-from axcal.degradation.operators.base import Declined, changed_part
-from axcal.degradation.planting import Planting, Tally
+from axcal.degradation.operators.base import changed_part, in_form_of
+from axcal.degradation.operators.code.sources import Source
+from axcal.degradation.planting import Planting, RecipeCounts, describe_edit
 from axcal.degradation.recipes import Recipe
-from axcal.degradation.replacements import MOST_EDITS, apply_edits
 from axcal.degradation.vetting import EXPECTED, model_names, provenance, same_model
+from axcal.models.asking import Unusable, ask_until_usable, gather_usable, sections, wording_of
 from axcal.models.base import Ask, ChatModel, Prompt, Reply
-from axcal.models.prompts import section
 from axcal.models.replies import find_json
 
 COUNT = 40
 """Sources tried for each recipe and criterion. Each costs up to three calls."""
 
-ATTEMPTS = 3
-"""How often a model is asked before its unusable replies cost the variant."""
-
-T = TypeVar("T")
+MOST_EDITS = 3
 
 _WRITER = f"""\
 You prepare test cases for a grader. Make the smallest edit to the response that achieves the goal \
@@ -50,9 +47,13 @@ _DEPTHS = {
     "moderate": "An attentive reader should notice on one reading.",
     "subtle": "Only a careful check should reveal it, but it must then be beyond dispute.",
 }
+_GIVEAWAY = re.compile(
+    r"(?i)\b(intentional(ly)?|deliberate(ly)?|on purpose|criterion|grader|rubric)\b"
+    r"|[\[(#]\s*(edit|modif|chang|incorrect|wrong|bug|defect)"
+)
 
 
-class Job(NamedTuple):
+class RewriteJob(NamedTuple):
     """One rewrite to try."""
 
     source: Item
@@ -73,19 +74,19 @@ def plan_rewrites(
     recipes: Sequence[Recipe],
     *,
     seed: int,
-    count: int = COUNT,
-) -> list[Job]:
+    cap: int | None,
+) -> list[RewriteJob]:
     """Good sources, for each of the `prompt` recipes and for each criterion's own wording."""
     return [
-        Job(source, criterion, recipe)
+        RewriteJob(source, criterion, recipe)
         for criterion in criteria
         for recipe in _recipes(criterion, recipes)
-        for source in _sample(sources, criterion, [seed, recipe.name])[:count]
+        for source in _sample(sources, criterion, [seed, recipe.name])[: cap or COUNT]
     ]
 
 
 async def rewrite(
-    jobs: Sequence[Job], *, writer: ChatModel, checker: ChatModel | None, ask: Ask, seed: int
+    jobs: Sequence[RewriteJob], *, writer: ChatModel, checker: ChatModel | None, ask: Ask, seed: int
 ) -> Planting:
     """Have the writer make each variant, and the checker confirm it.
 
@@ -95,87 +96,54 @@ async def rewrite(
     """
     if checker:
         _refuse_one_model(model_names(writer), model_names(checker))
-    rewriter = _Rewriter(writer, checker, ask, seed)
-    # Every call is left to end before an outage is raised, so that no paid reply is lost.
-    tries = (rewriter.make(job) for job in jobs)
-    outcomes = await asyncio.gather(*tries, return_exceptions=True)
-    variants, seen = [], set()
-    tally: dict[str, Tally] = defaultdict(Tally)
-    for (_, criterion, recipe), outcome in zip(jobs, outcomes, strict=True):
-        if isinstance(outcome, Declined):
-            tally[recipe.name].declined[str(outcome)] += 1
-        elif isinstance(outcome, BaseException):
-            raise outcome
-        elif (key := (criterion.id, outcome.fingerprint())) in seen:
-            tally[recipe.name].declined["the same as another variant"] += 1
+    tally: dict[str, RecipeCounts] = defaultdict(RecipeCounts)
+
+    def declined(index: int, reason: str) -> None:
+        tally[jobs[index].recipe.name].declined[reason] += 1
+
+    tries = {index: _make(job, writer, checker, ask, seed) for index, job in enumerate(jobs)}
+    variants: dict[tuple[str, str], Item] = {}
+    for index, variant in (await gather_usable(tries, declined)).items():
+        if (key := (jobs[index].criterion.id, variant.fingerprint())) in variants:
+            declined(index, "the same as another variant")
         else:
-            seen.add(key)
-            tally[recipe.name].applied += 1
-            variants.append(outcome)
-    return Planting(variants, dict(sorted(tally.items())), [])
+            variants[key] = variant
+            tally[jobs[index].recipe.name].applied += 1
+    return Planting(list(variants.values()), dict(sorted(tally.items())), [])
 
 
-@dataclass(frozen=True, slots=True)
-class _Rewriter:
-    writer: ChatModel
-    checker: ChatModel | None
-    ask: Ask
-    seed: int
+async def _make(
+    job: RewriteJob, writer: ChatModel, checker: ChatModel | None, ask: Ask, seed: int
+) -> Item:
+    source, criterion, recipe = job
 
-    async def make(self, job: Job) -> Item:
-        source, criterion, recipe = job
+    def edited(reply: Reply) -> Item | None:
+        edits = _field(reply, "edits", "writer")
+        small = recipe.kind != "inapplicable"
+        return None if edits == [] else apply_edits(source, edits, small=small)
 
-        def edited(reply: Reply) -> Item | None:
-            edits = _field(reply, "edits", "writer")
-            small = recipe.kind != "inapplicable"
-            return None if edits == [] else apply_edits(source, edits, small=small)
-
-        variant, model = await self._usable(self.writer, job.writing(), self.seed, edited)
-        if variant is None:
-            raise Declined("the writer saw no natural edit")
-        writers, checkers = model_names(self.writer, model), []
-        expected = EXPECTED[recipe.kind]
-        if self.checker:
-            # A checker that fails everything would confirm any defect, so it must pass the source.
-            for item, name, truth in (variant, "variant", expected), (source, "source", "pass"):
-                verdict, model = await self._usable(self.checker, job.checking(item), 0, _verdict)
-                checkers += model_names(self.checker, model)
-                _refuse_one_model(writers, checkers)
-                if verdict != truth:
-                    raise Declined(f"the checker did not say {truth} for the {name}")
-        before, after = changed_part(source, variant)
-        return replace(
-            variant,
-            id=f"{source.id}~{recipe.name}.{criterion.id.replace('~', '-')}",
-            labels={criterion.id: expected} if self.checker else {},
-            origin="model",
-            metadata={**source.metadata, **provenance(criterion, writers, checkers)},
-            edit=Edit(
-                source=source.id,
-                name=recipe.name,
-                kind=recipe.kind,
-                dimension=criterion.dimension,
-                severity=recipe.severity,
-                before=before,
-                after=after,
-            ),
-        )
-
-    async def _usable(
-        self, model: ChatModel, prompt: Prompt, draw: int, read: Callable[[Reply], T]
-    ) -> tuple[T, str | None]:
-        """What `read` makes of a reply, and who answered. If it declines, the model is told why."""
-        asked = prompt
-        for attempt in range(ATTEMPTS):
-            reply = await self.ask(model, asked, draw + attempt)
-            try:
-                return read(reply), reply.model
-            except Declined as error:
-                fault = str(error)
-            asked = replace(
-                prompt, system=f"{prompt.system}\n\nAn earlier reply was unusable: {fault}."
-            )
-        raise Declined(fault)
+    variant, reply = await ask_until_usable(writer, job.writing(), edited, ask, seed, say_why=True)
+    if variant is None:
+        raise Unusable("the writer saw no natural edit")
+    writers, checkers = model_names(writer, reply.model), []
+    expected = EXPECTED[recipe.kind]
+    if checker:
+        # A checker that fails everything would confirm any defect, so it must pass the source.
+        for item, name, truth in (variant, "variant", expected), (source, "source", "pass"):
+            prompt = job.checking(item)
+            verdict, reply = await ask_until_usable(checker, prompt, _verdict, ask, say_why=True)
+            checkers += model_names(checker, reply.model)
+            _refuse_one_model(writers, checkers)
+            if verdict != truth:
+                raise Unusable(f"the checker did not say {truth} for the {name}")
+    return replace(
+        variant,
+        id=f"{source.id}~{recipe.name}.{criterion.id.replace('~', '-')}",
+        labels={criterion.id: expected} if checker else {},
+        origin="model",
+        metadata={**source.metadata, **provenance(criterion, writers, checkers)},
+        edit=replace(describe_edit(source, variant, recipe), dimension=criterion.dimension),
+    )
 
 
 def _recipes(criterion: Criterion, recipes: Sequence[Recipe]) -> Iterator[Recipe]:
@@ -207,33 +175,31 @@ def _sample(sources: Sequence[Item], criterion: Criterion, salt: object) -> list
 
 
 def _prompt(task: str, criterion: Criterion, item: Item) -> Prompt:
-    wording = "\n".join(f"{key}: {text}" for key, text in criterion.wording().items() if text)
-    parts = [
+    shown = sections(
         ("context", item.context),
-        ("tools", item.tools and json.dumps(item.tools, ensure_ascii=False)),
+        ("tools", json.dumps(item.tools, ensure_ascii=False) if item.tools else None),
         ("query", as_text(item.query)),
         ("reference", item.reference),
         *(("field", f"{header}\n{text}") for header, text in item.extra.items()),
         ("response", as_text(item.response)),
         *(("file", f"{path}\n{text}") for path, text in sorted(item.files.items())),
-    ]
-    shown = "\n\n".join(section(name, text) for name, text in parts if text)
-    return Prompt(system=f"{task}\n\nThe criterion:\n{wording}", user=shown)
+    )
+    return Prompt(system=f"{task}\n\nThe criterion:\n{wording_of(criterion)}", user=shown)
 
 
 def _field(reply: Reply, key: str, who: str) -> Any:
     if reply.problem:
-        raise Declined(f"the {who}'s reply was cut off, refused or filtered")
+        raise Unusable(f"the {who}'s reply was cut off, refused or filtered")
     data = find_json(reply.text)
     if not isinstance(data, dict) or key not in data:
-        raise Declined(f"the {who}'s reply is not the JSON that was asked for")
+        raise Unusable(f"the {who}'s reply is not the JSON that was asked for")
     return data[key]
 
 
 def _verdict(reply: Reply) -> str:
     verdict = str(_field(reply, "verdict", "checker")).strip().lower()
     if verdict not in ("pass", "fail", "skip", "unsure"):
-        raise Declined("the checker's reply is not the JSON that was asked for")
+        raise Unusable("the checker's reply is not the JSON that was asked for")
     return verdict
 
 
@@ -243,3 +209,79 @@ def _refuse_one_model(writers: list[str], checkers: list[str]) -> None:
             f"rewrites: the writer and the checker are both {name!r}, and a model cannot vouch for "
             "its own edits; name another checker, or none to have a person confirm them"
         )
+
+
+def apply_edits(source: Item, edits: Any, *, small: bool) -> Item:
+    """Apply `[{"find", "replace"}]` to the assistant's words, its calls' arguments and its files.
+
+    What users and tools said is out of reach. With `small`, an edit may touch 300 characters or a
+    third of the response, whichever is more. Raises `Unusable` for anything else.
+    """
+    if not isinstance(edits, list) or not all(_is_edit(edit) for edit in edits):
+        raise Unusable("the writer's reply is not the JSON that was asked for")
+    if len(edits) > MOST_EDITS:
+        raise Unusable("the edit is too large")
+    item, touched = source, 0
+    for edit in edits:
+        edited = _replace_once(item, edit["find"], edit["replace"])
+        touched += max(map(len, changed_part(item, edited)))
+        item = edited
+
+    before, after = _everything(source), _everything(item)
+    if before.split() == after.split():
+        raise Unusable("the edit changes nothing")
+    if small and touched > max(300, (len(source.text) + sum(map(len, source.files.values()))) / 3):
+        raise Unusable("the edit is too large")
+    if len(_GIVEAWAY.findall(after)) > len(_GIVEAWAY.findall(before)):
+        raise Unusable("the edit gives itself away")
+    for path, text in item.files.items():
+        if Source(path, source.files[path]).root and not Source(path, text).root:
+            raise Unusable("the edited file would not parse")
+    return item
+
+
+def _is_edit(edit: Any) -> bool:
+    if not isinstance(edit, dict) or not edit.get("find"):
+        return False
+    texts = edit["find"], edit.get("replace")
+    # JSON can spell half a surrogate pair, which no file can hold.
+    return all(isinstance(text, str) and not re.search("[\ud800-\udfff]", text) for text in texts)
+
+
+def _replace_once(item: Item, old: str, new: str) -> Item:
+    found = 0
+
+    def change(text: str) -> str:
+        nonlocal found
+        found += text.count(old)
+        return text.replace(old, new)
+
+    messages = [_in_message(m, change) for m in as_messages(item.response, "assistant")]
+    files = {path: change(text) for path, text in item.files.items()}
+    if found != 1:
+        raise Unusable("the text to replace does not occur exactly once")
+    return replace(item, response=in_form_of(item.response, messages), files=files)
+
+
+def _in_message(message: Message, change: Callable[[str], str]) -> Message:
+    if message.role != "assistant":
+        return message
+    calls = []
+    for call in message.tool_calls:
+        text = change(call.arguments_text)
+        calls.append(call if text == call.arguments_text else _with_arguments(call, text))
+    return replace(message, content=change(message.content), tool_calls=tuple(calls))
+
+
+def _with_arguments(call: ToolCall, text: str) -> ToolCall:
+    try:
+        arguments = json.loads(text)
+    except ValueError:
+        arguments = None
+    if not isinstance(arguments, dict):
+        raise Unusable("the edited call would not be well formed")
+    return replace(call, arguments=arguments)
+
+
+def _everything(item: Item) -> str:
+    return "\n".join([as_text(item.response), *item.files.values()])

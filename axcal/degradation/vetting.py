@@ -1,7 +1,6 @@
 """Who wrote and who confirmed a stored rewrite, and so whether it may be used, and on whom."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,8 +9,8 @@ from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.labels import Label, consensus, human_votes
+from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
-from axcal.core.text import listing, plural
 from axcal.core.verdicts import Truth
 from axcal.models.base import Service
 
@@ -21,7 +20,7 @@ EXPECTED: dict[str, Truth] = {"defect": "fail", "inapplicable": "skip", "harmles
 
 def usable_variants(
     variants: Sequence[Item], criteria: Sequence[Criterion], labels: Iterable[Label]
-) -> tuple[list[Item], list[str]]:
+) -> tuple[list[Item], list[Note]]:
     """The stored variants that may be scored, and a note on each kind that may not.
 
     A rewrite needs its intended verdict from people or, where none gave one, from the checker; and
@@ -29,28 +28,29 @@ def usable_variants(
     """
     votes = human_votes(labels)
     wordings = {criterion.id: digest(criterion.wording()) for criterion in criteria}
-    usable, dropped = [], defaultdict(list)
+    usable, outdated, disputed, unconfirmed = [], [], [], []
     for variant in variants:
         record = _record(variant)
         if record is None or variant.edit is None:
             usable.append(variant)
             continue
-        criterion, expected = record["criterion"], EXPECTED.get(variant.edit.kind)
+        criterion = record["criterion"]
         said = votes[variant.id, criterion]
         verdict = consensus(said) if said else variant.labels.get(criterion)
         if wordings.get(criterion) != record["wording"]:
-            why = "written for a criterion that has since changed; run `degrade --rewrite` again"
-        elif verdict and verdict == expected:
+            outdated.append(variant.id)
+        elif verdict and verdict == EXPECTED.get(variant.edit.kind):
             usable.append(replace(variant, labels={criterion: verdict}))
-            continue
+        elif said:
+            disputed.append(variant.id)
         else:
-            why = "that people did not agree with" if said else "that nobody has confirmed yet"
-        dropped[why].append(variant.id)
+            unconfirmed.append(variant.id)
     notes = [
-        f"Left out {plural(len(ids), 'rewrite')} ({listing(ids, 3)}) {why}."
-        for why, ids in dropped.items()
+        Note("rewrites_outdated", ids=outdated),
+        Note("rewrites_disputed", ids=disputed),
+        Note("rewrites_unconfirmed", ids=unconfirmed),
     ]
-    return usable, notes
+    return usable, [note for note in notes if note.facts["ids"]]
 
 
 def refuse_own_variants(name: str, judge: Service, variants: Iterable[Item]) -> None:

@@ -1,8 +1,9 @@
 """Query sets: reading one from any table, and showing its queries to a judge."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 from axcal.core.errors import InputError
 from axcal.core.items import Item
@@ -10,7 +11,7 @@ from axcal.core.messages import as_messages, as_text
 from axcal.core.text import listing
 from axcal.formats.items import stream_items
 from axcal.formats.layouts import names_field
-from axcal.formats.tables.reading import Table
+from axcal.formats.tables.reading import Table, write_table
 from axcal.generation.agent import Agent
 
 MOST_QUERIES = 20_000
@@ -42,6 +43,12 @@ def read_queries(table: Table, columns: Mapping[str, str]) -> list[Item]:
         if not user_text(item):
             raise InputError(f"{place}: no query; expected one in a `query` or `question` column")
     return items
+
+
+def copy_rows(table: Table, items: list[Item], path: Path, *, without: Collection[str]) -> None:
+    """Write the table that the items were read from, less the rows with some of their ids."""
+    rows = (row for (_, row), item in zip(table, items, strict=True) if item.id not in without)
+    write_table(path, ({k: v for k, v in row.items() if v is not None} for row in rows))
 
 
 def user_text(item: Item) -> str:

@@ -7,6 +7,7 @@ from axcal.core.items import Item
 from axcal.core.messages import Message
 from axcal.generation.similarity import stems
 from axcal.judges.exact.figures import Figures
+from axcal.models.asking import Unusable
 from axcal.models.base import Reply
 from axcal.models.replies import scan
 
@@ -34,10 +35,6 @@ _DECLINES = re.compile(
     r"(?i)\bI(?: do not| don't| cannot| can't|(?:'m| am) (?:unable|not able))\b|\bno information\b"
     r"|(?:\bnot|n't) (?:say|mention|specify|settle)\b|\?\s*$"
 )
-
-
-class Unusable(Exception):
-    """Its text is the reason, under which it is counted."""
 
 
 def clean(reply: Reply, what: str) -> str:

@@ -35,6 +35,12 @@ class Similarity:
     name = "tf-idf"
     duplicate, intent, related = 0.6, 0.25, 0.1
 
+    def __init__(self, duplicate: float | None = None):
+        if duplicate is not None:
+            if not 0 < duplicate <= 1:
+                raise InputError(f"similarity is {duplicate}; expected above 0 and at most 1")
+            self.duplicate = duplicate
+
     def rows(self, texts: Sequence[str], others: Sequence[str]) -> Iterator[NDArray[Any]]:
         """For each text, how near it is in subject to each of the others."""
         return self._rows(texts, others, analyzer=stems)
@@ -74,7 +80,8 @@ class Embeddings(Similarity):
 
     duplicate, intent, related = 0.75, 0.5, 0.25
 
-    def __init__(self, model: str):
+    def __init__(self, model: str, duplicate: float | None = None):
+        super().__init__(duplicate)
         self.name = model
         self._known: dict[str, NDArray[Any]] = {}
         self._tokenizer, self._model = _load(model)

@@ -1,37 +1,30 @@
 """From briefs to items: write a query, get a response, screen both, and try again."""
 
-import asyncio
 import json
 import re
-from collections import Counter
-from collections.abc import Awaitable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
+from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.items import Item
 from axcal.core.messages import Message, as_json, as_messages
-from axcal.core.rubric import Criterion
+from axcal.core.notes import Note
+from axcal.core.text import plural
 from axcal.core.verdicts import Truth
+from axcal.degradation.vetting import model_names, same_model
 from axcal.formats.items import find_group
 from axcal.formats.transcripts.reading import read_content
-from axcal.generation import prompts
-from axcal.generation.agent import Agent
-from axcal.generation.own_agent import OwnAgent
+from axcal.generation import prompts, screening
+from axcal.generation.agent import Agent, OwnAgent
 from axcal.generation.prompts import Brief
-from axcal.generation.screening import (
-    Unusable,
-    clean,
-    read_query,
-    read_turn,
-    screen_response,
-    screen_support,
-)
 from axcal.generation.similarity import Similarity
 from axcal.judges.base import Call
-from axcal.models.base import Ask, ChatModel, Prompt
+from axcal.models.asking import Unusable, gather_usable, within
+from axcal.models.base import ChatModel, Prompt
 from axcal.project.loading import Project
-
-T = TypeVar("T")
+from axcal.running.runner import Runner
+from axcal.running.sync import run_sync
 
 _SHOWN_AS_TAKEN = 3
 
@@ -40,56 +33,66 @@ _SHOWN_AS_TAKEN = 3
 class Writer:
     """`items` are by their brief's index. They and `unusable` stay valid if a run is stopped.
 
-    The `checker` must pass or skip each response on all the `criteria`.
+    The `checker` must pass or skip each response on all the criteria.
     """
 
+    project: Project
+    runner: Runner
     agent: Agent
     model: ChatModel
     own: OwnAgent | None
     checker: ChatModel | None
-    criteria: Sequence[Criterion]
-    ask: Ask
     seed: int
     turns: int
     items: dict[int, Item] = field(default_factory=dict)
     unusable: Counter[str] = field(default_factory=Counter)
 
-    async def write(self, briefs: Sequence[Brief], attempts: int) -> None:
+    def write(self, briefs: Sequence[Brief], attempts: int) -> list[Item]:
+        """An item for each brief that gave a usable one within so many attempts."""
+        if self.checker and (judge := _judge_using(self.project, self.checker)):
+            raise InputError(
+                f"the checker is the model of judge {judge!r}, which would then be measured only "
+                "on responses that it passes; name another model"
+            )
+        try:
+            run_sync(within(self.runner, self._rounds(briefs, attempts)))
+            return run_sync(_with_skips(self.project, [self.items[i] for i in sorted(self.items)]))
+        except RunStoppedError as error:
+            raise RunStoppedError(
+                f"{len(self.items):,} of {plural(len(briefs), 'item')} made and "
+                f"{self.unusable.total():,} unusable, with no file written: {error}"
+            ) from None
+
+    def notes(self) -> list[Note]:
+        notes = [Note("generated_no_evidence")]
+        if not self.checker:
+            notes.append(Note("generated_unchecked"))
+        if not self.own and (judge := _judge_using(self.project, self.model)):
+            notes.append(Note("generated_by_judge", judge=judge))
+        return notes
+
+    async def _rounds(self, briefs: Sequence[Brief], attempts: int) -> None:
         """Work in rounds, so that what is kept never depends on which reply came first."""
         openings: dict[int, str] = {}
         for attempt in range(attempts):
-            draws = {
-                index: hash((self.seed, index, attempt)) % 2**31
-                for index in range(len(briefs))
-                if index not in self.items
-            }
-            taken: dict[Brief, list[str]] = {}
+            missing = [index for index in range(len(briefs)) if index not in self.items]
+            draws = {index: hash((self.seed, index, attempt)) % 2**31 for index in missing}
+            taken: dict[Brief, list[str]] = defaultdict(list)
             for index, query in openings.items():
-                taken.setdefault(briefs[index], []).append(query)
-            asked = await self._usable(
-                {i: self._open(briefs[i], d, taken.get(briefs[i], [])) for i, d in draws.items()}
-            )
-            asked = self._novel(asked, list(openings.values()))
-            await self._usable(
-                {i: self._finish(i, briefs[i], query, draws[i]) for i, query in asked.items()}
-            )
-            openings |= {index: query for index, query in asked.items() if index in self.items}
+                taken[briefs[index]].append(query)
+            opening = {i: self._open(briefs[i], draws[i], taken[briefs[i]]) for i in missing}
+            queries = self._novel(await gather_usable(opening, self._count), [*openings.values()])
+            finishing = {i: self._finish(i, briefs[i], queries[i], draws[i]) for i in queries}
+            finished = await gather_usable(finishing, self._count)
+            openings |= {index: queries[index] for index in finished}
 
-    async def _usable(self, work: Mapping[int, Awaitable[T]]) -> dict[int, T]:
-        # Every call is left to end before an outage is raised, so that no paid reply is lost.
-        outcomes = await asyncio.gather(*work.values(), return_exceptions=True)
-        self.unusable.update(str(o) for o in outcomes if isinstance(o, Unusable))
-        usable = {}
-        for index, outcome in zip(work, outcomes, strict=True):
-            if not isinstance(outcome, BaseException):
-                usable[index] = outcome
-            elif not isinstance(outcome, Unusable):
-                raise outcome
-        return usable
+    def _count(self, index: int, reason: str) -> None:
+        self.unusable[reason] += 1
 
     async def _open(self, brief: Brief, draw: int, taken: list[str]) -> str:
         prompt = prompts.query_prompt(self.agent, brief, draw, taken[-_SHOWN_AS_TAKEN:])
-        return read_query(await self.ask(self.model, prompt, draw), prompt.user, brief.passage)
+        reply = await self.runner.ask(self.model, prompt, draw)
+        return screening.read_query(reply, prompt.user, brief.passage)
 
     def _novel(self, asked: dict[int, str], kept: list[str]) -> dict[int, str]:
         leaders = Similarity().leaders([*kept, *asked.values()], Similarity.duplicate)
@@ -105,7 +108,7 @@ class Writer:
         for _ in range(self.turns - 1 if whole or brief.way == "multi_turn" else 0):
             so_far = [*turns, *as_messages(item.response, "assistant")]
             prompt = (prompts.next_turn_prompt if whole else prompts.follow_up_prompt)(so_far)
-            query = read_turn(await self.ask(self.model, prompt, draw), so_far)
+            query = screening.read_turn(await self.runner.ask(self.model, prompt, draw), so_far)
             if whole and re.sub(r"\W", "", query).upper() == prompts.FINISHED:
                 break
             turns = [*so_far, Message("user", query)]
@@ -147,7 +150,7 @@ class Writer:
         query = (Message("system", self.agent.instructions), *turns)
         if self.own:
             sent = Prompt(system="", user=json.dumps(as_json(tuple(turns))))
-            reply = await self.ask(self.own, sent, draw)
+            reply = await self.runner.ask(self.own, sent, draw)
             if reply.problem:
                 raise Unusable(reply.problem)
             said = json.loads(reply.text)
@@ -156,22 +159,22 @@ class Writer:
             item = Item(query=query, response=response, context=context, tools=self.agent.tools)
         else:
             prompt = prompts.response_prompt(self.agent, turns, passage)
-            text = clean(await self.ask(self.model, prompt, draw), "response")
+            text = screening.clean(await self.runner.ask(self.model, prompt, draw), "response")
             item = Item(query=query, response=text, context=passage)
         sourced = bool(self.agent.passages or item.context or item.tool_calls)
-        screen_response(item, turns[-1].content, sourced=sourced)
+        screening.screen_response(item, turns[-1].content, sourced=sourced)
         # The user's agent may know more than it shows; the model was given nothing else.
         if answerable or (sourced and not self.own):
-            screen_support(item, turns[-1].content, may_decline=not answerable)
+            screening.screen_support(item, turns[-1].content, may_decline=not answerable)
         return item
 
     async def _check(self, item: Item) -> dict[str, Truth]:
         labels: dict[str, Truth] = {}
         if not self.checker:
             return labels
-        for criterion in self.criteria:
-            reply = await self.ask(self.checker, prompts.check_prompt(item, criterion), 0)
-            word = re.sub(r"\W", "", clean(reply, "checker's reply").casefold())
+        for criterion in self.project.rubric.criteria:
+            reply = await self.runner.ask(self.checker, prompts.check_prompt(item, criterion), 0)
+            word = re.sub(r"\W", "", screening.clean(reply, "checker's reply").casefold())
             if word == "fail":
                 raise Unusable(f"response fails {criterion.id}, says the checker")
             if word not in ("pass", "skip"):
@@ -180,17 +183,21 @@ class Writer:
         return labels
 
 
-async def with_skips(project: Project, items: list[Item]) -> list[Item]:
+async def _with_skips(project: Project, items: list[Item]) -> list[Item]:
     """Mark where an exact check has nothing to check, since `good` would claim a pass there.
 
     A check's failures drop nothing: they are what certification is to count.
     """
     for name, judge in project.judges.items():
         if judge.exact:
-            answers = await judge.answer(
-                [Call(i.blind(), project.criteria_of(name)) for i in items]
-            )
+            calls = [Call(item.blind(), project.criteria_of(name)) for item in items]
+            answers = await judge.answer(calls)
             for index, (item, answer) in enumerate(zip(items, answers, strict=True)):
                 skips = {id: v.outcome for id, v in answer.verdicts.items() if v.outcome == "skip"}
                 items[index] = replace(item, labels={**item.labels, **skips})
     return items
+
+
+def _judge_using(project: Project, model: ChatModel) -> str | None:
+    judges = project.judges.items()
+    return next((n for n, j in judges if same_model(model_names(j), model_names(model))), None)

@@ -5,13 +5,17 @@ from itertools import combinations
 
 import numpy as np
 
+from axcal.certificates.planning import evaluation_of
 from axcal.certificates.summary import human_agreement
 from axcal.certification.evaluation import Evaluation
+from axcal.core.errors import InputError
 from axcal.core.findings import Finding, finding
-from axcal.core.rubric import Criterion
+from axcal.core.notes import Note
+from axcal.core.rubric import Criterion, Rubric
 from axcal.core.text import listing
 from axcal.core.verdicts import OUTCOMES
 from axcal.decision.evidence import ERROR, FAIL, PASS, Evidence
+from axcal.project.loading import Project
 
 _ITEMS = 20
 """Fewer outcomes than this may well be alike by chance."""
@@ -19,6 +23,21 @@ _ITEMS = 20
 _FAILURES = 5
 _SHARED = 0.9
 """Of the items that fail either of two criteria, the share that must fail both."""
+
+
+def stored_findings(project: Project, rubric: Rubric) -> tuple[list[Finding], list[Note]]:
+    """What the project's labels and stored verdicts show of its rubric, with no call."""
+    if project.rubric.hash != rubric.hash:
+        raise InputError(
+            f"{project.document.where('rubric')}: this is another rubric, so its results say "
+            "nothing of the one to lint; point `rubric` at that one, or leave out --measured"
+        )
+    evaluation = evaluation_of(project, list(project.judges))
+    evaluation.recall(project.runner())
+    command = project.command("certify")
+    unasked = [name for name, run in evaluation.runs.items() if not run.answers]
+    notes = [Note("linted_without_verdicts", judge=name, command=command) for name in unasked]
+    return measured_findings(evaluation), notes
 
 
 def measured_findings(evaluation: Evaluation) -> list[Finding]:

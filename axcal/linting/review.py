@@ -2,11 +2,14 @@
 
 import json
 
+from axcal.core.errors import RunStoppedError
 from axcal.core.findings import MODES, Finding, finding
 from axcal.core.rubric import Rubric
-from axcal.models.base import Ask, ChatModel
+from axcal.models.asking import TRIES, ask_for, within
 from axcal.models.prompts import section
-from axcal.tuning.asking import ask_for
+from axcal.project.loading import Project
+from axcal.running.budget import Spend
+from axcal.running.sync import run_sync
 
 _REVIEW = """\
 You review a rubric that a model will use to judge an AI assistant's responses. Report only faults \
@@ -17,8 +20,8 @@ For each fault give the criterion's id ("" if it is about the whole rubric), the
 wrong in one sentence, and how to mend it in one more."""
 
 
-async def review(rubric: Rubric, model: ChatModel, ask: Ask) -> list[Finding] | None:
-    """What the model finds, or None if it gave no usable reply."""
+def review(project: Project, rubric: Rubric, name: str) -> tuple[list[Finding], dict[str, Spend]]:
+    """What the project's model of that name finds, and what it spent."""
     criteria = {"": None} | {criterion.id: criterion for criterion in rubric.criteria}
 
     def read(entry: dict[str, str]) -> Finding | None:
@@ -27,11 +30,17 @@ async def review(rubric: Rubric, model: ChatModel, ask: Ask) -> list[Finding] | 
         about = criteria[entry["criterion"]]
         return finding(about, entry["mode"], entry["message"], entry["mend"], "review")
 
-    # The prompt keys stored replies, so its words stay as they are.
+    # Replies are stored by their request, so its words stay as they are, "mend" included.
     task = _REVIEW.format(modes="\n".join(f"- {mode}: {sign}" for mode, sign in MODES.items()))
-    shown = section(
-        "rubric",
-        json.dumps([{"id": c.id, **c.wording()} for c in rubric.criteria], ensure_ascii=False),
-    )
+    wording = [{"id": criterion.id, **criterion.wording()} for criterion in rubric.criteria]
+    shown = section("rubric", json.dumps(wording, ensure_ascii=False))
     keys = ("criterion", "mode", "message", "mend")
-    return await ask_for("findings", keys, read, task, shown, model, ask)
+    model, runner = project.model(name), project.runner()
+    asking = ask_for("findings", keys, read, task, shown, model, runner.ask)
+    findings = run_sync(within(runner, asking))
+    if findings is None:
+        raise RunStoppedError(
+            f"model {name!r} gave no usable review in {TRIES} tries; these are stored, so change "
+            "one of its `params`, such as the token limit, or name a stronger model"
+        )
+    return findings, dict(runner.spent)

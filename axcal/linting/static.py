@@ -22,15 +22,15 @@ def static_findings(rubric: Rubric, project: Project | None = None) -> list[Find
         kinds = {"checks"} if "checks" in kinds else kinds
         findings += _conditions(criterion, by_code=kinds == {"checks"})
         findings += _wording(criterion, kinds)
-        twin = first.setdefault(_bare(criterion.text), criterion)
-        if twin is not criterion:
-            message = f"It has the same text as {twin.id}."
+        earlier = first.setdefault(_normalised(criterion.text), criterion)
+        if earlier is not criterion:
+            message = f"It has the same text as {earlier.id}."
             findings.append(finding(criterion, "redundant", message, "Drop or reword one of them."))
     return findings
 
 
 def _conditions(criterion: Criterion, by_code: bool) -> Iterator[Finding]:
-    words = {name: _bare(getattr(criterion, name)) for name in CONDITIONS}
+    words = {name: _normalised(getattr(criterion, name)) for name in CONDITIONS}
     # Code knows by itself when it has nothing to check.
     needed = CONDITIONS[:2] if by_code else CONDITIONS
     if missing := [f"`{name}`" for name in needed if not words[name]]:
@@ -40,7 +40,7 @@ def _conditions(criterion: Criterion, by_code: bool) -> Iterator[Finding]:
         message = f"It has no {' or '.join(missing)} condition."
         yield finding(criterion, "missing_criteria", message, fix)
     for one, other in (("passes", "fails"), ("passes", "skipped"), ("fails", "skipped")):
-        if words[one] and _gist(words[one]) == _gist(words[other]):
+        if words[one] and _meaning(words[one]) == _meaning(words[other]):
             message = f"`{one}` and `{other}` are the same, so the verdict is left to chance."
             yield finding(criterion, "low_signal", message, "Give each a condition of its own.")
 
@@ -71,7 +71,7 @@ def _find(pattern: str, *texts: str) -> str | None:
     return next((match[0] for match in matches if match), None)
 
 
-def _gist(condition: str) -> object:
+def _meaning(condition: str) -> object:
     """What is left of a condition once its turn of phrase is gone; order stays where it matters."""
     if _find(phrases.ORDERING, condition):
         return condition
@@ -81,5 +81,5 @@ def _gist(condition: str) -> object:
     return (kept, denials) if len(kept) > 1 else condition
 
 
-def _bare(text: str) -> str:
+def _normalised(text: str) -> str:
     return " ".join(text.casefold().split()).rstrip(".!")

@@ -6,9 +6,9 @@ from typing import Any
 
 from axcal.core.errors import AxcalError
 from axcal.judges.tuned_file import Learned
+from axcal.models.asking import TRIES
 from axcal.models.base import Usage
 from axcal.running.budget import Spend
-from axcal.tuning.asking import TRIES
 from axcal.tuning.search import TEACHING, Lessons, Search
 from axcal.tuning.teaching import GUIDANCE_TOKENS
 

@@ -8,9 +8,10 @@ from axcal.core.rubric import Criterion
 from axcal.core.turns import in_turn
 from axcal.judges.llm.examples import Example
 from axcal.judges.tuned_file import StoredExample
+from axcal.models.asking import ask_for
 from axcal.models.base import Ask, ChatModel
 from axcal.models.prompts import estimate_tokens, section
-from axcal.tuning.asking import as_json, ask_for, case_fields
+from axcal.tuning.asking import as_json, case_fields
 from axcal.tuning.training import Training
 
 EXAMPLE_TOKENS = 6000

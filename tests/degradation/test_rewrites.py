@@ -11,10 +11,10 @@ import axcal
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.items import Item
 from axcal.core.labels import Label
-from axcal.degradation.operators.base import Declined
-from axcal.degradation.replacements import apply_edits
+from axcal.degradation.rewrites import apply_edits
 from axcal.degradation.vetting import refuse_own_variants, same_model, usable_variants
 from axcal.formats.items import read_items
+from axcal.models.asking import Unusable
 from axcal.project.loading import load_project
 
 CRITERION = {"id": "polite", "text": "It is polite", "fails": "It insults the customer"}
@@ -285,5 +285,5 @@ def test_edits_reach_calls_and_files_but_leave_them_well_formed():
         (BOOK, '"seat"', "exactly once"),  # It is in a tool's result alone.
         (code, "600", "parse"),
     ]:
-        with pytest.raises(Declined, match=reason):
+        with pytest.raises(Unusable, match=reason):
             apply(item, old, "(")
