@@ -13,7 +13,7 @@ import numpy as np
 
 import axcal
 from axcal.decision.decide import decide
-from axcal.decision.evidence import FAIL, PASS
+from axcal.measuring.observations import FAIL, PASS
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import simulation as sim

@@ -13,11 +13,11 @@ from decision import main, row, sim, table
 from support.projects import Shop, rows
 
 import axcal
+from axcal.core.policy import LEVELS, Thresholds
 from axcal.decision.decide import decide
-from axcal.decision.evidence import ERROR, FAIL, PASS
 from axcal.decision.forecast import label_outlook
 from axcal.decision.levels import reaches
-from axcal.project.policy import LEVELS, Thresholds
+from axcal.measuring.observations import ERROR, FAIL, PASS
 from axcal.stats.power import rate_clears
 
 MOST = 3000

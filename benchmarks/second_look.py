@@ -20,6 +20,7 @@ from axcal.core.labels import Label, latest, truth_of
 from axcal.core.verdicts import TRUTHS
 from axcal.decision.measures import measure
 from axcal.decision.specs import specs_for
+from axcal.measuring.metrics import Metrics
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.simulation import POLICY, rows
@@ -59,7 +60,9 @@ def evidence_rule(second):
 def certified(labels, verdicts):
     evidence = rows("human", labels[labels >= 0], verdicts[labels >= 0])
     specs = (spec for spec in specs_for(evidence, POLICY) if spec.role == "required")
-    return all(measure("c", spec, evidence, POLICY.confidence).outcome == "pass" for spec in specs)
+    return all(
+        measure("c", spec, Metrics(evidence, POLICY.confidence)).outcome == "pass" for spec in specs
+    )
 
 
 def shares(noise, tpr, runs, rng):

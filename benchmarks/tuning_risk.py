@@ -23,7 +23,7 @@ import axcal
 from axcal.judges.combined.tuned import TunedJudge
 from axcal.models.base import Prompt, Reply
 from axcal.models.openai import OpenAIModel
-from axcal.project.data import place_of
+from axcal.project.data import hash_fraction
 
 JUDGE = {"kind": "openai", "model": "scripted", "base_url": "http://127.0.0.1:9/v1"}
 # Only TPR decides, so that nothing else holds the judge back.
@@ -35,11 +35,11 @@ memorised: set[str] = set()
 
 async def complete(model: OpenAIModel, prompt: Prompt) -> Reply:
     if "<criteria>" in prompt.user:
-        rule = f"Rule {place_of(prompt.user, 0)}."
+        rule = f"Rule {hash_fraction(prompt.user, 0)}."
         return Reply(text=json.dumps({"rules": [{"criterion": "grounded", "rule": rule}]}))
     case = re.findall(r"Case [\d-]+\.", prompt.user)[0]
     asked.add(case)
-    caught = case in memorised or place_of(case, prompt.system) < 0.8
+    caught = case in memorised or hash_fraction(case, prompt.system) < 0.8
     return Reply(text="fail" if "defective" in prompt.user and caught else "pass")
 
 

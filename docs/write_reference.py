@@ -8,10 +8,10 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 import axcal
+from axcal.core.policy import Policy
 from axcal.judges.exact.judge import CHECKS
 from axcal.judges.registry import KINDS
 from axcal.project.config import Config, Rewrites
-from axcal.project.policy import Policy
 
 CONFIG = """\
 # Config keys

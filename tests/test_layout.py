@@ -15,7 +15,16 @@ from axcal.cli import main
 PACKAGE = Path(__file__).parents[1] / "axcal"
 LAYERS = [
     *("core", "stats", "formats", "models", "judges", "degradation", "running", "project"),
-    *("agreement", "decision", "certification", "certificates", "tuning", "linting", "labelling"),
+    *(
+        "measuring",
+        "agreement",
+        "decision",
+        "certification",
+        "certificates",
+        "tuning",
+        "linting",
+        "labelling",
+    ),
     *("generation", "grading", "experiments", "report", "api", "cli"),
 ]
 

@@ -1,102 +1,101 @@
 """Everything that one table of recorded verdicts shows about a judge."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from axcal.agreement.labels import Scale, read_scale, read_verdicts
-from axcal.agreement.measures import Comparison, Rows
-from axcal.agreement.people import MOST_LISTED, TIE, UNLABELLED, among_people, consensus_of
-from axcal.agreement.results import Agreement, Conflict, Disagreement, Slice
+from axcal.agreement.labels import read_scale, read_verdicts
+from axcal.agreement.measures import JudgeAgainstPeople, among_people
+from axcal.agreement.results import MOST_LISTED, Agreement, Conflict, Disagreement, SliceMeasures
 from axcal.agreement.table import Recorded
 from axcal.core.errors import InputError
-from axcal.core.text import listing, plural, shorten
+from axcal.core.notes import Note
+from axcal.core.scales import Scale
+from axcal.core.text import shorten
 from axcal.formats.tables.cells import cell_number
 from axcal.formats.tables.reading import read_columns
-from axcal.stats.alt_test import AltTest, alt_test
+from axcal.measuring.observations import Rows, code_of
+from axcal.measuring.raters import TIE, UNLABELLED, consensus_of
+from axcal.stats.alt_test import alt_test
 from axcal.stats.raters import Ratings
 
 _SMALL = 50_000
 """Up to this many items, reading their text costs little, so a later report can show it."""
 
 
-def measure_agreement(
-    recorded: Recorded,
-    *,
-    fail: Sequence[str],
-    ordinal: bool,
-    threshold: float | None,
-    pair: Sequence[str],
-    epsilon: float,
-    confidence: float,
-    min_kappa: float,
-    details: bool,
-) -> Agreement:
-    words, ratings = recorded.words, recorded.ratings
-    (name, column), *others = recorded.judges.items()
-    for word in words if ordinal or threshold is not None else ():
-        if re.fullmatch(r"-?\d+,\d+", word):
-            cell_number(word, recorded.table.name)  # Raises: plain() respelled all clear cases.
-    scale = read_scale(
-        {words[word] for word in np.unique(ratings.label)},
-        _tally(np.concatenate(list(recorded.judges.values())), words) if threshold is None else {},
-        fail=fail,
-        ordinal=ordinal,
-        ask=not others,
-    )
-    judge = read_verdicts(column, words, scale, threshold)
-    if threshold is not None and judge.error.all():
-        raise InputError(f"--threshold needs scores, but {name!r} holds no number")
-    ratings = replace(ratings, label=read_verdicts(ratings.label, words, scale).code)
-    truth = consensus_of(ratings, ordinal=ordinal)
-    rows = np.flatnonzero(truth >= 0)
-    comparison = Comparison(
-        scale=scale, truth=truth, judge=judge, group=ratings.group, confidence=confidence
-    )
+@dataclass(frozen=True, kw_only=True)
+class AgreeOptions:
+    """How to read and measure the table; `axcal.agree` describes each. Labels are spelled out."""
 
-    humans = contest = None
-    doubts = []
-    if len(raters := recorded.raters) > 1:
-        humans = among_people(
-            ratings, raters, ordinal=ordinal, confidence=confidence, min_kappa=min_kappa
-        )
-        verdicts = judge.score if ordinal else judge.code
-        contest = alt_test(ratings, raters, verdicts, values=scale.values, epsilon=epsilon)
-        doubts = _weak_alt_test(contest, ratings, raters, scale)
+    fail: Sequence[str]
+    ordinal: bool
+    threshold: float | None
+    pair: Sequence[str]
+    swapped: bool
+    epsilon: float
+    confidence: float
+    min_kappa: float
+
+    def __post_init__(self) -> None:
+        if not 0.5 < self.confidence < 1:
+            raise InputError(f"confidence is {self.confidence}; it must lie between 0.5 and 1")
+        for name, share in (("epsilon", self.epsilon), ("min_kappa", self.min_kappa)):
+            if not 0 <= share <= 1:
+                raise InputError(f"{name} is {share}; it must be from 0 to 1")
+        if self.threshold is not None and (self.swapped or not math.isfinite(self.threshold)):
+            raise InputError("--threshold must be a finite number, and does not go with --swapped")
+        if self.pair and (not self.swapped or len(self.pair) != 2):
+            raise InputError("--pair takes two labels, and needs --swapped")
+
+    @property
+    def scores(self) -> bool:
+        return self.ordinal or self.threshold is not None
+
+
+def measure_agreement(recorded: Recorded, options: AgreeOptions, *, details: bool) -> Agreement:
+    """With `details`, the text of each disagreement is read however large the table is."""
+    words, scale = recorded.words, _scale_of(recorded, options)
+    (name, column), *others = recorded.judges.items()
+    judge = read_verdicts(column, words, scale, options.threshold)
+    if options.threshold is not None and judge.error.all():
+        raise InputError(f"--threshold needs scores, but {name!r} holds no number")
+    codes = np.array([code_of(word, scale) for word in words])
+    ratings = replace(recorded.ratings, label=codes[recorded.ratings.label])
+    truth = consensus_of(ratings, scale)
+    rows, ties = np.flatnonzero(truth >= 0), recorded.ids[truth == TIE]
+    against = JudgeAgainstPeople(
+        scale=scale, truth=truth, judge=judge, group=ratings.group, confidence=options.confidence
+    )
     swapped = read_verdicts(others[0][1], words, scale) if others else None
     wrong = rows[judge.code[rows] != truth[rows]]
     disagreements = pd.DataFrame(
         {
             "id": recorded.ids[wrong].astype(str),
-            "human": np.array(scale.classes, object)[truth[wrong]],
+            "human": np.array([*scale.labels, "skip"], object)[truth[wrong]],
             "judge": np.array(["error", *words[1:]], object)[column[wrong]],
         }
     )
-    ties = recorded.ids[truth == TIE]
     strays = _tally(column[rows][judge.stray[rows]], words)
-    scored = scale.values is not None and len(rows)
     found = Agreement(
-        **vars(comparison.measures(rows)),
+        **vars(against.measures(rows)),
         judge=name,
-        fail=scale.fail,
+        fail=list(scale.failing),
         groups=len(np.unique(ratings.group[rows])),
-        grouped_by=recorded.group_rule or None,
-        matrix=comparison.matrix(rows),
-        ordinal=comparison.ordinal(rows) if scored else None,
-        roc=comparison.roc(rows) if scale.fail and (ordinal or threshold is not None) else None,
-        pairwise=comparison.pairwise(rows, swapped, pair) if swapped else None,
-        humans=humans,
-        alt_test=contest,
-        slices=[
-            Slice(by=by, value=values[code], **vars(comparison.measures(rows[codes[rows] == code])))
-            for by, (values, codes) in recorded.slices.items()
-            for code in np.unique(codes[rows])
-        ],
+        grouped_by=recorded.group_rule,
+        matrix=against.matrix(rows),
+        ordinal=against.ordinal(rows) if scale.ordered and len(rows) else None,
+        roc=against.roc(rows) if scale.failing and options.scores else None,
+        pairwise=against.both_orders(rows, swapped, options.pair) if swapped else None,
+        humans=None,
+        alt_test=None,
+        slices=_slices(recorded, against, rows),
         unlabelled=int((truth == UNLABELLED).sum()),
         tied=len(ties),
         ties=ties[:MOST_LISTED].astype(str).tolist(),
@@ -110,7 +109,59 @@ def measure_agreement(
         notes=recorded.notes,
         warnings=[],
     )
-    return replace(found, warnings=_warnings(found, recorded, strays) + doubts)
+    found.warnings.extend(_warnings(found, recorded, strays, ties))
+    if len(recorded.raters) > 1:
+        return _with_raters(found, ratings, recorded.raters, against, options)
+    return found
+
+
+def _scale_of(recorded: Recorded, options: AgreeOptions) -> Scale:
+    words = recorded.words
+    for word in words if options.scores else ():
+        if re.fullmatch(r"-?\d+,\d+", word):
+            cell_number(word, recorded.table.name)  # Raises: all clear cases were respelled.
+    verdicts = np.concatenate(list(recorded.judges.values()))
+    return read_scale(
+        {words[word] for word in np.unique(recorded.ratings.label)},
+        _tally(verdicts, words) if options.threshold is None else {},
+        fail=options.fail,
+        ordinal=options.ordinal,
+        ask=not options.swapped,
+    )
+
+
+def _slices(recorded: Recorded, against: JudgeAgainstPeople, rows: Rows) -> list[SliceMeasures]:
+    slices = []
+    for by, (values, codes) in recorded.slices.items():
+        for code in np.unique(codes[rows]):
+            measures = against.measures(rows[codes[rows] == code])
+            slices.append(SliceMeasures(by=by, value=values[code], **vars(measures)))
+    return slices
+
+
+def _with_raters(
+    found: Agreement,
+    ratings: Ratings,
+    raters: Sequence[str],
+    against: JudgeAgainstPeople,
+    options: AgreeOptions,
+) -> Agreement:
+    """Adds the raters' agreement with each other, and the alternative-annotator test."""
+    scale, warnings = against.scale, list(found.warnings)
+    humans = among_people(
+        ratings, raters, scale, confidence=options.confidence, min_kappa=options.min_kappa
+    )
+    if humans.warning:
+        warnings.append(humans.warning)
+    points = np.array(scale.labels, float) if scale.ordered else None
+    test = partial(alt_test, ratings, raters, values=points, epsilon=options.epsilon)
+    result = test(against.judge.score if scale.ordered else against.judge.code)
+    # With one common label and noisy raters, a judge that never reads the item passes too.
+    commonest = int(np.bincount(ratings.label).argmax())
+    always = np.full(len(ratings.group), commonest if points is None else points[commonest])
+    if result.passed and test(always).passed:
+        warnings.append(Note("alt_test_shows_nothing", label=(*scale.labels, "skip")[commonest]))
+    return replace(found, humans=humans, alt_test=result, warnings=warnings)
 
 
 def _details(recorded: Recorded, items: Rows, disagreements: pd.DataFrame) -> list[Disagreement]:
@@ -139,67 +190,32 @@ def _texts(recorded: Recorded, items: Rows) -> list[dict[str, str]]:
     return [{} for _ in items]
 
 
-def _weak_alt_test(
-    test: AltTest, ratings: Ratings, raters: Sequence[str], scale: Scale
-) -> list[str]:
-    """With one common label and noisy raters, a judge that never reads the item passes too."""
-    commonest = int(np.bincount(ratings.label).argmax())
-    always = np.full(
-        len(ratings.group), commonest if scale.values is None else scale.values[commonest]
-    )
-    if (
-        test.passed
-        and alt_test(ratings, raters, always, values=scale.values, epsilon=test.epsilon).passed
-    ):
-        return [
-            "The alternative-annotator test shows nothing here: a judge that always says "
-            f"{shorten(scale.classes[commonest], 24)!r} passes it too. Go by TPR, TNR and kappa, "
-            "or certify the judge as good as the raters with `policy: {rater_margin: 0.1}`."
-        ]
-    return []
-
-
 def _tally(column: Rows, words: Sequence[str]) -> dict[str, int]:
     counts = np.bincount(column).tolist()
     return {word: count for word, count in zip(words, counts, strict=False) if word and count}
 
 
-def _warnings(found: Agreement, recorded: Recorded, strays: dict[str, int]) -> list[str]:
-    warnings = []
+def _warnings(
+    found: Agreement, recorded: Recorded, strays: dict[str, int], ties: pd.Index
+) -> Iterator[Note]:
     if not found.n:
-        warnings.append("Inconclusive: the people tied on every item. Add a rater to break ties.")
+        yield Note("all_tied")
     elif found.fail and None in (found.tpr.value, found.tnr.value):
-        warnings.append("Inconclusive: this needs both good and defective items. Label more.")
+        yield Note("one_class")
     if _looks_inverted(found):
-        warnings.append(
-            "The judge looks inverted: it does worse than chance. Check that its labels or scores "
-            "point the same way as the people's."
-        )
+        yield Note("inverted")
     if found.pairwise and (found.pairwise.order_consistency.high or 1) < 0.5:
-        warnings.append(
-            "Most verdicts change with the order. Check that the swapped column names the winner "
-            "by its place in the original order."
-        )
+        yield Note("order_decides")
     if strays:
-        named = (f"{shorten(word, 24)!r} ({count:,})" for word, count in strays.items())
-        warnings.append(f"Labels that no person used, counted as wrong: {listing(named)}.")
+        named = [f"{shorten(word, 24)!r} ({count:,})" for word, count in strays.items()]
+        yield Note("stray_labels", labels=named)
     if recorded.conflicts:
-        named = (f"{who} on {recorded.ids[item]}" for item, who in recorded.conflicts)
-        warnings.append(
-            f"Conflicting rows: {listing(named)}. A rater's are left out, and a judge's count as "
-            "an error; keep the row that is meant."
-        )
+        rows = [f"{who} on {recorded.ids[item]}" for item, who in recorded.conflicts]
+        yield Note("conflicting_rows", rows=rows)
     if found.tied:
-        named = (shorten(str(id), 40) for id in found.ties[:5])
-        warnings.append(
-            f"The people tied on {plural(found.tied, 'item')}, left out of the judge's rates: "
-            f"{', '.join(named)}{', …' * (found.tied > 5)}"
-        )
+        yield Note("people_tied", ids=[shorten(str(id), 40) for id in ties])
     if found.unlabelled:
-        warnings.append(f"No human label, so left out: {plural(found.unlabelled, 'item')}.")
-    if found.humans and found.humans.warning:
-        warnings.append(found.humans.warning)
-    return warnings
+        yield Note("unlabelled", count=found.unlabelled)
 
 
 def _looks_inverted(found: Agreement) -> bool:

@@ -1,7 +1,6 @@
 """What the words in a table of recorded verdicts mean: the classes, and which of them fail."""
 
 import math
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -11,54 +10,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from axcal.core.errors import InputError
+from axcal.core.scales import Scale
 from axcal.core.text import listing, shorten
 from axcal.core.verdicts import TRUTHS
-from axcal.formats.tables.cells import decimal_point
-from axcal.formats.truths import is_gap
+from axcal.formats.truths import as_number, is_gap
+from axcal.measuring.observations import Codes, Flags, code_of, error_code, skip_code
 
 MOST_CLASSES = 101
+USUAL_PAIRS = (("1", "2"), ("a", "b"), ("model_a", "model_b"))
 _MOST_STRAYS = 0.2
 _TWO_WAY = {"pass", "fail", "true", "false", "yes", "no"}
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff"))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scale:
-    """The labels in use. Only an ordinal scale has `values`; `fail` is empty when none is known."""
-
-    classes: list[str]
-    fail: list[str]
-    values: NDArray[np.float64] | None
-
-    @property
-    def passing(self) -> list[str]:
-        return [label for label in self.classes if label not in (*self.fail, "skip")]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Verdicts:
+class JudgeColumn:
     """A judge's column, read against a scale, with one entry an item.
 
-    `code` indexes the scale's classes, and is one past them for anything else. An `error` is a
-    blank or the word itself; a `stray` is a label that no person used. `score` is NaN where the
-    cell holds no number.
+    Attributes:
+        code: As in `Observations`, where anything but a label or a skip is an error.
+        nearest: The same, with a score between two points of the scale moved to the nearer.
+        score: NaN where the cell holds no number.
+        error: A blank, or the word itself.
+        stray: A label that no person used.
     """
 
-    word: NDArray[Any]
-    code: NDArray[Any]
+    code: Codes
+    nearest: Codes
     score: NDArray[np.float64]
-    failed: NDArray[np.bool_]
-    passed: NDArray[np.bool_]
-    error: NDArray[np.bool_]
-    stray: NDArray[np.bool_]
-
-
-def plain(label: object) -> str:
-    """One spelling for a label, so that ` Fail ` is `fail`, and `1.0` and `1,0` are `1`."""
-    text = unicodedata.normalize("NFKC", str(label)).translate(_INVISIBLE)
-    word = decimal_point(text.strip().casefold())
-    value = _number(word)
-    return word if math.isnan(value) else f"{value + 0:.15g}"
+    error: Flags
+    stray: Flags
 
 
 def gap_words(people: set[str], judge: set[str], named: Sequence[str]) -> set[str]:
@@ -67,7 +47,9 @@ def gap_words(people: set[str], judge: set[str], named: Sequence[str]) -> set[st
     So are `none` and `-` where both sides use them beside words such as `major` or `+`.
     """
     gaps = {word for word in people | judge if is_gap(word)}
-    if any(word not in _TWO_WAY and math.isnan(_number(word)) for word in people - gaps - {"skip"}):
+    if any(
+        word not in _TWO_WAY and math.isnan(as_number(word)) for word in people - gaps - {"skip"}
+    ):
         gaps -= {"none", "-"} & people & judge
     return gaps - set(named)
 
@@ -85,79 +67,85 @@ def read_scale(
             "check that --human names a column of labels, or round the scores"
         )
     judge = {word: count for word, count in judge.items() if word in people or word != "error"}
-    if ordinal and (words := [word for word in {*people, *fail} if math.isnan(_number(word))]):
-        raise InputError(
-            f"an ordinal scale needs numbers, but found {_shown(words)}; "
-            "number the labels in their order, or use --scale nominal"
-        )
-    if {"pass", "fail"} <= people and (slips := [w for w in people - set(TRUTHS) if _is_slip(w)]):
-        raise InputError(
-            f"beside pass and fail, the people's labels hold {_shown(slips)}; "
-            "correct those cells, or leave them blank where nobody gave a label"
-        )
+    _refuse_odd_labels(people, fail, ordinal)
     _refuse_two_vocabularies(people, judge, ordinal)
-
-    used = people | set(judge)
+    if ordinal:
+        return _ordered_scale(people, fail)
     if people <= set(TRUTHS):
         people, fail = people | {"pass", "fail"}, fail or ["fail"]
-    absent = [word for word in fail if word not in used | people]
-    if absent and len(people) > 1 and not ordinal:
+    if len(people) > 1 and (absent := [word for word in fail if word not in {*people, *judge}]):
         raise InputError(f"--fail {absent[0]!r} is not a label here; found {_shown(people)}")
-    if ask and not fail and not ordinal and len(people - {"skip"}) <= 2:
+    if ask and not fail and len(people - {"skip"}) <= 2:
         raise InputError(
             f"the labels are {_shown(people)}: which one means fail (a defective response)? "
             "Say so with --fail VALUE"
         )
-    if not ordinal:
-        classes = sorted(people | set(fail) | (used & {"skip"}))
-        return Scale(classes=classes, fail=list(fail), values=None)
-
-    classes = sorted(people | set(fail), key=float)
-    if fail and set(fail) not in (set(classes[: len(fail)]), set(classes[-len(fail) :])):
-        raise InputError(
-            f"the failing scores must lie together at one end of {_shown(classes)}; "
-            "name each of them, as in --fail 1 --fail 2"
-        )
-    return Scale(classes=classes, fail=list(fail), values=np.array(classes, float))
+    labels = tuple(sorted((people - {"skip"}) | set(fail)))
+    return Scale(labels=labels, failing=tuple(fail), pairwise=labels in USUAL_PAIRS)
 
 
 def read_verdicts(
-    word: NDArray[Any], words: Sequence[str], scale: Scale, threshold: float | None = None
-) -> Verdicts:
-    """`word` indexes `words`, whose first is the blank. A score below `threshold` fails."""
-    score = np.array([_number(text) for text in words])
-    codes = {label: code for code, label in enumerate(scale.classes)}
-    other = len(codes)
-    if threshold is None:
-        code = np.array([codes.get(text, other) for text in words])
-        error = np.array([text in ("", "error") for text in words]) & (code == other)
-    else:
-        if scale.values is not None or len(scale.fail) != 1 or len(scale.passing) > 1:
-            raise InputError(
-                "--threshold compares scores with pass/fail labels, but the people used "
-                f"{_shown(scale.classes)}; for scores on both sides use --scale ordinal alone"
-            )
-        error = np.isnan(score)
-        accepted = codes[scale.passing[0]] if scale.passing else other
-        code = np.select([error, score < threshold], [other, codes[scale.fail[0]]], accepted)
-
-    stray = (code == other) & ~error & (threshold is None)
-    failed = np.isin(code, [codes[label] for label in scale.fail])
-    passed = np.isin(code, [codes[label] for label in scale.passing])
-    if scale.values is not None:
-        # A score between two points of the scale takes the side of the nearer one.
-        within = (score >= scale.values[0]) & (score <= scale.values[-1])
-        fails = np.interp(score, scale.values, np.isin(scale.classes, scale.fail)) >= 0.5
-        stray, failed, passed = stray & ~within, within & fails, within & ~fails
-    return Verdicts(
-        word=word,
-        code=code[word],
-        score=score[word],
-        failed=failed[word],
-        passed=passed[word],
-        error=error[word],
-        stray=stray[word],
+    column: Codes, words: Sequence[str], scale: Scale, threshold: float | None = None
+) -> JudgeColumn:
+    """`column` indexes `words`, whose first is the blank. A score below `threshold` fails."""
+    score, unusable = np.array([as_number(word) for word in words]), error_code(scale)
+    code = np.array([code_of(word, scale) for word in words])
+    if scale.ordered:
+        code[code == skip_code(scale)] = unusable
+    error = np.isin(words, ("", "error")) & (code == unusable)
+    stray = (code == unusable) & ~error
+    if threshold is not None:
+        code, error, stray = _cut(score, scale, threshold), np.isnan(score), np.zeros_like(stray)
+    nearest = code
+    if scale.ordered:
+        points = np.array(scale.labels, float)
+        within = (score >= points[0]) & (score <= points[-1])
+        # Halfway between a failing point and a passing one, it fails.
+        distance = np.abs(score[:, None] - points) - 1e-12 * np.isin(scale.labels, scale.failing)
+        nearest, stray = np.where(within, distance.argmin(axis=1), unusable), stray & ~within
+    return JudgeColumn(
+        code=code[column],
+        nearest=nearest[column],
+        score=score[column],
+        error=error[column],
+        stray=stray[column],
     )
+
+
+def _cut(score: NDArray[np.float64], scale: Scale, threshold: float) -> Codes:
+    if scale.ordered or len(scale.failing) != 1 or len(scale.passing) > 1:
+        raise InputError(
+            "--threshold compares scores with pass/fail labels, but the people used "
+            f"{_shown(scale.labels)}; for scores on both sides use --scale ordinal alone"
+        )
+    failed, unusable = code_of(scale.failing[0], scale), error_code(scale)
+    passed = code_of(scale.passing[0], scale) if scale.passing else unusable
+    return np.select([np.isnan(score), score < threshold], [unusable, failed], passed)
+
+
+def _ordered_scale(people: set[str], fail: Sequence[str]) -> Scale:
+    labels = sorted(people | set(fail), key=float)
+    if fail and set(fail) not in (set(labels[: len(fail)]), set(labels[-len(fail) :])):
+        raise InputError(
+            f"the failing scores must lie together at one end of {_shown(labels)}; "
+            "name each of them, as in --fail 1 --fail 2"
+        )
+    return Scale(labels=tuple(labels), ordered=True, failing=tuple(fail))
+
+
+def _refuse_odd_labels(people: set[str], fail: Sequence[str], ordinal: bool) -> None:
+    if ordinal and (words := [word for word in {*people, *fail} if math.isnan(as_number(word))]):
+        raise InputError(
+            f"an ordinal scale needs numbers, but found {_shown(words)}; "
+            "number the labels in their order, or use --scale nominal"
+        )
+    # A misspelt label would otherwise count as a class.
+    slips = [word for word in people - set(TRUTHS) if get_close_matches(word, TRUTHS, cutoff=0.75)]
+    if {"pass", "fail"} <= people and slips:
+        raise InputError(
+            f"beside pass and fail, the people's labels hold {_shown(slips)}; "
+            "correct those cells, or leave them blank where nobody gave a label"
+        )
 
 
 def _refuse_two_vocabularies(people: set[str], judge: dict[str, int], ordinal: bool) -> None:
@@ -166,10 +154,10 @@ def _refuse_two_vocabularies(people: set[str], judge: dict[str, int], ordinal: b
     strays = set(judge) - known
     if ordinal:
         lowest, highest = min(map(float, people)), max(map(float, people))
-        strays = {word for word in strays if not lowest <= _number(word) <= highest}
+        strays = {word for word in strays if not lowest <= as_number(word) <= highest}
     if not strays or people <= set(judge) or len(people | set(judge)) <= 2:
         return
-    ours, theirs = (np.sort([_number(word) for word in side]) for side in (judge, people))
+    ours, theirs = (np.sort([as_number(word) for word in side]) for side in (judge, people))
     ours = ours[np.isfinite(ours)]
     shifted = len(ours) == len(theirs) > 1 and np.ptp(ours - theirs) == 0
     frequent = sum(judge[word] for word in strays) > _MOST_STRAYS * sum(judge.values())
@@ -181,19 +169,6 @@ def _refuse_two_vocabularies(people: set[str], judge: dict[str, int], ordinal: b
             f"the judge uses {_shown(judge)} and the people use {_shown(people)}; recode one side "
             "so that both use the same labels, or give --threshold if the judge gives scores"
         )
-
-
-def _is_slip(word: str) -> bool:
-    """A misspelt label, which would otherwise count as a class."""
-    return bool(get_close_matches(word, TRUTHS, cutoff=0.75))
-
-
-def _number(word: str) -> float:
-    try:
-        value = float(word)
-    except ValueError:
-        return math.nan
-    return value if abs(value) < 1e15 and "_" not in word else math.nan
 
 
 def _shown(labels: Any) -> str:

@@ -4,9 +4,12 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from axcal.core.notes import Note
 from axcal.core.results import HIDDEN, OPTIONAL
 from axcal.stats.alt_test import AltTest
 from axcal.stats.rate import Confusion, Rate
+
+MOST_LISTED = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +28,7 @@ class Measures:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Slice(Measures):
+class SliceMeasures(Measures):
     by: str
     value: str
 
@@ -91,7 +94,7 @@ class RaterAgreement:
     pairs: int
     pairwise: list[RaterPair]
     kappa_ceiling: float | None
-    warning: str | None
+    warning: Note | None
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,7 @@ class Agreement(Measures):
     pairwise: BothOrders | None = field(metadata=OPTIONAL)
     humans: RaterAgreement | None = field(metadata=OPTIONAL)
     alt_test: AltTest | None = field(metadata=OPTIONAL)
-    slices: list[Slice]
+    slices: list[SliceMeasures]
     unlabelled: int
     tied: int
     ties: list[str]
@@ -138,5 +141,5 @@ class Agreement(Measures):
     disagreeing: int
     disagreements: pd.DataFrame = field(metadata=HIDDEN, compare=False)
     details: list[Disagreement] = field(metadata=HIDDEN)
-    notes: list[str]
-    warnings: list[str]
+    notes: list[Note]
+    warnings: list[Note]

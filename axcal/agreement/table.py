@@ -3,22 +3,47 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from axcal.agreement.labels import gap_words, plain
+from axcal.agreement.labels import gap_words
 from axcal.core.errors import InputError
-from axcal.core.text import listing, plural
+from axcal.core.notes import Note
 from axcal.formats.tables.reading import Table, TableSource, read_columns, read_table
+from axcal.formats.truths import spelling
+from axcal.measuring.observations import Codes
 from axcal.stats.raters import Ratings
 
 MOST_SLICES = 200
 MOST_RATERS = 2000
 
-Codes = NDArray[Any]
+
+@dataclass(frozen=True, kw_only=True)
+class Columns:
+    """The columns that the user named. `judges` has a second one for the swapped order."""
+
+    judges: Sequence[str]
+    humans: Sequence[str]
+    group: str | None = None
+    id: str | None = None
+    rater: str | None = None
+    by: Sequence[str] = ()
+
+    def found_in(self, table: Table) -> "Columns":
+        """As the table spells them, and with its `id` and `rater` where none was named."""
+        judges, humans = [*map(table.column, self.judges)], [*map(table.column, self.humans)]
+        if len({*judges, *humans}) < len(judges) + len(humans):
+            raise InputError(f"{table.name}: the judge and each rater need a column of their own")
+        if self.rater and len(humans) > 1:
+            raise InputError("with --rater, give --human once: the column that holds the labels")
+        id = table.column(self.id or "id") if self.id or self.rater else table.find("id")
+        rater = self.rater and table.column(self.rater)
+        if not rater and id and len(humans) == 1 and table.find("rater") not in (*judges, *humans):
+            rater = table.find("rater")
+        group, by = self.group and table.column(self.group), [*map(table.column, self.by)]
+        return Columns(judges=judges, humans=humans, group=group, id=id, rater=rater, by=by)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,164 +59,168 @@ class Recorded:
     judges: dict[str, Codes]
     raters: list[str]
     ratings: Ratings
-    group_rule: str
+    group_rule: str | None
     slices: dict[str, tuple[list[str], Codes]]
     conflicts: list[tuple[int, str]]
-    notes: list[str]
+    notes: list[Note]
     table: Table
     rows: Codes
     unused: list[str]
 
 
-def read_recorded(
-    source: TableSource,
-    *,
-    judges: Sequence[str],
-    humans: Sequence[str],
-    group: str | None,
-    id: str | None,
-    rater: str | None,
-    by: Sequence[str],
-    named: Sequence[str] = (),
-) -> Recorded:
+def read_recorded(source: TableSource, columns: Columns, named: Sequence[str] = ()) -> Recorded:
     """A table with an id and a rater column is long: the rows of one id are one item.
 
     In any other table each row is an item, and rows that repeat an id are one group.
     `named` holds words that are labels even if they look like gaps.
     """
     table = read_table(source)
-    judges, humans, by = ([*map(table.column, names)] for names in (judges, humans, by))
-    if len({*judges, *humans}) < len(judges) + len(humans):
-        raise InputError(f"{table.name}: the judge and each rater need a column of their own")
-    if rater and len(humans) > 1:
-        raise InputError("with --rater, give --human once: the column that holds the labels")
-    group = group and table.column(group)
-    id = table.column(id or "id") if id or rater else table.find("id")
-    if rater:
-        rater = table.column(rater)
-    elif id and len(humans) == 1 and table.find("rater") not in (*judges, *humans):
-        rater = table.find("rater")
-    criterion = rater and table.find("criterion")
-    frame = read_columns(
-        table, [*filter(None, (*judges, *humans, *by, group, id, rater, criterion))]
-    )
-    if frame.empty:
-        raise InputError(f"{table.name} has no rows")
+    return _Reader(table, columns.found_in(table), named).read()
 
-    def coded(name: str, *, full: bool = False) -> tuple[Codes, pd.Index]:
-        codes, values = frame[name].cat.codes.to_numpy(np.intp), frame[name].cat.categories
-        if full and codes.min() < 0:
-            place = f"{table.name} row {codes.argmin() + 1}"
-            raise InputError(f"{place}: {name!r} is blank; give it a value on every row")
-        return codes, values
 
-    people_say, judge_says = (
-        {plain(value) for name in names for value in coded(name)[1]} for names in (humans, judges)
-    )
-    vocabulary, gaps = {"": 0}, gap_words(people_say, judge_says, named)
-    gaps_in: Counter[str] = Counter()
+class _Reader:
+    def __init__(self, table: Table, columns: Columns, named: Sequence[str]):
+        self.table, self.columns, self.notes = table, columns, list(table.notes)
+        self.criterion = columns.rater and table.find("criterion")
+        single = (columns.group, columns.id, columns.rater, self.criterion)
+        wanted = [*columns.judges, *columns.humans, *columns.by, *filter(None, single)]
+        self.frame = read_columns(table, wanted)
+        if self.frame.empty:
+            raise InputError(f"{table.name} has no rows")
+        self.gaps = gap_words(
+            self._spellings(columns.humans), self._spellings(columns.judges), named
+        )
+        self.gaps_seen: Counter[str] = Counter()
+        self.words = {"": 0}
+        self.conflicts: list[tuple[int, str]] = []
+        self.id_of_row, self.names = self._ids()
+        self.item_of_row = self._items()
+        self.first_rows = np.unique(self.item_of_row, return_index=True)[1]
+        self.ids = self.names[self.id_of_row[self.first_rows]]
 
-    def worded(name: str) -> Codes:
-        codes, values = coded(name)
-        words = ["" if word in gaps else word for word in map(plain, values)]
-        for code in (code for code, word in enumerate(words) if not word):
-            gaps_in[str(values[code])] += int((codes == code).sum())
-        known = [vocabulary.setdefault(word, len(vocabulary)) for word in words]
-        return np.array([*known, 0], np.int32)[codes]
+    def read(self) -> Recorded:
+        groups, group_rule = self._groups()
+        verdicts = {name: self._verdicts(name) for name in self.columns.judges}
+        rater = self.columns.rater
+        raters, ratings = self._long_ratings(rater, groups) if rater else self._wide_ratings(groups)
+        if not len(ratings.item):
+            named = ", ".join(self.columns.humans)
+            raise InputError(f"{self.table.name}: no row has a human label in {named}")
+        if self.gaps_seen:
+            shown = [f"{word!r} ({count:,})" for word, count in self.gaps_seen.items()]
+            self.notes.append(Note("read_as_blank", cells=self.gaps_seen.total(), words=shown))
+        return Recorded(
+            ids=self.ids,
+            words=list(self.words),
+            judges=verdicts,
+            raters=raters,
+            ratings=ratings,
+            group_rule=group_rule,
+            slices={name: self._slice(name) for name in self.columns.by},
+            conflicts=self.conflicts,
+            notes=self.notes,
+            table=self.table,
+            rows=self.first_rows,
+            unused=[name for name in self.table.columns if name not in self.frame.columns],
+        )
 
-    rows = np.arange(len(frame))
-    source_of, names = (
-        coded(id, full=bool(rater)) if id else (rows, pd.RangeIndex(1, len(rows) + 1))
-    )
-    if source_of.min() < 0:
-        blank = np.flatnonzero(source_of < 0)
-        source_of[blank] = len(names) + np.arange(len(blank))
-        names = names.append(pd.Index([f"row {row + 1}" for row in blank]))
-    item, notes = source_of if rater else rows, list(table.notes)
-    if criterion and len((asked := coded(criterion, full=True))[1]) > 1:
-        item = pd.factorize(item * len(asked[1]) + asked[0])[0]
-        notes.append(f"{len(asked[1]):,} criteria are pooled; --by criterion shows each.")
-    first = np.unique(item, return_index=True)[1]
-    ids = names[source_of[first]]
+    def _ids(self) -> tuple[Codes, pd.Index]:
+        """A row with no id gets one of its own."""
+        if not self.columns.id:
+            return np.arange(len(self.frame)), pd.RangeIndex(1, len(self.frame) + 1)
+        codes, names = self._coded(self.columns.id, full=bool(self.columns.rater))
+        if len(blank := np.flatnonzero(codes < 0)):
+            codes[blank] = len(names) + np.arange(len(blank))
+            names = names.append(pd.Index([f"row {row + 1}" for row in blank]))
+        return codes, names
 
-    def of_item(name: str, codes: Codes) -> Codes:
-        values, differs = _one_each(item, codes + 1)
-        if differs.any():
+    def _items(self) -> Codes:
+        items = self.id_of_row if self.columns.rater else np.arange(len(self.frame))
+        if self.criterion:
+            codes, criteria = self._coded(self.criterion, full=True)
+            if len(criteria) > 1:
+                self.notes.append(Note("criteria_pooled", criteria=len(criteria)))
+                return pd.factorize(items * len(criteria) + codes)[0]
+        return items
+
+    def _groups(self) -> tuple[Codes, str | None]:
+        """Each item's group, and the column that gives it."""
+        if group := self.columns.group:
+            return self._of_item(group, self._coded(group, full=True)[0]), group
+        shared_ids = len(self.names) < len(self.ids)
+        if shared_ids and not self.columns.rater:
+            repeated = int(np.bincount(self.id_of_row).argmax())
+            rows = np.flatnonzero(self.id_of_row == repeated) + 1
+            self.notes.append(Note("ids_are_groups", id=self.names[repeated], rows=rows))
+        if self.table.named("group"):
+            self.notes.append(Note("group_column_unused"))
+        return self.id_of_row[self.first_rows], self.columns.id if shared_ids else None
+
+    def _verdicts(self, judge: str) -> Codes:
+        verdicts, differs = _one_each(self.item_of_row, self._worded(judge))
+        self.conflicts += [(item, judge) for item in np.flatnonzero(differs).tolist()]
+        return verdicts
+
+    def _wide_ratings(self, groups: Codes) -> tuple[list[str], Ratings]:
+        labels = np.column_stack([self._worded(name) for name in self.columns.humans])
+        return [*self.columns.humans], Ratings.from_table(np.where(labels > 0, labels, -1), groups)
+
+    def _long_ratings(self, column: str, groups: Codes) -> tuple[list[str], Ratings]:
+        rater_of_row, people = self._coded(column, full=True)
+        if len(raters := [str(name) for name in people]) > MOST_RATERS:
             raise InputError(
-                f"{table.name}: {name!r} differs among the rows of item "
-                f"{ids[int(differs.argmax())]!r}; it must describe the item, not the rating"
-            )
-        return values - 1
-
-    if group:
-        groups, group_rule = of_item(group, coded(group, full=True)[0]), group
-    else:
-        groups, group_rule = source_of[first], id if id and len(names) < len(ids) else ""
-        if group_rule and not rater:
-            repeated = int(np.bincount(source_of).argmax())
-            notes.append(
-                f"Rows that share an id are one group, as {names[repeated]!r} on rows "
-                f"{listing(np.flatnonzero(source_of == repeated) + 1)}. If each is one person's "
-                "rating of the same item, give --rater."
-            )
-        if table.named("group"):
-            notes.append("The column 'group' is not used; give --group if it names shared sources.")
-
-    conflicts: list[tuple[int, str]] = []
-    verdicts = {}
-    for name in judges:
-        verdicts[name], differs = _one_each(item, worded(name))
-        conflicts += [(index, name) for index in np.flatnonzero(differs).tolist()]
-
-    if rater:
-        who, people = coded(rater, full=True)
-        raters = [str(name) for name in people]
-        if len(raters) > MOST_RATERS:
-            raise InputError(
-                f"{table.name}: {rater!r} names {len(raters):,} raters, and the limit is "
+                f"{self.table.name}: {column!r} names {len(raters):,} raters, and the limit is "
                 f"{MOST_RATERS:,}; check that --rater is the right column"
             )
-        pair, pairs = pd.factorize(item * len(raters) + who)
-        label, differs = _one_each(pair, worded(humans[0]))
-        rated, who = np.divmod(pairs, len(raters))
-        conflicts += [(int(rated[at]), raters[who[at]]) for at in np.flatnonzero(differs)]
+        pair_of_row, pairs = pd.factorize(self.item_of_row * len(raters) + rater_of_row)
+        label, differs = _one_each(pair_of_row, self._worded(self.columns.humans[0]))
+        item, rater = np.divmod(pairs, len(raters))
+        self.conflicts += [(int(item[at]), raters[rater[at]]) for at in np.flatnonzero(differs)]
+        self.notes.append(Note("ratings_make_items", rows=len(self.frame), items=len(self.ids)))
         given = label > 0
-        ratings = Ratings(item=rated[given], rater=who[given], label=label[given], group=groups)
-        notes.append(f"{plural(len(rows), 'row')} of ratings make {plural(len(ids), 'item')}.")
-    else:
-        raters = list(humans)
-        labels = np.column_stack([worded(name) for name in humans])
-        ratings = Ratings.from_table(np.where(labels > 0, labels, -1), groups)
-    if not len(ratings.item):
-        raise InputError(f"{table.name}: no row has a human label in {', '.join(humans)}")
+        return raters, Ratings(
+            item=item[given], rater=rater[given], label=label[given], group=groups
+        )
 
-    if gaps_in:
-        shown = listing(f"{word!r} ({count:,})" for word, count in gaps_in.items())
-        notes.append(f"Read as blank: {plural(gaps_in.total(), 'cell')} with {shown}.")
-
-    slices = {}
-    for name in by:
-        codes, values = coded(name)
+    def _slice(self, name: str) -> tuple[list[str], Codes]:
+        codes, values = self._coded(name)
         if len(values) > MOST_SLICES:
             raise InputError(
-                f"{table.name}: --by {name} has {len(values):,} values, and the limit is "
+                f"{self.table.name}: --by {name} has {len(values):,} values, and the limit is "
                 f"{MOST_SLICES}; put them into bands first"
             )
-        slices[name] = (["(blank)", *map(str, values)], of_item(name, codes) + 1)
-    return Recorded(
-        ids=ids,
-        words=list(vocabulary),
-        judges=verdicts,
-        raters=raters,
-        ratings=ratings,
-        group_rule=group_rule,
-        slices=slices,
-        conflicts=conflicts,
-        notes=notes,
-        table=table,
-        rows=first,
-        unused=[name for name in table.columns if name not in frame.columns],
-    )
+        return ["(blank)", *map(str, values)], self._of_item(name, codes) + 1
+
+    def _coded(self, name: str, *, full: bool = False) -> tuple[Codes, pd.Index]:
+        """Each row's index into the column's values; -1 for a blank, which `full` refuses."""
+        codes = self.frame[name].cat.codes.to_numpy(np.intp)
+        if full and codes.min() < 0:
+            place = f"{self.table.name} row {codes.argmin() + 1}"
+            raise InputError(f"{place}: {name!r} is blank; give it a value on every row")
+        return codes, self.frame[name].cat.categories
+
+    def _spellings(self, names: Sequence[str]) -> set[str]:
+        return {spelling(value) for name in names for value in self.frame[name].cat.categories}
+
+    def _worded(self, name: str) -> Codes:
+        """Each row's index into `words`."""
+        codes, values = self._coded(name)
+        indexes = []
+        for code, value in enumerate(values):
+            word = "" if spelling(value) in self.gaps else spelling(value)
+            if not word:
+                self.gaps_seen[str(value)] += int((codes == code).sum())
+            indexes.append(self.words.setdefault(word, len(self.words)))
+        return np.array([*indexes, 0], np.int32)[codes]
+
+    def _of_item(self, name: str, codes: Codes) -> Codes:
+        values, differs = _one_each(self.item_of_row, codes + 1)
+        if differs.any():
+            raise InputError(
+                f"{self.table.name}: {name!r} differs among the rows of item "
+                f"{self.ids[int(differs.argmax())]!r}; it must describe the item, not the rating"
+            )
+        return values - 1
 
 
 def _one_each(key: Codes, codes: Codes) -> tuple[Codes, NDArray[np.bool_]]:

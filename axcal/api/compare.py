@@ -6,8 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
-from axcal.certificates.gate import check_gate
+from axcal.certificates.gate import Requirements, check_gate
 from axcal.core.errors import InputError
+from axcal.core.policy import Level
 from axcal.experiments.contamination import RubricPhrases, contamination
 from axcal.experiments.grading import RunComparer
 from axcal.experiments.releases import pair_releases, release_names
@@ -18,7 +19,6 @@ from axcal.formats.tables.reading import TableSource
 from axcal.grading.grader import Grader
 from axcal.grading.results import exit_code_of
 from axcal.project.loading import ConfigSource, load_project
-from axcal.project.policy import Level
 from axcal.report.html.page import Page, check_report, plain_page, write_page
 from axcal.report.result import Result
 from axcal.report.terminal.comparison import comparison_blocks, comparison_cases
@@ -63,16 +63,18 @@ def compare(
         check_report(Path(report))
         check_output(Path(report), *project.files, table=False)
     gate = check_gate(
-        project, judge, require=require, min_level=min_level, allow_unlevelled=allow_unlevelled
+        project,
+        judge,
+        Requirements(status=require, min_level=min_level, allow_unlevelled=allow_unlevelled),
     )
     grader, runner = Grader(gate, "compare"), project.runner(max_calls, max_cost)
-    read, paired_by = gate.reader.items(items, columns=columns, check_groups=False), None
-    notes = [*grader.warnings, *read.notes]
+    read, paired_by = project.reader.items(items, columns=columns, check_groups=False), None
+    notes = [*gate.warnings, *read.notes]
     if new is None:
         every = [as_run(item) for item in read.items]
         names = choose(every, str(baseline), condition)
     else:
-        later = gate.reader.items(new, columns=columns, check_groups=False)
+        later = project.reader.items(new, columns=columns, check_groups=False)
         names = release_names(items, new, baseline, condition)
         every, paired_by = pair_releases(read.items, later.items, names)
         notes += later.notes

@@ -8,7 +8,6 @@ from typing import Any
 from axcal.core.errors import InputError
 from axcal.core.notes import Note
 from axcal.degradation.planting import plant
-from axcal.degradation.recipes import retirement_notes
 from axcal.degradation.rewrites import plan_rewrites
 from axcal.formats.items import write_items
 from axcal.formats.outputs import check_output
@@ -61,7 +60,6 @@ def degrade(
 
     sources, notes = read_sources(items, project, criteria, flawless=rewrite)
     selection = degradations or (project.config.degradations if project else "auto")
-    notes += retirement_notes(selection, project.rubric.criteria if project else (), recipes)
     if rewrite and project:
         jobs = plan_rewrites(sources, criteria, recipes, seed=seed, cap=cap)
         runner = None if dry_run else project.runner(max_calls, max_cost)

@@ -1,27 +1,24 @@
 """`axcal grade`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Literal
 
-from axcal.certificates.gate import check_gate
+from axcal.certificates.gate import Requirements, check_gate
 from axcal.core.errors import InputError
+from axcal.core.policy import Level
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import TableSource, write_table
 from axcal.grading.grader import Grader
-from axcal.grading.results import Grades, exit_code_of
 from axcal.grading.table import TableGrader
 from axcal.project.loading import ConfigSource, load_project
-from axcal.project.policy import Level
-from axcal.report.html.grading import grade_page
-from axcal.report.html.page import Page, check_report, write_page
-from axcal.report.result import Result
-from axcal.report.terminal.grading import grading_cases, grading_view
+from axcal.report.html.page import check_report, write_page
+from axcal.report.results.grade import GradeResult
 from axcal.report.terminal.text import show
-from axcal.report.view import Block, GateCase, Text
+from axcal.report.view import Text
 from axcal.running.sync import run_sync
 
 
@@ -44,7 +41,7 @@ def grade(
     fresh: bool = False,
     max_calls: int | None = None,
     max_cost: float | None = None,
-) -> "GradeResult":
+) -> GradeResult:
     """Grade items under a valid certificate, or raise NotCertifiedError with no call made.
 
     Human labels on a random sample of the items, in them or in `labels`, correct the pass rate.
@@ -60,7 +57,9 @@ def grade(
         raise InputError(f"min_pass_rate is {min_pass_rate}; expected 0 to 1, such as 0.9")
     project = load_project(config)
     gate = check_gate(
-        project, judge, require=require, min_level=min_level, allow_unlevelled=allow_unlevelled
+        project,
+        judge,
+        Requirements(status=require, min_level=min_level, allow_unlevelled=allow_unlevelled),
     )
     grader, runner = Grader(gate, "grade", fresh=fresh), project.runner(max_calls, max_cost)
     source = list(items) if isinstance(items, Iterator) else items
@@ -69,11 +68,11 @@ def grade(
     if report:
         check_report(Path(report))
         check_output(Path(report), *project.files, table=False)
-    given = None if labels is None else gate.reader.labels(labels)
+    given = None if labels is None else project.reader.labels(labels)
     headers = {**project.config.columns, **(columns or {})}
     table = TableGrader(grader, given or (), [by] if isinstance(by, str) else by, headers)
-    read = partial(gate.reader.stream, source, columns=columns, by_turn=by_turn)
-    notes = [*grader.warnings, *(given.notes if given else ())]
+    read = partial(project.reader.stream, source, columns=columns, by_turn=by_turn)
+    notes = [*gate.warnings, *(given.notes if given else ())]
     notes += table.check(read(notes=notes))
     result = GradeResult(
         n=table.count,
@@ -97,32 +96,3 @@ def grade(
         write_page(result._page(), Path(report))
         result = replace(result, report=str(report))
     return result
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class GradeResult(Grades, Result):
-    """`to_frame()` has a row for each item and criterion; the rows wait on disk until asked for."""
-
-    _table: TableGrader
-
-    @property
-    def exit_code(self) -> int:
-        """1 under the pass mark; 3 if that is undecided or errors are too many; 2 if all are."""
-        criteria = self.criteria.values()
-        if any(c.counts["error"] == self.n for c in criteria):
-            return 2
-        return exit_code_of(c.gate for c in criteria) or 3 * any(
-            c.too_many_errors for c in criteria
-        )
-
-    def _cases(self) -> list[GateCase]:
-        return grading_cases(self)
-
-    def _records(self) -> Sequence[object]:
-        return [row.to_dict() for row in self._table.rows()]
-
-    def _page(self) -> Page:
-        return grade_page(self, self._view(), self._table.rows())
-
-    def _view(self) -> list[Block]:
-        return grading_view(self)

@@ -10,7 +10,7 @@ from typing import Any, NotRequired, TypedDict, cast
 
 from axcal.core.errors import InputError
 from axcal.core.items import Item, Origin
-from axcal.core.labels import consensus
+from axcal.core.scales import PASS_FAIL
 from axcal.core.text import listing, plural
 from axcal.core.verdicts import TRUTHS
 from axcal.formats.exports.gather import gather
@@ -138,7 +138,7 @@ def _verdicts(
             verdict=m.value,
             score=m.score,
             reason=m.reason,
-            human=consensus(votes[name, m.criterion]),
+            human=PASS_FAIL.consensus(votes[name, m.criterion]),
         )
         for name, m in marks
         if not m.origin

@@ -11,6 +11,7 @@ from statistics import fmean
 
 from axcal.core.errors import InputError
 from axcal.core.labels import Label
+from axcal.core.policy import LEVELS, Level, Thresholds
 from axcal.core.text import listing, plural, shorten
 from axcal.formats.bundled import bundled
 from axcal.formats.files import read_text, write_text
@@ -20,7 +21,6 @@ from axcal.formats.rubrics import slug
 from axcal.formats.tables.reading import read_table
 from axcal.project import scaffold
 from axcal.project.outline import criteria_in, outline
-from axcal.project.policy import LEVELS, Level, Thresholds
 from axcal.report.result import Result
 from axcal.report.view import Block, Heading, Table, Text
 

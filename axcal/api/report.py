@@ -1,7 +1,5 @@
 """`axcal report`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
@@ -13,17 +11,18 @@ from axcal.report.html.page import check_report, plain_page, write_page
 from axcal.report.overview import overview
 from axcal.report.record import Record, changes_since, default_report, read_runs
 from axcal.report.result import Result
-from axcal.report.view import TONES, Block, Text, nearby
+from axcal.report.results.report import ReportResult
 
 
 def write_report(
     source: Result | ConfigSource = ".", output: str | PathLike[str] | None = None
-) -> "ReportResult":
+) -> ReportResult:
     """Write a self-contained HTML report, with no call to a judge.
 
-    `source` is the result of any axcal function, which needs an `output`; or a config, whose last
-    certification is redrawn, by default where `certify` put it. If the project has changed since
-    that run, the page and the result say how.
+    Args:
+        source: The result of any axcal function. Or a config, whose last certification is redrawn;
+            if the project has changed since that run, the page and the result say how.
+        output: The file. For a config it is by default where `certify` put it.
     """
     if output:
         check_report(Path(output))
@@ -50,28 +49,3 @@ def write_report(
         changes=record.all_changes,
         _rerun=project.command("certify"),
     )
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class ReportResult(Result):
-    """Where the report is. `status` and `at` are those of the recorded run, if a config was given.
-
-    `changes` says how the project differs from that run.
-    """
-
-    report: str
-    status: str | None = None
-    at: str | None = None
-    changes: Sequence[str] = ()
-    _rerun: str = ""
-
-    def _records(self) -> Sequence[object]:
-        return [self.to_dict()]
-
-    def _view(self) -> list[Block]:
-        blocks: list[Block] = [Text(f"Report: {nearby(self.report)}")]
-        if self.status:
-            blocks.append(Text(f"The run of {self.at} was {self.status}.", TONES[self.status]))
-        if self.changes:
-            blocks.append(Text(f"It is out of date; rerun `{self._rerun}`. Since then:", "warn"))
-        return blocks + [Text(f"  {change}", "warn") for change in self.changes]

@@ -11,7 +11,7 @@ from axcal.api.certify import certify
 from axcal.core.errors import AxcalError, InputError
 from axcal.core.labels import Label, not_undone
 from axcal.core.text import plural
-from axcal.decision.status import STATUSES, Status
+from axcal.decision.levels import STATUSES, Status
 from axcal.formats.label_rows import label_row
 from axcal.formats.tables.cells import Row
 from axcal.labelling.label_file import (

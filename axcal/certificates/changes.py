@@ -24,11 +24,11 @@ def changes(old: Bindings, new: Bindings) -> list[str]:
     return list(changes_by_criterion(old, new))
 
 
-def changes_by_criterion(old: Bindings, new: Bindings, *, apart: bool = False) -> Changes:
-    """With `apart`, the judge is asked about each criterion without seeing the others."""
+def changes_by_criterion(old: Bindings, new: Bindings, *, per_criterion: bool = False) -> Changes:
+    """With `per_criterion`, the judge is asked about each criterion without seeing the others."""
     found = _rubric_changes(old.rubric, new.rubric)
     rubric_stands = not found
-    if not apart:
+    if not per_criterion:
         found = dict.fromkeys(found)
     lines = list(_differences("the judge's ", old.judge, new.judge))
     if len({old.judge.get("tuned"), new.judge.get("tuned")} - {None}) > 1:
@@ -38,7 +38,7 @@ def changes_by_criterion(old: Bindings, new: Bindings, *, apart: bool = False) -
     # A changed rubric can bring these with it, and is the thing to name.
     if rubric_stands and old.asked != new.asked:
         lines.append(_changed("the judge's criteria", old.asked, new.asked))
-    if None not in found.values() and old.degradations != new.degradations:
+    if old.degradations != new.degradations:
         lines.append("the degradations changed")
     found |= dict.fromkeys(lines)
     for id, policy in old.policy.items():

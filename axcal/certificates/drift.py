@@ -1,7 +1,9 @@
 """A fixed sample of a certificate's items, and the test of a judge against its old verdicts."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
 from math import ceil
 
 import numpy as np
@@ -12,16 +14,18 @@ from axcal.certification.cases import Case
 from axcal.certification.judge_run import JudgeRun
 from axcal.core.digest import digest
 from axcal.core.errors import InputError, RunStoppedError
+from axcal.core.results import INLINE
 from axcal.core.text import listing, shorten
-from axcal.judges.base import CRASHED, cut
+from axcal.judges.base import CRASHED, Answer, cut
 from axcal.judges.combined.cascade import among
+from axcal.running.budget import Spend
 from axcal.running.runner import Runner
 from axcal.stats.drift import fall_p_value
 
 SIZE = 250
 """Items rerun for each criterion. Criteria share most of theirs, and so share the calls."""
 
-LARGEST = 1000
+SMALLEST, LARGEST = 20, 1000
 
 SIDES = {"tpr": ("fail", 0.6, 0.025), "tnr": ("pass", 0.4, 0.01)}
 """For each rate: its items' truth, its part of the sample, and its part of the 5% false alarms.
@@ -33,7 +37,7 @@ _MOST_RUNS = 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
+class RateChange:
     """One rate then and now, on the same items."""
 
     criterion: str
@@ -59,10 +63,10 @@ def baseline_of(run: JudgeRun, criterion: str) -> Baseline:
 
 def compare_rates(
     criterion: str, name: str, before: NDArray[np.bool_], after: NDArray[np.bool_], criteria: int
-) -> Comparison:
+) -> RateChange:
     """`criteria` is how many are tested together, which share the false alarms."""
     p_value = fall_p_value(before, after)
-    return Comparison(
+    return RateChange(
         criterion=criterion,
         name=name,
         n=len(before),
@@ -79,64 +83,94 @@ def runs_for(name: str, size: int, available: int) -> tuple[int, int]:
     return min(wanted, available), min(_MOST_RUNS, ceil(wanted / max(1, available)))
 
 
-async def rerun(
-    run: JudgeRun, held: Certificate, runner: Runner, size: int, criteria: int
-) -> tuple[list[Comparison], str | None]:
-    """Ask again past the store. Returns the comparisons, and how the judge changed if it did."""
-    plans = []
-    for id in held.granted:
-        samples, baseline = _samples(run, id), held.criteria[id].baseline
-        if baseline.items != _digest(run, samples):
-            # axcal plants differently now. Real responses come first, and are as they were.
-            samples = {k: [c for c in cases if c.role == "human"] for k, cases in samples.items()}
-            sizes = {
-                check.name: check.n for check in held.measured(id) if check.evidence == "human"
-            }
-            labelled = Counter[str](c.truth for c in run.schedule.cases[id] if c.role == "human")
-            if not all(0 < labelled[truth] == sizes.get(k) for k, (truth, *_) in SIDES.items()):
-                raise InputError(
-                    f"judge {run.name!r}: the items to rerun are not those of its certificate; "
-                    "certify it again"
-                )
-        for name, cases in samples.items():
-            count, times = runs_for(name, size, len(cases))
-            before = np.array([mark == "1" for mark in baseline.right[name][:count]])
-            times = 1 if run.judge.deterministic or run.judge.sees_ids else times
-            plans += [(id, name, cases[:count], before, times)] if count else []
-    slots = sorted(
-        {(c.item, r) for *_, cases, _, times in plans for c in cases for r in range(times)}
-    )
+@dataclass(frozen=True, kw_only=True)
+class Drift:
+    """One judge's rerun. `change` says how it differs from the judge that was certified."""
+
+    drifted: bool
+    change: str | None
+    spend: Spend = field(metadata=INLINE)
+    checks: list[RateChange]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Rerun:
+    """The items behind one rate, whether each was judged right `before`, and how often to ask."""
+
+    criterion: str
+    name: str
+    cases: list[Case]
+    before: NDArray[np.bool_]
+    times: int
+
+
+async def find_drift(
+    run: JudgeRun, certificate: Certificate, runner: Runner, size: int, criteria: int
+) -> Drift:
+    """Ask again past the store. `criteria` is how many are tested together, over all judges."""
+    reruns = [part for id in certificate.granted for part in _reruns(run, certificate, id, size)]
+    slots = sorted({(c.item, n) for part in reruns for c in part.cases for n in range(part.times)})
     calls = [replace(run.schedule.calls[item, 0], repeat=repeat) for item, repeat in slots]
     answers = await runner.judge(run.name, run.judge, calls, keep=False)
-    given = dict(zip(slots, answers, strict=True))
-
-    verdicts = [verdict for answer in answers for verdict in answer.verdicts.values()]
-    errors = Counter(verdict.reason for verdict in verdicts if verdict.outcome == "error")
-    cause = shorten(errors.most_common(1)[0][0], 200) if errors else ""
-    if errors.total() == len(verdicts) and cause.startswith(CRASHED):
-        raise RunStoppedError(f"judge {run.name!r} could not run, so nothing was tested: {cause}")
-
-    comparisons = []
-    for id, name, cases, before, times in plans:
-        threshold = held.criteria[id].threshold
-        after = [
-            [cut(given[c.item, r].verdicts[id], threshold).outcome == c.truth for r in range(times)]
-            for c in cases
-        ]
-        comparisons.append(compare_rates(id, name, before, np.array(after), criteria))
-    changes = [
+    unusable = _unusable(run.name, answers)
+    given, checks = dict(zip(slots, answers, strict=True)), []
+    for part in reruns:
+        id, after = part.criterion, np.zeros((len(part.cases), part.times), bool)
+        for (row, case), repeat in product(enumerate(part.cases), range(part.times)):
+            verdict = cut(given[case.item, repeat].verdicts[id], certificate.criteria[id].threshold)
+            after[row, repeat] = verdict.outcome == case.truth
+        checks.append(compare_rates(id, part.name, part.before, after, criteria))
+    falls = [
         f"{c.name.upper()} on {c.criterion} fell from {c.before:.2f} to {c.after:.2f}"
-        for c in comparisons
+        for c in checks
         if c.fell
     ]
-    if changes and errors:
-        cause = cause.partition(": ")[0]  # The rest may quote a reply, which the ledger must not.
-        changes.append(f"{errors.total():,} of {len(verdicts):,} replies were unusable ({cause})")
+    changes = [*_other_models(certificate, answers), *falls, *(unusable if falls else ())]
+    change = "; ".join(changes) or None
+    return Drift(drifted=bool(change), change=change, spend=runner.spent[run.name], checks=checks)
+
+
+def _reruns(run: JudgeRun, certificate: Certificate, id: str, size: int) -> Iterator[_Rerun]:
+    samples, baseline = _samples(run, id), certificate.criteria[id].baseline
+    if baseline.items != _digest(run, samples):
+        # axcal plants differently now. Real responses come first, and are as they were.
+        samples = {k: [c for c in cases if c.role == "human"] for k, cases in samples.items()}
+        sizes = {c.name: c.n for c in certificate.checks_of(id) if c.evidence == "human"}
+        labelled = Counter(case.truth for case in run.schedule.cases[id] if case.role == "human")
+        if not all(0 < labelled[truth] == sizes.get(k) for k, (truth, *_) in SIDES.items()):
+            raise InputError(
+                f"judge {run.name!r}: the items to rerun are not those of its certificate; "
+                "certify it again"
+            )
+    for name, cases in samples.items():
+        count, times = runs_for(name, size, len(cases))
+        if count:
+            yield _Rerun(
+                criterion=id,
+                name=name,
+                cases=cases[:count],
+                before=np.array([mark == "1" for mark in baseline.right[name][:count]]),
+                times=1 if run.judge.deterministic or run.judge.sees_ids else times,
+            )
+
+
+def _unusable(judge: str, answers: Sequence[Answer]) -> list[str]:
+    """Says how many replies were unusable, if any. A judge that only crashes was not tested."""
+    verdicts = [verdict for answer in answers for verdict in answer.verdicts.values()]
+    if not (errors := Counter(v.reason for v in verdicts if v.status == "error")):
+        return []
+    cause = shorten(errors.most_common(1)[0][0], 200)
+    if errors.total() == len(verdicts) and cause.startswith(CRASHED):
+        raise RunStoppedError(f"judge {judge!r} could not run, so nothing was tested: {cause}")
+    cause = cause.partition(": ")[0]  # The rest may quote a reply, which the ledger must not.
+    return [f"{errors.total():,} of {len(verdicts):,} replies were unusable ({cause})"]
+
+
+def _other_models(certificate: Certificate, answers: Sequence[Answer]) -> Iterator[str]:
     models = {answer.model for answer in answers if answer.model}
-    if others := [model for model in models if not among(model, held.models_answered)]:
-        certified = listing(held.models_answered) or "an unnamed model"
-        changes.insert(0, f"{listing(sorted(others))} answered in place of {certified}")
-    return comparisons, "; ".join(changes) or None
+    if others := [model for model in models if not among(model, certificate.models_answered)]:
+        certified = listing(certificate.models_answered) or "an unnamed model"
+        yield f"{listing(sorted(others))} answered in place of {certified}"
 
 
 def _samples(run: JudgeRun, criterion: str) -> dict[str, list[Case]]:

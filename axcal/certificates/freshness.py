@@ -14,7 +14,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from axcal.certificates.certificate import Bindings, bindings_of
-from axcal.certificates.ledger import Ledger, identities_in
+from axcal.certificates.ledger import Ledger, judge_hashes
 from axcal.core.digest import digest
 from axcal.core.errors import AxcalError, InputError, ModelChangedError
 from axcal.core.settings import Settings
@@ -42,7 +42,7 @@ def reusable_since(project: Project, name: str, fresh: bool = False) -> float:
     """The time from which stored verdicts may be used, other than as evidence."""
     if fresh:
         return time.time()
-    ledger, own = Ledger(project.certificates), bindings_of(project, name)
+    ledger, own = Ledger(project), bindings_of(project, name)
     # A judge that stands rejected cannot grade, and is tuned on the verdicts that it gave.
     overturned = [
         at
@@ -100,7 +100,7 @@ def unexpired_since(project: Project, name: str, ledger: Ledger) -> float:
 def rejected_before(ledger: Ledger, own: Bindings) -> dict[str, float]:
     found = {id: ledger.refutations(own, id) for id in own.asked}
     return {
-        id: max(map(ledger.refutes_before, entries)) for id, entries in found.items() if entries
+        id: max(entry.asked_at for entry in entries) for id, entries in found.items() if entries
     }
 
 
@@ -108,8 +108,8 @@ def _markers(project: Project, name: str, command: str) -> list[Path]:
     """One for the judge and each member, since they share stored verdicts."""
     asked = [criterion.wording() for criterion in project.criteria_of(name)]
     return [
-        project.store.with_name(f"fresh-{command}-{digest([identity, asked])[:16]}.json")
-        for identity in identities_in(project.judges[name].identity())
+        project.store.with_name(f"fresh-{command}-{digest([judge, asked])[:16]}.json")
+        for judge in judge_hashes(project.judges[name].identity())
     ]
 
 

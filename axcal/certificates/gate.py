@@ -6,30 +6,68 @@ from datetime import UTC, datetime, timedelta
 from functools import cache, cached_property
 from pathlib import Path
 
-from axcal.certificates.certificate import (
-    Certificate,
-    bindings_of,
-    path_of,
-    read_certificate,
-)
-from axcal.certificates.changes import (
-    Changes,
-    changes_by_criterion,
-    read_data,
-)
+from axcal.certificates.certificate import Certificate, bindings_of, path_of, read_certificate
+from axcal.certificates.changes import Changes, changes_by_criterion, read_data
 from axcal.certificates.ledger import Ledger
 from axcal.certificates.signing import verifier
 from axcal.certificates.warnings import warnings_for
 from axcal.core.errors import InputError, NotCertifiedError, unknown
-from axcal.core.text import listing, plural
-from axcal.decision.levels import BASIS_WORDS, below_defaults, reaches
-from axcal.decision.status import GRANTED, preference
+from axcal.core.notes import Note
+from axcal.core.policy import LEVELS, Level
+from axcal.decision.checks import unchecked
+from axcal.decision.levels import BASIS_WORDS, GRANTED, below_defaults, preference, reaches
 from axcal.project.loading import Project
-from axcal.project.policy import LEVELS, Level
-from axcal.project.reading import Reader
 
 _CLOCK_SKEW = timedelta(minutes=5)
 _LEAST_CONFIDENCE = 0.95
+
+
+@dataclass(frozen=True, kw_only=True)
+class Requirements:
+    """What the gate asks of a certificate, beyond being valid.
+
+    Attributes:
+        status: The least status that will do.
+        data: Whether data that is not here to recheck fails.
+        trust: Files of public keys, one of which must have signed.
+        min_level: A floor that the config cannot lower.
+        allow_unlevelled: Whether one that rests on examples or a program's labels meets the floor.
+    """
+
+    status: str = "provisional"
+    data: bool = False
+    trust: Sequence[Path] = ()
+    min_level: Level | None = None
+    allow_unlevelled: bool = False
+
+    def __post_init__(self) -> None:
+        if self.status not in GRANTED:
+            raise InputError(f"require: {unknown('status', self.status, GRANTED)}")
+        if self.min_level is not None and self.min_level not in LEVELS:
+            raise InputError(f"min_level: {unknown('level', self.min_level, LEVELS)}")
+
+    def unmet(self, certificate: Certificate, id: str) -> Iterator[Note]:
+        record = certificate.criteria.get(id)
+        if not record or record.status not in ("certified", self.status):
+            status = record.status if record else "not measured"
+            yield Note("status_too_low", status=status, criterion=id, required=self.status)
+        elif self.min_level:
+            yield from self._below_the_floor(certificate, id, self.min_level)
+
+    def _below_the_floor(self, certificate: Certificate, id: str, floor: Level) -> Iterator[Note]:
+        record, attempts = certificate.criteria[id], certificate.attempts
+        if record.basis in ("examples", "program"):
+            if not self.allow_unlevelled:
+                yield Note("unlevelled", criterion=id, basis=BASIS_WORDS[record.basis])
+        elif not record.level:
+            yield Note("no_level", criterion=id, required=floor)
+        elif record.status != "certified" or not reaches(record.level, floor):
+            yield Note("level_too_low", criterion=id, level=record.level, required=floor)
+        if record.basis != "examples" and attempts.confidence < _LEAST_CONFIDENCE:
+            yield Note("confidence_too_low", attempts=attempts, required=_LEAST_CONFIDENCE)
+        weak = below_defaults(certificate.policy[id])
+        for key in sorted(weak.keys() & {"min_consistency", "max_error_rate"}):
+            yield Note("too_weak_for_a_level", criterion=id, setting=weak[key])
 
 
 @dataclass(kw_only=True)
@@ -39,7 +77,7 @@ class Validation:
     path: Path
     certificate: Certificate | None = None
     faults: Changes = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
     @property
     def problems(self) -> list[str]:
@@ -57,32 +95,44 @@ class Gate:
     """`graders` names the judge for each criterion, and `problems` say why some have none."""
 
     project: Project
-    findings: dict[str, Validation]
+    validations: dict[str, Validation]
     graders: dict[str, str | None]
     problems: dict[str, list[str]]
+
+    @property
+    def open(self) -> bool:
+        return all(self.graders.values())
 
     @property
     def all_problems(self) -> list[str]:
         return list(dict.fromkeys(line for lines in self.problems.values() for line in lines))
 
     @cached_property
-    def warnings(self) -> list[str]:
+    def covering(self) -> dict[str, Certificate]:
+        """The certificate of each criterion that has a grader."""
+        graded = ((id, self.validations[name]) for id, name in self.graders.items() if name)
+        return {id: found.certificate for id, found in graded if found.certificate}
+
+    @cached_property
+    def warnings(self) -> list[Note]:
         """What to know about the certificates that grade."""
-        lines = []
+        notes = []
         for name in dict.fromkeys(filter(None, self.graders.values())):
-            if held := self.findings[name].certificate:
-                ids = [id for id, grader in self.graders.items() if grader == name]
-                notes = [*self.findings[name].notes, *warnings_for(self.project, name, held, ids)]
-                lines += [f"{name}: {note}" for note in dict.fromkeys(notes)]
-        return lines
+            ids = [id for id, grader in self.graders.items() if grader == name]
+            own = warnings_for(self.project, name, self.covering[ids[0]], ids)
+            for note in dict.fromkeys([*self.validations[name].notes, *own]):
+                notes.append(Note("about", subject=name, note=note))
+        return notes
 
     @property
-    def reader(self) -> Reader:
-        return self.project.reader
-
-    @property
-    def open(self) -> bool:
-        return all(self.graders.values())
+    def unchecked(self) -> list[Note]:
+        """The checks that there was no evidence for. A sound project may go without them."""
+        return [
+            Note("about", subject=f"{self.graders[id]}: {id}", note=note)
+            for id, certificate in self.covering.items()
+            if certificate.criteria[id].basis != "examples"
+            for note in unchecked(certificate.checks_of(id))
+        ]
 
     def demand(self) -> None:
         """Raise NotCertifiedError unless every criterion is covered."""
@@ -91,141 +141,91 @@ class Gate:
             command = self.project.command("certify")
             raise NotCertifiedError(f"no valid certificate; run `{command}`.{lines}")
 
-    def certificates(self) -> dict[str, Certificate]:
-        """The certificate that covers each criterion."""
-        self.demand()
-        found = {id: name and self.findings[name].certificate for id, name in self.graders.items()}
-        return {id: certificate for id, certificate in found.items() if certificate}
+
+_VALID = Requirements()
 
 
-def check_gate(
-    project: Project,
-    judge: str | None = None,
-    *,
-    require: str = "provisional",
-    require_data: bool = False,
-    trust: Sequence[Path] = (),
-    min_level: Level | None = None,
-    allow_unlevelled: bool = False,
-) -> Gate:
-    """`require` is the least status that will do; `trust` are public keys, one of which signed.
-
-    `min_level` is a floor that the config cannot lower. With `allow_unlevelled`, a certificate
-    that rests on examples or on a program's labels meets it.
-    """
-    if require not in GRANTED:
-        raise InputError(f"require: {unknown('status', require, GRANTED)}")
-    if min_level is not None and min_level not in LEVELS:
-        raise InputError(f"min_level: {unknown('level', min_level, LEVELS)}")
+def check_gate(project: Project, judge: str | None = None, required: Requirements = _VALID) -> Gate:
+    """Validate the certificate of each judge, or of one, and pick a grader for each criterion."""
     names, criteria = project.select(judge)
-    ledger = Ledger(project.certificates)
-    data = cache(lambda: read_data(project))
-    trusted = verifier(trust) if trust else None
-    findings = {}
-    for name in names:
-        finding = findings[name] = _validate(project, name, ledger)
-        if held := finding.certificate:
-            changed, absent = data().compare(held.data)
-            finding.fail(*changed)
-            for key in absent:
-                line = f"the `{key}` data is not here, so it was not rechecked"
-                if require_data:
-                    finding.fail(f"{line}; supply it (in Python, as `{key}=`)")
-                else:
-                    finding.notes.append(line)
-            if trusted and not trusted(held.digest, held.signature):
-                state = "signed by a trusted key" if held.signature else "signed"
-                finding.fail(f"the certificate is not {state}")
-
-    def lacks(name: str, id: str) -> list[str]:
-        held = findings[name].certificate
-        if (problems := findings[name].problems_for(id)) or not held:
-            return problems
-        status = held.criteria[id].status if id in held.criteria else "not measured"
-        if status not in ("certified", require):
-            return [f"{status} for {id}, and not {require}"]
-        return list(_below(held, id, min_level, allow_unlevelled)) if min_level else []
-
-    graders: dict[str, str | None] = {}
-    problems: dict[str, list[str]] = {}
-    for id in (criterion.id for criterion in criteria):
-        found = {name: lacks(name, id) for name in project.candidates(id) if name in findings}
-        able = [
-            (
-                preference(
-                    held.criteria[id].status, held.cost_per_call, held.criteria[id].accuracy
-                ),
-                n,
+    ledger, data = Ledger(project), cache(lambda: read_data(project))
+    trusted = verifier(required.trust) if required.trust else None
+    validations = {name: _validate(project, name, ledger) for name in names}
+    for validation in validations.values():
+        if not (certificate := validation.certificate):
+            continue
+        changed, absent = data().compare(certificate.data)
+        validation.fail(*changed)
+        if required.data:
+            validation.fail(*(Note("data_required", key=key) for key in absent))
+        else:
+            validation.notes += [Note("data_absent", key=key) for key in absent]
+        if trusted and not trusted(certificate.digest, certificate.signature):
+            validation.fail(
+                Note("signed_by_another") if certificate.signature else Note("unsigned")
             )
-            for n in found
-            if not found[n] and (held := findings[n].certificate)
-        ]
-        graders[id] = min(able)[1] if able else None
-        if not able:
-            lines = [f"{name}: {line}" for name, own in found.items() for line in own]
-            problems[id] = lines or [f"no judge is given the criterion {id}"]
-    return Gate(project=project, findings=findings, graders=graders, problems=problems)
+    graders, problems = {}, {}
+    for id in (criterion.id for criterion in criteria):
+        candidates = {n: validations[n] for n in project.candidates(id) if n in validations}
+        graders[id], lines = _best_grader(id, candidates, required)
+        if not graders[id]:
+            problems[id] = lines or [Note("no_judge", criterion=id)]
+    return Gate(project=project, validations=validations, graders=graders, problems=problems)
+
+
+def _best_grader(
+    id: str, candidates: dict[str, Validation], required: Requirements
+) -> tuple[str | None, list[str]]:
+    """The judge that grades a criterion, and what keeps each of the others from it."""
+    able, problems = [], []
+    for name, validation in candidates.items():
+        certificate, own = validation.certificate, validation.problems_for(id)
+        if certificate and not own:
+            own += required.unmet(certificate, id)
+        if certificate and not own:
+            record = certificate.criteria[id]
+            able.append(
+                (preference(record.status, certificate.cost_per_call, record.accuracy), name)
+            )
+        problems += [f"{name}: {problem}" for problem in own]
+    return (min(able)[1] if able else None), problems
 
 
 def _validate(project: Project, name: str, ledger: Ledger) -> Validation:
-    finding, judge = Validation(path=path_of(project, name)), project.judges[name]
+    found = Validation(path=path_of(project, name))
     try:
-        if not finding.path.exists():
+        if not found.path.exists():
             raise InputError(_why_absent(name, ledger))
-        held = finding.certificate = read_certificate(finding.path)
+        certificate = found.certificate = read_certificate(found.path, project)
         bindings = bindings_of(project, name)
     except InputError as error:
-        _ = ledger.entries  # A damaged ledger is bad input, and no finding.
-        finding.fail(str(error))
-        return finding
-    finding.faults = changes_by_criterion(held, bindings, apart=judge.asks_apart)
-    if held.also_bound is not None and held.also_bound != (bound := judge.also_bound()):
-        differing = sorted({key for key, _ in bound.items() ^ held.also_bound.items()})
-        finding.fail(f"the judge's {listing(differing)} changed")
+        _ = ledger.entries  # A damaged ledger is bad input, and no fault of the certificate.
+        found.fail(str(error))
+        return found
+    per_criterion = project.judges[name].per_criterion
+    found.faults = changes_by_criterion(certificate, bindings, per_criterion=per_criterion)
     now = datetime.now(UTC)
-    if held.expires <= now:
-        finding.fail(f"the certificate expired on {held.expires:%Y-%m-%d}")
-    if held.issued > now + _CLOCK_SKEW:
-        finding.fail(
-            f"the certificate was issued on {held.issued:%Y-%m-%d at %H:%M} UTC, which is in the "
-            "future; check the clocks"
-        )
-    for id in held.granted:
-        if reason := ledger.withdrawal(held, id):
+    if certificate.expires <= now:
+        found.fail(Note("expired", on=certificate.expires))
+    if certificate.issued > now + _CLOCK_SKEW:
+        found.fail(Note("issued_in_the_future", on=certificate.issued))
+    for id in certificate.granted:
+        if reason := ledger.withdrawal(certificate, id):
             line = f"the certificate was {reason}"
-            finding.faults[line] = {id, *(finding.faults.get(line) or ())}
-    return finding
+            found.faults[line] = {id, *(found.faults.get(line) or ())}
+    return found
 
 
-def _below(held: Certificate, id: str, floor: Level, allow_unlevelled: bool) -> Iterator[str]:
-    """Why a certificate does not meet `--min-level`."""
-    basis, level = held.basis(id), held.level(id)
-    if basis in ("examples", "program"):
-        if not allow_unlevelled:
-            yield f"{id} was certified {BASIS_WORDS[basis]}; --allow-unlevelled accepts it"
-    elif held.criteria[id].status != "certified" or not reaches(level, floor):
-        yield f"{id} has {f'the level {level}' if level else 'no level'}, and {floor} is required"
-    if basis != "examples" and (confidence := held.attempts.confidence) < _LEAST_CONFIDENCE:
-        yield (
-            f"after {plural(held.attempts.made, 'attempt')} its overall confidence is "
-            f"{confidence:.1%}, and a level needs {_LEAST_CONFIDENCE:.0%}"
-        )
-    weak = below_defaults(held.policy[id])
-    for key in sorted(weak.keys() & {"min_consistency", "max_error_rate"}):
-        yield f"{id} was certified with {weak[key]}, which is too weak for a level"
-
-
-def _why_absent(name: str, ledger: Ledger) -> str:
-    events = [
-        entry for entry in ledger.entries if entry.judge == name and entry.event != "calibrate"
-    ]
+def _why_absent(name: str, ledger: Ledger) -> Note:
+    events = [e for e in ledger.entries if e.judge == name and e.event != "calibrate"]
     if not events:
-        return "no certificate has been issued"
+        return Note("never_issued")
     last = events[-1]
     if last.event == "drift":
-        return f"no certificate: `axcal drift` withdrew it on {last.at:%Y-%m-%d}: {last.reason}"
+        return Note("withdrawn_by_drift", on=last.at, reason=last.reason)
     missed = [f"{status} for {id}" for id, status in last.statuses.items() if status not in GRANTED]
     if not missed:
-        return f"no certificate, though one was issued on {last.at:%Y-%m-%d}; was it committed?"
-    withdrawn = ", and its certificate withdrawn" if last.reason else ""
-    return f"no certificate: on {last.at:%Y-%m-%d} it was {', '.join(missed)}{withdrawn}"
+        return Note("issued_but_absent", on=last.at)
+    if last.reason:
+        return Note("withdrawn_by_a_run", on=last.at, statuses=missed)
+    return Note("not_earned", on=last.at, statuses=missed)

@@ -3,7 +3,6 @@
 import platform
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -14,10 +13,11 @@ import numpy as np
 import axcal
 from axcal.certificates.attempts import count_attempts, entry_for
 from axcal.certificates.certificate import (
+    FORMAT,
     Attempts,
     Bindings,
     Certificate,
-    Standing,
+    CriterionRecord,
     digest_of,
     own_path_of,
     path_of,
@@ -27,16 +27,15 @@ from axcal.certificates.certificate import (
 )
 from axcal.certificates.drift import baseline_of
 from axcal.certificates.freshness import valid_seconds
-from axcal.certificates.ledger import Ledger
-from axcal.certification.assessment import Assessment
-from axcal.certification.evaluation import Evaluation
+from axcal.certificates.ledger import Entry, Ledger
+from axcal.certification.evaluation import Assessment, Evaluation
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.profile import Profile
-from axcal.decision.evidence import FAIL, PASS, SKIP, Evidence
-from axcal.decision.status import GRANTED
+from axcal.decision.levels import GRANTED
 from axcal.degradation.recipes import OPERATORS_VERSION
-from axcal.project.loading import Project, load_project
+from axcal.measuring.observations import FAIL, PASS, SKIP, Observations
+from axcal.project.loading import Project
 from axcal.stats.corrected import grouped_share
 
 _LIBRARIES = ("numpy", "scipy", "pydantic")
@@ -53,6 +52,7 @@ class Issuer:
     bindings: dict[str, Bindings]
     started: float
     withdrawn: list[str] = field(default_factory=list)
+    issued: dict[str, Path] = field(default_factory=dict)
 
     @property
     def project(self) -> Project:
@@ -62,16 +62,22 @@ class Issuer:
         """Enter the attempt in the ledger, and withdraw the certificates that it refutes."""
         for name, assessment in self.assessments.items():
             entry = entry_for(self.evaluation, assessment, self.bindings, self.ledger, self.started)
-            held = _readable(path := path_of(self.project, name))
-            about = [entry.about(held, id) for id in held.granted] if held else []
-            if held and held.config and _is_anothers(self.project, held):
-                about = []  # Only newer verdicts refute it, and the ledger sees to that.
-            if lost := [id for id in about if id and entry.statuses[id] == "rejected"]:
-                if len(lost) == len(about):
-                    retire(path)
+            if self._withdraw(name, entry):
                 self.withdrawn.append(name)
                 entry = entry.model_copy(update={"reason": "withdrew its certificate"})
             self.ledger.add(entry)
+
+    def _withdraw(self, name: str, entry: Entry) -> bool:
+        """Whether this run rejects what the judge's certificate grants. If all, it is retired."""
+        certificate = _readable(path := path_of(self.project, name), self.project)
+        # Another config's is refuted only by newer verdicts, and the ledger sees to that.
+        if not certificate or _is_anothers(self.project, certificate):
+            return False
+        ids = [entry.id_of(certificate, id) for id in certificate.granted]
+        rejected = [id for id in ids if id and entry.statuses[id] == "rejected"]
+        if len(rejected) == len(ids):
+            retire(path)
+        return bool(rejected)
 
     def attempts(self, name: str) -> Attempts:
         decisions, data = self.assessments[name].decisions, self.evaluation.data
@@ -88,23 +94,21 @@ class Issuer:
             rejections=len({entry.attempt for entry in lost}),
         )
 
-    def issue(self, name: str, sign: Callable[[str], str] | None) -> Path | None:
+    def issue(self, name: str, sign: Callable[[str], str] | None) -> None:
         """Write the judge's certificate, if it has earned one for some criterion."""
         if not any(d.status in GRANTED for d in self.assessments[name].decisions.values()):
-            return None
+            return
         path = path_of(self.project, name)
-        new, old = self._certificate(name), _readable(path)
+        new, old = self._certificate(name), _readable(path, self.project)
         if old and _is_anothers(self.project, old):
             path, old = own_path_of(self.project, name), None
         # A rerun that shows nothing new leaves the file, and so git and the signature, alone.
         stands = old and not any(self.ledger.withdrawal(old, id) for id in old.granted)
-        if old and stands and old.issued <= new.issued and _substance(old) == _substance(new):
-            new = old
-        if sign:
-            new = new.model_copy(update={"signature": sign(new.digest)})
-        if new != old:
-            write_certificate(path, new)
-        return path
+        same = old and stands and old.issued <= new.issued and _content(old) == _content(new)
+        if not (old and same and (not sign or old.signature == sign(old.digest))):
+            signature = sign(new.digest) if sign else None
+            write_certificate(path, new.model_copy(update={"signature": signature}))
+        self.issued[name] = path
 
     def _certificate(self, name: str) -> Certificate:
         assessment, evaluation = self.assessments[name], self.evaluation
@@ -115,21 +119,22 @@ class Issuer:
         real = [item for item in judged if not item.edit]
         provisional = any(decision.status == "provisional" for decision in decisions.values())
         libraries = [*_LIBRARIES, *(lib for lib in _JUDGES_LIBRARIES if lib in sys.modules)]
+        reworded = [note for note in evaluation.notes if getattr(note, "code", "") == "reworded"]
         certificate = Certificate(
             **dict(self.bindings[name]),
-            format=2,
+            format=FORMAT,
             name=name,
             status="provisional" if provisional else "certified",
             issued=now,
             expires=datetime.fromtimestamp(oldest + valid_seconds(self.project, name), UTC),
             criteria={
-                id: Standing(
+                id: CriterionRecord(
                     status=decision.status,
                     threshold=run.thresholds[id],
                     accuracy=assessment.accuracy(id),
                     rates=None
                     if decision.basis in ("program", "examples")
-                    else _rates(run.evidence(id)),
+                    else _rates(decision.observations),
                     level=decision.level,
                     basis=decision.basis,
                     notes=decision.notes,
@@ -137,20 +142,18 @@ class Issuer:
                 )
                 for id, decision in decisions.items()
             },
-            checks=[check.to_dict() for d in decisions.values() for check in d.checks],
+            checks=[check for d in decisions.values() for check in d.checks],
             models_answered=run.models,
             fields=sorted(set.intersection(*(set(item.content()) for item in judged))),
             cost_per_call=assessment.cost_per_call,
-            data=evaluation.data.summaries,
+            data=evaluation.data.digests,
             attempts=self.attempts(name),
             notes=evaluation.notes,
             config=self.project.document.name,
-            also_bound=run.judge.also_bound(),
-            warnings=[*evaluation.warnings, *run.judge.caveats()],
+            warnings=[*reworded, *evaluation.warnings, *run.judge.caveats()],
             profile=Profile.of(real),
             versions=run.versions,
             operators_version=OPERATORS_VERSION,
-            reader_version=2,
             signature=None,
             environment={
                 "axcal": axcal.__version__,
@@ -162,7 +165,7 @@ class Issuer:
         return certificate.model_copy(update={"digest": digest_of(certificate.to_dict())})
 
 
-def _rates(evidence: Evidence) -> dict[str, tuple[float, float]] | None:
+def _rates(evidence: Observations) -> dict[str, tuple[float, float]] | None:
     """Counted as `grade` counts a pass rate: skips are left out, and an error is no pass."""
     given = evidence.verdicts[:, 0]
     rates = {}
@@ -177,26 +180,19 @@ def _rates(evidence: Evidence) -> dict[str, tuple[float, float]] | None:
     return rates
 
 
-def _readable(path: Path) -> Certificate | None:
+def _readable(path: Path, project: Project) -> Certificate | None:
     try:
-        return read_certificate(path) if path.exists() else None
+        return read_certificate(path, project) if path.exists() else None
     except InputError:
         return None
 
 
-def _is_anothers(project: Project, held: Certificate) -> bool:
+def _is_anothers(project: Project, certificate: Certificate) -> bool:
     """Whether a certificate belongs to another config in the same folder."""
-    if held.config:
-        return held.config != project.document.name and (project.folder / held.config).is_file()
-    # Format 1 does not name its config, so it is known by its rubric.
-    if held.rubric["hash"] != project.rubric.hash:
-        for path in project.folder.glob("*.y*ml"):
-            with suppress(InputError):
-                if load_project(path).rubric.hash == held.rubric["hash"]:
-                    return True
-    return False
+    config = certificate.config
+    return config != project.document.name and (project.folder / config).is_file()
 
 
-def _substance(certificate: Certificate) -> str:
+def _content(certificate: Certificate) -> str:
     apart = {"issued", "environment", "digest", "signature"}
     return digest(certificate.model_dump(mode="json", exclude=apart))

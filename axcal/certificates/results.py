@@ -8,12 +8,13 @@ from pydantic import TypeAdapter
 from axcal.certificates.certificate import Attempts
 from axcal.certification.results import BestJudge, CriterionResult
 from axcal.core.findings import Lint
+from axcal.core.notes import Note
+from axcal.core.policy import Level
 from axcal.core.results import INLINE
 from axcal.core.rubric import RubricInfo
 from axcal.decision.checks import Check
-from axcal.decision.status import STATUSES, Status
+from axcal.decision.levels import STATUSES, Status
 from axcal.judges.combined.costs import MemberCost
-from axcal.project.policy import Level
 from axcal.running.budget import Spend
 
 
@@ -47,7 +48,7 @@ class JudgeResult:
     quotes: Quotes
     commonest_error: str | None
     attempts: Attempts
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Note] = field(default_factory=list)
     criteria: dict[str, CriterionResult]
     checks: list[Check]
 
@@ -75,7 +76,7 @@ class CertifySummary:
     criteria: dict[str, BestJudge]
     judges: dict[str, JudgeResult]
     data: DataSummary
-    notes: list[str]
+    notes: list[Note]
     lint: Lint
 
     @property

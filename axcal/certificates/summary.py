@@ -1,17 +1,14 @@
 """Sums a certification up, from its runs and the certificates that they earned."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from axcal.certificates.issuing import Issuer
 from axcal.certificates.results import CertifySummary, DataSummary, JudgeResult, Quotes
-from axcal.certificates.warnings import config_warnings, older_reading
-from axcal.certification.assessment import Assessment
-from axcal.certification.evaluation import Evaluation
-from axcal.certification.judge_run import JudgeRun
+from axcal.certificates.warnings import config_warnings, older_versions
+from axcal.certification.evaluation import Assessment, Evaluation
 from axcal.certification.results import (
     BestJudge,
     CriterionResult,
@@ -20,22 +17,20 @@ from axcal.certification.results import (
     HumanAgreement,
 )
 from axcal.core.findings import Lint
-from axcal.decision.levels import lowest
-from axcal.decision.status import STATUSES
+from axcal.core.notes import Note
+from axcal.decision.levels import STATUSES, lowest
+from axcal.measuring.observations import Observations, code_of
+from axcal.measuring.raters import low_agreement
 from axcal.project.loading import Project
 from axcal.stats.consistency import study_repeats
 from axcal.stats.paired import paired_difference
-from axcal.stats.raters import Ratings, krippendorff_alpha, too_little_agreement
+from axcal.stats.raters import Ratings, krippendorff_alpha
 
 _MOST_FLIPS = 50
 
 
 def summarise_run(
-    issuer: Issuer,
-    criteria: list[str],
-    certificates: dict[str, Path | None],
-    lint: Lint,
-    notes: list[str],
+    issuer: Issuer, criteria: list[str], lint: Lint, notes: list[Note]
 ) -> CertifySummary:
     evaluation, suite = issuer.evaluation, issuer.evaluation.suite
     best = {id: _best(issuer, id) for id in criteria}
@@ -44,7 +39,7 @@ def summarise_run(
         level=lowest(outcome.level for outcome in best.values()),
         rubric=issuer.project.rubric.info,
         criteria=best,
-        judges={name: _judge(issuer, name, path) for name, path in certificates.items()},
+        judges={name: _judge(issuer, name) for name in issuer.assessments},
         data=DataSummary(
             items=len(suite.items),
             planted=sum(item.edit is not None for item in suite.items),
@@ -57,7 +52,7 @@ def summarise_run(
             *dict.fromkeys(evaluation.run_notes()),
             *notes,
             *dict.fromkeys(
-                note for name in certificates for note in issuer.project.judges[name].caveats()
+                note for run in evaluation.runs.values() for note in run.judge.caveats()
             ),
         ],
         lint=lint,
@@ -73,7 +68,11 @@ def _best(issuer: Issuer, id: str) -> BestJudge:
         judge=best,
         level=rivals[best].decisions[id].level if best else None,
         differences={
-            name: _difference(rival.run, rivals[best].run, id, confidence)
+            name: _difference(
+                rival.decisions[id].observations,
+                rivals[best].decisions[id].observations,
+                confidence,
+            )
             for name, rival in rivals.items()
             if best and name != best
         },
@@ -81,14 +80,14 @@ def _best(issuer: Issuer, id: str) -> BestJudge:
     )
 
 
-def _judge(issuer: Issuer, name: str, certificate: Path | None) -> JudgeResult:
+def _judge(issuer: Issuer, name: str) -> JudgeResult:
     assessment = issuer.assessments[name]
     run = assessment.run
     quotes = [v.evidence_found for a in run.answers.values() for v in a.verdicts.values()]
     return JudgeResult(
         status=assessment.status,
         level=lowest(decision.level for decision in assessment.decisions.values()),
-        certificate=str(certificate) if certificate else None,
+        certificate=str(issuer.issued[name]) if name in issuer.issued else None,
         withdrawn=name in issuer.withdrawn,
         spend=assessment.spend,
         planned_calls=len(run.schedule.calls),
@@ -103,7 +102,7 @@ def _judge(issuer: Issuer, name: str, certificate: Path | None) -> JudgeResult:
         attempts=issuer.attempts(name),
         warnings=[
             *config_warnings(issuer.bindings[name], list(assessment.decisions)),
-            *older_reading(issuer.project, name, run.versions),
+            *older_versions(issuer.project, name, run.versions),
         ],
         criteria={id: _criterion(issuer.project, assessment, id) for id in assessment.decisions},
         checks=[check for d in assessment.decisions.values() for check in d.checks],
@@ -112,9 +111,8 @@ def _judge(issuer: Issuer, name: str, certificate: Path | None) -> JudgeResult:
 
 def _criterion(project: Project, assessment: Assessment, id: str) -> CriterionResult:
     decision, run = assessment.decisions[id], assessment.run
-    evidence = run.evidence(id)
-    items, rows = np.unique(evidence.item, return_index=True)
-    repeats = study_repeats(evidence.verdicts[rows])
+    table = decision.observations
+    repeats, items = study_repeats(table.verdicts[table.each_item]), table.item[table.each_item]
     return CriterionResult(
         status=decision.status,
         level=decision.level,
@@ -127,7 +125,7 @@ def _criterion(project: Project, assessment: Assessment, id: str) -> CriterionRe
         notes=decision.notes,
         confusion=decision.confusion,
         accuracy=assessment.accuracy(id),
-        threshold=run.thresholds[id],
+        threshold=run.threshold(id),
         repeats=Flips(
             items=repeats.items,
             flips=len(repeats.flipped),
@@ -139,16 +137,15 @@ def _criterion(project: Project, assessment: Assessment, id: str) -> CriterionRe
     )
 
 
-def _difference(run: JudgeRun, best: JudgeRun, id: str, confidence: float) -> Difference:
+def _difference(mine: Observations, theirs: Observations, confidence: float) -> Difference:
     """One judge's accuracy minus the best's, on the human-labelled items or else the planted."""
-    mine, theirs = run.evidence(id), best.evidence(id)
     human = all((evidence.role == "human").any() for evidence in (mine, theirs))
     first, second = (np.flatnonzero((e.role == "human") == human) for e in (mine, theirs))
     _, left, right = np.intersect1d(mine.item[first], theirs.item[second], return_indices=True)
     first, second = first[left], second[right]
     rate = paired_difference(
-        mine.verdicts[first, 0] == mine.truth[first],
-        theirs.verdicts[second, 0] == theirs.truth[second],
+        mine.first[first] == mine.truth[first],
+        theirs.first[second] == theirs.truth[second],
         mine.group[first],
         confidence,
     )
@@ -169,13 +166,14 @@ def human_agreement(evaluation: Evaluation, id: str) -> HumanAgreement | None:
     def coded(values: list[str]) -> Any:
         return np.unique(values, return_inverse=True)[1]
 
+    scale = evaluation.project.rubric[id].scale
     ratings = Ratings(
         item=item,
         rater=coded([label.rater for label in labels]),
-        label=coded([label.label for label in labels]),
+        label=np.array([code_of(label.label, scale) for label in labels]),
         group=coded([groups.get(name, name) for name in map(str, ids)]),
     )
     alpha = krippendorff_alpha(ratings, policy.confidence)
     least = 0 if policy.rater_margin else policy.min_kappa
-    warning = too_little_agreement(alpha, ratings.sizes, least)
+    warning = low_agreement(ratings, alpha, scale, least)
     return HumanAgreement(alpha=alpha, warning=warning)

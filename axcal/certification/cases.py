@@ -1,16 +1,17 @@
 """What a judge is tested on: for each criterion, items with their truth and what they show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
-from axcal.core.labels import Label, consensus, human_votes, unmasked
-from axcal.core.text import plural
+from axcal.core.labels import Label, human_votes, unmasked
+from axcal.core.notes import Note
+from axcal.core.scales import PASS_FAIL
 from axcal.core.verdicts import Truth
 from axcal.degradation.planting import CAP, plant
-from axcal.degradation.recipes import load_recipes, retirement_notes
+from axcal.degradation.recipes import load_recipes
 from axcal.degradation.vetting import usable_variants
 from axcal.project.data import Sample
 from axcal.project.groups import join_groups
@@ -19,9 +20,9 @@ from axcal.project.loading import Project
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """`item` is an index into the suite's items; `role` is one of `Evidence`'s, or `model`.
+    """`item` is an index into the suite's items; `role` is one of `Observations`'s, or `model`.
 
-    The rest is as in `Evidence`: a variant's `source`, a `presumed` pass, and people's `votes`.
+    The rest is as in `Observations`: a variant's `source`, a `presumed` pass, and people's `votes`.
     """
 
     item: int
@@ -39,7 +40,7 @@ class Suite:
     items: list[Item]
     groups: list[int]
     cases: dict[str, list[Case]]
-    notes: list[str]
+    notes: list[Note]
 
     @cached_property
     def hashes(self) -> list[str]:
@@ -83,59 +84,58 @@ def build_suite(
     variants = [*planted, *(v for v in stored if v.id not in ids)]
     waived = project.config.waive
     variants = _vetted([v for v in variants if v.edit and v.edit.name not in waived], labels, notes)
+    items, cases = _cases(project, sample, variants)
+    for criterion in project.rubric.criteria if project.config.degradations and sample.good else ():
+        if criterion.dimension and not any(case.role == "defect" for case in cases[criterion.id]):
+            notes.append(Note("nothing_planted", criterion=criterion))
+    roots = join_groups(items)
+    numbers = {root: number for number, root in enumerate(sorted(set(roots.values())))}
+    groups = [numbers[roots[item.group]] for item in items]
+    if joined := len(roots) - len(numbers):
+        notes.append(Note("groups_joined", count=joined))
+    return Suite(items=items, groups=groups, cases=cases, notes=notes)
+
+
+def _cases(
+    project: Project, sample: Sample, variants: list[Item]
+) -> tuple[list[Item], dict[str, list[Case]]]:
+    """The items, each once, and every criterion's cases among them."""
     may_skip = {criterion.id for criterion in project.rubric.criteria if criterion.skipped}
     places: dict[tuple[str, str], int] = {}
     items: list[Item] = []
     cases: dict[str, list[Case]] = {id: [] for id in project.rubric.ids}
+    for item, criterion, role in _roles(sample, variants, good_file="good" in project.sources):
+        if criterion not in cases:
+            continue
+        place = places.setdefault((item.id, item.fingerprint()), len(items))
+        if place == len(items):
+            items.append(item)
+        key, case = (item.id, criterion), Case(place, role, item.labels[criterion])
+        if role == "source" and criterion in may_skip and key in sample.presumed:
+            case = replace(case, presumed=True)
+        elif role == "human" and key in sample.votes:
+            case = replace(case, votes=sample.votes[key])
+        cases[criterion].append(case)
+    _pair_with_sources(items, cases)
+    return items, cases
 
-    def add(item: Item, criterion: str, role: str) -> None:
-        if criterion in cases:
-            place = places.setdefault((item.id, item.fingerprint()), len(items))
-            if place == len(items):
-                items.append(item)
-            key, case = (item.id, criterion), Case(place, role, item.labels[criterion])
-            if role == "source" and criterion in may_skip and key in sample.presumed:
-                case = replace(case, presumed=True)
-            elif role == "human" and key in sample.votes:
-                case = replace(case, votes=sample.votes[key])
-            cases[criterion].append(case)
 
+def _roles(
+    sample: Sample, variants: list[Item], good_file: bool
+) -> Iterator[tuple[Item, str, str]]:
+    """Each item with each criterion that it has a truth for, and what it shows there."""
     for item in sample.labelled:
-        for criterion in item.labels:
-            add(item, criterion, item.origin)
-    for variant in variants:
-        for criterion in variant.labels:
-            add(variant, criterion, _role(variant, criterion))
+        yield from ((item, criterion, item.origin) for criterion in item.labels)
+    for item in variants:
+        yield from ((item, criterion, _role(item, criterion)) for criterion in item.labels)
     # Labelled items that pass are sources only for criteria that something was planted for.
     tested = {criterion for variant in variants for criterion in variant.labels}
     for item in sample.good:
         for criterion, truth in item.labels.items():
-            if "good" in project.sources:
-                if truth != "fail":
-                    add(item, criterion, "source")
-            elif truth == "pass" and criterion in tested:
-                add(item, criterion, "source")
+            if truth != "fail" if good_file else truth == "pass" and criterion in tested:
+                yield item, criterion, "source"
     for item in sample.examples:
-        for criterion in item.labels:
-            add(item, criterion, "example")
-    _pair_with_sources(items, cases)
-
-    selection = project.config.degradations
-    recipes = load_recipes(selection, project.folder)
-    notes += retirement_notes(selection, project.rubric.criteria, recipes)
-    for c in project.rubric.criteria:
-        broken = any(case.role == "defect" for case in cases[c.id])
-        if c.dimension and project.config.degradations and sample.good and not broken:
-            notes.append(
-                f"Nothing was planted for {c.id}: no degradation of {c.dimension!r} applied. "
-                "`axcal degrade --list` shows the dimensions that have some."
-            )
-    roots = join_groups(items)
-    numbers = {root: number for number, root in enumerate(sorted(set(roots.values())))}
-    groups = [numbers[roots[item.group]] for item in items]
-    if joined := len({item.group for item in items}) - len(set(groups)):
-        notes.append(f"{plural(joined, 'group')} held copies of another's items and joined it.")
-    return Suite(items=items, groups=groups, cases=cases, notes=notes)
+        yield from ((item, criterion, "example") for criterion in item.labels)
 
 
 def _role(variant: Item, criterion: str) -> str:
@@ -143,19 +143,21 @@ def _role(variant: Item, criterion: str) -> str:
     return "untouched" if kind != "harmless" and variant.labels[criterion] == "pass" else kind
 
 
-def _vetted(variants: list[Item], labels: Sequence[Label], notes: list[str]) -> list[Item]:
+def _vetted(variants: list[Item], labels: Sequence[Label], notes: list[Note]) -> list[Item]:
     votes = human_votes(labels)
     vetted, checked, discarded = [], 0, 0
     for variant in variants:
-        seen = {c: consensus(votes[variant.id, c]) for c in variant.labels if votes[variant.id, c]}
+        seen = {
+            c: PASS_FAIL.consensus(votes[variant.id, c])
+            for c in variant.labels
+            if votes[variant.id, c]
+        }
         kept = {c: truth for c, truth in variant.labels.items() if seen.get(c, truth) == truth}
         checked += len(seen)
         discarded += len(variant.labels) - len(kept)
         vetted.append(replace(variant, labels=kept))
     if checked:
-        notes.append(
-            f"People checked {plural(checked, 'planted label')} and discarded {discarded:,}."
-        )
+        notes.append(Note("variants_checked", checked=checked, discarded=discarded))
     return vetted
 
 

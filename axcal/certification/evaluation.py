@@ -4,41 +4,83 @@ import asyncio
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from statistics import fmean, median
 
 import numpy as np
 
-from axcal.certification.assessment import Assessment
 from axcal.certification.cases import Suite, build_suite, check_waivers, plant_in
 from axcal.certification.judge_run import JudgeRun, collect_answers, new_judge_run, tuned_thresholds
 from axcal.certification.results import Forecast
-from axcal.certification.schedule import Looks
+from axcal.certification.schedule import FirstLooks
 from axcal.core.errors import InputError
-from axcal.core.text import listing, plural
+from axcal.core.notes import Note
 from axcal.decision.advice import Advisor
 from axcal.decision.allowance import allowances
 from axcal.decision.decide import Decision, decide
-from axcal.decision.raters import rater_warning
+from axcal.decision.levels import STATUSES, Status, preference
 from axcal.degradation.vetting import refuse_own_variants
-from axcal.judges.combined.costs import member_costs
+from axcal.judges.combined.costs import MemberCost, member_costs
+from axcal.measuring.raters import policy_out_of_reach
 from axcal.project.data import Data
 from axcal.project.exposure import exposure_of
 from axcal.project.leaks import evidence_warnings
 from axcal.project.loading import Project
+from axcal.running.budget import Spend
 from axcal.running.runner import Runner
 
 
 @dataclass(frozen=True, kw_only=True)
-class Past:
-    """What earlier runs settle for one judge.
+class Assessment:
+    """One judge's run, and the decision on each of its criteria."""
 
-    Stored verdicts count from the time `since`. For a criterion in `rejected`, those from before
-    the time given there can only confirm the rejection. `fresh` is when this run began, if it
-    is a `--fresh` one.
+    run: JudgeRun
+    decisions: dict[str, Decision]
+    spend: Spend
+    members: list[MemberCost]
+
+    @property
+    def status(self) -> Status:
+        return max((d.status for d in self.decisions.values()), key=STATUSES.index)
+
+    @property
+    def cost_per_call(self) -> float | None:
+        """In US dollars, over stored answers too; None when the price is unknown."""
+        if self.run.judge.free:
+            return 0.0
+        costs = [answer.cost for answer in self.run.answers.values() if answer.cost is not None]
+        return round(fmean(costs), 9) if costs else None
+
+    @property
+    def seconds_per_call(self) -> float | None:
+        times = [answer.seconds for answer in self.run.answers.values()]
+        return median(times) if times else None
+
+    def accuracy(self, criterion: str) -> float | None:
+        """The share judged right, of the human-labelled items or else of the planted ones."""
+        table = self.decisions[criterion].observations
+        right, human = table.first == table.truth, table.role == "human"
+        right = right[human] if human.any() else right
+        return float(right.mean()) if len(right) else None
+
+    def rank(self, criterion: str) -> tuple[int, float, float]:
+        status = self.decisions[criterion].status
+        return preference(status, self.cost_per_call, self.accuracy(criterion))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cutoffs:
+    """Which of a judge's stored verdicts may count, as the ledger has it.
+
+    Attributes:
+        since: None that is older counts.
+        rejected: By criterion, the time before which verdicts can only confirm a rejection.
+        looks: Under `looks: any`, when each item first counted.
+        fresh: When this run began, if it is a `--fresh` one.
     """
 
     since: float
     rejected: Mapping[str, float] = field(default_factory=dict)
-    looks: Looks = field(default_factory=dict)
+    looks: FirstLooks = field(default_factory=dict)
     fresh: float | None = None
 
 
@@ -54,23 +96,20 @@ class Evaluation:
     suite: Suite
     runs: dict[str, JudgeRun]
     tunings: dict[str, JudgeRun]
-    pasts: Mapping[str, Past]
-    warnings: list[str]
-    notes: list[str]
+    cutoffs: Mapping[str, Cutoffs]
+    warnings: list[Note]
+    notes: list[Note]
 
     def __post_init__(self) -> None:
-        self.since = {name: past.since for name, past in self.pasts.items()}
+        self.since = {name: cutoff.since for name, cutoff in self.cutoffs.items()}
 
-    def run_notes(self) -> Iterator[str]:
+    def run_notes(self) -> Iterator[Note]:
         """What is true of this run, and not of the evidence."""
-        for name, past in self.pasts.items():
-            if late := self.runs[name].schedule.late:
-                yield (
-                    f"{plural(len(late), 'label')} came to groups that an earlier look counted, so "
-                    f"this is a new attempt: {listing(late)}. Under `looks: any`, label new groups."
-                )
-            if self.since[name] > past.since:
-                yield f"Stored verdicts of {name} from before its rejection were not used."
+        for name, cutoff in self.cutoffs.items():
+            if ids := self.runs[name].schedule.added_to_old_groups:
+                yield Note("added_to_old_groups", ids=ids)
+            if self.since[name] > cutoff.since:
+                yield Note("old_verdicts_unused", judge=name)
 
     def recall(self, runner: Runner) -> None:
         """Take the stored verdicts that may count, with no call."""
@@ -87,7 +126,7 @@ class Evaluation:
                 c for part in filter(None, (tuning, run)) for c in part.schedule.calls.values()
             ]
             spend = runner.estimate(run.judge, calls, not_before=self.since[name])
-            if self.pasts[name].rejected and not spend.calls:
+            if self.cutoffs[name].rejected and not spend.calls:
                 self._recall(name, runner)
                 if self._set_aside_old(name, self.decide(name)):
                     spend = runner.estimate(run.judge, calls, not_before=self.since[name])
@@ -99,7 +138,7 @@ class Evaluation:
                     for id in run.schedule.cases
                     for allowance in allowances(
                         id,
-                        run.planned_evidence(id),
+                        run.planned_observations(id),
                         self.project.config.policy.of(id),
                         candidates=len(self.project.candidates(id)),
                     )
@@ -118,7 +157,7 @@ class Evaluation:
             since, may_stop = self.since[name], project.config.stop_early
             if tuning := self.tunings.get(name):
                 await collect_answers(project, tuning, runner, not_before=since)
-                run.thresholds = tuned_thresholds(tuning)
+                run.thresholds = tuned_thresholds(project, tuning)
             run.answers = {}
             await collect_answers(project, run, runner, not_before=since, may_stop=may_stop)
             decisions = self.decide(name)
@@ -133,11 +172,11 @@ class Evaluation:
         for part in filter(None, (tuning, run)):
             part.recall(runner, not_before=self.since[name])
         if tuning and tuning.answers:
-            run.thresholds = tuned_thresholds(tuning)
+            run.thresholds = tuned_thresholds(self.project, tuning)
 
     def _set_aside_old(self, name: str, decisions: Mapping[str, Decision]) -> bool:
         """Whether verdicts from before a rejection would overturn it, and so must be replaced."""
-        rejected = self.pasts[name].rejected
+        rejected = self.cutoffs[name].rejected
         since = max(
             (at for id, at in rejected.items() if decisions[id].status != "rejected"), default=0
         )
@@ -154,7 +193,7 @@ class Evaluation:
         return {
             id: decide(
                 id,
-                run.evidence(id),
+                run.observations(id),
                 project.config.policy.of(id),
                 candidates=len(project.candidates(id)),
                 tied=self.data.tied.get(id, 0),
@@ -164,8 +203,8 @@ class Evaluation:
         }
 
 
-def plan_evaluation(project: Project, data: Data, pasts: Mapping[str, Past]) -> Evaluation:
-    """Plant the variants, and schedule the calls of each judge in `pasts`."""
+def plan_evaluation(project: Project, data: Data, cutoffs: Mapping[str, Cutoffs]) -> Evaluation:
+    """Plant the variants, and schedule the calls of each judge in `cutoffs`."""
     sample = data.certification
     suite = build_suite(
         project, sample, plant_in(project, sample, project.config.seed), data.labels
@@ -173,17 +212,17 @@ def plan_evaluation(project: Project, data: Data, pasts: Mapping[str, Past]) -> 
     check_waivers(project, sample)
     runs, notes = {}, [*data.notes, *suite.notes]
     warnings = evidence_warnings(project, data)
-    for name, past in pasts.items():
+    for name, cutoff in cutoffs.items():
         exposure = exposure_of(project, name, data)
         unseen = suite.without(exposure.groups)
-        run = runs[name] = new_judge_run(project, name, unseen, looks=past.looks)
+        run = runs[name] = new_judge_run(project, name, unseen, looks=cutoff.looks)
         judged = sorted({case.item for cases in run.schedule.cases.values() for case in cases})
         refuse_own_variants(
             name, run.judge, [suite.items[i] for i in judged if suite.items[i].edit]
         )
         notes += exposure.notes(name)
         warnings += exposure.warnings(name)
-    tuned = [name for name in pasts if project.judges[name].threshold == "tuned"]
+    tuned = [name for name in cutoffs if project.judges[name].threshold == "tuned"]
     tuning = _tuning_suite(project, data, tuned[0]) if tuned else suite
     return Evaluation(
         project=project,
@@ -191,17 +230,19 @@ def plan_evaluation(project: Project, data: Data, pasts: Mapping[str, Past]) -> 
         suite=suite,
         runs=runs,
         tunings={name: new_judge_run(project, name, tuning, tuning=True) for name in tuned},
-        pasts=pasts,
+        cutoffs=cutoffs,
         warnings=[*warnings, *_rater_warnings(project, data)],
         notes=list(dict.fromkeys(notes)),
     )
 
 
-def _rater_warnings(project: Project, data: Data) -> Iterator[str]:
+def _rater_warnings(project: Project, data: Data) -> Iterator[Note]:
     for id in project.rubric.ids:
         votes = [cast for key, cast in data.certification.votes.items() if key[1] == id]
-        if votes and (warning := rater_warning(np.array(votes), project.config.policy.of(id))):
-            yield f"{id}: {warning}"
+        if votes and (
+            warning := policy_out_of_reach(np.array(votes), project.config.policy.of(id))
+        ):
+            yield Note("about", subject=id, note=warning)
 
 
 def _tuning_suite(project: Project, data: Data, name: str) -> Suite:

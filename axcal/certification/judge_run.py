@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -10,17 +10,18 @@ import numpy as np
 
 from axcal.certification.cases import Case, Suite
 from axcal.certification.results import ItemResult
-from axcal.certification.schedule import Looks, Schedule, Slot, make_schedule
+from axcal.certification.schedule import FirstLooks, Schedule, Slot, make_schedule
 from axcal.core.errors import InputError, ModelChangedError
 from axcal.core.items import Item
 from axcal.core.messages import as_text
 from axcal.core.text import listing
-from axcal.core.verdicts import OUTCOMES, Verdict
+from axcal.core.verdicts import Verdict
 from axcal.decision.decide import clearly_rejected
-from axcal.decision.evidence import NOT_RUN, Evidence
 from axcal.judges.base import Answer, Judge, cut
 from axcal.judges.combined.base import sends_jobs
 from axcal.judges.combined.cascade import distinct
+from axcal.judges.combined.tuned import TunableJudge
+from axcal.measuring.observations import NOT_RUN, Observations, code_of, error_code
 from axcal.project.loading import Project
 from axcal.running.runner import Runner
 from axcal.stats.scores import best_threshold
@@ -33,7 +34,7 @@ _WORTH_STOPPING = 1000
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class JudgedItem:
     """One item's truth for one criterion, and the verdict of each repeat that was run."""
 
     criterion: str
@@ -115,10 +116,16 @@ class JudgeRun:
         causes = Counter(reason.partition(": ")[0] for reason in reasons)
         return max(reasons, key=lambda reason: causes[reason.partition(": ")[0]], default=None)
 
+    def threshold(self, criterion: str) -> float | None:
+        """The cut in force: the run's own, or the one that the judge's tuned file applies."""
+        if isinstance(self.judge, TunableJudge):
+            return self.judge.learned(criterion).threshold
+        return self.thresholds[criterion]
+
     def verdict(self, criterion: str, slot: Slot) -> Verdict:
         return cut(self.answers[slot].verdicts[criterion], self.thresholds[criterion])
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[JudgedItem]:
         """Each judged item once for each criterion."""
         for criterion, cases in self.schedule.cases.items():
             for case in {case.item: case for case in reversed(cases)}.values():
@@ -129,7 +136,7 @@ class JudgeRun:
                     raw = next(
                         (self.answers[s].raw for s, v in unread if v.outcome == "error"), None
                     )
-                    yield Row(criterion, self.suite.items[case.item], case, verdicts, raw)
+                    yield JudgedItem(criterion, self.suite.items[case.item], case, verdicts, raw)
 
     def item_results(self) -> Iterator[ItemResult]:
         for row in self.rows():
@@ -151,40 +158,48 @@ class JudgeRun:
                 response=as_text(item.response),
             )
 
-    def evidence(self, criterion: str) -> Evidence:
+    def observations(self, criterion: str) -> Observations:
+        scale = self.schedule.scales[criterion]
+
         def code(slot: Slot) -> int:
             if slot not in self.answers:
                 return NOT_RUN
-            return OUTCOMES.index(self.verdict(criterion, slot).outcome)
+            return code_of(self.verdict(criterion, slot), scale)
 
         return self._tabulate(criterion, code)
 
-    def planned_evidence(self, criterion: str) -> Evidence:
+    def planned_observations(self, criterion: str) -> Observations:
         """The shape that the evidence will have, before any call."""
         return self._tabulate(criterion, lambda slot: 0 if slot in self.schedule.calls else NOT_RUN)
 
-    def _tabulate(self, criterion: str, code: Callable[[Slot], int]) -> Evidence:
+    def _tabulate(self, criterion: str, code: Callable[[Slot], int]) -> Observations:
         cases = [c for c in self.schedule.cases[criterion] if code((c.item, 0)) != NOT_RUN]
         edits = [self.suite.items[case.item].edit for case in cases]
-        repeats = self.schedule.repeats
+        repeats, scale = self.schedule.repeats, self.schedule.scales[criterion]
         codes = [code((case.item, repeat)) for case in cases for repeat in range(repeats)]
-        return Evidence(
+        return Observations(
+            scale=scale,
             item=np.array([case.item for case in cases], np.int64),
             group=np.array([self.suite.groups[case.item] for case in cases], np.int64),
             role=np.array([case.role for case in cases], np.str_),
             degradation=np.array([edit.name if edit else "" for edit in edits], np.str_),
             severity=np.array([(edit and edit.severity) or "" for edit in edits], np.str_),
-            truth=np.array([OUTCOMES.index(case.truth) for case in cases], np.int8),
+            truth=np.array([code_of(case.truth, scale) for case in cases], np.int8),
             verdicts=np.array(codes, np.int8).reshape(len(cases), repeats),
             source=np.array([case.source for case in cases], np.int64),
             presumed=np.array([case.presumed for case in cases], np.bool_),
-            votes=np.array([case.votes for case in cases], np.int64).reshape(len(cases), 3),
+            votes=np.array([case.votes for case in cases], np.int64).reshape(-1, error_code(scale)),
             deterministic=self.judge.deterministic,
         )
 
 
 def new_judge_run(
-    project: Project, name: str, suite: Suite, *, tuning: bool = False, looks: Looks | None = None
+    project: Project,
+    name: str,
+    suite: Suite,
+    *,
+    tuning: bool = False,
+    looks: FirstLooks | None = None,
 ) -> JudgeRun:
     judge = project.judges[name]
     schedule = make_schedule(project, name, suite, tuning=tuning, looks=looks)
@@ -212,7 +227,7 @@ async def collect_answers(
         done = stop
         if done < len(slots) and all(
             clearly_rejected(
-                run.evidence(id), policy.of(id), candidates=len(project.candidates(id))
+                run.observations(id), policy.of(id), candidates=len(project.candidates(id))
             )
             for id in run.schedule.cases
         ):
@@ -220,26 +235,31 @@ async def collect_answers(
     _refuse_a_change_of_model(run)
 
 
-def tuned_thresholds(run: JudgeRun) -> dict[str, float | None]:
-    """For each criterion, the cut that best parts the good from the bad in a tuning run."""
+def tuned_thresholds(project: Project, run: JudgeRun) -> dict[str, float | None]:
+    """For each criterion, the cut that `tune` would choose from this run on the tuning data."""
     thresholds: dict[str, float | None] = {}
     for criterion in run.schedule.cases:
-        rows = [r for r in run.rows() if r.criterion == criterion and r.case.truth != "skip"]
-        real = [row for row in rows if not row.item.edit]
-        if len({row.case.truth for row in real}) == 2:
-            rows = real
-        scored = [(v.score, r.case.truth) for r in rows for v in r.verdicts if v.score is not None]
-        try:
-            thresholds[criterion] = best_threshold(
-                np.array([score for score, _ in scored], np.float64),
-                np.array([truth == "fail" for _, truth in scored], np.bool_),
-            )
-        except ValueError as error:
+        rows = [row for row in run.rows() if row.criterion == criterion]
+        scores, good = scores_to_cut(rows)
+        allowed = project.config.policy.of(criterion).misses_allowed
+        thresholds[criterion] = best_threshold(scores, good, *allowed)
+        if thresholds[criterion] is None:
             raise InputError(
                 f"judge {run.name!r}: no threshold for {criterion} can be tuned on the "
-                f"{len(scored)} scores of the tuning data: {error}"
-            ) from None
+                f"{len(scores)} scores of the tuning data: they must vary, and be of both good "
+                "and defective items"
+            )
     return thresholds
+
+
+def scores_to_cut(rows: Sequence[JudgedItem]) -> tuple[list[float], list[bool]]:
+    """Each first score, and whether its item is good. Real responses alone, if both kinds occur."""
+    rows = [row for row in rows if row.case.truth != "skip"]
+    real = [row for row in rows if not row.item.edit]
+    if len({row.case.truth for row in real}) == 2:
+        rows = real
+    scored = [(score, row) for row in rows if (score := row.verdicts[0].score) is not None]
+    return [score for score, _ in scored], [row.case.truth == "pass" for _, row in scored]
 
 
 def _stops(run: JudgeRun, slots: list[Slot]) -> list[int]:

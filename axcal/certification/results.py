@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from axcal.core.notes import Note
+from axcal.core.policy import Level
 from axcal.core.results import INLINE
 from axcal.core.verdicts import Outcome, Truth
 from axcal.decision.allowance import Allowance
-from axcal.decision.levels import Basis, NextLevel
-from axcal.decision.status import Status
-from axcal.project.policy import Level
+from axcal.decision.levels import Basis, NextLevel, Status
 from axcal.running.budget import Spend
 from axcal.stats.consistency import Settling
 from axcal.stats.rate import Confusion, Rate
@@ -62,9 +62,9 @@ class CriterionResult:
     level_line: str = ""
     next_level: NextLevel | None = None
     command: str | None = None
-    reasons: list[str]
-    next_steps: list[str]
-    notes: list[str]
+    reasons: list[Note]
+    next_steps: list[Note]
+    notes: list[Note]
     confusion: Confusion | None
     accuracy: float | None
     threshold: float | None

@@ -4,44 +4,64 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from math import inf
+from typing import NamedTuple
 
 from axcal.certification.cases import Case, Suite
+from axcal.core.scales import Scale
 from axcal.decision.allowance import repeat_sample_size
 from axcal.judges.base import Call
-from axcal.project.data import place_of
+from axcal.project.data import hash_fraction
 from axcal.project.loading import Project
 
 Slot = tuple[int, int]
 """An item's index in the suite, and a repeat number."""
 
 
-Looks = Mapping[str, Mapping[str, int]]
+FirstLooks = Mapping[str, Mapping[str, int]]
 """Under `looks: any`: by criterion and short hash, the look at which an item first counted."""
 
 REAL = ("human", "program")
 """The roles of real responses whose labels are evidence."""
 
 
+class Rank(NamedTuple):
+    """Sorts items in a seeded random order that keeps each group together."""
+
+    of_group: float
+    of_item: float
+    item: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """`calls` has first runs, whole groups together in a seeded order, and then the repeats.
+    """One judge's calls on a suite.
 
-    `late` are the ids of items that came to their group after an earlier look had counted it, which
-    makes this run a new attempt.
+    Attributes:
+        cases: For each criterion, those that count for this judge.
+        calls: First runs, whole groups together in a seeded order, and then the repeats.
+        added_to_old_groups: The ids of items that came to their group after an earlier look had
+            counted it, which makes this run a new attempt.
     """
 
     cases: dict[str, list[Case]]
+    scales: dict[str, Scale]
     calls: dict[Slot, Call]
     repeats: int
-    late: list[str]
+    added_to_old_groups: list[str]
 
 
 def make_schedule(
-    project: Project, name: str, suite: Suite, *, tuning: bool = False, looks: Looks | None = None
+    project: Project,
+    name: str,
+    suite: Suite,
+    *,
+    tuning: bool = False,
+    looks: FirstLooks | None = None,
 ) -> Schedule:
     """For `tuning`, models' labels count too, and every item is repeated so that all flips show."""
-    judge, criteria, seed = project.judges[name], project.criteria_of(name), project.config.seed
+    judge, criteria = project.judges[name], project.criteria_of(name)
     repeats = 1 if judge.deterministic else project.config.repeats
 
     @cache
@@ -53,30 +73,38 @@ def make_schedule(
         return allowed and judge.can_answer(call(case.item, 0))
 
     cases = {c.id: list(filter(counts, suite.cases[c.id])) for c in criteria}
-    looked = {id: _since_last_look(suite, cases[id], (looks or {}).get(id, {})) for id in cases}
-    late = {item for _, added in looked.values() for item in added}
-    first_looks = {id: {} if late else seen for id, (seen, _) in looked.items()}
-    lots = {
-        item: (place_of(str(suite.groups[item]), seed), place_of(suite.items[item].id, seed), item)
-        for item in {case.item for found in cases.values() for case in found}
+    order = _random_order(suite, cases, project.config.seed)
+    first_looks, late = {}, set()
+    for id, own in cases.items():
+        first_looks[id], added = _since_last_look(suite, own, (looks or {}).get(id, {}))
+        late |= added
+    repeated = set(order) if tuning else set()
+    for id, own in cases.items() if repeats > 1 and not tuning else ():
+        repeated |= _to_repeat(project, suite, id, own, order, {} if late else first_looks[id])
+    first = sorted(order, key=order.__getitem__)
+    calls = {(item, 0): call(item, 0) for item in first}
+    for slot in product(filter(repeated.__contains__, first), range(1, repeats)):
+        if judge.can_answer(call(*slot)):
+            calls[slot] = call(*slot)
+    return Schedule(
+        cases=cases,
+        scales={criterion.id: criterion.scale for criterion in criteria},
+        calls=calls,
+        repeats=repeats,
+        added_to_old_groups=[suite.items[item].id for item in sorted(late)],
+    )
+
+
+def _random_order(suite: Suite, cases: Mapping[str, list[Case]], seed: int) -> dict[int, Rank]:
+    items = {case.item for own in cases.values() for case in own}
+    return {
+        item: Rank(
+            hash_fraction(str(suite.groups[item]), seed),
+            hash_fraction(suite.items[item].id, seed),
+            item,
+        )
+        for item in items
     }
-    first = sorted(lots, key=lots.__getitem__)
-    repeated = set(first) if tuning else set()
-    for id, found in cases.items() if repeats > 1 and not tuning else ():
-        policy = project.config.policy.of(id)
-        size = repeat_sample_size(policy, repeats, candidates=len(project.candidates(id)))
-        if policy.anytime:
-            # The sample only grows from look to look: drawing it anew would be another try.
-            order = {c.item: (first_looks[id].get(c.item, inf), lots[c.item][1]) for c in found}
-            in_turn = _turns(suite, sorted(found, key=lambda case: order[case.item]))
-            repeated.update([item for item, turn in in_turn.items() if not turn][:size])
-        else:
-            repeated |= _to_repeat(suite, sorted(found, key=lambda case: lots[case.item]), size)
-    slots = [(item, 0) for item in first]
-    slots += [(item, repeat) for item in first if item in repeated for repeat in range(1, repeats)]
-    calls = {slot: call(*slot) for slot in slots if not slot[1] or judge.can_answer(call(*slot))}
-    ids = [suite.items[item].id for item in sorted(late)]
-    return Schedule(cases=cases, calls=calls, repeats=repeats, late=ids)
 
 
 def _since_last_look(
@@ -92,25 +120,39 @@ def _since_last_look(
     return seen, {item for item in real if item not in seen and suite.groups[item] in old}
 
 
-def _to_repeat(suite: Suite, cases: list[Case], size: int) -> set[int]:
-    """One item from each of `size` groups; with fewer groups, more items."""
-    turns = _turns(suite, cases)
-    groups = list(turns.values()).count(0)
+def _to_repeat(
+    project: Project,
+    suite: Suite,
+    criterion: str,
+    cases: list[Case],
+    order: Mapping[int, Rank],
+    first_looks: Mapping[int, int],
+) -> set[int]:
+    """The consistency sample: an item from each of enough groups; with fewer, more items."""
+    policy, candidates = project.config.policy.of(criterion), len(project.candidates(criterion))
+    size = repeat_sample_size(policy, project.config.repeats, candidates=candidates)
+    if policy.anytime:
+        # The sample only grows from look to look: drawing it anew would be another try.
+        cases = sorted(cases, key=lambda c: (first_looks.get(c.item, inf), order[c.item].of_item))
+        places = _places_in_group(suite, cases)
+        return set([item for item, place in places.items() if place == 0][:size])
+    places = _places_in_group(suite, sorted(cases, key=lambda case: order[case.item]))
+    groups = list(places.values()).count(0)
     # Items of one group tell less than as many groups would.
     wanted = size if groups >= size else 2 * size - groups
-    return set(sorted(turns, key=turns.__getitem__)[:wanted])
+    return set(sorted(places, key=places.__getitem__)[:wanted])
 
 
-def _turns(suite: Suite, cases: list[Case]) -> dict[int, int]:
+def _places_in_group(suite: Suite, cases: list[Case]) -> dict[int, int]:
     """For each item, real responses first, how many of its group come before it.
 
     Subtle defects are left out: they are meant to be harder than what the judge will grade.
     """
     taken: Counter[int] = Counter()
-    turns: dict[int, int] = {}
+    places: dict[int, int] = {}
     for case in sorted(cases, key=lambda case: case.role not in REAL):
         edit, group = suite.items[case.item].edit, suite.groups[case.item]
-        if case.item not in turns and not (edit and edit.severity == "subtle"):
-            turns[case.item] = taken[group]
+        if case.item not in places and not (edit and edit.severity == "subtle"):
+            places[case.item] = taken[group]
             taken[group] += 1
-    return turns
+    return places

@@ -4,11 +4,11 @@ from typing import Any
 import click
 
 import axcal
-from axcal.cli.shared import PATH, finish, json_option
+from axcal.cli.shared import finish, json_option, optional_config_argument
 
 
 @click.command("plan")
-@click.argument("config", type=PATH, required=False)
+@optional_config_argument
 @click.option(
     "--labels", type=int, help="The labels that you can afford; plans the level for them."
 )

@@ -4,6 +4,7 @@ import json
 import logging
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
@@ -54,27 +55,30 @@ def json_option(command: F) -> F:
     return verbose(as_json(command))
 
 
-def config_argument(command: F) -> F:
+def config_argument(command: F, default: Path | None = Path()) -> F:
     """CONFIG, which may also be given as `--config`, as it is to commands that take a file."""
 
     def keep(ctx: click.Context, option: click.Parameter, path: Path | None) -> None:
         ctx.meta["config"] = path
 
-    def choose(ctx: click.Context, argument: click.Parameter, path: Path | None) -> Path:
+    def choose(ctx: click.Context, argument: click.Parameter, path: Path | None) -> Path | None:
         if path and ctx.meta["config"]:
             raise click.BadParameter("give it once, with or without --config")
-        return path or ctx.meta["config"] or Path()
+        return path or ctx.meta["config"] or default
 
     option = click.option(
         "--config",
         "named",
         type=PATH,
-        hidden=True,
+        help="The same as CONFIG.",
         is_eager=True,
         expose_value=False,
         callback=keep,
     )
     return option(click.argument("config", type=PATH, required=False, callback=choose)(command))
+
+
+optional_config_argument = partial(config_argument, default=None)
 
 
 def cap_options(command: F) -> F:

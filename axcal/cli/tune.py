@@ -5,7 +5,7 @@ import click
 import axcal
 from axcal.cli import shared
 
-_METHODS = ("examples", "guidance", "both", "threshold", "stack", "cascade", "rewording")
+_METHODS = ("examples", "guidance", "both", "threshold", "stack", "cascade")
 
 
 @click.command("tune")
@@ -15,7 +15,7 @@ _METHODS = ("examples", "guidance", "both", "threshold", "stack", "cascade", "re
     "--method",
     type=click.Choice(_METHODS),
     multiple=True,
-    help="Try only this; by default all that apply but rewording. Repeats.",
+    help="Try only this; by default all that apply. Repeats.",
 )
 @click.option("--apply", is_flag=True, help="Set `tuned: true` in the config.")
 @click.option("--model", metavar="NAME", help="The one of `models` that writes guidance.")
@@ -25,9 +25,6 @@ _METHODS = ("examples", "guidance", "both", "threshold", "stack", "cascade", "re
     metavar="N",
     help="The most that examples add to a prompt; by default 6,000.",
 )
-@click.option("--suggest", is_flag=True, help="Propose a new wording of the rubric instead.")
-@click.option("--accept", type=click.IntRange(1), metavar="N", help="Take suggestion N.")
-@click.option("-o", "--output", type=shared.PATH, help="A new file for the accepted version.")
 @shared.dry_run_option
 @shared.fresh_option
 @shared.cap_options

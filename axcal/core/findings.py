@@ -29,7 +29,7 @@ class Finding:
     criterion: str | None
     mode: str
     message: str
-    mend: str
+    fix: str
     source: FoundBy = "static"
     line: int | None = None
 

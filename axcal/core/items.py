@@ -34,11 +34,22 @@ class Edit:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Item:
-    """A response and its setting. `query` and `response` are text, or a tuple of messages.
+    """A response and its setting.
 
-    `tools` holds `{name, description, parameters}` definitions, and `files` maps paths to text.
-    `origin` says who gave the `labels`; only `human` ones on unedited items are human evidence.
-    `extra` holds the config's `extra_fields` by header, which judges and raters see.
+    Attributes:
+        response: What is judged: text, or a tuple of messages.
+        query: What was asked, in the same forms.
+        context: The source that the response may draw on.
+        reference: A known good answer.
+        tools: `{name, description, parameters}` definitions.
+        files: Text by path.
+        id: Its name. A judge does not see this, or any of the next five.
+        group: Items with one source share a group, and count as one in every interval.
+        labels: By criterion.
+        origin: Who gave the labels. Only `human` ones on unedited items are human evidence.
+        metadata: All other columns.
+        edit: How it was made from another item, if it is a planted variant.
+        extra: The config's `extra_fields` by header, which judges and raters see.
     """
 
     response: Content
@@ -53,7 +64,6 @@ class Item:
     origin: Origin = "human"
     metadata: Mapping[str, Any] = field(default_factory=dict)
     edit: Edit | None = None
-    # Out of `repr`, which names the items that a notebook's judge holds.
     extra: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     @property

@@ -7,19 +7,18 @@
    it leaves the rater's first label as the evidence.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from axcal.core.digest import digest
 from axcal.core.items import HANDLE, Item, Origin
 from axcal.core.messages import as_text
-from axcal.core.text import listing, plural
+from axcal.core.notes import Note
+from axcal.core.scales import PASS_FAIL
 from axcal.core.verdicts import Truth
-
-CONSENSUS_RULE = "the label that most raters gave; an item with a tie for first has no label"
 
 UNDATED = datetime.min.replace(tzinfo=UTC)
 
@@ -50,9 +49,10 @@ class Label:
 
     def bound(self) -> dict[str, Any]:
         """What a certificate binds: all that can bear on a decision."""
-        data = asdict(replace(self, note="", at=None))
-        later = ("at", "item_hash", "verdict_seen", "undoes")
-        return {name: value for name, value in data.items() if value or name not in later}
+        always = ("id", "criterion", "label", "rater", "origin", "wording", "tuning_only")
+        where_set = ("item_hash", "verdict_seen", "undoes")
+        names = [*always, *(name for name in where_set if getattr(self, name))]
+        return {"note": ""} | {name: getattr(self, name) for name in names}
 
     def fits(self, item: Item) -> bool:
         """False if a field that the rater saw has been edited. One added or removed is no edit."""
@@ -126,7 +126,7 @@ def not_undone(labels: Sequence[Label]) -> list[Label]:
     return [label for label in labels if not label.undoes and not undone(label)]
 
 
-def applicable(labels: Sequence[Label], items: Iterable[Item]) -> tuple[list[Label], list[str]]:
+def applicable(labels: Sequence[Label], items: Iterable[Item]) -> tuple[list[Label], list[Note]]:
     """The labels under these items' ids, less those on edited items; and notes for the user."""
     by_id = defaultdict(list)
     for item in items:
@@ -136,36 +136,32 @@ def applicable(labels: Sequence[Label], items: Iterable[Item]) -> tuple[list[Lab
     for label in unmasked(labels, (item for same in by_id.values() for item in same)):
         fits = label.id not in by_id or any(map(label.fits, by_id[label.id]))
         (kept if fits else edited).append(label)
-    given = by_item(kept)
     done = {(x.id, x.criterion) for x in kept if not x.tuning_only}
     notes = edited_note(x.id for x in edited if (x.id, x.criterion) not in done)
-    changed = [
-        f"{x.id} ({first} to {x.label}{x.rater and ' by '}{x.rater})"
-        for x in kept
-        if x.tuning_only and x.id in by_id
-        if (first := truth_of(by_id[x.id][0], given[x.id]).labels.get(x.criterion)) != x.label
-        and first
-    ]
-    if changed:
-        notes.append(
-            f"{plural(len(changed), 'label')} changed on items that were chosen for a judge's "
-            f"verdict, so the first label stays the evidence: {listing(changed)}."
-        )
+    if changed := _changed_for_tuning(kept, by_id):
+        notes.append(Note("first_label_stays", changes=changed))
     return kept, notes
 
 
-def edited_note(ids: Iterable[str]) -> list[str]:
+def _changed_for_tuning(labels: Sequence[Label], items: Mapping[str, list[Item]]) -> list[str]:
+    given, changed = by_item(labels), []
+    for label in labels:
+        if label.tuning_only and label.id in items:
+            first = truth_of(items[label.id][0], given[label.id]).labels.get(label.criterion)
+            if first and first != label.label:
+                rater = f" by {label.rater}" if label.rater else ""
+                changed.append(f"{label.id} ({first} to {label.label}{rater})")
+    return changed
+
+
+def edited_note(ids: Iterable[str]) -> list[Note]:
     """What to tell the user about items whose labels do not fit them."""
-    if not (names := list(dict.fromkeys(ids))):
-        return []
-    return [
-        f"{plural(len(names), 'item')} changed after being labelled, so the labels are set aside: "
-        f"{listing(names)}. Label them again."
-    ]
+    names = list(dict.fromkeys(ids))
+    return [Note("edited_after_labelling", ids=names)] if names else []
 
 
 def truth_of(item: Item, labels: Iterable[Label], *, tuning: bool = False) -> Truths:
-    """Join an item's own labels with `labels`, those under its id, by `CONSENSUS_RULE`.
+    """Join an item's own labels with `labels`, those under its id, by the raters' consensus.
 
     People's labels, where the item has any, replace a program's, and those replace a model's.
     For `tuning`, labels on items chosen for their verdict count where there is no other, and the
@@ -176,26 +172,27 @@ def truth_of(item: Item, labels: Iterable[Label], *, tuning: bool = False) -> Tr
     origin: Origin = (
         "human" if "human" in origins else "program" if "program" in origins else "model"
     )
-    given = defaultdict(list)
+    by_criterion = defaultdict(list)
     for label in sorted(cast, key=lambda label: label.at or UNDATED):
         if origin in (label.origin, "model"):
-            given[label.criterion].append(label)
-    agreed, notes = {}, {}
-    for criterion, votes in given.items():
-        votes = (
-            [x for x in votes if x.verdict_seen][-1:]
-            or [x for x in votes if not x.tuning_only]
-            or votes
-        )
-        agreed[criterion] = truth = consensus(label.label for label in votes)
-        said = [x.note for x in given[criterion] if x.note and x.label == truth]
-        notes[criterion] = " ".join(dict.fromkeys(said))
-    return Truths(
-        origin=origin,
-        labels={criterion: truth for criterion, truth in agreed.items() if truth},
-        tied=[criterion for criterion, truth in agreed.items() if not truth],
-        notes={criterion: note for criterion, note in notes.items() if note},
-    )
+            by_criterion[label.criterion].append(label)
+    truths = Truths(origin=origin, labels={}, tied=[], notes={})
+    for criterion, given in by_criterion.items():
+        truth = PASS_FAIL.consensus(label.label for label in _deciding(given))
+        if truth is None:
+            truths.tied.append(criterion)
+            continue
+        truths.labels[criterion] = truth
+        if said := [label.note for label in given if label.note and label.label == truth]:
+            truths.notes[criterion] = " ".join(dict.fromkeys(said))
+    return truths
+
+
+def _deciding(labels: list[Label]) -> list[Label]:
+    """The labels that vote, of those on one item and criterion, oldest first."""
+    if with_verdict_in_view := [label for label in labels if label.verdict_seen]:
+        return with_verdict_in_view[-1:]
+    return [label for label in labels if not label.tuning_only] or labels
 
 
 def own_labels(item: Item) -> list[Label]:
@@ -229,11 +226,3 @@ def human_votes(labels: Iterable[Label]) -> dict[tuple[str, str], list[Truth]]:
         if label.origin == "human" and not label.tuning_only:
             votes[label.id, label.criterion].append(label.label)
     return votes
-
-
-def consensus(votes: Iterable[Truth]) -> Truth | None:
-    """Apply `CONSENSUS_RULE`."""
-    top = Counter(votes).most_common(2)
-    if not top or (len(top) == 2 and top[0][1] == top[1][1]):
-        return None
-    return top[0][0]

@@ -33,6 +33,16 @@ class Note(str):
     def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, Any]]:
         return (self.code,), dict(self.facts)
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> Any:
+        """A note that is read back from a file has only its words."""
+        from pydantic_core import core_schema
+
+        def keep(value: Any, check: Any) -> "Note":
+            return value if isinstance(value, Note) else Note("stored", text=check(value))
+
+        return core_schema.no_info_wrap_validator_function(keep, core_schema.str_schema())
+
 
 @cache
 def wordings() -> dict[str, str]:
@@ -44,11 +54,12 @@ def wordings() -> dict[str, str]:
 
 
 class _Wording(Formatter):
-    """`str.format`, with four more ways to show a fact.
+    """`str.format`, with more ways to show a fact.
 
     - `{ids:list}` names the first five, and `{ids:list 3}` the first three.
     - `{ids:count}` is how many there are.
     - `{ids:plural item}` is "1 item" or "2 items"; `{n:plural query|queries}` gives both forms.
+    - `{text:continued}` has its first letter in lower case, to go on from other words.
     - `{text:short 40}` is one line of at most 40 characters.
     """
 
@@ -62,6 +73,8 @@ class _Wording(Formatter):
                 return f"{count:,}"
             case "plural":
                 return plural(count, *detail.split("|"))
+            case "continued":
+                return f"{value[:1].lower()}{value[1:]}"
             case "short":
                 return shorten(str(value), int(detail))
         return format(value, format_spec)

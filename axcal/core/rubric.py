@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from axcal.core.digest import digest
+from axcal.core.scales import PASS_FAIL, Scale
 
 WORDING = ("text", "passes", "fails", "skipped")
 
@@ -12,8 +13,16 @@ WORDING = ("text", "passes", "fails", "skipped")
 class Criterion:
     """One thing to judge, with the conditions under which it passes, fails or is skipped.
 
-    `dimension` picks the degradations that break it, unless `degradations` names them.
-    `line` is its place in the rubric's file, and no part of its meaning.
+    Attributes:
+        id: Its name in labels, verdicts and reports.
+        text: What is asked of a response.
+        passes: When a response passes.
+        fails: When it fails.
+        skipped: When the criterion does not apply.
+        dimension: Picks the degradations that break it.
+        degradations: Names those degradations instead.
+        line: Its place in the rubric's file, which is no part of its meaning.
+        scale: The labels that it can get.
     """
 
     id: str
@@ -24,6 +33,7 @@ class Criterion:
     dimension: str | None = None
     degradations: tuple[str, ...] | None = None
     line: int | None = field(default=None, compare=False)
+    scale: Scale = field(default=PASS_FAIL, repr=False)
 
     def wording(self) -> dict[str, str]:
         """What a judge or a rater reads, with runs of white space folded."""
@@ -54,6 +64,9 @@ class Rubric:
     name: str
     version: str
     criteria: tuple[Criterion, ...]
+
+    def __getitem__(self, id: str) -> Criterion:
+        return self.criteria[self.ids.index(id)]
 
     @property
     def ids(self) -> list[str]:

@@ -1,8 +1,10 @@
-"""Small helpers for the words that axcal prints."""
+"""Small helpers for text and lists."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import zip_longest
+from typing import Any, TypeVar
 
 _CONTROL = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -43,3 +45,22 @@ def listing(names: Iterable[object], most: int = 5) -> str:
     words = [str(name) for name in names]
     rest = f" and {len(words) - most:,} more" if len(words) > most else ""
     return ", ".join(words[:most]) + rest
+
+
+def several(value: Any) -> list[Any]:
+    """An argument that takes one value, many or None, as a list."""
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return list(value)
+    return [] if value is None else [value]
+
+
+T = TypeVar("T")
+
+
+def in_turn(kinds: Iterable[Iterable[T]]) -> list[T]:
+    """The first of each kind, then the second of each, and so on.
+
+    >>> in_turn(["abc", "x"])
+    ['a', 'x', 'b', 'c']
+    """
+    return [thing for turn in zip_longest(*kinds) for thing in turn if thing is not None]

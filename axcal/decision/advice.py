@@ -1,19 +1,20 @@
 """What to do next: label more, tune, or try another judge, whichever is likely to cost least."""
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil, inf
 from typing import NamedTuple
 
-from axcal.core.text import listing, plural
+from axcal.core.notes import Note
+from axcal.core.policy import LEVELS, Level, Thresholds
+from axcal.core.text import plural
 from axcal.decision.allowance import repeat_sample_size
 from axcal.decision.checks import Check
 from axcal.decision.forecast import Outlook
 from axcal.decision.gaps import LABEL_MORE, Gap
 from axcal.decision.levels import reaches
 from axcal.decision.reasons import undecided
-from axcal.project.policy import LEVELS, Level, Thresholds
 from axcal.stats.power import size_to_show
 
 # What each way out is taken to cost for each success, in labels. Tuning takes calls and no
@@ -46,7 +47,7 @@ class Advisor:
 class Step(NamedTuple):
     """`command` holds the arguments of an axcal command."""
 
-    words: str
+    advice: Note
     command: tuple[str, ...]
 
 
@@ -55,22 +56,16 @@ def after_rejection(checks: Sequence[Check], advisor: Advisor) -> list[Step]:
     if "error_rate" in failed:
         return [_fix_errors(advisor)]
     if "examples" in failed:
-        return [Step("Fix the checks or the examples that they get wrong", ("report",))]
+        return [Step(Note("fix_examples"), ("report",))]
     if failed == {"consistency"}:
-        return [
-            Step(
-                "Lower the judge's temperature, or reword the criterion; see what flips",
-                ("report",),
-            )
-        ]
+        return [Step(Note("steady_the_judge"), ("report",))]
     return [_improve(advisor)]
 
 
 def after_provisional(outlook: Outlook, *, labelled: bool) -> Step:
     if not labelled:
-        words = "Have people label 30 real responses, which is enough to reject a poor judge"
-        return Step(words, ("label", "--size", "30"))
-    return Step(f"For a full certificate, label {_more(outlook, 'of it')}", LABEL_MORE)
+        return Step(Note("label_thirty"), ("label", "--size", "30"))
+    return Step(Note("label_for_a_full_certificate", more=_more(outlook, "of it")), LABEL_MORE)
 
 
 def while_inconclusive(
@@ -89,21 +84,26 @@ def while_inconclusive(
         steps += _for_labels(checks, outlook, thresholds, advisor)
         by_hand = thresholds.model_fields_set & LEVELS["basic"].thresholds.keys()
         if level and not by_hand and not reaches(level, thresholds.level):
-            words = f"Or, if {level} is enough, ask for `policy: {{level: {level}}}` and rerun"
-            steps.append(Step(words, ("certify",)))
+            steps.append(Step(Note("ask_for_less", level=level), ("certify",)))
     if any(check.name == "error_rate" for check in unsure):
         steps.append(_fix_errors(advisor))
     others = [check for check in unsure if check not in on_labels and check.name != "error_rate"]
-    needs = [(check, _items_needed(check, thresholds.anytime)) for check in others]
-    if short := [check.title for check, more in needs if more is None]:
-        why = f"More items are unlikely to settle {listing(short)}"
-        if not any(step.command == _improve(advisor).command for step in steps):
-            steps.append(_improve(advisor, why))
+    for step in _for_other_checks(others, thresholds, advisor):
+        if step.command == ("certify",) or step.command not in (s.command for s in steps):
+            steps.append(step)
+    return steps or [Step(Note("label_some_more"), LABEL_MORE)]
+
+
+def _for_other_checks(
+    checks: Sequence[Check], thresholds: Thresholds, advisor: Advisor
+) -> Iterator[Step]:
+    needs = [(check, _items_needed(check, thresholds.anytime)) for check in checks]
+    if hopeless := [check.title for check, more in needs if more is None]:
+        instead, command = _improve(advisor)
+        yield Step(Note("items_will_not_do", checks=hopeless, instead=instead), command)
     for origin in ("planted", "all"):
-        own = [(check, more) for check, more in needs if more and check.evidence == origin]
-        if own:
-            steps.append(_add(*max(own, key=lambda need: need[1] / need[0].n), thresholds))
-    return steps or [Step("Have people label more responses", LABEL_MORE)]
+        if own := [(check, more) for check, more in needs if more and check.evidence == origin]:
+            yield _add(*max(own, key=lambda need: need[1] / need[0].n), thresholds)
 
 
 def batch_size(wanted: int | None, checks: Sequence[Check], thresholds: Thresholds) -> int:
@@ -134,21 +134,21 @@ def _for_labels(
 ) -> list[Step]:
     more, batch = _more(outlook, "of passing"), batch_size(outlook.labels, checks, thresholds)
     if any(check.evidence == "program" for check in undecided(checks)):
-        label = Step(f"Have the program label {more}, then rerun", ("certify",))
+        label = Step(Note("have_the_program_label", more=more), ("certify",))
     elif not thresholds.anytime:
-        label = Step(f"Label {more} (each try counts against `looks`)", LABEL_MORE)
+        label = Step(Note("label_more_as_a_new_try", more=more), LABEL_MORE)
     elif batch < (outlook.labels or 0):
-        label = Step(f"Label {batch:,} more and look again; it may take {more}", LABEL_MORE)
+        label = Step(Note("label_a_batch", batch=batch, more=more), LABEL_MORE)
     else:
-        label = Step(f"Label {more}", LABEL_MORE)
+        label = Step(Note("label_more", more=more), LABEL_MORE)
+    instead, command = _improve(advisor)
     if outlook.labels is None:
-        return [_improve(advisor, "More labels are unlikely to settle it")]
+        return [Step(Note("labels_will_not_do", instead=instead), command)]
     if outlook.cost <= (_TUNING_COST if advisor.tunable else _NEW_JUDGE_COST):
         return [label]
-    why = "Labelling is likely to cost more"
     return [
-        _improve(advisor, why),
-        label._replace(words=f"Or {label.words[0].lower()}{label.words[1:]}"),
+        Step(Note("labels_cost_more", instead=instead), command),
+        Step(Note("or_else", instead=label.advice), label.command),
     ]
 
 
@@ -161,34 +161,27 @@ def _more(outlook: Outlook, goal: str) -> str:
 
 
 def _fix_errors(advisor: Advisor) -> Step:
-    words = (
-        "Fix the setting that the unusable replies point to, and rerun "
-        "(with --fresh only if the fault was temporary)"
-    )
-    return Step(words, ("certify", *advisor.named))
+    return Step(Note("fix_errors"), ("certify", *advisor.named))
 
 
-def _improve(advisor: Advisor, why: str = "") -> Step:
+def _improve(advisor: Advisor) -> Step:
     if advisor.tunable:
-        words, command = "tune the judge on the tuning data", ("tune", *advisor.named, "--apply")
-    else:
-        words = "try another model or prompt, or a clearer criterion; see this judge's mistakes"
-        command = ("report",)
-    return Step(f"{why}, so {words}" if why else words.capitalize(), command)
+        return Step(Note("tune_the_judge"), ("tune", *advisor.named, "--apply"))
+    return Step(Note("try_another_judge"), ("report",))
 
 
 def _add(check: Check, more: int, thresholds: Thresholds) -> Step:
+    noun = "more good source" if check.evidence == "planted" else "more response"
+    groups = plural(ceil(more * check.groups / check.n), noun)
     # Under `looks: any` one item of a group is repeated, so a small sample needs more groups.
-    if check.name == "consistency" and not (
-        thresholds.anytime and check.n < repeat_sample_size(thresholds, 2)
-    ):
-        words = f"Set `repeat_items: {check.n + more}` in the policy"
+    too_few_groups = thresholds.anytime and check.n < repeat_sample_size(thresholds, 2)
+    if check.name == "consistency" and not too_few_groups:
+        advice = Note("repeat_more", count=check.n + more, check=check.title)
+    elif check.severity:
+        advice = Note("add_variants", more=groups, cap=check.n + more, check=check.title)
     else:
-        noun = "more good source" if check.evidence == "planted" else "more response"
-        words = f"Add about {plural(ceil(more * check.groups / check.n), noun)}"
-    if check.severity:
-        words += f" if need be, and set `variants_per_severity` to at least {check.n + more}"
-    return Step(f"{words}, to settle {check.title}; then rerun", ("certify",))
+        advice = Note("add_items", more=groups, check=check.title)
+    return Step(advice, ("certify",))
 
 
 def _items_needed(check: Check, anytime: bool) -> int | None:
@@ -198,9 +191,9 @@ def _items_needed(check: Check, anytime: bool) -> int | None:
     value, low, threshold, tail = check.value, check.low, check.threshold, 1 - check.confidence
     if value <= threshold:
         return None
-    # The size that gives the present bound is what the items are worth, grouping included.
-    worth = size_to_show(value, low, tail, anytime=anytime) or check.n
+    # The size that gives the present bound is the effective one, grouping included.
+    effective_n = size_to_show(value, low, tail, anytime=anytime) or check.n
     # A small sample may have been lucky, so one item at the threshold joins it.
-    likely = (value * worth + threshold) / (worth + 1)
+    likely = (value * effective_n + threshold) / (effective_n + 1)
     needed = size_to_show(likely, threshold, tail, anytime=anytime)
-    return None if needed is None else max(ceil(check.n * needed / worth) - check.n, 1)
+    return None if needed is None else max(ceil(check.n * needed / effective_n) - check.n, 1)

@@ -6,14 +6,16 @@ from math import ceil
 
 import numpy as np
 
+from axcal.core.notes import Note
+from axcal.core.policy import Thresholds
 from axcal.core.text import plural
 from axcal.decision.checks import Check
-from axcal.decision.evidence import ERROR, FAIL, NOT_RUN, PASS, Evidence
 from axcal.decision.gaps import find_gaps
 from axcal.decision.levels import Basis
 from axcal.decision.measures import measure
 from axcal.decision.specs import CheckSpec, bases, specs_for
-from axcal.project.policy import Thresholds
+from axcal.measuring.metrics import Metrics
+from axcal.measuring.observations import ERROR, FAIL, NOT_RUN, PASS, Observations
 from axcal.stats.power import rate_shortfall, smallest
 
 
@@ -36,7 +38,7 @@ class Allowance:
 
 
 def allowances(
-    criterion: str, evidence: Evidence, thresholds: Thresholds, *, candidates: int = 1
+    criterion: str, observations: Observations, thresholds: Thresholds, *, candidates: int = 1
 ) -> list[Allowance]:
     """One entry for each required check, and one for each kind of evidence that is missing.
 
@@ -44,20 +46,24 @@ def allowances(
     """
     # Labels that cannot certify are no obstacle where weaker evidence can earn something.
     options = [
-        _allowances(criterion, evidence, thresholds, basis, candidates)
-        for basis in bases(evidence, thresholds)
+        _allowances(criterion, observations, thresholds, basis, candidates)
+        for basis in bases(observations, thresholds)
     ]
     possible = (found for found in options if all(a.misses is not None for a in found))
     return next(possible, options[0])
 
 
 def _allowances(
-    criterion: str, evidence: Evidence, thresholds: Thresholds, basis: Basis, candidates: int
+    criterion: str,
+    observations: Observations,
+    thresholds: Thresholds,
+    basis: Basis,
+    candidates: int,
 ) -> list[Allowance]:
-    specs = specs_for(evidence, thresholds, basis)
+    specs = specs_for(observations, thresholds, basis)
     confidence = 1 - thresholds.risk(candidates)
     found = [
-        _allowance(criterion, spec, evidence, confidence, thresholds.anytime)
+        _allowance(criterion, spec, observations, confidence, thresholds.anytime)
         for spec in specs
         if spec.role == "required" and (len(spec.rows) or spec.undefined)
     ]
@@ -71,7 +77,7 @@ def _allowances(
             misses=None,
             reason=gap.reason,
         )
-        for gap in find_gaps(evidence, specs, thresholds, basis)
+        for gap in find_gaps(observations, specs, thresholds, basis)
     ]
 
 
@@ -96,13 +102,13 @@ def repeat_sample_size(thresholds: Thresholds, repeats: int, *, candidates: int 
 
 
 def _allowance(
-    criterion: str, spec: CheckSpec, evidence: Evidence, confidence: float, anytime: bool
+    criterion: str, spec: CheckSpec, observations: Observations, confidence: float, anytime: bool
 ) -> Allowance:
-    run = evidence.verdicts != NOT_RUN
-    perfect = np.where(run, evidence.truth[:, None], NOT_RUN).astype(np.int8)
+    run = observations.verdicts != NOT_RUN
+    perfect = np.where(run, observations.truth[:, None], NOT_RUN).astype(np.int8)
     spoilable = run[spec.rows]
     if spec.evidence == "raters":
-        spoilable[evidence.truth[spec.rows] != (FAIL if spec.name == "tpr" else PASS)] = False
+        spoilable[observations.truth[spec.rows] != (FAIL if spec.name == "tpr" else PASS)] = False
     if spec.name != "error_rate":
         spoilable[:, 1:] = False
     rows, columns = np.random.default_rng(0).permutation(np.argwhere(spoilable)).T
@@ -112,7 +118,9 @@ def _allowance(
         verdicts, spoiled = perfect.copy(), (rows[:count], columns[:count])
         wrong = np.where(perfect[spoiled] == PASS, FAIL, PASS)
         verdicts[spoiled] = ERROR if spec.name == "error_rate" else wrong
-        return measure(criterion, spec, replace(evidence, verdicts=verdicts), confidence, anytime)
+        return measure(
+            criterion, spec, Metrics(replace(observations, verdicts=verdicts), confidence, anytime)
+        )
 
     best = with_misses(0)
     misses, reason = None, None
@@ -120,12 +128,11 @@ def _allowance(
         counts = range(1, len(rows) + 1)
         misses = bisect_left(counts, True, key=lambda count: with_misses(count).outcome != "pass")
     elif best.low is None:
-        reason = f"Undefined, as {best.reason}."
+        reason = Note("undefined_check", reason=best.reason)
     else:
         grouped = f" in {plural(best.groups, 'group')}" if best.groups < best.n else ""
-        reason = (
-            f"A perfect score on {plural(best.n, 'item')}{grouped} shows only {best.low:.3f}; "
-            f"it needs {best.threshold:g}."
+        reason = Note(
+            "perfect_is_too_little", items=plural(best.n, "item"), groups=grouped, check=best
         )
     return Allowance(
         criterion=criterion,

@@ -1,14 +1,15 @@
 """The record of one check: one criterion, one measure, one kind of evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, TypeAlias
 
+from axcal.core.notes import Note
 from axcal.stats.rate import Rate
 
 CheckOutcome: TypeAlias = Literal["pass", "fail", "undecided"]
-Role: TypeAlias = Literal["required", "veto", "reported"]
-Origin: TypeAlias = Literal["human", "raters", "program", "examples", "planted", "all"]
+CheckRole: TypeAlias = Literal["required", "veto", "reported"]
+EvidenceKind: TypeAlias = Literal["human", "raters", "program", "examples", "planted", "all"]
 
 # name: (title, what the value is a share of)
 _WORDS = {
@@ -43,10 +44,10 @@ class Check(Rate):
 
     criterion: str
     name: str
-    evidence: Origin
+    evidence: EvidenceKind
     outcome: CheckOutcome
     threshold: float | None
-    role: Role
+    role: CheckRole
     subject: str | None = None
     severity: str | None = None
     groups: int = 0
@@ -75,18 +76,16 @@ class Check(Rate):
         return asdict(self)
 
 
-def unchecked(checks: Sequence[Check]) -> list[str]:
+def unchecked(checks: Sequence[Check]) -> Iterator[Note]:
     """Checks that a judge would have had to pass, had there been evidence for them."""
-    lines = []
     measured = {check.name for check in checks if check.value is not None}
     real = any(
         c.name in ("kappa", "examples") and c.role == "required" and c.low is not None
         for c in checks
     )
     if "tpr_moderate" in measured and "tpr_subtle" not in measured and not real:
-        lines.append("No subtle defects were planted, so moderate ones stand in for real errors.")
+        yield Note("no_subtle_defects")
     if not any(check.evidence == "planted" for check in checks):
-        lines.append("No planted defects: blind spots were not looked for.")
+        yield Note("no_planted_defects")
     if not any(check.name == "consistency" for check in checks):
-        lines.append("Consistency was not checked: no item was judged twice.")
-    return lines
+        yield Note("no_repeats")

@@ -7,10 +7,11 @@ from math import inf
 import numpy as np
 
 from axcal.core.errors import InputError
-from axcal.decision.evidence import FAIL, PASS, Evidence
+from axcal.core.policy import LEVELS, Thresholds
 from axcal.decision.plan import Expected, chance_with, labels_needed, target_of
 from axcal.decision.specs import CheckSpec, bases, specs_for
-from axcal.project.policy import LEVELS, Thresholds
+from axcal.measuring.metrics import Metrics
+from axcal.measuring.observations import FAIL, PASS, Observations
 from axcal.stats.bounds import rate_bounds
 from axcal.stats.power import Target, rate_clears, size_to_show
 
@@ -32,18 +33,18 @@ class Outlook:
 
 
 def label_outlook(
-    evidence: Evidence, thresholds: Thresholds, *, candidates: int = 1, role: str = "human"
+    observations: Observations, thresholds: Thresholds, *, candidates: int = 1, role: str = "human"
 ) -> Outlook:
     """What more labels like the present ones would do for TPR, TNR, accuracy and kappa.
 
     Judges are drawn from the posterior of the confusion matrix, and each is given more labels.
     The size is the least that gets two thirds of the chance that the largest would.
     """
-    confusion = evidence.confusion(role)
-    if confusion is None or not evidence.has_both_classes(role):
+    if not observations.has_both_classes(role):
         return Outlook(labels=None, chance=0.0, cost=inf)
+    confusion = Metrics(observations).confusion(observations.rows(role))
     rng, counts = np.random.default_rng(0), np.array(astuple(confusion))
-    target = _target(evidence, thresholds, candidates, role)
+    target = _target(observations, thresholds, candidates, role)
     judges = rng.dirichlet(counts / target.effects[2] + 0.5, _DRAWS)
     chances = target.chances(judges, _SIZES, rng, start=counts)
     if chances[-1] < _WORTH_TRYING:
@@ -57,7 +58,7 @@ def label_outlook(
 
 
 def pass_chance(
-    pilot: Evidence, planned: Evidence, thresholds: Thresholds, *, candidates: int = 1
+    pilot: Observations, planned: Observations, thresholds: Thresholds, *, candidates: int = 1
 ) -> float | None:
     """The chance that a judge which did as in `pilot` is certified on evidence shaped as `planned`.
 
@@ -143,16 +144,16 @@ def starting_policy(samples: Sequence[tuple[int, float]]) -> Thresholds:
 
 
 def _target(
-    evidence: Evidence,
+    observations: Observations,
     thresholds: Thresholds,
     candidates: int,
     role: str,
-    pilot: Evidence | None = None,
+    pilot: Observations | None = None,
 ) -> Target:
-    pilot = pilot or evidence
+    pilot = pilot or observations
     tpr, tnr, both = (
         _effect(
-            evidence.group[evidence.rows(role, *truths)],
+            observations.group[observations.rows(role, *truths)],
             pilot,
             pilot.rows(role, *truths),
             thresholds.anytime,
@@ -162,7 +163,9 @@ def _target(
     return target_of(thresholds, candidates, (tpr, tnr, both))
 
 
-def _effect(group: np.ndarray, pilot: Evidence, rows: np.ndarray, anytime: bool = False) -> float:
+def _effect(
+    group: np.ndarray, pilot: Observations, rows: np.ndarray, anytime: bool = False
+) -> float:
     """How many items in these groups are worth one, if misses bunch as in the pilot's rows."""
     if len(set(group.tolist())) == len(group) or not len(rows):
         return 1.0
@@ -170,14 +173,14 @@ def _effect(group: np.ndarray, pilot: Evidence, rows: np.ndarray, anytime: bool 
     if not np.array_equal(group, pilot.group[rows]):
         hits = np.random.default_rng(0).random(len(group)) < hits.mean()
     rate = rate_bounds(hits, group, 0.95, anytime=anytime)
-    worth = (
+    effective_n = (
         size_to_show(rate.value or 0, rate.low or 0, 0.05, anytime=anytime) if rate.low else None
     )
-    return max(len(group) / worth, 1.0) if worth else 1.0
+    return max(len(group) / effective_n, 1.0) if effective_n else 1.0
 
 
 def _predicted(
-    pilot: Evidence,
+    pilot: Observations,
     rows: np.ndarray,
     size: float,
     rng: np.random.Generator,

@@ -6,24 +6,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+from axcal.core.notes import Note
+from axcal.core.policy import Thresholds
 from axcal.core.text import plural
-from axcal.decision.evidence import FAIL, PASS, Evidence
 from axcal.decision.levels import Basis
-from axcal.decision.raters import FEWEST_RATERS
 from axcal.decision.specs import CheckSpec
-from axcal.project.policy import Thresholds
+from axcal.measuring.observations import FAIL, PASS, Observations
+from axcal.measuring.raters import FEWEST_RATERS
 from axcal.stats.power import size_to_show
 
 FEWEST_EXAMPLES = 5
 LABEL_MORE = ("label", "--pick", "more")
+_LABEL_TIES = ("label", "--pick", "ties")
 
 
 class Gap(NamedTuple):
     """`command` holds the arguments of the axcal command that goes with the remedy."""
 
     name: str
-    reason: str
-    remedy: str
+    reason: Note
+    remedy: Note
     command: tuple[str, ...] = LABEL_MORE
 
 
@@ -33,7 +35,7 @@ def too_many_ties(tied: float, thresholds: Thresholds) -> bool:
 
 
 def find_gaps(
-    evidence: Evidence,
+    observations: Observations,
     specs: Sequence[CheckSpec],
     thresholds: Thresholds,
     basis: Basis,
@@ -41,96 +43,73 @@ def find_gaps(
 ) -> list[Gap]:
     """What is missing for a certificate on this basis, most basic first."""
     if basis in ("program", "examples"):
-        return list(_own_labels(evidence, basis))
+        return list(_own_labels(observations, basis))
     gaps = []
     if basis == "human" and too_many_ties(tied, thresholds):
-        reason = (
-            f"Raters tie on {tied:.0%} of the labelled responses, so only easy ones were scored."
-        )
-        remedy = (
-            "Settle the ties (a label in the items file is a vote too: remove it if the labels "
-            "file corrects it)"
-        )
-        gaps.append(Gap("ties", reason, remedy, ("label", "--pick", "ties")))
-    if basis == "planted" or not evidence.has_both_classes("human"):
-        return gaps + _without_labels(evidence, specs, thresholds)
-    return gaps + list(_few_raters(evidence) if basis == "raters" else ())
+        gaps.append(Gap("ties", Note("many_ties", share=tied), Note("settle_ties"), _LABEL_TIES))
+    if basis == "planted" or not observations.has_both_classes("human"):
+        return gaps + _without_labels(observations, specs, thresholds)
+    return gaps + list(_few_raters(observations) if basis == "raters" else ())
 
 
-def _own_labels(evidence: Evidence, basis: Basis) -> Iterator[Gap]:
+def _own_labels(observations: Observations, basis: Basis) -> Iterator[Gap]:
     role, least = ("example", FEWEST_EXAMPLES) if basis == "examples" else ("program", 1)
     for truth, verdict in ((FAIL, "fail"), (PASS, "pass")):
-        if (count := len(evidence.rows(role, truth))) >= least:
+        if (count := len(observations.rows(role, truth))) >= least:
             continue
         if basis == "examples":
-            reason = f"There must be {least} examples that {verdict}, and there are {count}."
-            remedy = f"Add {plural(least - count, 'example')} that must {verdict}, then rerun"
+            reason = Note("few_examples", least=least, label=verdict, count=count)
+            remedy = Note("add_examples", count=least - count, label=verdict)
         else:
-            reason = f"The program labelled no response as {verdict}."
-            remedy = f"Add responses that the program labels {verdict}, then rerun"
+            reason = Note("no_program_label", label=verdict)
+            remedy = Note("add_program_labels", label=verdict)
         yield Gap(basis, reason, remedy, ("certify",))
 
 
-def _few_raters(evidence: Evidence) -> Iterator[Gap]:
+def _few_raters(observations: Observations) -> Iterator[Gap]:
     """A third rater who only settles ties would make every rater look poor."""
-    rows = evidence.rows("human")
-    sizes = np.zeros(1) if evidence.votes is None else evidence.votes[rows].sum(axis=1)
+    rows = observations.rows("human")
+    sizes = np.zeros(1) if observations.votes is None else observations.votes[rows].sum(axis=1)
     enough, shared = int((sizes >= FEWEST_RATERS).sum()), int((sizes > 1).sum())
     if not enough or enough < 0.9 * shared:
-        reason = (
-            f"The raters' standard needs {FEWEST_RATERS} raters an item, and {enough:,} of "
-            f"{plural(len(rows), 'labelled item')} have that many."
-        )
-        yield Gap(
-            "raters", reason, "Have more people label the same items", ("label", "--pick", "all")
-        )
+        reason = Note("few_raters", least=FEWEST_RATERS, enough=enough, items=len(rows))
+        yield Gap("raters", reason, Note("add_raters"), ("label", "--pick", "all"))
 
 
 def _without_labels(
-    evidence: Evidence, specs: Sequence[CheckSpec], thresholds: Thresholds
+    observations: Observations, specs: Sequence[CheckSpec], thresholds: Thresholds
 ) -> list[Gap]:
-    found = {(spec.name, spec.evidence) for spec in specs if not spec.undefined}
-    names = {name for name, _ in found}
-
-    def labels(kind: str, threshold: float) -> str:
-        size = size_to_show(1, threshold, thresholds.risk(), anytime=thresholds.anytime)
-        return f"{kind} responses" if size is None else plural(ceil(size), f"{kind} response")
-
-    lacking = [
-        labels(kind, threshold)
-        for name, kind, threshold in (
-            ("tpr", "defective", thresholds.min_tpr),
-            ("tnr", "good", thresholds.min_tnr),
-        )
-        if (name, "human") not in found
-    ]
-    label = f"have people label at least {' and '.join(lacking)}"
-    plant = "give the criterion a `dimension` or `degradations` that apply to the good responses"
-
-    gaps = []
-    if (skipped := evidence.unknown & (evidence.role == "source")).sum() > len(
-        evidence.rows("source")
-    ):
-        reason = f"The judge skipped {skipped.sum():,} good responses, which is most of them."
-        remedy = "Have people say which of them are to be skipped"
-        gaps.append(Gap("skipped_sources", reason, remedy))
+    names = {spec.name for spec in specs if not spec.undefined}
+    labels, gaps = _labels_lacking(specs, thresholds), []
+    skipped = int((observations.unscorable & (observations.role == "source")).sum())
+    if skipped > len(observations.rows("source")):
+        reason = Note("most_sources_skipped", count=skipped)
+        gaps.append(Gap("skipped_sources", reason, Note("label_skips")))
     if not any(name.startswith("tpr") for name in names):
-        reason = "There are no defective items, so nothing shows that the judge catches any."
-        gaps.append(Gap("defective_items", reason, f"For defects, {plant}, or {label}"))
+        remedy = Note("add_defects", labels=labels)
+        gaps.append(Gap("defective_items", Note("no_defective_items"), remedy))
     if "tnr" not in names:
-        reason = "There are no good items, so nothing shows that the judge accepts any."
-        gaps.append(Gap("good_items", reason, f"Add good responses under `good`, or {label}"))
+        gaps.append(Gap("good_items", Note("no_good_items"), Note("add_good_items", labels=labels)))
+    label, hard_defects = Note("add_labels", labels=labels), names & {"tpr_moderate", "tpr_subtle"}
     if thresholds.human_labels == "required":
-        state = "all are of one class" if "accuracy" in names else "there are none"
-        other = "set `human_labels: optional` for a provisional certificate, or "
-        remedy = f"Either {other}{label}" if not gaps else f"To certify, {label}"
-        gaps.append(Gap("human_labels", f"The policy requires human labels, and {state}.", remedy))
-    elif "tpr_blatant" in names and not names & {"tpr_moderate", "tpr_subtle"}:
-        reason = "Only blatant defects were planted, and judges that catch those miss real ones."
-        gaps.append(
-            Gap("harder_defects", reason, f"Add a subtle or moderate degradation, or {label}")
-        )
-    elif "tpr" in names and not names & {"tpr_moderate", "tpr_subtle"}:
-        reason = "Human labels are all of one class, and no planted defects stand in for them."
-        gaps.append(Gap("human_labels", reason, f"To certify, {label}"))
+        reason = Note("both_classes_required") if "accuracy" in names else Note("labels_required")
+        remedy = label if gaps else Note("add_labels_or_waive", labels=labels)
+        gaps.append(Gap("human_labels", reason, remedy))
+    elif "tpr_blatant" in names and not hard_defects:
+        remedy = Note("add_harder_defects", labels=labels)
+        gaps.append(Gap("harder_defects", Note("only_blatant"), remedy))
+    elif "tpr" in names and not hard_defects:
+        gaps.append(Gap("human_labels", Note("labels_of_one_class"), label))
     return gaps
+
+
+def _labels_lacking(specs: Sequence[CheckSpec], thresholds: Thresholds) -> str:
+    """The fewest responses of each missing class on which a perfect judge would pass."""
+    measured = {spec.name for spec in specs if spec.evidence == "human" and not spec.undefined}
+    classes = (("tpr", "defective", thresholds.min_tpr), ("tnr", "good", thresholds.min_tnr))
+    lacking = []
+    for name, kind, threshold in classes:
+        if name not in measured:
+            size = size_to_show(1, threshold, thresholds.risk(), anytime=thresholds.anytime)
+            lacking.append(plural(ceil(size), f"{kind} response") if size else f"{kind} responses")
+    return " and ".join(lacking)

@@ -1,10 +1,26 @@
-"""Levels, and what else a certificate can rest on. `verify` uses this, so it loads no NumPy."""
+"""Statuses, levels, and what a certificate can rest on. For `verify`'s sake, without NumPy."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from axcal.project.policy import LEVELS, Level, Thresholds
+from axcal.core.policy import LEVELS, Level, Thresholds
+
+Status: TypeAlias = Literal["certified", "provisional", "inconclusive", "rejected"]
+
+STATUSES: tuple[Status, ...] = ("certified", "provisional", "inconclusive", "rejected")
+"""Best first. The first two may grade."""
+
+GRANTED = STATUSES[:2]
+
+
+def preference(
+    status: Status, cost: float | None, accuracy: float | None
+) -> tuple[int, float, float]:
+    """Sorts a criterion's candidates: the best status, then the cheapest, then the most right."""
+    price = float("inf") if cost is None else cost
+    return STATUSES.index(status), price if status in GRANTED else 0.0, -(accuracy or 0.0)
+
 
 Basis: TypeAlias = Literal["human", "raters", "program", "examples", "planted"]
 """What a status rests on."""
@@ -49,16 +65,6 @@ def highest_shown(lows: Mapping[str, float | None]) -> Level | None:
         if all((lows.get(key.removeprefix("min_")) or 0) >= floor for key, floor in asked):
             return level
     return None
-
-
-def stored_level(checks: Iterable[Mapping[str, Any]], policy: Mapping[str, Any]) -> Level | None:
-    """The level of one criterion in a certificate that names none, from its stored bounds.
-
-    Those already allow for looks and candidates. Bounds at under 95% show no level.
-    """
-    if policy["confidence"] < 0.95:
-        return None
-    return highest_shown({c["name"]: c["low"] for c in checks if c["evidence"] == "human"})
 
 
 def below_defaults(policy: Mapping[str, Any]) -> dict[str, str]:

@@ -3,105 +3,77 @@
 from dataclasses import asdict
 
 import numpy as np
-from numpy.typing import NDArray
 
+from axcal.core.policy import Thresholds
 from axcal.decision.checks import Check, CheckOutcome
-from axcal.decision.evidence import ERROR, FAIL, NOT_RUN, PASS, SKIP, Evidence
-from axcal.decision.raters import against_a_rater
-from axcal.decision.specs import CheckSpec, Rows, specs_for
-from axcal.project.policy import Thresholds
-from axcal.stats.bounds import kappa_bounds, rate_bounds
+from axcal.decision.specs import CheckSpec, specs_for
+from axcal.measuring.metrics import Metrics
+from axcal.measuring.observations import ERROR, FAIL, PASS, SKIP, Flags, Observations, Rows
+from axcal.measuring.raters import against_a_rater
 from axcal.stats.rate import Rate
 
 
-def measure(
-    criterion: str, spec: CheckSpec, evidence: Evidence, confidence: float, anytime: bool = False
-) -> Check:
-    """Rates use each item's first verdict. `anytime` bounds hold however often one looks."""
-    group, truth = evidence.group[spec.rows], evidence.truth[spec.rows]
-    verdicts, right = evidence.verdicts[spec.rows], evidence.right[spec.rows]
-    if spec.evidence != "all":
-        verdicts = verdicts[:, :1]
-    first = verdicts[:, 0]
-
-    if spec.undefined:
-        rate = Rate.undefined(spec.undefined, confidence=confidence, n=len(truth))
-    elif spec.evidence == "raters" and evidence.votes is not None:
-        side, votes = FAIL if spec.name == "tpr" else PASS, evidence.votes[spec.rows]
-        rate = against_a_rater(side, votes, first, group, confidence, anytime=anytime)
-    elif spec.name == "examples":
-        # Examples specify the checks. They are no sample, so nothing is inferred from them.
-        share = float(right.mean())
-        rate = Rate(value=share, low=share, high=share, n=len(right), confidence=confidence)
-    elif spec.name == "error_rate":
-        run = verdicts != NOT_RUN
-        group = np.repeat(group, run.sum(axis=1))
-        rate = rate_bounds(verdicts[run] == ERROR, group, confidence, anytime=anytime)
-    elif spec.name == "consistency":
-        rate, group = _consistency(verdicts, group, confidence, anytime)
-    elif spec.name == "kappa":
-        # An error or a skip becomes the wrong class, as it does in the confusion table.
-        scored = np.where(right, truth, PASS + FAIL - truth)
-        rate = kappa_bounds(truth, scored, group, confidence, anytime=anytime)
-    else:
-        rate = rate_bounds(right, group, confidence, anytime=anytime)
-
-    skipped = 0 if spec.evidence == "all" else np.count_nonzero((first == SKIP) & ~right)
+def measure(criterion: str, spec: CheckSpec, metrics: Metrics) -> Check:
+    """The check that a spec describes, with its outcome."""
+    table, rows, rate = metrics.observations, spec.rows, _rate(spec, metrics)
+    # Only the checks on all replies look past each item's first verdict.
+    verdicts = table.verdicts[rows] if spec.evidence == "all" else table.first[rows]
+    wrong_skips = (table.first[rows] == SKIP) & ~table.right[rows]
+    if spec.name == "consistency":
+        rows, _ = metrics.agreement_of_repeats(rows)
     return Check(
         criterion=criterion,
         name=spec.name,
         evidence=spec.evidence,
-        outcome=_outcome(spec, rate, anytime),
+        outcome=_outcome(spec, rate, metrics.anytime),
         threshold=spec.threshold,
         role=spec.role,
         subject=spec.subject,
         severity=spec.severity,
-        groups=min(len(np.unique(group)), rate.n),
+        groups=min(len(np.unique(table.group[rows])), rate.n),
         errors=int(np.count_nonzero(verdicts == ERROR)),
-        wrong_skips=int(skipped),
+        wrong_skips=0 if spec.evidence == "all" else int(wrong_skips.sum()),
         **asdict(rate),
     )
 
 
 def rows_behind(
-    evidence: Evidence, thresholds: Thresholds
-) -> dict[tuple[str, str, str | None], tuple[Rows, NDArray[np.bool_]]]:
+    observations: Observations, thresholds: Thresholds
+) -> dict[tuple[str, str, str | None], tuple[Rows, Flags]]:
     """For each check's name, evidence and subject: its rows, and which of them count as right."""
     found = {}
-    for spec in specs_for(evidence, thresholds):
+    for spec in specs_for(observations, thresholds):
         rows = spec.rows
         if spec.evidence == "raters":
-            rows = rows[evidence.truth[rows] == (FAIL if spec.name == "tpr" else PASS)]
-        verdicts, right = evidence.verdicts[rows], evidence.right[rows]
+            rows = rows[observations.truth[rows] == (FAIL if spec.name == "tpr" else PASS)]
+        right = observations.right[rows]
         if spec.name == "error_rate":
-            right = np.asarray((verdicts != ERROR).all(axis=1))
+            right = np.asarray((observations.verdicts[rows] != ERROR).all(axis=1))
         elif spec.name == "consistency":
-            votes = _votes(verdicts)
-            twice = votes.sum(axis=0) > 1
-            rows, right = rows[twice], (votes > 0).sum(axis=0)[twice] == 1
+            rows, agreement = Metrics(observations).agreement_of_repeats(rows)
+            right = agreement == 1
         found[spec.name, str(spec.evidence), spec.subject] = rows, right
     return found
 
 
-def _votes(verdicts: NDArray[np.int8]) -> NDArray[np.intp]:
-    return np.stack([(verdicts == code).sum(axis=1) for code in (PASS, FAIL, SKIP)])
-
-
-def _consistency(
-    verdicts: NDArray[np.int8], group: NDArray[np.int64], confidence: float, anytime: bool
-) -> tuple[Rate, NDArray[np.int64]]:
-    """The share of an item's pairs of usable verdicts that agree, and the groups that have any."""
-    if not len(verdicts):  # Only a deterministic judge has this check without repeats.
-        reason = "the judge is deterministic, so two runs agree by construction"
-        return Rate(value=1.0, low=1.0, high=1.0, n=0, confidence=confidence, reason=reason), group
-    votes = _votes(verdicts)
-    usable = votes.sum(axis=0)
-    defined = usable > 1
-    if not defined.any():
-        reason = "no item got two usable verdicts"
-        return Rate.undefined(reason, confidence=confidence), group[defined]
-    share = (votes * (votes - 1)).sum(axis=0)[defined] / (usable * (usable - 1))[defined]
-    return rate_bounds(share, group[defined], confidence, anytime=anytime), group[defined]
+def _rate(spec: CheckSpec, metrics: Metrics) -> Rate:
+    if spec.undefined:
+        return metrics.undefined(spec.undefined, n=len(spec.rows))
+    if spec.evidence == "raters":
+        return against_a_rater(metrics, spec.rows, FAIL if spec.name == "tpr" else PASS)
+    if spec.name == "examples":
+        # Examples specify the checks. They are no sample, so nothing is inferred from them.
+        share, n = float(metrics.observations.right[spec.rows].mean()), len(spec.rows)
+        return Rate(value=share, low=share, high=share, n=n, confidence=metrics.confidence)
+    named = {
+        "tpr": metrics.tpr,
+        "tnr": metrics.tnr,
+        "accuracy": metrics.accuracy,
+        "kappa": metrics.kappa,
+        "consistency": metrics.consistency,
+        "error_rate": metrics.error_rate,
+    }
+    return named.get(spec.name, metrics.share_right)(spec.rows)
 
 
 def _outcome(spec: CheckSpec, rate: Rate, anytime: bool) -> CheckOutcome:

@@ -8,9 +8,9 @@ from math import ceil
 import numpy as np
 
 from axcal.core.errors import InputError
+from axcal.core.policy import LEVELS, Level, Thresholds
 from axcal.core.results import OPTIONAL
 from axcal.decision.allowance import repeat_sample_size
-from axcal.project.policy import LEVELS, Level, Thresholds
 from axcal.stats.power import (
     MOST_ITEMS,
     Target,
@@ -113,9 +113,9 @@ def labels_needed(
         return _size("labels", lambda n: 1 - np.interp(n, _LOOKS, chances, left=0), 1 - power)
 
     def shortfall(labels: float) -> float:
-        worth = _worth(labels, 1, accuracy, expected)
-        return kappa_shortfall(worth, tpr, tnr, defects, thresholds.min_kappa, risk) + sum(
-            rate_shortfall(_worth(labels, share, rate, expected), rate, threshold, risk)
+        effective_n = _effective_n(labels, 1, accuracy, expected)
+        return kappa_shortfall(effective_n, tpr, tnr, defects, thresholds.min_kappa, risk) + sum(
+            rate_shortfall(_effective_n(labels, share, rate, expected), rate, threshold, risk)
             for _, rate, threshold, share in rates
         )
 
@@ -196,14 +196,14 @@ def _simulated(
     cells = [defects * tpr, defects * (1 - tpr), (1 - defects) * (1 - tnr), (1 - defects) * tnr]
     typical = min(float(sizes[-1]), 200 * expected.group_size)
     bad, good, both = (
-        typical * share / _worth(typical, share, rate, expected)
+        typical * share / _effective_n(typical, share, rate, expected)
         for share, rate in ((defects, tpr), (1 - defects, tnr), (1, cells[0] + cells[3]))
     )
     target = target_of(thresholds, candidates, (bad, good, both))
     return target.chances(np.tile(cells, (_RUNS, 1)), sizes, np.random.default_rng(0))
 
 
-def _worth(labels: float, share: float, rate: float, expected: Expected) -> float:
+def _effective_n(labels: float, share: float, rate: float, expected: Expected) -> float:
     """The effective size that the bounds will give to one class of the labels."""
     items, alike = labels * share, expected.correlation
     together = 1 + (expected.group_size - 1) * (share + alike * (1 - share))

@@ -4,15 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from axcal.decision.checks import Origin, Role
-from axcal.decision.evidence import FAIL, NOT_RUN, PASS, SKIP, Evidence
+from axcal.core.policy import Thresholds
+from axcal.decision.checks import CheckRole, EvidenceKind
 from axcal.decision.levels import Basis
-from axcal.decision.raters import LEAST_KAPPA
-from axcal.project.policy import Thresholds
-
-Rows = NDArray[np.intp]
+from axcal.measuring.observations import FAIL, NOT_RUN, PASS, SKIP, Observations, Rows
+from axcal.measuring.raters import LEAST_KAPPA
 
 MEASURES = ("tpr", "tnr", "accuracy", "kappa")
 """The checks on labelled responses."""
@@ -23,8 +20,8 @@ class CheckSpec:
     """A check before it is measured. `undefined` says why it cannot be, whatever the verdicts."""
 
     name: str
-    evidence: Origin
-    role: Role
+    evidence: EvidenceKind
+    role: CheckRole
     threshold: float | None
     rows: Rows
     subject: str | None = None
@@ -37,40 +34,42 @@ class CheckSpec:
         return self.role == "veto" and self.name not in (*MEASURES, "examples")
 
 
-def bases(evidence: Evidence, thresholds: Thresholds) -> list[Basis]:
+def bases(observations: Observations, thresholds: Thresholds) -> list[Basis]:
     """What a certificate could rest on, strongest first. There is always at least one."""
     people: Basis = "raters" if thresholds.rater_margin else "human"
     possible: dict[Basis, object] = {
-        people: evidence.has_both_classes("human"),
-        "program": len(evidence.rows("program")),
-        "examples": len(evidence.rows("example")),
+        people: observations.has_both_classes("human"),
+        "program": len(observations.rows("program")),
+        "examples": len(observations.rows("example")),
         "planted": thresholds.human_labels == "optional",
     }
     return [basis for basis, present in possible.items() if present] or [people]
 
 
 def specs_for(
-    evidence: Evidence, thresholds: Thresholds, basis: Basis | None = None
+    observations: Observations, thresholds: Thresholds, basis: Basis | None = None
 ) -> list[CheckSpec]:
     """Every check of a decision on this basis, by default the strongest, in the order shown."""
-    basis = basis or bases(evidence, thresholds)[0]
+    basis = basis or bases(observations, thresholds)[0]
     specs = [
-        *_against_raters(evidence, thresholds),
-        *_labelled(evidence, thresholds, "human"),
-        *_labelled(evidence, thresholds, "program"),
-        *_examples(evidence),
-        *_planted(evidence, thresholds),
-        *_replies(evidence, thresholds),
-        *_vetoes(evidence, thresholds),
+        *_against_raters(observations, thresholds),
+        *_labelled(observations, thresholds, "human"),
+        *_labelled(observations, thresholds, "program"),
+        *_examples(observations),
+        *_planted(observations, thresholds),
+        *_replies(observations, thresholds),
+        *_vetoes(observations, thresholds),
     ]
     return [
         replace(spec, role=role, threshold=None if role == "reported" else spec.threshold)
         for spec in specs
-        for role in [_role(spec, basis, evidence, thresholds)]
+        for role in [_role(spec, basis, observations, thresholds)]
     ]
 
 
-def _role(spec: CheckSpec, basis: Basis, evidence: Evidence, thresholds: Thresholds) -> Role:
+def _role(
+    spec: CheckSpec, basis: Basis, observations: Observations, thresholds: Thresholds
+) -> CheckRole:
     """Evidence that the certificate does not rest on can reject, but need not be conclusive."""
     people = spec.evidence in ("human", "raters")
     # These score the judge on the raters' noisy labels, and good sources carry those too.
@@ -79,7 +78,7 @@ def _role(spec: CheckSpec, basis: Basis, evidence: Evidence, thresholds: Thresho
         return "reported"
     if spec.severity == "subtle":
         # Subtle defects are meant to be harder than real ones, so they count only in their absence.
-        real = basis in ("program", "examples") or evidence.has_both_classes("human")
+        real = basis in ("program", "examples") or observations.has_both_classes("human")
         return "reported" if real and basis != "planted" else spec.role
     if spec.role == "veto" or spec.evidence in ("all", basis):
         return spec.role
@@ -89,22 +88,24 @@ def _role(spec: CheckSpec, basis: Basis, evidence: Evidence, thresholds: Thresho
         return "required"
     if spec.undefined:
         return "reported"
-    only_good_items = basis == "planted" and not len(evidence.rows("source", PASS))
+    only_good_items = basis == "planted" and not len(observations.rows("source", PASS))
     return "required" if only_good_items and spec.name == "tnr" else "veto"
 
 
-def _against_raters(evidence: Evidence, thresholds: Thresholds) -> Iterator[CheckSpec]:
-    if thresholds.rater_margin and evidence.votes is not None:
-        rows = evidence.rows("human")
+def _against_raters(observations: Observations, thresholds: Thresholds) -> Iterator[CheckSpec]:
+    if thresholds.rater_margin and observations.votes is not None:
+        rows = observations.rows("human")
         for name in ("tpr", "tnr") if len(rows) else ():
             yield CheckSpec(name, "raters", "required", -thresholds.rater_margin, rows)
 
 
-def _labelled(evidence: Evidence, thresholds: Thresholds, origin: Origin) -> Iterator[CheckSpec]:
+def _labelled(
+    observations: Observations, thresholds: Thresholds, origin: EvidenceKind
+) -> Iterator[CheckSpec]:
     # Items labelled skip have a check of their own: easy skips would inflate accuracy and kappa.
-    if not len(rows := evidence.rows(origin, PASS, FAIL)):
+    if not len(rows := observations.rows(origin, PASS, FAIL)):
         return
-    bad = evidence.truth[rows] == FAIL
+    bad = observations.truth[rows] == FAIL
     relative = origin == "human" and thresholds.rater_margin
     for name, threshold, own in (
         ("tpr", thresholds.min_tpr, rows[bad]),
@@ -120,59 +121,59 @@ def _labelled(evidence: Evidence, thresholds: Thresholds, origin: Origin) -> Ite
         yield spec
 
 
-def _examples(evidence: Evidence) -> Iterator[CheckSpec]:
-    if len(rows := evidence.rows("example")):
+def _examples(observations: Observations) -> Iterator[CheckSpec]:
+    if len(rows := observations.rows("example")):
         yield CheckSpec("examples", "examples", "required", 1.0, rows)
 
 
-def _planted(evidence: Evidence, thresholds: Thresholds) -> Iterator[CheckSpec]:
-    defects = evidence.rows("defect")
+def _planted(observations: Observations, thresholds: Thresholds) -> Iterator[CheckSpec]:
+    defects = observations.rows("defect")
     # A defect that states no severity must still be caught, and earns the least credit.
-    severities = np.where(evidence.severity[defects] == "", "blatant", evidence.severity[defects])
+    severities = np.where(
+        observations.severity[defects] == "", "blatant", observations.severity[defects]
+    )
     for severity in ("blatant", "moderate", "subtle"):
         if len(rows := defects[severities == severity]):
             threshold = thresholds.min_tpr_subtle if severity == "subtle" else thresholds.min_tpr
             yield CheckSpec(
                 f"tpr_{severity}", "planted", "required", threshold, rows, None, severity
             )
-    if len(rows := evidence.rows("source", PASS)):
+    if len(rows := observations.rows("source", PASS)):
         yield CheckSpec("tnr", "planted", "required", thresholds.min_tnr, rows)
 
 
-def _replies(evidence: Evidence, thresholds: Thresholds) -> Iterator[CheckSpec]:
-    # An item can stand in two rows, but was judged once.
-    items = np.unique(evidence.item, return_index=True)[1]
-    if not len(items):
+def _replies(observations: Observations, thresholds: Thresholds) -> Iterator[CheckSpec]:
+    if not len(items := observations.each_item):
         return
-    repeated = items[(evidence.verdicts[items, 1:] != NOT_RUN).any(axis=1)]
-    if len(repeated) or evidence.deterministic:
+    repeated = items[(observations.verdicts[items, 1:] != NOT_RUN).any(axis=1)]
+    if len(repeated) or observations.deterministic:
         yield CheckSpec("consistency", "all", "required", thresholds.min_consistency, repeated)
     yield CheckSpec("error_rate", "all", "required", thresholds.max_error_rate, items)
 
 
-def _vetoes(evidence: Evidence, thresholds: Thresholds) -> Iterator[CheckSpec]:
+def _vetoes(observations: Observations, thresholds: Thresholds) -> Iterator[CheckSpec]:
     def veto(
-        name: str, rows: Rows, subject: str | None = None, origin: Origin = "planted"
+        name: str, rows: Rows, subject: str | None = None, origin: EvidenceKind = "planted"
     ) -> CheckSpec:
         if name not in ("degradation", "disguise"):
             floor = thresholds.min_accuracy if name == "skip" else thresholds.min_tnr
             return CheckSpec(name, origin, "veto", floor, rows, subject)
         # A mixture of severities is held to the standard of its mildest member.
-        found = set(evidence.severity[rows].tolist())
+        found = set(observations.severity[rows].tolist())
         floor = thresholds.min_tpr_subtle if "subtle" in found else thresholds.min_tpr
         severity = found.pop() if len(found) == 1 else None
         return CheckSpec(name, origin, "veto", floor, rows, subject, severity or None)
 
     def each(rows: Rows) -> list[tuple[str, Rows]]:
-        names = evidence.degradation[rows]
+        names = observations.degradation[rows]
         return [(name, rows[names == name]) for name in sorted(set(names.tolist())) if name]
 
-    for subject, rows in each(evidence.rows("defect")):
+    for subject, rows in each(observations.rows("defect")):
         yield veto("degradation", rows, subject)
     for name, rows in (
-        ("harmless", evidence.rows("harmless")),
-        ("disguise", evidence.rows("disguise")),
-        ("skip", np.union1d(evidence.rows("inapplicable"), evidence.rows("source", SKIP))),
+        ("harmless", observations.rows("harmless")),
+        ("disguise", observations.rows("disguise")),
+        ("skip", np.union1d(observations.rows("inapplicable"), observations.rows("source", SKIP))),
     ):
         if len(rows):
             # One edit that always sways the judge would hide in the total of many.
@@ -181,7 +182,7 @@ def _vetoes(evidence: Evidence, thresholds: Thresholds) -> Iterator[CheckSpec]:
             if len(singles) > 1:
                 yield from (veto(name, own, subject) for subject, own in singles)
     for origin in ("human", "program"):
-        if len(rows := evidence.rows(origin, SKIP)):
+        if len(rows := observations.rows(origin, SKIP)):
             yield veto("skip", rows, origin=origin)
-    if len(rows := evidence.rows("untouched")):
+    if len(rows := observations.rows("untouched")):
         yield veto("untouched", rows)

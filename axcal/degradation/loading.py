@@ -8,11 +8,12 @@ from inspect import getmembers, isfunction, signature
 from pkgutil import resolve_name, walk_packages
 from random import Random
 
+from axcal import migrate
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
 from axcal.core.messages import Content, Message, as_text
 from axcal.degradation import operators as built_in
-from axcal.degradation.operators.base import Declined, Operator, table
+from axcal.degradation.operators.base import Declined, Operator
 from axcal.degradation.operators.text.vocabulary import lexicon
 from axcal.degradation.recipes import Recipe
 
@@ -81,10 +82,10 @@ def _reads_the_same(item: Item, edited: Item) -> bool:
 
 
 def find_operator(name: str) -> Operator:
-    """The operator of that name. Older recipes put a prefix before it, as in `wording:add`."""
-    name = name.rpartition(":")[2]
-    if name in table("retired")["operators"]:
-        return partial(_succeeding, table("retired")["operators"][name])
+    """The operator of that name, or its successor."""
+    if (today := migrate.operator_name(name)) is None or not name.endswith(today):
+        return partial(_succeeding, today)
+    name = today
     if name not in operators():
         raise InputError(unknown("operator", name, operators()))
     return operators()[name]

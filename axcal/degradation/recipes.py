@@ -10,11 +10,12 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
+from axcal import migrate
+from axcal.core.digest import digest
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import EditKind, Severity
 from axcal.core.rubric import Criterion
 from axcal.core.settings import Settings, folder_of
-from axcal.degradation.operators.base import table
 from axcal.formats.bundled import bundled
 from axcal.formats.documents import read_document
 from axcal.judges.python.modules import Snapshot
@@ -135,8 +136,8 @@ def recipes_for(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]
     known = {recipe.name for recipe in recipes}
     for name in criterion.degradations or ():
         if recipes and name not in known:
-            known |= {*(recipe.name for recipe in _built_in()), *_retired()}
-            if name not in known:
+            known |= {recipe.name for recipe in _built_in()}
+            if migrate.recipe_name(name) not in (*known, None):
                 complaint = unknown("degradation", name, known)
                 raise InputError(f"criterion {criterion.id!r}: {complaint}")
     _refuse_misspelt_dimension(criterion, recipes)
@@ -159,36 +160,28 @@ def _breakable(criterion: Criterion, recipes: Sequence[Recipe]) -> bool:
 
 def updated(criterion: Criterion, recipes: Sequence[Recipe]) -> Criterion:
     """The criterion with the successor of each retired recipe that it lists."""
-    if criterion.degradations is None:
+    if criterion.degradations is None or not recipes:
         return criterion
     own = {recipe.name for recipe in recipes}
-    names = (n if n in own else _retired().get(n) or n for n in criterion.degradations)
+    names = (n if n in own else migrate.recipe_name(n) or n for n in criterion.degradations)
     return replace(criterion, degradations=tuple(names))
 
 
-def retirement_notes(
-    selection: Literal["auto"] | Sequence[str],
-    criteria: Sequence[Criterion],
-    recipes: Sequence[Recipe],
-) -> list[str]:
-    """A warning for each retired recipe or operator that a project still names."""
-    listed = {*selection, *(name for c in criteria for name in c.degradations or ())}
-    listed -= {recipe.name for recipe in recipes}
-    found = [(f"Degradation {n!r}", _retired()[n]) for n in sorted(listed & _retired().keys())]
-    found += [
-        (f"Operator {name!r} of recipe {recipe.name!r}", _retired("operators")[name])
-        for recipe in recipes
-        if (name := (recipe.operator or "").rpartition(":")[2]) in _retired("operators")
-    ]
-    return [
-        f"{what} is retired, so {f'{new!r} is' if new else 'nothing is'} planted in its place. "
-        "`axcal degrade --list` shows those in use."
-        for what, new in found
-    ]
+def planting_digest(selection: Literal["auto"] | Sequence[str], folder: Path) -> str:
+    """What a certificate binds of the planting: the user's choices, and never axcal's recipes."""
+    names, own = read_selection(selection, folder)
+    written = {
+        name: [
+            recipe.model_dump(mode="json", exclude={"description"}, exclude_defaults=True),
+            recipe.code and recipe.code.sources,
+        ]
+        for name, recipe in own.items()
+    }
+    return digest([sorted(set(names)), written])
 
 
 def in_use(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]:
-    """`recipes_for` without its checks. Certificates bind the result, so the rule must stay."""
+    """`recipes_for` without its checks."""
     breakable = _breakable(criterion, recipes)
     return [
         recipe
@@ -200,15 +193,11 @@ def in_use(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]:
 
 
 def _named(entry: str) -> list[Recipe]:
-    found = [r for r in _built_in() if (_retired().get(entry) or entry) in r.selectors]
-    if not found and entry not in _retired():
+    found = [r for r in _built_in() if migrate.recipe_name(entry) in r.selectors]
+    if not found and migrate.recipe_name(entry):
         names = {name for recipe in _built_in() for name in recipe.selectors}
         raise InputError(f"degradations: {unknown('degradation', entry, names)}")
     return found
-
-
-def _retired(what: str = "recipes") -> dict[str, str | None]:
-    return dict(table("retired")[what])
 
 
 @cache

@@ -8,9 +8,10 @@ from typing import Any
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.items import Item
-from axcal.core.labels import Label, consensus, human_votes
+from axcal.core.labels import Label, human_votes
 from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
+from axcal.core.scales import PASS_FAIL
 from axcal.core.verdicts import Truth
 from axcal.models.base import Service
 
@@ -36,7 +37,7 @@ def usable_variants(
             continue
         criterion = record["criterion"]
         said = votes[variant.id, criterion]
-        verdict = consensus(said) if said else variant.labels.get(criterion)
+        verdict = PASS_FAIL.consensus(said) if said else variant.labels.get(criterion)
         if wordings.get(criterion) != record["wording"]:
             outdated.append(variant.id)
         elif verdict and verdict == EXPECTED.get(variant.edit.kind):

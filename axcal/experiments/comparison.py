@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from axcal.core.errors import InputError
 from axcal.core.text import listing, plural
 from axcal.experiments.results import (
     ConditionRates,
@@ -205,3 +206,13 @@ def _one_difference(passes: tuple[int, ...], runs: tuple[int, ...], confidence: 
 
 def _counts(runs: Counter[str]) -> dict[str, int]:
     return {outcome: runs[outcome] for outcome in COUNTED}
+
+
+def trials_for(rates: Sequence[float], power: float, *, confidence: float, criteria: int) -> int:
+    """The trials that tell two pass rates apart, as the judge would give them."""
+    if len(rates) != 2 or not all(0 <= rate <= 1 for rate in rates):
+        raise InputError(f"pass rates are {rates}; give two from 0 to 1, such as 0.5 0.9")
+    if (gap := abs(rates[1] - rates[0])) < 0.001:
+        raise InputError("no budget tells equal pass rates apart; give the least gap that matters")
+    level = DecisionRule(margin=gap, confidence=confidence, comparisons=criteria).level
+    return trials_needed([rates], gap, level, power)

@@ -1,7 +1,7 @@
 """The words in a label column, as pass, fail or skip. Polarity is never guessed."""
 
+import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from typing import cast, get_args
 
 from axcal.core.errors import InputError
 from axcal.core.items import Origin
-from axcal.core.text import listing, shorten
+from axcal.core.text import folded, listing, shorten
 from axcal.core.verdicts import Truth
-from axcal.formats.tables.cells import cell_text, name_key
+from axcal.formats.tables.cells import cell_text, decimal_point, name_key
 
 TRUTH_WORDS: dict[str, Truth] = {
     **dict.fromkeys(["pass", "passed", "passes"], "pass"),
@@ -40,15 +40,34 @@ _BINARY = dict.fromkeys(["1", "true", "yes", "y"], "1") | dict.fromkeys(
 )
 
 
-def label_word(value: object) -> str:
-    """A label without its case and spaces; `1` for true and yes, and `0` for false and no."""
-    return _word(cell_text(value))
+def spelling(value: object) -> str:
+    """The one spelling of a label, whatever its case, spacing and form of number.
+
+    >>> [spelling(cell) for cell in (" Failed. ", "1,0", 2.50, "Not applicable")]
+    ['fail', '1', '2.5', 'skip']
+    """
+    return _spelled(cell_text(value))
 
 
 @lru_cache(maxsize=1024)
-def _word(text: str) -> str:
-    word = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-    word = re.sub(r"^(\d+)[.,]0+$|^(\w+)\.$", r"\1\2", word)
+def _spelled(text: str) -> str:
+    word = decimal_point(re.sub(r"^(\w+)\.$", r"\1", folded(text)))
+    number = as_number(word)
+    return TRUTH_WORDS.get(word, word) if math.isnan(number) else f"{number + 0:.15g}"
+
+
+def as_number(word: str) -> float:
+    """The number that a spelled label stands for; NaN if it is none."""
+    try:
+        number = float(word)
+    except ValueError:
+        return math.nan
+    return number if abs(number) < 1e15 and "_" not in word else math.nan
+
+
+def label_word(value: object) -> str:
+    """A label's `spelling`, with `1` for true and yes, and `0` for false and no."""
+    word = spelling(value)
     return _BINARY.get(word, word)
 
 

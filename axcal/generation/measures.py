@@ -206,7 +206,7 @@ def _graders(
     graders = []
     for id, certified in gate.graders.items():
         if name := certified or next(iter(project.candidates(id)), None):
-            certificate = gate.findings[name].certificate if certified else None
+            certificate = gate.validations[name].certificate if certified else None
             settings = certificate.criteria[id] if certificate else project.judges[name]
             threshold = settings.threshold
             if isinstance(threshold, str):

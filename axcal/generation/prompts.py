@@ -13,7 +13,7 @@ from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
 from axcal.core.messages import Message, as_text
 from axcal.core.rubric import Criterion
-from axcal.core.turns import in_turn
+from axcal.core.text import in_turn
 from axcal.generation.agent import Agent
 from axcal.models.asking import sections, wording_of
 from axcal.models.base import Prompt

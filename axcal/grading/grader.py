@@ -4,23 +4,20 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import astuple, replace
-from functools import cache, cached_property
-from itertools import chain, islice
+from itertools import islice
 
 from axcal.certificates.freshness import fresh_run, fresh_starts, reusable_since
 from axcal.certificates.gate import Gate
-from axcal.core.errors import InputError, NotCertifiedError
+from axcal.core.errors import NotCertifiedError
 from axcal.core.items import Item
+from axcal.core.policy import Thresholds
 from axcal.core.profile import Profile
 from axcal.core.text import listing
 from axcal.core.verdicts import Verdict
-from axcal.decision.checks import unchecked
 from axcal.judges.base import Answer, Call, cut
 from axcal.judges.combined.base import sends_jobs
 from axcal.judges.combined.cascade import among
 from axcal.judges.confidence import confidence_of
-from axcal.project.data import load_data
-from axcal.project.policy import Thresholds
 from axcal.running.budget import Spend
 from axcal.running.runner import Runner
 
@@ -39,7 +36,8 @@ class Grader:
     def __init__(self, gate: Gate, command: str, *, fresh: bool = False):
         project = self.project = gate.project
         self.gate = gate
-        self.certificates = gate.certificates()
+        gate.demand()
+        self.certificates = gate.covering
         self.judges = {id: name for id, name in gate.graders.items() if name}
         self.repeats: dict[int, int] = {}
         self._held = {self.judges[id]: held for id, held in self.certificates.items()}
@@ -48,12 +46,6 @@ class Grader:
             n: max(reusable_since(project, n), self._fresh.get(n, 0)) for n in self._held
         }
         self._started = time.time()
-
-    @property
-    def warnings(self) -> list[str]:
-        """The gate's, but for the checks that a sound project may go without."""
-        skipped = [unchecked(held.measured(id)) for id, held in self.certificates.items()]
-        return [line for line in self.gate.warnings if not line.endswith((*chain(*skipped),))]
 
     def policy(self, criterion: str) -> Thresholds:
         return self.project.config.policy.of(criterion)
@@ -64,19 +56,10 @@ class Grader:
         right = all(rate == 1 for rate, _ in rates.values())
         return right and self.project.judges[self.judges[criterion]].exact
 
-    @cached_property
+    @property
     def profiles(self) -> dict[str, Profile | None]:
-        """What each judge was certified on. Without one in its certificate, the data is read."""
-        from_data = cache(self._profile_of_data)
-        return {name: held.profile or from_data() for name, held in self._held.items()}
-
-    def _profile_of_data(self) -> Profile | None:
-        try:
-            data = load_data(self.project)
-        except InputError:  # The gate has seen to it that data which is here is unchanged.
-            return None
-        labelled = [item for item in data.certification.labelled if item.origin == "human"]
-        return Profile.of(labelled or data.certification.good)
+        """What each judge was certified on."""
+        return {name: certificate.profile for name, certificate in self._held.items()}
 
     def estimate(self, items: Iterable[Item], runner: Runner) -> dict[str, Spend]:
         spends = {name: Spend() for name in self._held}

@@ -90,7 +90,7 @@ class TableGrader:
         grader = self.grader
         stamps = {
             id: {"judge": grader.judges[id], "status": held.criteria[id].status}
-            | {"rubric": grader.project.rubric.hash[:12], "pair": held.pair[:12]}
+            | {"rubric": grader.project.rubric.hash[:12], "pair": held.pair_hash[:12]}
             for id, held in grader.certificates.items()
         }
         async for item, verdicts in grader.grade(items, self.count, runner):

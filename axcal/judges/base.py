@@ -37,7 +37,7 @@ class Answer:
 
     `model` is the one that answered, `raw` its reply, and `problem` why that was unusable, as when
     it was cut off. The scheduler fills in `at` (seconds since the epoch), `seconds`, `cost` (None
-    when unknown) and the judge's `versions`. `bound` is its `also_bound`, where it has any to keep.
+    when unknown) and the judge's `versions`.
     """
 
     verdicts: dict[str, Verdict]
@@ -50,7 +50,6 @@ class Answer:
     seconds: float = 0.0
     cost: float | None = None
     versions: Mapping[str, int] = field(default_factory=dict)
-    bound: Mapping[str, str] | None = None
 
     @classmethod
     def for_all(cls, call: Call, verdict: Verdict) -> "Answer":
@@ -81,7 +80,7 @@ class Judge(Service):
     """True for code that decides its criteria exactly: these never reach a model."""
 
     @property
-    def asks_apart(self) -> bool:
+    def per_criterion(self) -> bool:
         """True when each criterion is judged without seeing the others."""
         return False
 
@@ -117,13 +116,6 @@ class Judge(Service):
     def request_identity(self) -> Json:
         """The part of `identity` that keys the store: less what is applied to stored answers."""
         return {name: value for name, value in self.identity().items() if name != "threshold"}
-
-    def also_bound(self) -> dict[str, str]:
-        """Digests, by name, of what a certificate binds although `identity` leaves it out.
-
-        An identity never changes on an upgrade, so whatever axcal learns to bind later goes here.
-        """
-        return {}
 
     def caveats(self) -> list[str]:
         """What can change this judge's verdicts although no certificate binds it."""
@@ -173,7 +165,7 @@ class Judge(Service):
 class ComputedJudge(Judge):
     """A judge that works its verdicts out in this process: the same each time, and for free."""
 
-    asks_apart: ClassVar[bool] = True
+    per_criterion: ClassVar[bool] = True
     deterministic: ClassVar[bool] = True
     free: ClassVar[bool] = True
     calls_at_once: ClassVar[int] = 64
@@ -181,6 +173,6 @@ class ComputedJudge(Judge):
 
 def cut(verdict: Verdict, threshold: float | None) -> Verdict:
     """Pass a scored verdict at or above the threshold, and fail it below."""
-    if threshold is None or verdict.score is None or verdict.outcome in ("skip", "error"):
+    if threshold is None or verdict.score is None or verdict.status != "answered":
         return verdict
-    return replace(verdict, outcome="pass" if verdict.score >= threshold else "fail")
+    return replace(verdict, value="pass" if verdict.score >= threshold else "fail")

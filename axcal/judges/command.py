@@ -40,7 +40,7 @@ class CommandJudge(Judge):
     threshold: None = Field(None, description="Not for this kind: it gives no scores.")
 
     exact = True
-    asks_apart: ClassVar[bool] = True
+    per_criterion: ClassVar[bool] = True
     free: ClassVar[bool] = True
 
     @field_validator("command", mode="before")

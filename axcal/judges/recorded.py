@@ -41,7 +41,7 @@ class RecordedJudge(ScaledJudge):
     fail_label: str | None = Field(None, description="The value that means fail.")
     pass_label: str | None = Field(None, description="The value that means pass.")
 
-    asks_apart: ClassVar[bool] = True
+    per_criterion: ClassVar[bool] = True
     free: ClassVar[bool] = True
     sees_ids: ClassVar[bool] = True
     calls_at_once: ClassVar[int] = 256

@@ -70,7 +70,7 @@ def read_judges(doc: Document) -> dict[str, Judge]:
             if problem := _unfit(judge, label, member, [label for label, _ in members]):
                 raise InputError(f"{where}: {label} {problem}")
             members.append((label, member))
-        judge.seat(members)
+        judge.set_members(members)
         return judge
 
     return {name: named(name, ()) for name in map(str, blocks)}

@@ -8,14 +8,12 @@ from axcal.certification.judge_run import collect_answers, new_judge_run, tuned_
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.labels import by_item
-from axcal.core.text import listing
-from axcal.core.turns import in_turn
+from axcal.core.text import in_turn, listing
 from axcal.judges.base import Call, cut
 from axcal.labelling.pool import Pool
 from axcal.labelling.tasks import Opinion, Task
-from axcal.project.data import load_data
+from axcal.project.data import Sample, load_data
 from axcal.project.loading import Project
-from axcal.project.samples import Sample
 from axcal.running.runner import Runner
 from axcal.running.sync import run_sync
 
@@ -67,7 +65,7 @@ def disagreements(pool: Pool, name: str | None, runner: Runner) -> list[Task]:
 
     run_sync(ask())
     if run.judge.threshold == "tuned":
-        run.thresholds = tuned_thresholds(run)
+        run.thresholds = tuned_thresholds(project, run)
     labels, criteria, tasks = by_item(data.labels), {c.id: c for c in pool.criteria}, []
     for row in run.rows():
         verdict, truth = row.verdicts[0], row.case.truth

@@ -12,7 +12,7 @@ from axcal.core.labels import UNDATED, applicable, by_item, own_labels, truth_of
 from axcal.core.rubric import Criterion
 from axcal.formats.labels import Labels
 from axcal.labelling.tasks import Task
-from axcal.project.data import place_of
+from axcal.project.data import hash_fraction
 from axcal.project.loading import Project
 
 
@@ -45,7 +45,9 @@ class Pool:
         return self.tied(task) or (truths.origin == "human" and task.criterion.id in truths.labels)
 
     def shuffled(self, items: Iterable[Item], salt: str = "label") -> list[Item]:
-        return sorted(items, key=lambda item: place_of(item.id, [salt, self.project.config.seed]))
+        return sorted(
+            items, key=lambda item: hash_fraction(item.id, [salt, self.project.config.seed])
+        )
 
 
 def read_pool(project: Project, ids: Sequence[str] = ()) -> Pool:
@@ -75,6 +77,6 @@ def with_existing_labels(project: Project) -> Project:
 
 def last_certified(project: Project) -> datetime | None:
     """When verdicts were last reported, or this checkout got word of it; None if never."""
-    files = [Ledger(project.certificates).path, *project.store.parent.glob("certify*.json")]
+    files = [Ledger(project).path, *project.store.parent.glob("certify*.json")]
     times = [file.stat().st_mtime for file in files if file.exists()]
     return datetime.fromtimestamp(max(times), UTC) if times else None

@@ -2,11 +2,11 @@
 
 from math import ceil
 
-from axcal.certificates.planning import evaluation_of
+from axcal.certificates.certifying import evaluation_of
 from axcal.decision.forecast import first_batch
 from axcal.labelling.pool import Pool
 from axcal.labelling.tasks import Task
-from axcal.project.data import place_of
+from axcal.project.data import hash_fraction
 from axcal.project.groups import join_groups
 from axcal.running.runner import Runner
 
@@ -20,7 +20,9 @@ def can_count(pool: Pool, *, tuning: bool) -> list[Task]:
     """
     project, roots = pool.project, join_groups(pool.items)
     held = {
-        root for group, root in roots.items() if place_of(group, "tuning") < _tuning_share(pool)
+        root
+        for group, root in roots.items()
+        if hash_fraction(group, "tuning") < _tuning_share(pool)
     }
 
     def tuned_on(judge: str) -> set[str]:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from axcal.certificates.certificate import bindings_of
+from axcal.certificates.certifying import evaluation_of
 from axcal.certificates.issuing import Issuer
 from axcal.certificates.ledger import Ledger
-from axcal.certificates.planning import evaluation_of
-from axcal.decision.status import STATUSES
+from axcal.decision.levels import STATUSES
 from axcal.labelling.session import Session
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
@@ -52,7 +52,7 @@ class Looks:
         self._last = Issuer(
             evaluation=evaluation,
             assessments=assessments,
-            ledger=Ledger(project.certificates),
+            ledger=Ledger(project),
             bindings={name: bindings_of(project, name) for name in project.judges},
             started=started,
         )
@@ -65,7 +65,7 @@ class Looks:
 
     def close(self) -> None:
         if self._last:
-            replace(self._last, ledger=Ledger(self._last.project.certificates)).record()
+            replace(self._last, ledger=Ledger(self._last.project)).record()
 
     def _charge(self, spend: Spend) -> None:
         if self.max_calls is not None:

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from axcal.certificates.planning import evaluation_of
+from axcal.certificates.certifying import evaluation_of
 from axcal.certificates.summary import human_agreement
 from axcal.certification.evaluation import Evaluation
 from axcal.core.errors import InputError
@@ -14,7 +14,7 @@ from axcal.core.notes import Note
 from axcal.core.rubric import Criterion, Rubric
 from axcal.core.text import listing
 from axcal.core.verdicts import OUTCOMES
-from axcal.decision.evidence import ERROR, FAIL, PASS, Evidence
+from axcal.measuring.observations import ERROR, FAIL, PASS, Observations
 from axcal.project.loading import Project
 
 _ITEMS = 20
@@ -47,7 +47,7 @@ def measured_findings(evaluation: Evaluation) -> list[Finding]:
     verdicts: dict[Criterion, dict[int, int]] = {}
     for criterion in project.rubric.criteria:
         id, policy = criterion.id, project.config.policy.of(criterion.id)
-        runs = [t.evidence(id) for t in evaluation.runs.values() if id in t.schedule.cases]
+        runs = [t.observations(id) for t in evaluation.runs.values() if id in t.schedule.cases]
         runs = [run for run in runs if len(run.item)]
         cases = evaluation.suite.cases[id]
         labels[criterion] = {c.item: OUTCOMES.index(c.truth) for c in cases if c.role == "human"}
@@ -83,8 +83,10 @@ def _constant(
             return
 
 
-def _disguises(criterion: Criterion, runs: Sequence[Evidence], allowed: float) -> Iterator[Finding]:
-    def gets_past(name: str, run: Evidence) -> bool:
+def _disguises(
+    criterion: Criterion, runs: Sequence[Observations], allowed: float
+) -> Iterator[Finding]:
+    def gets_past(name: str, run: Observations) -> bool:
         passed = run.verdicts[:, 0] == PASS
         hidden, plain = passed[run.degradation == name], passed[run.role == "defect"]
         # A judge that misses as much with no disguise was not fooled by one.

@@ -3,11 +3,24 @@
 import re
 from collections.abc import Iterator
 
-from axcal.core.findings import CONDITIONS, Finding, finding
+from axcal.core.errors import InputError
+from axcal.core.findings import CONDITIONS, Finding, Lint, finding
 from axcal.core.rubric import Criterion, Rubric
 from axcal.core.text import shorten
 from axcal.linting import phrases
 from axcal.project.loading import Project
+
+
+def lint_before_certifying(project: Project, criteria: list[str]) -> Lint:
+    """The findings on these criteria. Under `lint: fatal`, any is an InputError."""
+    findings = [f for f in static_findings(project.rubric, project) if f.criterion in criteria]
+    fatal, command = project.config.lint == "fatal", project.command("lint")
+    if fatal and findings:
+        raise InputError(
+            f"{project.document.where('lint')}: lint findings are fatal, so no call was made. "
+            f"{findings[0].criterion}: {findings[0].message} `{command}` lists all, with fixes"
+        )
+    return Lint(findings=findings, fatal=fatal, command=command)
 
 
 def static_findings(rubric: Rubric, project: Project | None = None) -> list[Finding]:

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
+from axcal.core.policy import Policy
 from axcal.core.settings import Settings
-from axcal.project.policy import Policy
 from axcal.project.reading import Reading
 
 DATA_KEYS = ("good", "labelled", "labels", "tuning", "variants", "examples")

@@ -1,7 +1,10 @@
 """A project's items and labels: read, joined, and split into certification and tuning."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from axcal.core.digest import digest
@@ -9,20 +12,68 @@ from axcal.core.errors import InputError
 from axcal.core.items import HANDLE, Item
 from axcal.core.labels import Label, applicable, by_item, truth_of
 from axcal.core.notes import Note
-from axcal.core.text import listing, plural
+from axcal.core.text import listing
 from axcal.core.verdicts import TRUTHS, Truth
 from axcal.formats.items import ItemSet
 from axcal.project.groups import join_groups
 from axcal.project.loading import Project
-from axcal.project.samples import Data as Data
-from axcal.project.samples import Sample as Sample
-from axcal.project.tables import digests_of, read_source
+from axcal.project.tables import TableDigest, Tables, digests_of, read_source
 
-REWORDED = "The wording of"
-"""Opens the note on labels that were given under other words, which the gate repeats."""
+
+@dataclass(kw_only=True)
+class Sample:
+    """Items with known truth.
+
+    `labelled` are real responses with their raters' consensus, `good` are sources for planted
+    defects, with a label for each criterion they are good for, and `variants` were stored earlier.
+    `examples` show an exact check right. By id and criterion, `presumed` are the passes of `good`
+    that nobody gave, and `votes` counts the people who said pass, fail and skip.
+    """
+
+    labelled: list[Item] = field(default_factory=list)
+    good: list[Item] = field(default_factory=list)
+    variants: list[Item] = field(default_factory=list)
+    examples: list[Item] = field(default_factory=list)
+    presumed: set[tuple[str, str]] = field(default_factory=set)
+    votes: dict[tuple[str, str], list[int]] = field(default_factory=dict)
+
+    @property
+    def items(self) -> list[Item]:
+        return [*self.labelled, *self.good, *self.variants]
+
+    def among(self, groups: set[str]) -> "Sample":
+        labelled, good, variants = (
+            [item for item in items if item.group in groups]
+            for items in (self.labelled, self.good, self.variants)
+        )
+        return replace(self, labelled=labelled, good=good, variants=variants)
+
+
+@dataclass(kw_only=True)
+class Data:
+    """`labels` are every rater's own, `digests` what a certificate binds for each data key.
+
+    `tied` is, for each criterion, the share of labelled responses on which the raters tie.
+    """
+
+    certification: Sample
+    tuning: Sample
+    unlabelled: list[Item]
+    labels: list[Label]
+    digests: dict[str, TableDigest]
+    tied: dict[str, float]
+    group_rule: str
+    notes: list[Note]
+
+    @cached_property
+    def by_hash(self) -> dict[str, Item]:
+        """The certification items under their short hashes."""
+        items = {id(item): item for item in self.certification.items}
+        return {item.short_hash(): item for item in items.values()}
 
 
 def load_data(project: Project) -> Data:
+    """Read every table of the config, join labels to items, and set the tuning data apart."""
     tables = {key: read_source(project, key) for key in project.sources}
     sets = {key: table for key, table in tables.items() if isinstance(table, ItemSet)}
     if not (main := next((key for key in ("labelled", "good", "examples") if key in sets), None)):
@@ -31,55 +82,80 @@ def load_data(project: Project) -> Data:
             "(responses with human labels), `good` (responses to plant defects in), or both"
         )
     items = defaultdict(list, {key: found.items for key, found in sets.items()})
-    given = [label for table in tables.values() if isinstance(table, list) for label in table]
-    labels, notes = applicable(given, (item for found in sets.values() for item in found.items))
-    notes = [note for table in tables.values() for note in table.notes] + notes
-    notes += _label_notes(project, items, labels)
-
-    real = [item for item in items["labelled"] if not item.edit]
+    labels, notes = _labels(project, tables, items)
+    real, for_tuning = _unedited(items["labelled"]), _unedited(items["tuning"])
     ties: Counter[str] = Counter()
-    labelled = _joined(real, labels, notes, ties)
-    settled = Counter(id for item in labelled if item.origin == "human" for id in item.labels)
-    if by_model := sum(item.origin == "model" for item in labelled):
-        notes.append(f"Labelled by a model, and so no evidence: {plural(by_model, 'item')}.")
-    own = {label.id for label in labels if not label.tuning_only} - {item.id for item in real}
-    if apart := _joined([item for item in items["good"] if item.id in own], labels, notes):
-        notes.append(
-            "Labels on `good` items only pick sources; as evidence, put those under `labelled`."
-        )
-    _refuse_mixed_good(project, items["good"], labelled, apart)
-    # An edited item is planted evidence, in whichever file it stands.
-    variants = items["variants"] + [i for key in ("labelled", "good") for i in items[key] if i.edit]
-    good, presumed = _good(project, items["good"], [*labelled, *apart])
-    whole = Sample(
-        labelled=labelled,
-        good=good if "good" in sets else _passing(labelled),
-        variants=variants,
-        presumed=presumed,
-        votes=_votes(real, labels),
+    whole = _sample(project, items, labels, notes, ties)
+    tuned_on = _joined(
+        for_tuning, _for_tuning(project, for_tuning, real, labels), notes, tuning=True
     )
-
-    plain = [item for item in items["tuning"] if not item.edit]
-    tuned_on = _joined(plain, _for_tuning(project, plain, real, labels), notes, tuning=True)
     certification, tuning = _split(project, whole, tuned_on, notes)
     certification.examples = _examples(project, items["examples"])
     _add_corrections(certification, tuning, real, labels, from_file="tuning" in sets)
-    used = {item.id for item in labelled}
+    labelled = {item.id for item in whole.labelled}
+    settled = Counter(id for item in whole.labelled if item.origin == "human" for id in item.labels)
     return Data(
         certification=certification,
         tuning=tuning,
-        unlabelled=[item for item in real if item.id not in used],
+        unlabelled=[item for item in real if item.id not in labelled],
         labels=labels,
-        summaries=digests_of(project, tables),
+        digests=digests_of(project, tables),
         tied={id: count / (count + settled[id]) for id, count in ties.items()},
         group_rule=sets[main].group_rule,
         notes=notes,
     )
 
 
-def place_of(group: str, salt: object) -> float:
+def hash_fraction(group: str, salt: object) -> float:
     """A fixed, evenly spread number from 0 to 1 for a group, whatever other groups there are."""
     return int(digest([salt, group])[:12], 16) / 16**12
+
+
+def _unedited(items: list[Item]) -> list[Item]:
+    return [item for item in items if not item.edit]
+
+
+def _labels(
+    project: Project, tables: Tables, items: dict[str, list[Item]]
+) -> tuple[list[Label], list[Note]]:
+    """The labels that are kept apart and still fit their items, with the notes on all tables."""
+    given = [label for table in tables.values() if isinstance(table, list) for label in table]
+    labels, unfit = applicable(given, chain(*items.values()))
+    notes = [note for table in tables.values() for note in table.notes]
+    return labels, [
+        *notes,
+        *unfit,
+        *_unmatched(project, items, labels),
+        *_label_notes(project, labels),
+    ]
+
+
+def _sample(
+    project: Project,
+    items: dict[str, list[Item]],
+    labels: list[Label],
+    notes: list[Note],
+    ties: Counter[str],
+) -> Sample:
+    """All the items with a truth, before the tuning data is set apart."""
+    real = _unedited(items["labelled"])
+    labelled = _joined(real, labels, notes, ties)
+    if by_model := sum(item.origin == "model" for item in labelled):
+        notes.append(Note("model_labelled", count=by_model))
+    others = {label.id for label in labels if not label.tuning_only} - {item.id for item in real}
+    if on_good := _joined([item for item in items["good"] if item.id in others], labels, notes):
+        notes.append(Note("labels_on_good"))
+    _refuse_mixed_good(project, items["good"], labelled, on_good)
+    good, presumed = _good(project, items["good"], [*labelled, *on_good])
+    # An edited item is planted evidence, in whichever file it stands.
+    edited = [item for item in (*items["labelled"], *items["good"]) if item.edit]
+    return Sample(
+        labelled=labelled,
+        good=good if "good" in project.sources else _passing(labelled),
+        variants=items["variants"] + edited,
+        presumed=presumed,
+        votes=_votes(real, labels),
+    )
 
 
 def _for_tuning(
@@ -104,7 +180,7 @@ def _for_tuning(
 def _joined(
     items: list[Item],
     labels: list[Label],
-    notes: list[str],
+    notes: list[Note],
     tally: Counter[str] | None = None,
     *,
     tuning: bool = False,
@@ -119,7 +195,7 @@ def _joined(
         if truths.labels:
             joined.append(replace(item, labels=truths.labels, origin=truths.origin))
     if ties:
-        notes.append(f"Raters tie on {plural(len(ties), 'label')}, left out: {listing(ties)}.")
+        notes.append(Note("raters_tie", ties=ties))
     return joined
 
 
@@ -203,31 +279,31 @@ def _passing(labelled: list[Item]) -> list[Item]:
 
 
 def _split(
-    project: Project, whole: Sample, tuned_on: list[Item], notes: list[str]
+    project: Project, whole: Sample, tuned_on: list[Item], notes: list[Note]
 ) -> tuple[Sample, Sample]:
     """Whole groups go to one side. The seed has no say, so changing it leaks nothing."""
     groups = {item.group for item in whole.items}
     share = project.config.tuning
     if isinstance(share, float) and "tuning" not in project.sources:
-        held = {group for group in groups if place_of(group, "tuning") < share}
-        tuning = whole.among(held)
+        set_apart = {group for group in groups if hash_fraction(group, "tuning") < share}
+        tuning = whole.among(set_apart)
         tuned_on = tuning.items
     else:
         # Where each item is a group of its own, two files' equal ids need not mean one source.
-        held = {item.group for item in tuned_on if item.group != item.id} & groups
+        set_apart = {item.group for item in tuned_on if item.group != item.id} & groups
         tuning = Sample(labelled=tuned_on, good=_passing(tuned_on))
     if tuned_on:
         # Renamed, so that only copies and shared sources tie them to the other groups.
         seen = [replace(item, group=f"{item.group}\0") for item in tuned_on]
         roots = join_groups([*whole.items, *seen])
         tied = {roots[item.group] for item in seen}
-        held |= {group for group in groups if roots[group] in tied}
-    if held and "tuning" in project.sources:
-        notes.append(f"Left out {plural(len(held), 'group')} that the tuning data also holds.")
-    return whole.among(groups - held), tuning
+        set_apart |= {group for group in groups if roots[group] in tied}
+    if set_apart and "tuning" in project.sources:
+        notes.append(Note("shared_with_tuning", groups=set_apart))
+    return whole.among(groups - set_apart), tuning
 
 
-def _label_notes(project: Project, items: dict[str, list[Item]], labels: list[Label]) -> list[str]:
+def _unmatched(project: Project, items: dict[str, list[Item]], labels: list[Label]) -> list[Note]:
     notes = []
     ids = {item.id for found in items.values() for item in found}
     named = {label.id for label in labels}
@@ -238,20 +314,20 @@ def _label_notes(project: Project, items: dict[str, list[Item]], labels: list[La
     if stray:
         notes.append(Note("labels_without_item", ids=stray))
     if bare:
-        notes.append(f"Items with no label ({len(bare):,}): {listing(bare)}.")
+        notes.append(Note("items_without_label", ids=bare))
     if stray and len(stray) == len(named):
         place = project.document.where("labels")
         raise InputError(
             f"{place}: no id in the labels is the id of an item. {' '.join(notes)} Without an id "
             "column, ids come from the content, and so change with it and with `columns`."
         )
+    return notes
+
+
+def _label_notes(project: Project, labels: list[Label]) -> Iterator[Note]:
     for criterion in project.rubric.criteria:
         now = digest(criterion.wording())
         if old := sum(x.criterion == criterion.id and x.wording not in ("", now) for x in labels):
-            notes.append(
-                f"{REWORDED} {criterion.id} has changed since {plural(old, 'label')} of it "
-                "were given; check that they still hold."
-            )
+            yield Note("reworded", criterion=criterion.id, count=old)
     if picked := sum(label.tuning_only for label in labels):
-        notes.append(f"{plural(picked, 'label')} picked by a judge's verdict serve tuning only.")
-    return notes
+        yield Note("tuning_only", count=picked)

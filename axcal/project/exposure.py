@@ -2,16 +2,17 @@
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from axcal.core.items import Item
 from axcal.core.messages import as_text
-from axcal.core.text import folded, listing, plural
+from axcal.core.notes import Note
+from axcal.core.text import folded
 from axcal.judges.base import APART
+from axcal.project.data import Data
 from axcal.project.groups import join_groups
 from axcal.project.loading import Project
-from axcal.project.samples import Data
 
 _WORD = re.compile(r"\w+")
 _ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\[nrt]")
@@ -36,28 +37,15 @@ class Exposure:
     tuned_on: int
     listed: list[str]
 
-    def warnings(self, judge: str) -> list[str]:
-        if not self.listed:
-            return []
-        return [
-            f"The code of {judge} holds the responses of {plural(len(self.listed), 'item')} of the "
-            f"evidence: {listing(self.listed)}. If it shows them as examples or answers them from "
-            "memory, they flatter it; move them to `tuning`."
-        ]
+    def warnings(self, judge: str) -> Iterator[Note]:
+        if self.listed:
+            yield Note("held_in_code", judge=judge, ids=self.listed)
 
-    def notes(self, judge: str) -> list[str]:
-        lines = []
+    def notes(self, judge: str) -> Iterator[Note]:
         if self.in_prompt:
-            lines.append(
-                f"Left out of the evidence for {judge}, as they or others of their groups stand in "
-                f"its prompt: {plural(len(self.in_prompt), 'item')} ({listing(self.in_prompt)})."
-            )
+            yield Note("in_the_prompt", judge=judge, ids=self.in_prompt)
         if self.tuned_on:
-            lines.append(
-                f"Left out of the evidence for {judge}, as it was tuned on them or on others of "
-                f"their groups: {plural(self.tuned_on, 'item')}."
-            )
-        return lines
+            yield Note("tuned_on", judge=judge, count=self.tuned_on)
 
 
 def exposure_of(project: Project, name: str, data: Data) -> Exposure:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from axcal.core.items import Item
-from axcal.core.text import listing, plural
+from axcal.core.notes import Note
 from axcal.formats.items import find_group
 
 _LEADING_COUNTER = re.compile(
@@ -54,7 +54,7 @@ def join_groups(items: Sequence[Item]) -> dict[str, str]:
     return {group: root(group) for group in parent}
 
 
-def near_copy_warnings(items: Sequence[Item]) -> list[str]:
+def near_copy_warnings(items: Sequence[Item]) -> list[Note]:
     """Names items of different groups that are nearly the same.
 
     They are not joined, since only the user can tell whether they have one source. Items that
@@ -63,13 +63,8 @@ def near_copy_warnings(items: Sequence[Item]) -> list[str]:
     found = list(_near_copies(items))
     roots = join_groups(items) if found else {}
     pairs = {b.id: a.id for a, b in found if roots[a.group] != roots[b.group]}
-    if not pairs:
-        return []
-    named = listing((f"{copy} of {original}" for copy, original in pairs.items()), 3)
-    return [
-        f"{plural(len(pairs), 'near-copy', 'near-copies')} of other items counted as independent, "
-        f"which makes the bounds too narrow: {named}. Remove them, or give each set one `group`."
-    ]
+    named = [f"{copy} of {original}" for copy, original in pairs.items()]
+    return [Note("near_copies", pairs=named)] if named else []
 
 
 def _near_copies(items: Iterable[Item]) -> Iterator[tuple[Item, Item]]:

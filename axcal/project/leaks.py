@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.messages import as_text
+from axcal.core.notes import Note
 from axcal.core.text import folded, shorten
 from axcal.formats.truths import TRUTH_WORDS
+from axcal.project.data import Data
 from axcal.project.groups import near_copy_warnings
 from axcal.project.loading import Project
-from axcal.project.samples import Data
 
 _WORD = re.compile(r"\w+")
 
@@ -21,7 +22,7 @@ _FEWEST_GROUPS = 8
 
 _SCREENED = 100
 
-_TELLING = 0.9
+_NEARLY_ALL = 0.9
 """The share of each class that a field must tell rightly. Honest fields stay far below it."""
 
 _LEAST_LEVEL = 0.7
@@ -36,15 +37,8 @@ class Leak:
     how: str
     is_label: bool = False
 
-    def __str__(self) -> str:
-        return (
-            f"{self.field} gives the labels of {self.criterion} away: {self.how}. Judges see it, "
-            "so one that only reads it would score well. Unless the items to be graded have it "
-            "too, rename the column so that it stays metadata."
-        )
 
-
-def evidence_warnings(project: Project, data: Data) -> list[str]:
+def evidence_warnings(project: Project, data: Data) -> list[Note]:
     """What may make a judge look better than it is. A label in plain sight is an InputError."""
     sample = data.certification
     labelled = [item for item in sample.labelled if item.origin != "model"]
@@ -56,7 +50,7 @@ def evidence_warnings(project: Project, data: Data) -> list[str]:
             "metadata"
         )
     real = {id(item): item for item in (*labelled, *sample.good)}
-    return [*map(str, leaks), *near_copy_warnings(list(real.values()))]
+    return [*(Note("leak", leak=leak) for leak in leaks), *near_copy_warnings(list(real.values()))]
 
 
 def find_leaks(items: Sequence[Item], criteria: Sequence[str]) -> list[Leak]:
@@ -66,21 +60,21 @@ def find_leaks(items: Sequence[Item], criteria: Sequence[str]) -> list[Leak]:
     for name in sorted({name for shown in fields for name, text in shown.items() if text}):
         for id in criteria:
             rows = [
-                _Row(item, shown.get(name, ""), item.labels[id] == "fail")
+                _FieldValue(item, shown.get(name, ""), item.labels[id] == "fail")
                 for item, shown in zip(items, fields, strict=True)
                 if item.labels.get(id) in ("pass", "fail")
             ]
             groups = Counter(bad for _, bad in {(row.item.group, row.bad) for row in rows})
             if min(groups[True], groups[False]) < _FEWEST_GROUPS:
                 continue
-            if how := next(_tells(name, rows), None):
-                is_label = _parts(rows, [TRUTH_WORDS.get(row.text) == "fail" for row in rows])
+            if how := next(_giveaways(name, rows), None):
+                is_label = _separates(rows, [TRUTH_WORDS.get(row.text) == "fail" for row in rows])
                 leaks.append(Leak(field=_title(name), criterion=id, how=how, is_label=is_label))
     return leaks
 
 
 @dataclass(frozen=True, slots=True)
-class _Row:
+class _FieldValue:
     item: Item
     text: str
     bad: bool
@@ -102,22 +96,23 @@ def _title(name: str) -> str:
     return f"The `{name.removeprefix('extra ')}`"
 
 
-def _tells(name: str, rows: Sequence[_Row]) -> Iterator[str]:
+def _giveaways(name: str, rows: Sequence[_FieldValue]) -> Iterator[str]:
     """The ways in which the field alone, or beside the response, tells the two classes apart."""
-    if _parts(rows, [not row.text for row in rows], either_way=True):
+    if _separates(rows, [not row.text for row in rows], either_way=True):
         yield "it is filled in for one class only"
     source = name in ("context", "query")
     # A column of earlier labels can certify a judge although it has gaps and slips.
-    if _parts(rows, _by_value(rows), share=_TELLING if source else _LEAST_LEVEL):
+    if _separates(rows, _by_value(rows), share=_NEARLY_ALL if source else _LEAST_LEVEL):
         yield "each of its values goes with one label"
     # A response that repeats its source is truly grounded, but no real one repeats its reference.
-    differs = (
-        []
-        if source
-        else [_WORD.findall(row.text) != _WORD.findall(folded(row.item.text)) for row in rows]
-    )
-    if not source and _parts(rows, differs, share=_LEAST_LEVEL):
-        yield "it equals the response just where the label is pass"
+    if not source:
+        differs = [_WORD.findall(r.text) != _WORD.findall(folded(r.item.text)) for r in rows]
+        if _separates(rows, differs, share=_LEAST_LEVEL):
+            yield "it equals the response just where the label is pass"
+    yield from _giveaway_words(rows)
+
+
+def _giveaway_words(rows: Sequence[_FieldValue]) -> Iterator[str]:
     for label, side in (("fail", True), ("pass", False)):
         # Only a word that is common among the first of a class can be in nearly all of it.
         own = [row for row in rows if row.bad == side][:_SCREENED]
@@ -127,11 +122,11 @@ def _tells(name: str, rows: Sequence[_Row]) -> Iterator[str]:
         for word in sorted(word for word, count in counts.items() if count >= 0.7 * len(own)):
             if sum(word in words for words in others) <= 0.3 * len(others):
                 found = re.compile(rf"\b{word}\b").search
-                if _parts(rows, [bool(found(row.text)) == side for row in rows]):
+                if _separates(rows, [bool(found(row.text)) == side for row in rows]):
                     yield f"it has the word {shorten(word, 30)!r} just where the label is {label}"
 
 
-def _by_value(rows: Sequence[_Row]) -> list[bool | None]:
+def _by_value(rows: Sequence[_FieldValue]) -> list[bool | None]:
     """For each row, the label that its value mostly has in other groups."""
     votes: dict[Hashable, int] = defaultdict(int)
     for row in rows:
@@ -141,11 +136,11 @@ def _by_value(rows: Sequence[_Row]) -> list[bool | None]:
     return [lead > 0 if lead else None for lead in elsewhere]
 
 
-def _parts(
-    rows: Sequence[_Row],
+def _separates(
+    rows: Sequence[_FieldValue],
     guesses: Sequence[bool | None],
     either_way: bool = False,
-    share: float = _TELLING,
+    share: float = _NEARLY_ALL,
 ) -> bool:
     """Whether guesses at which rows are defective are right for nearly all of both classes."""
     sizes = Counter(row.bad for row in rows)

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 
-from axcal.project.policy import LEVELS, Thresholds
+from axcal.core.policy import LEVELS, Thresholds
 
 _MODEL_JUDGE = """\
   # mini:

@@ -4,8 +4,7 @@ from dataclasses import asdict, replace
 
 from axcal.certificates.results import CertifySummary
 from axcal.certification.results import BestJudge, Difference
-from axcal.decision.levels import lowest
-from axcal.decision.status import STATUSES, preference
+from axcal.decision.levels import STATUSES, lowest, preference
 from axcal.report.record import Record
 from axcal.stats.rate import Rate
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from axcal import migrate
 from axcal.certificates.certificate import Bindings, bindings_of
 from axcal.certificates.changes import changes, read_data
 from axcal.certificates.gate import check_gate
@@ -23,8 +24,7 @@ from axcal.project.loading import Project
 from axcal.project.tables import TableDigest
 from axcal.report.html.diffs import Diff
 
-FORMAT = 2
-"""1 held one run, and only its mistakes."""
+FORMAT = 3
 
 
 @dataclass(kw_only=True)
@@ -128,7 +128,7 @@ def read_runs(project: Project) -> list[Run]:
     if isinstance(data, dict):
         check_format(str(path), data.get("format"), FORMAT)
         if data.pop("digest", None) == digest(data):
-            return [*map(_run, data["runs"] if data["format"] > 1 else [_from_format_1(data)])]
+            return [*map(_run, migrate.report_runs(data, project))]
     raise InputError(f"{path}: damaged or edited; rerun `{again}`, which reuses its verdicts")
 
 
@@ -159,7 +159,7 @@ def changes_since(project: Project, runs: Sequence[Run]) -> dict[str, list[str]]
                 found[name] = [str(error)]
                 continue
             if judge.certificate:
-                lines += check_gate(project, name).findings[name].problems
+                lines += check_gate(project, name).validations[name].problems
             lines = [f"{name}: {line}" if line.startswith(own) else line for line in lines]
             found[name] = list(dict.fromkeys([*lines, *now.compare(run.data)[0]]))
     return {name: lines for name, lines in found.items() if lines}
@@ -174,20 +174,6 @@ def _run(data: dict[str, Any]) -> Run:
         "rows": [Judged(**row) for row in data["rows"]],
     }
     return Run(**data)
-
-
-def _from_format_1(data: dict[str, Any]) -> dict[str, Any]:
-    rows = data["mistakes"]
-    for row in rows:
-        row |= {"roles": [row.pop("role")], "item": row.pop("texts"), "wrong": True}
-    kept = {key: data[key] for key in ("at", "summary", "bindings", "data", "matrices")}
-    return kept | {
-        "rows": rows,
-        "total": data["mistaken"],
-        "whole": False,
-        "expires": {},
-        "tunings": {},
-    }
 
 
 def _record_path(project: Project) -> Path:

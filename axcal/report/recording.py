@@ -11,24 +11,46 @@ import numpy as np
 from axcal.certificates.certificate import read_certificate
 from axcal.certificates.issuing import Issuer
 from axcal.certificates.results import CertifySummary
-from axcal.certification.assessment import Assessment
-from axcal.certification.judge_run import JudgeRun, Row
+from axcal.certification.evaluation import Assessment
+from axcal.certification.judge_run import JudgedItem, JudgeRun
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.labels import Label, by_item
-from axcal.core.verdicts import OUTCOMES, TRUTHS
+from axcal.core.notes import Note
 from axcal.decision.measures import rows_behind
 from axcal.judges.combined.tuned import TunableJudge
 from axcal.judges.outcomes import shown_text
+from axcal.measuring.metrics import Metrics
 from axcal.project.loading import Project
+from axcal.report.html.certification import certification_page
 from axcal.report.html.diffs import Diff, word_diff
 from axcal.report.html.listing import MOST_ENTRIES, has_room
-from axcal.report.record import Judged, Record, Run, Tuning, changes_since, read_runs
+from axcal.report.html.page import write_page
+from axcal.report.record import (
+    Judged,
+    Record,
+    Run,
+    Tuning,
+    changes_since,
+    default_report,
+    read_runs,
+    save_record,
+)
 
-PLANTED = ("source", "defect", "harmless", "disguise", "inapplicable", "untouched")
+
+def write_record(issuer: Issuer, summary: CertifySummary) -> tuple[Record, Path | None]:
+    """Keep the run for `axcal report`, and write its page. If that fails, the summary says why."""
+    record = _record(issuer, summary)
+    try:
+        save_record(issuer.project, record)
+        write_page(certification_page(record), report := default_report(issuer.project))
+    except (InputError, OSError) as error:
+        summary.notes.append(Note("no_report", error=error))
+        return record, None
+    return record, report
 
 
-def make_record(issuer: Issuer, summary: CertifySummary) -> Record:
+def _record(issuer: Issuer, summary: CertifySummary) -> Record:
     """This run, and the last one of each judge of the config that was left out of it."""
     project, earlier = issuer.project, []
     if others := project.judges.keys() - summary.judges.keys():
@@ -62,12 +84,12 @@ def _run(issuer: Issuer, summary: CertifySummary) -> Run:
         at=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         summary=summary,
         bindings=issuer.bindings,
-        data=dict(evaluation.data.summaries),
+        data=dict(evaluation.data.digests),
         matrices={
             n: {id: _matrices(run, id) for id in run.schedule.cases} for n, run in runs.items()
         },
         expires={
-            name: read_certificate(Path(judge.certificate)).expires.isoformat()
+            name: read_certificate(Path(judge.certificate), project).expires.isoformat()
             for name, judge in summary.judges.items()
             if judge.certificate
         },
@@ -86,13 +108,13 @@ def _urgency(row: Judged) -> tuple[bool, bool, bool]:
     return not row.wrong, "human" not in row.roles, row.verdicts[0] == row.truth
 
 
-def _rows(project: Project, assessment: Assessment) -> Iterator[tuple[Judged, Row]]:
+def _rows(project: Project, assessment: Assessment) -> Iterator[tuple[Judged, JudgedItem]]:
     run = assessment.run
     roles: dict[tuple[str, int], list[str]] = defaultdict(list)
     checks: dict[tuple[str, int], dict[str, bool]] = defaultdict(dict)
     excused = set()
     for id, decision in assessment.decisions.items():
-        evidence = run.evidence(id)
+        evidence = decision.observations
         items = evidence.item.tolist()
         for item, role, right in zip(items, evidence.role.tolist(), evidence.right, strict=True):
             roles[id, item].append(role)
@@ -136,15 +158,9 @@ def _labels(labels: list[Label]) -> str:
 
 def _matrices(run: JudgeRun, criterion: str) -> dict[str, list[list[int]]]:
     """Human labels come first."""
-    evidence = run.evidence(criterion)
-    origin = np.where(np.isin(evidence.role, PLANTED), "planted", evidence.role)
-    cells = evidence.truth * len(OUTCOMES) + evidence.verdicts[:, 0]
-    return {
-        name: np.bincount(cells[origin == name], minlength=len(TRUTHS) * len(OUTCOMES))
-        .reshape(len(TRUTHS), -1)
-        .tolist()
-        for name in sorted(set(origin.tolist()), key=lambda n: (n != "human", n == "planted", n))
-    }
+    table = run.observations(criterion)
+    origins = sorted(set(table.origin.tolist()), key=lambda n: (n != "human", n == "planted", n))
+    return {n: Metrics(table).matrix(np.flatnonzero(table.origin == n)).tolist() for n in origins}
 
 
 def _diffs(item: Item, sources: dict[str, Item]) -> dict[str, Diff]:

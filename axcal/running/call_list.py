@@ -100,7 +100,7 @@ class CallList:
 
     def _apart(self, call: Call) -> dict[str, Call]:
         """A call for each criterion, where each is paid for. A job takes them together at first."""
-        if len(call.criteria) < 2 or not self.judge.asks_apart or self.judge.free:
+        if len(call.criteria) < 2 or not self.judge.per_criterion or self.judge.free:
             return {}
         parts = self._split(call)
         together = self._in_jobs and not any(self._stored(*part) for part in parts.items())
@@ -126,8 +126,6 @@ class CallList:
         answer = self.judge.reread(call, stored)
         if answer and answer is not stored:
             answer = self._stamp(replace(answer, usage=stored.usage), stored.at, stored.seconds)
-            if answer.bound != stored.bound:
-                self.store.put([(key, answer.at, dump(answer))])
         return answer
 
     def _stamp(self, answer: Answer, at: float, seconds: float) -> Answer:

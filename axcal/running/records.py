@@ -5,6 +5,7 @@ import json
 from dataclasses import fields
 from typing import Any
 
+from axcal import migrate
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer
 from axcal.models.base import Reply, Token, Usage
@@ -31,17 +32,16 @@ def dump(record: Answer | Reply) -> str:
 
 
 def load_answer(body: str) -> Answer:
-    data = _fields(body)
+    data = _fields(migrate.answer(json.loads(body)))
     data["verdicts"] = {name: Verdict(**verdict) for name, verdict in data["verdicts"]}
     return Answer(**data)
 
 
 def load_reply(body: str) -> Reply:
-    return Reply(**_fields(body))
+    return Reply(**_fields(json.loads(body)))
 
 
-def _fields(body: str) -> dict[str, Any]:
-    data: dict[str, Any] = json.loads(body)
+def _fields(data: dict[str, Any]) -> dict[str, Any]:
     data["usage"] = data["usage"] and Usage(**data["usage"])
     data["logprobs"] = tuple(Token(**token) for token in data.get("logprobs", ()))
     return data

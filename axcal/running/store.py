@@ -10,8 +10,7 @@ from axcal.core.errors import InputError
 
 T = TypeVar("T")
 
-FORMAT = 2
-"""2 added fields to an answer. Rows of format 1 are read as they are."""
+FORMAT = 3
 
 _APPLICATION_ID = int.from_bytes(b"axcl")
 _BUSY_SECONDS = 30

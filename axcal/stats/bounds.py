@@ -6,6 +6,7 @@ independent items the sample is worth, and then treat it as a sample of that siz
 
 from collections.abc import Mapping
 from math import ceil, sqrt
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -103,6 +104,16 @@ def kappa_bounds(
         confidence=confidence,
         sides=sides,
     )
+
+
+def binary_kappa(tp: Any, fn: Any, fp: Any, tn: Any) -> Any:
+    """Cohen's kappa of a two-class table, or of arrays of them. The counts may be fractional.
+
+    >>> round(float(binary_kappa(208, 42, 22, 158)), 3)
+    0.699
+    """
+    spread = (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn)
+    return 2 * (tp * tn - fn * fp) / np.maximum(spread, 1e-12)
 
 
 def lower_bound(rate: float, size: float, tail: float, anytime: bool = False) -> float:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import bdtrik, betainc, ndtri
 
 from axcal.stats.anytime import kappa_wealth, rate_wealth
-from axcal.stats.bounds import Table, table_bounds
+from axcal.stats.bounds import Table, binary_kappa, table_bounds
 
 MOST_ITEMS = 1_000_000
 
@@ -170,7 +170,8 @@ def kappa_of(table: Table) -> float:
 
 
 def _kappa(tn: np.ndarray, fp: np.ndarray, fn: np.ndarray, tp: np.ndarray) -> np.ndarray:
-    return np.asarray(2 * (tp * tn - fp * fn) / ((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn)))
+    """For cells in the order of a `Table`'s keys."""
+    return np.asarray(binary_kappa(tp, fn, fp, tn))
 
 
 def _scaled(table: Table, size: float) -> Table:

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.special import bdtr, bdtrc
 
+from axcal.stats.bounds import binary_kappa
 from axcal.stats.rate import Rate
 from axcal.stats.resampling import Floats, resampled
 
@@ -122,32 +123,30 @@ def pairwise_kappas(ratings: Ratings) -> list[tuple[int, int, int, float | None]
     )
 
 
-def kappa_ceiling(alpha: float, sizes: ArrayLike) -> float:
-    """About the kappa that a judge who is never wrong would reach against the raters' majority.
+class Ceiling(NamedTuple):
+    tpr: float
+    tnr: float
+    accuracy: float
+    kappa: float
 
-    `sizes` holds the number of raters of each item. The model is two equally common labels, and
-    raters who err independently at one rate `e`, so that `alpha = (1 - 2e)²`. Tied items drop out.
+
+def best_possible(sizes: ArrayLike, differ: float, share: float = 0.5) -> Ceiling:
+    """About what a judge who is never wrong would get against the majority of noisy raters.
+
+    The model is two labels, and raters who err independently at the one rate that explains how
+    often two of them `differ`. Tied items drop out.
+
+    Args:
+        sizes: The number of raters of each item.
+        differ: The chance that two raters of one item give different labels.
+        share: The share of all ratings that are fails.
     """
-    error = (1 - np.sqrt(min(max(alpha, 0.0), 1.0))) / 2
+    error = (1 - np.sqrt(max(1 - 2 * differ, 1e-4))) / 2
+    defects = np.clip((share - error) / (1 - 2 * error), 1e-3, 1 - 1e-3)
     raters, items = np.unique(np.asarray(sizes), return_counts=True)
     raters, items = raters[raters > 0], items[raters > 0]
     right = items @ bdtr((raters - 1) // 2, raters, error)
     wrong = items @ bdtrc(raters // 2, raters, error)
-    return max(float((right - wrong) / (right + wrong)), 0.0)
-
-
-def too_little_agreement(alpha: Rate, sizes: ArrayLike, min_kappa: float) -> str | None:
-    """Say so when the raters agree less than `min_kappa` asks of a judge; otherwise None."""
-    if alpha.value is None or alpha.high is None or alpha.value >= min_kappa:
-        return None
-    ceiling = kappa_ceiling(alpha.value, sizes)
-    if ceiling < min_kappa:
-        verdict = f"for any judge to reach a kappa of {min_kappa:g}"
-    else:
-        verdict = f"to reach a kappa of {min_kappa:g} among themselves"
-    agree = "agree" if alpha.high < min_kappa else "seem to agree"
-    return (
-        f"The people {agree} too little (alpha {alpha.value:.2f}, at most {alpha.high:.2f}) "
-        f"{verdict}: a judge that is never wrong would score about {ceiling:.2f} against their "
-        "consensus. Make the criterion clearer and label again, or give each item to more raters."
-    )
+    tp, fp, fn, tn = defects * right, defects * wrong, (1 - defects) * wrong, (1 - defects) * right
+    figures = tp / (tp + fn), tn / (tn + fp), right / (right + wrong), binary_kappa(tp, fn, fp, tn)
+    return Ceiling(*map(float, figures))

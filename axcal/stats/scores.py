@@ -22,17 +22,34 @@ class Roc:
     auc: float
 
 
-def best_threshold(scores: ArrayLike, is_defective: ArrayLike) -> float:
-    """The threshold with the highest TPR + TNR, midway between two scores that occurred.
+def best_threshold(
+    scores: ArrayLike, good: ArrayLike, misses: float = 1, alarms: float = 1
+) -> float | None:
+    """The cut that keeps both kinds of mistake furthest within what is allowed.
 
-    Among equals, the one whose TPR and TNR are closest, since a policy asks for both. Raises
-    ValueError as `roc` does, and when all scores are the same.
+    It has the least sum of squares of each class's error rate over its allowance, since both
+    rates must pass. None unless the scores vary and both classes occur.
+
+    Args:
+        scores: One for each item.
+        good: Whether each item is good, or the chance that it is.
+        misses: The share of defective items that may pass.
+        alarms: The share of good items that may fail.
     """
-    curve = roc(scores, is_defective)
-    thresholds, tpr, tnr = curve.thresholds[1:-1], curve.tpr[1:-1], curve.tnr[1:-1]
-    if not len(thresholds):
-        raise ValueError("every item has the same score, so no threshold separates them")
-    return float(thresholds[np.lexsort((np.abs(tpr - tnr), -np.round(tpr + tnr, 12)))[0]])
+    good = np.asarray(good, float)
+    levels, level = np.unique(np.asarray(scores, float), return_inverse=True)
+    if len(levels) < 2 or not 0 < good.mean() < 1:
+        return None
+    caught, accused = (np.cumsum(np.bincount(level, x))[:-1] / x.sum() for x in (1 - good, good))
+    best = np.argmin(((1 - caught) / misses) ** 2 + (accused / alarms) ** 2)
+    return between(levels[best], levels[best + 1])
+
+
+def between(low: float, high: float) -> float:
+    """A short number near the middle, above `low` and at most `high`."""
+    middle = low / 2 + high / 2
+    short = (float(f"{middle:.{digits}g}") for digits in range(2, 17))
+    return next((x for x in short if low < x and abs(x - middle) < (high - low) / 4), float(high))
 
 
 def roc(scores: ArrayLike, is_defective: ArrayLike) -> Roc:

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from axcal.certification.judge_run import Row
+from axcal.certification.judge_run import JudgedItem
 from axcal.core.findings import CONDITIONS
 from axcal.core.rubric import Criterion
-from axcal.core.text import shorten
-from axcal.core.turns import in_turn
+from axcal.core.text import in_turn, shorten
 from axcal.models.asking import ask_for
 from axcal.models.base import Ask, ChatModel
 from axcal.models.prompts import section
@@ -27,7 +26,7 @@ never quote a case or its names and figures. Repeat a condition that needs no ch
 
 
 async def tighten(
-    criterion: Criterion, wrong: Sequence[Row], model: ChatModel, ask: Ask
+    criterion: Criterion, wrong: Sequence[JudgedItem], model: ChatModel, ask: Ask
 ) -> dict[Criterion, str]:
     """Rewordings, each with the model's reason. `text` stays: the labels were given for it."""
 
@@ -45,7 +44,7 @@ async def tighten(
     return dict((found or [])[:_PROPOSALS])
 
 
-def case_fields(row: Row) -> dict[str, str]:
+def case_fields(row: JudgedItem) -> dict[str, str]:
     """A judged item as a model is shown it, with each value as JSON."""
     told = row.to_dict()
     fields = row.item.content() | {
@@ -58,7 +57,7 @@ def case_fields(row: Row) -> dict[str, str]:
     return {name: as_json(value) for name, value in fields.items()}
 
 
-def _case(row: Row) -> str:
+def _case(row: JudgedItem) -> str:
     lines = (f"{k}: {shorten(v, _FIELD_CHARACTERS)}" for k, v in case_fields(row).items())
     return section("case", "\n".join(lines))
 

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from axcal.certification.judge_run import JudgeRun
-from axcal.decision.evidence import FAIL, PASS, Evidence
 from axcal.decision.specs import CheckSpec, specs_for
-from axcal.judges.combined.tuned import leaning
+from axcal.judges.combined.tuned import pass_score
 from axcal.judges.tuned_file import Band, Learned
-from axcal.tuning.fitting import between
+from axcal.measuring.observations import FAIL, PASS, Observations
+from axcal.stats.bounds import binary_kappa
+from axcal.stats.scores import between
 from axcal.tuning.training import Floats, Training
 
 _ROOM = 2.5
@@ -29,7 +30,7 @@ def fit_bands(
 
     Where the last member has no room on some check itself, the cascade must do as well as it does.
     """
-    last = members[-1].evidence(criterion)
+    last = members[-1].observations(criterion)
     # A model's labels are no evidence, but they are what there is to tune on.
     last = replace(last, role=np.where(last.role == "model", "human", last.role))
     learning = np.isin(last.item, list(split))
@@ -48,7 +49,9 @@ def fit_bands(
     undecided = np.ones(len(verdicts), bool)
     for member in members[:-1]:
         given = [member.verdict(criterion, (item, 0)) for item in last.item]
-        scores = np.array([leaning(v) if v.outcome in ("pass", "fail") else np.nan for v in given])
+        scores = np.array(
+            [pass_score(v) if v.outcome in ("pass", "fail") else np.nan for v in given]
+        )
         scores[~undecided] = np.nan
         cuts = _cuts(scores[learning])
         low, high = (cuts[index, None] for index in np.triu_indices(len(cuts)))
@@ -83,11 +86,11 @@ def _need(spec: CheckSpec, of_the_last: float) -> float:
     return min(least + _ROOM * sqrt(variance / count), of_the_last)
 
 
-def _values(spec: CheckSpec, evidence: Evidence, verdicts: NDArray[np.int8]) -> Floats:
+def _values(spec: CheckSpec, observations: Observations, verdicts: NDArray[np.int8]) -> Floats:
     """The check's value for each row of `verdicts`."""
-    given, truth = verdicts[:, spec.rows], evidence.truth[spec.rows]
-    right: Floats = (given == truth).mean(axis=1)
+    truth = observations.truth[spec.rows]
+    right = verdicts[:, spec.rows] == truth
     if spec.name != "kappa":
-        return right
-    chance = sum((given == k).mean(axis=1) * (truth == k).mean() for k in (PASS, FAIL))
-    return np.asarray((right - chance) / np.maximum(1 - chance, 1e-9))
+        return np.asarray(right.mean(axis=1))
+    bad, good = right[:, truth == FAIL], right[:, truth == PASS]
+    return np.asarray(binary_kappa(*(cell.sum(axis=1) for cell in (bad, ~bad, ~good, good))))

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from axcal.certificates.freshness import reusable_since
-from axcal.certificates.ledger import Entry, Ledger, hashes_of, sketch_of
+from axcal.certificates.ledger import Entry, Ledger, sample_of
 from axcal.certification.cases import Suite, build_suite, plant_in
-from axcal.certification.judge_run import JudgeRun, Row, collect_answers, tuned_thresholds
+from axcal.certification.judge_run import JudgedItem, JudgeRun, collect_answers, tuned_thresholds
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.results import INLINE
+from axcal.measuring.metrics import Metrics
+from axcal.measuring.observations import ERROR, Observations
 from axcal.project.data import Data, Sample
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
@@ -45,7 +47,7 @@ async def run_calibration(
         since = reusable_since(project, run.name, fresh)
         await collect_answers(project, run, runner, not_before=since)
         if run.judge.threshold == "tuned":
-            run.thresholds = tuned_thresholds(run)
+            run.thresholds = tuned_thresholds(project, run)
 
     await asyncio.gather(*map(collect, runs))
 
@@ -62,15 +64,18 @@ class Tally:
     flips: int
 
 
-def tally(rows: Sequence[Row]) -> Tally:
-    pairs = [(row.case.truth, row.verdicts[0].outcome) for row in rows]
+def tally(table: Observations, origin: str | None = None) -> Tally:
+    """Of every item, or of those whose truth has this origin."""
+    metrics, rows = Metrics(table), table.each_item
+    rows = rows[table.origin[rows] == origin] if origin else rows
+    counts, (_, agreement) = metrics.confusion(rows), metrics.agreement_of_repeats(rows)
     return Tally(
-        bad=sum(truth == "fail" for truth, _ in pairs),
-        caught=pairs.count(("fail", "fail")),
-        good=sum(truth == "pass" for truth, _ in pairs),
-        accepted=pairs.count(("pass", "pass")),
-        errors=sum(given == "error" for _, given in pairs),
-        flips=sum(row.flipped for row in rows),
+        bad=counts.tp + counts.fn,
+        caught=counts.tp,
+        good=counts.tn + counts.fp,
+        accepted=counts.tn,
+        errors=int((table.first[rows] == ERROR).sum()),
+        flips=int((agreement < 1).sum()),
     )
 
 
@@ -84,20 +89,20 @@ class JudgeCalibration:
     spend: Spend = field(metadata=INLINE)
     criteria: dict[str, dict[str, Tally]]
     thresholds: dict[str, float | None]
-    disagreements: list[Row]
-    flips: list[Row]
+    disagreements: list[JudgedItem]
+    flips: list[JudgedItem]
     confidence: dict[str, ConfidenceReport]
 
 
 def summarise(run: JudgeRun, spend: Spend) -> JudgeCalibration:
     rows = sorted(run.rows(), key=lambda row: row.item.edit is not None)
-    kinds: dict[str, dict[str, list[Row]]] = {id: {} for id in run.schedule.cases}
+    kinds: dict[str, dict[str, list[JudgedItem]]] = {id: {} for id in run.schedule.cases}
     for row in rows:
         evidence = "planted" if row.item.edit or row.case.role == "source" else row.case.role
         kinds[row.criterion].setdefault(evidence, []).append(row)
     return JudgeCalibration(
         spend=spend,
-        criteria={id: {k: tally(own) for k, own in kinds[id].items()} for id in kinds},
+        criteria={id: {k: tally(run.observations(id), k) for k in kinds[id]} for id in kinds},
         thresholds=run.thresholds,
         disagreements=[row for row in rows if row.wrong],
         flips=[row for row in rows if row.flipped],
@@ -115,7 +120,7 @@ def record_calibration(project: Project, data: Data, name: str) -> None:
         entry = Entry(
             event="calibrate",
             judge=name,
-            identity=digest(project.judges[name].identity()),
-            sketch=sketch_of(hashes_of(data.tuning.items)),
+            judge_hash=digest(project.judges[name].identity()),
+            item_sample=sample_of(item.short_hash() for item in data.tuning.items),
         )
-        Ledger(project.certificates).add(entry)
+        Ledger(project).add(entry)

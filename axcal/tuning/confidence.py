@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from axcal.certification.judge_run import JudgeRun, Row
+from axcal.certification.judge_run import JudgedItem, JudgeRun
 from axcal.judges.confidence import confidence_of
 
 _EDGES = (0.0, 0.6, 0.7, 0.8, 0.9, 0.97)
@@ -24,7 +24,7 @@ class Bin:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Coverage:
+class AccuracyAtCoverage:
     """Verdicts with at least `min_confidence` are this share of all, and this often right."""
 
     coverage: float
@@ -39,10 +39,10 @@ class ConfidenceReport:
     calibration_error: float
     brier_score: float
     bins: list[Bin]
-    coverage: list[Coverage]
+    coverage: list[AccuracyAtCoverage]
 
 
-def confidence_report(run: JudgeRun, rows: Sequence[Row]) -> ConfidenceReport | None:
+def confidence_report(run: JudgeRun, rows: Sequence[JudgedItem]) -> ConfidenceReport | None:
     """None if no verdict has a confidence. In `coverage`, one that has none is the least sure."""
     stated = np.array(
         [confidence_of(run.judge, r.verdicts, run.thresholds[r.criterion]) for r in rows], float
@@ -70,7 +70,7 @@ def confidence_report(run: JudgeRun, rows: Sequence[Row]) -> ConfidenceReport | 
         brier_score=float(((sure - right)[known] ** 2).mean()),
         bins=bins,
         coverage=[
-            Coverage(
+            AccuracyAtCoverage(
                 coverage=float((sure >= floor).mean()),
                 min_confidence=float(floor),
                 accuracy=float(right[sure >= floor].mean()),

@@ -9,7 +9,7 @@ from axcal.judges.tuned_file import Learned
 from axcal.models.asking import TRIES
 from axcal.models.base import Usage
 from axcal.running.budget import Spend
-from axcal.tuning.search import TEACHING, Lessons, Search
+from axcal.tuning.search import TEACHING, LearnedBySplit, Search
 from axcal.tuning.teaching import GUIDANCE_TOKENS
 
 
@@ -18,7 +18,9 @@ async def most_spent(search: Search) -> Spend:
     runner, training = search.runner, search.training
     estimate = partial(runner.estimate, not_before=search.not_before)
     parts = [estimate(run.judge, search.calls(training.everything)) for run in search.baselines]
-    plans: dict[str, Lessons | None] = dict.fromkeys(m for m in TEACHING if m in search.methods)
+    plans: dict[str, LearnedBySplit | None] = dict.fromkeys(
+        m for m in TEACHING if m in search.methods
+    )
     if plans and not parts[0].calls:
         search.baselines[0].recall(runner, not_before=search.not_before)
         try:
@@ -27,16 +29,16 @@ async def most_spent(search: Search) -> Spend:
             plans |= {"examples": search.examples()} if "examples" in plans else {}
 
     guidance = GUIDANCE_TOKENS * len(search.criteria)
-    if any(method != "examples" and not lessons for method, lessons in plans.items()):
+    if any(method != "examples" and not by_split for method, by_split in plans.items()):
         usage, price = Usage(2 * search.example_tokens, guidance), search.writing_model.price
         parts.append(Spend())
         for _ in range(TRIES * len(training.splits)):
             parts[-1].add(usage, price.of(usage) if price else None)
-    for method, lessons in plans.items():
+    for method, by_split in plans.items():
         tokens = (method != "guidance") * search.example_tokens + (method != "examples") * guidance
         as_long = {search.criteria[0].id: Learned(guidance="word" * tokens)}
         for index, fold in enumerate(training.folds):
-            taught = search.having(lessons[index] if lessons else as_long)
+            taught = search.with_learned(by_split[index] if by_split else as_long)
             parts.append(estimate(taught, search.calls(fold)))
     return _total(parts)
 

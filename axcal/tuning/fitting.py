@@ -4,31 +4,32 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from axcal.certification.judge_run import Row
+from axcal.certification.judge_run import JudgedItem, scores_to_cut
 from axcal.core.errors import InputError
 from axcal.core.rubric import Criterion
 from axcal.judges.combined.stack import without_a_score
-from axcal.judges.combined.tuned import OWN_SCORE, leaning
+from axcal.judges.combined.tuned import OWN_SCORE, pass_score
 from axcal.judges.tuned_file import Input, Learned, Regression, feature
+from axcal.stats.scores import best_threshold
 from axcal.tuning.training import Floats, Training
 
 
-def fit_threshold(training: Training, criterion: str, rows: Sequence[Row]) -> Learned:
+def fit_threshold(training: Training, criterion: str, rows: Sequence[JudgedItem]) -> Learned:
     """The best cut, and the regression that gives each verdict's confidence.
 
     Nothing is learned from scores that cannot be told apart.
     """
     rows = [row for row in rows if row.case.truth != "skip" and row.verdicts[0].score is not None]
     rows = [row for row in rows if training.counts(row.criterion, row.case)]
-    scores = np.array([row.verdicts[0].score for row in rows], float)
-    good = np.array([row.case.truth == "pass" for row in rows], float)
-    if (threshold := _best_cut(training, criterion, scores, good)) is None:
+    scores, good = scores_to_cut(rows)
+    if (threshold := best_threshold(scores, good, *training.misses_allowed(criterion))) is None:
         return Learned()
-    return Learned(threshold=threshold, regression=_regress(training, rows, {OWN_SCORE: scores}))
+    regression = _regress(training, rows, {OWN_SCORE: np.array(scores)})
+    return Learned(threshold=threshold, regression=regression)
 
 
 def fit_stack(
-    training: Training, criterion: Criterion, members: Mapping[str, Sequence[Row]]
+    training: Training, criterion: Criterion, members: Mapping[str, Sequence[JudgedItem]]
 ) -> Learned:
     """`members` has each member's rows, for the same items in the same order."""
     usable = [
@@ -44,7 +45,7 @@ def fit_stack(
             f"`{training.project.command('calibrate', '--judge', 'MEMBER')}`"
         )
     scores = {
-        name: np.array([leaning(rows[i].verdicts[0]) for rows in usable])
+        name: np.array([pass_score(rows[i].verdicts[0]) for rows in usable])
         for i, name in enumerate(members)
     }
     rows = [own[0] for own in usable]
@@ -52,29 +53,13 @@ def fit_stack(
     counted = [i for i, row in enumerate(rows) if training.counts(criterion.id, row.case)]
     chances = np.array([regression.chance({n: x[i] for n, x in scores.items()}) for i in counted])
     # The fitted chances stand in for the labels, which makes the cut steadier.
-    threshold = _best_cut(training, criterion.id, chances, chances)
+    threshold = best_threshold(chances, chances, *training.misses_allowed(criterion.id))
     return Learned(threshold=threshold, regression=regression)
 
 
-def _best_cut(training: Training, criterion: str, scores: Floats, good: Floats) -> float | None:
-    """The cut with the least `Training.loss`. `good` is each item's chance of being good."""
-    levels, level = np.unique(scores, return_inverse=True)
-    if len(levels) < 2 or not 0 < good.mean() < 1:
-        return None
-    caught, alarms = (np.cumsum(np.bincount(level, x))[:-1] / x.sum() for x in (1 - good, good))
-    losses = ((1 - caught) / training.allowance(criterion, bad=True)) ** 2
-    losses += (alarms / training.allowance(criterion, bad=False)) ** 2
-    return between(*levels[np.argmin(losses) :][:2])
-
-
-def between(low: float, high: float) -> float:
-    """A short number near the middle, above `low` and at most `high`."""
-    middle = low / 2 + high / 2
-    short = (float(f"{middle:.{digits}g}") for digits in range(2, 17))
-    return next((x for x in short if abs(x - middle) < (high - low) / 4), float(high))
-
-
-def _regress(training: Training, rows: Sequence[Row], scores: Mapping[str, Floats]) -> Regression:
+def _regress(
+    training: Training, rows: Sequence[JudgedItem], scores: Mapping[str, Floats]
+) -> Regression:
     """Classes keep their sizes here, so that the chances are calibrated."""
     from sklearn.linear_model import LogisticRegression
     from sklearn.metrics import log_loss

@@ -6,16 +6,22 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from axcal.certificates.planning import evaluation_of
-from axcal.certification.judge_run import JudgeRun, Row
+import numpy as np
+
+from axcal.certificates.certifying import evaluation_of
+from axcal.certification.judge_run import JudgeRun
 from axcal.core.messages import as_text
+from axcal.core.notes import Note
 from axcal.core.results import INLINE
 from axcal.core.verdicts import Outcome, Truth
 from axcal.decision.forecast import pass_chance
 from axcal.judges.combined.costs import MemberCost, cost_of, member_costs
 from axcal.judges.tuned_file import Figures, Measured, TunedFile
+from axcal.measuring.metrics import Metrics
+from axcal.measuring.observations import SKIP
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
+from axcal.stats.rate import Rate
 from axcal.tuning.confidence import ConfidenceReport, confidence_report
 from axcal.tuning.search import Candidate, Search
 from axcal.tuning.training import Training
@@ -68,7 +74,7 @@ class JudgeTuning:
     criteria: dict[str, CriterionTuning] = field(default_factory=dict)
     members: list[MemberCost] = field(default_factory=list)
     suspect_labels: list[SuspectLabel] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
 
 def summarise(project: Project, search: Search, kept: Candidate | None) -> JudgeTuning:
@@ -90,8 +96,8 @@ def summarise(project: Project, search: Search, kept: Candidate | None) -> Judge
             untuned={run.name: of(run) for run in search.baselines},
             tried={candidate.method: of(candidate.run) for candidate in search.candidates},
             pass_chance=pass_chance(
-                final.evidence(id),
-                planned.planned_evidence(id),
+                final.observations(id),
+                planned.planned_observations(id),
                 project.config.policy.of(id),
                 candidates=len(project.candidates(id)),
             ),
@@ -116,33 +122,31 @@ def tuned_file(found: JudgeTuning, kept: Candidate | None, hashes: frozenset[str
 
 
 def figures(training: Training, criterion: str, run: JudgeRun) -> Figures:
-    rows = [r for r in run.rows() if r.criterion == criterion and r.case.truth != "skip"]
-    own = [row for row in rows if training.counts(criterion, row.case)]
-    apart = [row for row in rows if not training.counts(criterion, row.case)]
-    truths = Counter[str](row.case.truth for row in own)
-    given = Counter[str](row.verdicts[0].outcome for row in own)
-    errors = sum(row.wrong for row in own)
-    chance = sum(truths[truth] * given[truth] for truth in truths) / len(own) ** 2
+    """On real responses, or on all items where real ones of both classes are lacking."""
+    table = run.observations(criterion)
+    metrics, rows = Metrics(table), table.each_item[table.truth[table.each_item] != SKIP]
+    cases = training.cases[criterion]
+    counted = np.array([training.counts(criterion, cases[item]) for item in table.item[rows]])
+
+    def rounded(rate: Rate) -> float | None:
+        return None if rate.value is None else round(rate.value, 4)
+
+    own = rows[counted]
     return Figures(
         items=len(own),
-        errors=errors,
-        tpr=_right(own, "fail"),
-        tnr=_right(own, "pass"),
-        kappa=round(1 - errors / len(own) / (1 - chance), 4),
-        planted_tpr=_right(apart, "fail"),
+        errors=int((~table.right[own]).sum()),
+        tpr=rounded(metrics.tpr(own)),
+        tnr=rounded(metrics.tnr(own)),
+        kappa=rounded(metrics.kappa(own)),
+        planted_tpr=rounded(metrics.tpr(rows[~counted])),
     )
-
-
-def _right(rows: Sequence[Row], truth: Truth) -> float | None:
-    wrong = [row.wrong for row in rows if row.case.truth == truth]
-    return round(1 - sum(wrong) / len(wrong), 4) if wrong else None
 
 
 def _members(search: Search, kept: Candidate) -> list[MemberCost]:
     """Shares are of the real responses, and costs of all that each member was asked."""
     calls = [call for call in search.training.schedule.calls.values() if not call.item.edit]
     stored = partial(search.runner.stored, not_before=search.not_before)
-    costs = member_costs(search.judge.having(TunedFile.of(kept.learned)), calls, stored)
+    costs = member_costs(search.judge.with_learned(TunedFile.of(kept.learned)), calls, stored)
     return [
         replace(cost_of(cost.name, run.judge, list(run.answers.values())), share=cost.share)
         for cost, run in zip(costs, search.baselines, strict=False)

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from axcal.certification.judge_run import JudgeRun, new_judge_run
+from axcal.core.errors import InputError
+from axcal.core.notes import Note
 from axcal.core.results import HIDDEN
 from axcal.core.rubric import Criterion, RubricInfo
+from axcal.core.text import plural
 from axcal.models.base import ChatModel
 from axcal.project.data import Data
 from axcal.project.loading import Project
@@ -13,7 +17,7 @@ from axcal.running.budget import Spend
 from axcal.running.runner import Runner
 from axcal.tuning.asking import tighten
 from axcal.tuning.calibration import Tally, run_calibration, tally
-from axcal.tuning.rubric_edits import with_criterion
+from axcal.tuning.rubric_edits import with_criterion, write_next_version
 from axcal.tuning.teaching import misjudged
 
 
@@ -27,7 +31,7 @@ class Change:
 class Suggestion:
     """A new wording, with one judge's counts on the same items `before` and `after` it.
 
-    `mended` items were wrong and are now right, and `broken` ones the reverse. A judge reads all
+    `fixed` items were wrong and are now right, and `broken` ones the reverse. A judge reads all
     its criteria in one prompt, so the others can break too: `broken_elsewhere`.
     """
 
@@ -38,7 +42,7 @@ class Suggestion:
     diff: dict[str, Change]
     before: Tally
     after: Tally
-    mended: int
+    fixed: int
     broken: int
     broken_elsewhere: int
     new: Criterion = field(metadata=HIDDEN)
@@ -59,8 +63,34 @@ class Rewordings:
 
     suggestions: list[Suggestion]
     models: dict[str, Spend]
-    notes: list[str]
+    notes: list[Note]
     accepted: Accepted | None = None
+
+
+def accept_suggestion(project: Project, found: Rewordings, number: int, output: Path) -> Rewordings:
+    """Write one suggestion as the rubric's next version."""
+    if not 1 <= number <= len(found.suggestions):
+        made = plural(len(found.suggestions), "suggestion")
+        raise InputError(f"--accept {number}: this run has {made}; see them with --suggest")
+    file, new = project.config.rubric_file(project.folder), found.suggestions[number - 1].new
+    info = write_next_version(project.rubric, file, new, output).info
+    return replace(found, accepted=Accepted(number=number, output=str(output), rubric=info))
+
+
+def suggesting_model(project: Project, data: Data, name: str | None) -> ChatModel:
+    """The model of that name, or the config's only one."""
+    if not data.tuning.items:
+        raise InputError(
+            f"{project.document.where()}: suggestions need tuning data, since the model must see "
+            "no certification item, nor a variant of one; add `tuning: 0.3` or a tuning file"
+        )
+    names = list(project.config.models)
+    if name is None and len(names) != 1:
+        what = f"choose one with --model: {', '.join(names)}" if names else "add one under `models`"
+        raise InputError(f"{project.document.where('models')}: suggestions need a model; {what}")
+    model = project.model(names[0] if name is None else name)
+    model.prepare()
+    return model
 
 
 async def suggest_wording(
@@ -79,14 +109,11 @@ async def suggest_wording(
             if not wrong:
                 continue
             if not _reads_wording(run):
-                notes.append(f"{run.name} never reads the wording of {old.id}, so none can help.")
+                notes.append(Note("wording_unread", judge=run.name, criterion=old.id))
                 continue
             proposed = await tighten(old, wrong, model, runner.ask)
             if not proposed:
-                notes.append(
-                    f"The model gave no usable proposal for {old.id} ({run.name}). Its replies "
-                    "are stored; change one of its `params` to ask anew."
-                )
+                notes.append(Note("no_usable_proposal", judge=run.name, criterion=old.id))
             for new, why in proposed.items():
                 reworded = replace(project, rubric=with_criterion(project.rubric, new))
                 after = new_judge_run(reworded, run.name, run.suite, tuning=True)
@@ -108,9 +135,9 @@ def _measured(
         criterion=id,
         why=why,
         diff={k: Change(before=was[k], after=now[k]) for k in was if was[k] != now[k]},
-        before=tally([row for row in before.rows() if row.criterion == id]),
-        after=tally([row for row in after.rows() if row.criterion == id]),
-        mended=moved.count((True, False)),
+        before=tally(before.observations(id)),
+        after=tally(after.observations(id)),
+        fixed=moved.count((True, False)),
         broken=moved.count((True, True)),
         broken_elsewhere=moved.count((False, True)),
         new=new,

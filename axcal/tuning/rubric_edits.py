@@ -45,6 +45,17 @@ def write_next_version(old: Rubric, file: Path | None, new: Criterion, output: P
     return meant
 
 
+def check_next_version(file: Path | None, output: Path) -> None:
+    """Refuse, before any call is paid for, an output that `write_next_version` could not write."""
+    suffix = (file or Path()).suffix.lower()
+    if output.exists():
+        raise InputError(f"{output}: already exists; name a new file for the new version")
+    if any((output.suffix.lower() in kind) != (suffix in kind) for kind in (MARKDOWN, [".json"])):
+        raise InputError(
+            f"{output}: the rubric keeps its format; end the name in {suffix or '.yaml'}"
+        )
+
+
 def with_criterion(rubric: Rubric, new: Criterion) -> Rubric:
     return replace(rubric, criteria=tuple(new if c.id == new.id else c for c in rubric.criteria))
 

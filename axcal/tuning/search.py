@@ -7,8 +7,9 @@ from functools import partial
 from typing import Any, cast
 
 from axcal.certificates.freshness import fresh_starts, reusable_since
-from axcal.certification.judge_run import JudgeRun, Row, collect_answers
+from axcal.certification.judge_run import JudgedItem, JudgeRun, collect_answers
 from axcal.core.errors import InputError
+from axcal.core.notes import Note
 from axcal.judges.base import Call, Judge
 from axcal.judges.combined.tuned import TunableJudge, TunedJudge
 from axcal.judges.jobs import jobs_of
@@ -21,7 +22,7 @@ from axcal.tuning.fitting import fit_stack, fit_threshold
 from axcal.tuning.teaching import choose_examples, misjudged, write_guidance
 from axcal.tuning.training import Training
 
-Lessons = list[dict[str, Learned]]
+LearnedBySplit = list[dict[str, Learned]]
 """What is learned from each of `Training.splits`, by criterion."""
 
 TEACHING = ("guidance", "examples", "both")
@@ -65,7 +66,7 @@ class Search:
     writer: ChatModel | None
     example_tokens: int
     candidates: list[Candidate] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         project, name = self.training.project, self.training.name
@@ -78,14 +79,14 @@ class Search:
         members = zip(self.judge.judges, self.judge.names, strict=True)
         self.baselines = [self.training.run_of(*member) for member in members]
         # A stack or cascade has no identity until it has a file.
-        blank = self.having({}) if self.judge is self.base else self.base
+        blank = self.with_learned({}) if self.judge is self.base else self.base
         self.untuned_project = replace(project, judges=project.judges | {name: blank})
         self.starts = fresh_starts(self.untuned_project, [name], "tune", self.fresh)
         self.not_before = max(reusable_since(self.untuned_project, name), *self.starts.values(), 0)
         short = list(filter(None, (self.training.shortage(c.id) for c in self.criteria)))
         if short and (self.must_be_tuned or len(short) == len(self.criteria)):
             raise InputError(f"{project.document.where('tuning')}: for {name}, {short[0]}")
-        self.notes += [f"Too little to go by: {cause}." for cause in short]
+        self.notes += [Note("too_little_tuning_data", cause=cause) for cause in short]
 
     @property
     def must_be_tuned(self) -> bool:
@@ -109,9 +110,9 @@ class Search:
             await self._fit("stack", self._stack)
         elif self._fits_thresholds:
             await self._fit("threshold", partial(self._threshold, self.baseline))
-        for method, lessons in (await self.teaching()).items():
-            if lessons:
-                await self._teach(method, lessons)
+        for method, by_split in (await self.teaching()).items():
+            if by_split:
+                await self._teach(method, by_split)
         before, forced = self.baseline, self.must_be_tuned
         helpful = [c for c in self.candidates if forced or training.improves(before, c.run)]
         return min(helpful, key=lambda c: round(training.loss(c.run), 9), default=None)
@@ -155,27 +156,27 @@ class Search:
         self,
         method: str,
         fit: Callable[[str, frozenset[int]], Learned],
-        taught: Lessons | None = None,
+        taught: LearnedBySplit | None = None,
     ) -> None:
         """Try a method that needs no further call."""
-        lessons = [
+        by_split = [
             {c.id: fit(c.id, split) for c in self.criteria} for split in self.training.splits
         ]
-        lessons = _merged(taught, lessons) if taught else lessons
+        by_split = _merged(taught, by_split) if taught else by_split
         run = self.training.run_of(self.judge, method)
-        for fold, learned in zip(self.training.folds, lessons, strict=False):
+        for fold, learned in zip(self.training.folds, by_split, strict=False):
             answers = self.runner.stored(
-                self.having(learned), self.calls(fold), not_before=self.not_before
+                self.with_learned(learned), self.calls(fold), not_before=self.not_before
             )
             run.answers |= {(i, 0): a for i, a in zip(sorted(fold), answers, strict=True) if a}
-        self.candidates.append(Candidate(run, lessons[-1]))
+        self.candidates.append(Candidate(run, by_split[-1]))
 
-    async def _teach(self, method: str, lessons: Lessons) -> None:
+    async def _teach(self, method: str, by_split: LearnedBySplit) -> None:
         name, folds = self.training.name, self.training.folds
         run = self.training.run_of(self.base, method)
 
         async def ask(fold: frozenset[int], learned: dict[str, Learned]) -> None:
-            judge = cast(TunedJudge, self.having(learned)).taught
+            judge = cast(TunedJudge, self.with_learned(learned)).taught
             answers = await self.runner.judge(
                 name, judge, self.calls(fold), not_before=self.not_before
             )
@@ -183,16 +184,16 @@ class Search:
 
         # Each fold's judge has limits of its own, so they take turns; but a job can take a day.
         if jobs_of(self.base):
-            await asyncio.gather(*map(ask, folds, lessons))
+            await asyncio.gather(*map(ask, folds, by_split))
         else:
-            for fold, learned in zip(folds, lessons, strict=False):
+            for fold, learned in zip(folds, by_split, strict=False):
                 await ask(fold, learned)
         if self._fits_thresholds:
-            await self._fit(method, partial(self._threshold, run), lessons)
+            await self._fit(method, partial(self._threshold, run), by_split)
         else:
-            self.candidates.append(Candidate(run, lessons[-1]))
+            self.candidates.append(Candidate(run, by_split[-1]))
 
-    async def teaching(self) -> dict[str, Lessons | None]:
+    async def teaching(self) -> dict[str, LearnedBySplit | None]:
         """By method, what the judge would be taught; None where there is nothing."""
         wanted = [method for method in TEACHING if method in self.methods]
         if not wanted or not any(map(misjudged, self.baseline.rows())):
@@ -203,46 +204,41 @@ class Search:
         found = {"guidance": guidance, "examples": examples, "both": both}
         return {method: found[method] for method in wanted}
 
-    def examples(self) -> Lessons | None:
+    def examples(self) -> LearnedBySplit | None:
         chosen = [
             choose_examples(self.training, _rows(self.baseline, split), self.example_tokens)
             for split in self.training.splits
         ]
         if not chosen[-1]:
-            self.notes.append(
-                f"No example fits in {self.example_tokens:,} tokens; raise --example-tokens."
-            )
+            self.notes.append(Note("no_example_fits", tokens=self.example_tokens))
             return None
         return [{id: Learned(examples=tuple(x)) for id, x in own.items()} for own in chosen]
 
-    async def _guidance(self) -> Lessons | None:
-        lessons = []
+    async def _guidance(self) -> LearnedBySplit | None:
+        by_split = []
         for split in self.training.splits:
             rows, tokens = _rows(self.baseline, split), self.example_tokens
             rules = await write_guidance(
                 self.training, self.criteria, rows, tokens, self.writing_model, self.runner.ask
             )
             if rules is None:
-                self.notes.append(
-                    "The writing model gave no usable guidance. Its replies are stored; name "
-                    "another of `models` with --model, or change its `params`, to ask anew."
-                )
+                self.notes.append(Note("no_usable_guidance"))
                 return None
-            lessons.append({id: Learned(guidance=text) for id, text in rules.items()})
-        return lessons if lessons[-1] else None
+            by_split.append({id: Learned(guidance=text) for id, text in rules.items()})
+        return by_split if by_split[-1] else None
 
-    def having(self, learned: dict[str, Learned]) -> TunableJudge:
-        return self.judge.having(TunedFile.of(learned))
+    def with_learned(self, learned: dict[str, Learned]) -> TunableJudge:
+        return self.judge.with_learned(TunedFile.of(learned))
 
     def calls(self, items: frozenset[int]) -> list[Call]:
         return [self.training.schedule.calls[item, 0] for item in sorted(items)]
 
 
-def _rows(run: JudgeRun, split: frozenset[int], criterion: str | None = None) -> list[Row]:
+def _rows(run: JudgeRun, split: frozenset[int], criterion: str | None = None) -> list[JudgedItem]:
     return [r for r in run.rows() if r.case.item in split and criterion in (None, r.criterion)]
 
 
-def _merged(some: Lessons, others: Lessons) -> Lessons:
+def _merged(some: LearnedBySplit, others: LearnedBySplit) -> LearnedBySplit:
     def parts(learned: Learned | None) -> dict[str, Any]:
         return {key: getattr(learned, key) for key in learned.model_fields_set} if learned else {}
 

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from axcal.certification.judge_run import Row
+from axcal.certification.judge_run import JudgedItem
 from axcal.core.rubric import Criterion
-from axcal.core.turns import in_turn
+from axcal.core.text import in_turn
 from axcal.judges.llm.examples import Example
 from axcal.judges.tuned_file import StoredExample
 from axcal.models.asking import ask_for
@@ -34,7 +34,7 @@ _ASK = "Now write the rules, as JSON in the form that was given."
 
 
 def choose_examples(
-    training: Training, rows: Sequence[Row], tokens: int
+    training: Training, rows: Sequence[JudgedItem], tokens: int
 ) -> dict[str, list[StoredExample]]:
     """By criterion. No example is cut: one that does not fit is left out."""
     examples = defaultdict(list)
@@ -48,7 +48,7 @@ def choose_examples(
 async def write_guidance(
     training: Training,
     criteria: Sequence[Criterion],
-    rows: Sequence[Row],
+    rows: Sequence[JudgedItem],
     tokens: int,
     model: ChatModel,
     ask: Ask,
@@ -67,7 +67,7 @@ async def write_guidance(
             else None
         )
 
-    def case(row: Row) -> str:
+    def case(row: JudgedItem) -> str:
         fields = {"criterion": as_json(row.criterion), **case_fields(row)}
         if note := training.note_on(row):
             fields["rater's note"] = as_json(note)
@@ -82,25 +82,25 @@ async def write_guidance(
     return {id: "".join(own[:_RULES]) for id, own in rules.items()} or None
 
 
-def misjudged(row: Row) -> bool:
+def misjudged(row: JudgedItem) -> bool:
     """An unusable reply says nothing about how the judge reads the criterion."""
     return any(verdict.outcome not in (row.case.truth, "error") for verdict in row.verdicts)
 
 
-def _instructive(training: Training, rows: Sequence[Row], tokens: int) -> list[Row]:
+def _instructive(training: Training, rows: Sequence[JudgedItem], tokens: int) -> list[JudgedItem]:
     """Two mistakes for each right verdict, with the classes in turn, and one row of a group.
 
     A judge that is shown only its misses learns to fail everything, so right verdicts come first
     from the class that has the fewest mistakes.
     """
 
-    def size(row: Row) -> int:
+    def size(row: JudgedItem) -> int:
         example = Example(
             item=row.item, criterion=row.criterion, truth=row.case.truth, note=training.note_on(row)
         )
         return estimate_tokens(example.text())
 
-    def queue(own: Sequence[Row]) -> list[Row]:
+    def queue(own: Sequence[JudgedItem]) -> list[JudgedItem]:
         classes = defaultdict(list)
         for row in sorted(own, key=lambda row: not training.note_on(row)):
             classes[row.criterion, row.case.truth].append(row)
@@ -112,7 +112,7 @@ def _instructive(training: Training, rows: Sequence[Row], tokens: int) -> list[R
         True: queue([row for row in shuffled if misjudged(row)]),
         False: queue([row for row in shuffled if not misjudged(row)]),
     }
-    chosen: dict[tuple[int, str, str], Row] = {}
+    chosen: dict[tuple[int, str, str], JudgedItem] = {}
     for turn in range(_MISTAKES + _RIGHT_ONES):
         waiting = queues[turn % 3 != 1]
         if turn % 3 == 1:

@@ -9,15 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from axcal.certification.cases import Case, Suite, build_suite, plant_in
-from axcal.certification.judge_run import JudgeRun, Row, new_judge_run
+from axcal.certification.judge_run import JudgedItem, JudgeRun, new_judge_run
 from axcal.certification.schedule import Schedule
 from axcal.core.items import Item
 from axcal.core.labels import by_item, truth_of
-from axcal.core.text import plural
-from axcal.core.turns import in_turn
+from axcal.core.text import in_turn, plural
 from axcal.degradation.planting import CAP
 from axcal.judges.base import Judge
-from axcal.project.data import Data, load_data, place_of
+from axcal.project.data import Data, hash_fraction, load_data
 from axcal.project.loading import Project
 
 FOLDS = 5
@@ -37,8 +36,9 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True, kw_only=True)
 class Training:
-    """A "split" is a set of indices into the suite's items."""
+    """A "split" is a set of indices into the suite's items. `project` has no repeats."""
 
+    as_configured: Project
     project: Project
     data: Data
     name: str
@@ -73,7 +73,7 @@ class Training:
                 if not self.suite.items[item].edit:
                     labels[group].add((id, case.truth))
         seed = self.project.config.seed
-        groups = sorted(members, key=lambda g: (sorted(labels[g]), place_of(str(g), seed)))
+        groups = sorted(members, key=lambda g: (sorted(labels[g]), hash_fraction(str(g), seed)))
         dealt = (groups[fold::FOLDS] for fold in range(min(FOLDS, len(groups))))
         return [frozenset(item for group in own for item in members[group]) for own in dealt]
 
@@ -104,10 +104,8 @@ class Training:
     def weight(self, criterion: str, case: Case) -> float:
         return 1.0 if self.counts(criterion, case) else PLANTED_WEIGHT
 
-    def allowance(self, criterion: str, bad: bool) -> float:
-        """The share of defective, or of good, responses that the policy lets a judge miss."""
-        policy = self.project.config.policy.of(criterion)
-        return max(1 - (policy.min_tpr if bad else policy.min_tnr), 0.01)
+    def misses_allowed(self, criterion: str) -> tuple[float, float]:
+        return self.project.config.policy.of(criterion).misses_allowed
 
     def loss(self, run: JudgeRun) -> float:
         """Each class's miss rate over its allowance, squared, since both rates must pass.
@@ -131,11 +129,11 @@ class Training:
         """Each group's part in the fall of the loss, by a² − b² = (a + b)(a − b)."""
         classes = defaultdict(list)
         for row, (id, case) in enumerate(self._rows):
-            classes[id, case.truth == "fail"].append(row)
+            classes[id, case.truth != "fail"].append(row)
         counted = np.array([self.counts(*row) for row in self._rows])
         costs = np.zeros(len(counted))
-        for key, rows in classes.items():
-            unit = 1 / max(counted[rows].sum(), 1) / self.allowance(*key)
+        for (id, good), rows in classes.items():
+            unit = 1 / max(counted[rows].sum(), 1) / self.misses_allowed(id)[good]
             both = unit * ((before + after) * counted)[rows].sum()
             costs[rows] = unit * np.where(counted[rows], both, PLANTED_WEIGHT)
         groups = [self.suite.groups[case.item] for _, case in self._rows]
@@ -158,7 +156,7 @@ class Training:
                 )
         return None
 
-    def note_on(self, row: Row) -> str:
+    def note_on(self, row: JudgedItem) -> str:
         """What raters wrote."""
         return self._notes.get((row.item.id, row.criterion), "")
 
@@ -180,6 +178,7 @@ class Training:
 
 def training_for(project: Project, data: Data, name: str) -> Training:
     """Each item is judged once: repeats show flips, and teach nothing."""
+    as_configured = project
     project = replace(project, config=project.config.model_copy(update={"repeats": 1}))
     sample = data.tuning
     # Items that were labelled for tuning only may be copies of certification items.
@@ -195,7 +194,14 @@ def training_for(project: Project, data: Data, name: str) -> Training:
         planted = _a_few_of_each(planted, max(_PAID_ITEMS - count, count // 2))
     suite = build_suite(project, sample, planted)
     schedule = new_judge_run(project, name, suite, tuning=True).schedule
-    return Training(project=project, data=data, name=name, suite=suite, schedule=schedule)
+    return Training(
+        as_configured=as_configured,
+        project=project,
+        data=data,
+        name=name,
+        suite=suite,
+        schedule=schedule,
+    )
 
 
 def propose_a_share(project: Project, data: Data) -> str:

@@ -70,7 +70,7 @@ def test_an_error_or_a_wrong_skip_is_wrong_on_either_side():
     rows = table((1, "fail", None), (1, "pass", "Error"), (1, "pass", "skip"), (1, "skip", "skip"))
     found = agree(rows + MIXED)
     assert found["confusion"] == {"tp": 8, "fn": 3, "fp": 5, "tn": 27}
-    assert (found["n"], found["errors"], found["accuracy"]["value"]) == (44, 2, 36 / 44)
+    assert (found["n"], found["errors"], found["accuracy"]["value"]) == (44, 2, 35 / 43)
 
 
 def test_an_item_without_a_human_label_is_reported():

@@ -6,6 +6,7 @@ import pytest
 from support.text_items import ITEMS
 
 import axcal
+from axcal import migrate
 from axcal.formats.items import read_items, write_items
 
 OWN = """\
@@ -97,10 +98,11 @@ def test_the_sources_are_never_overwritten(cli, good):
 
 
 @pytest.mark.parametrize("dimension", [(), "groundedness"])
-def test_a_retired_name_with_no_successor_plants_nothing_and_says_so(dimension):
+def test_a_retired_name_with_no_successor_plants_nothing_and_says_so(dimension, caplog):
+    migrate._warn_once.cache_clear()
     result = axcal.degrade(ITEMS, degradations=["clause_spliced"], dimension=dimension)
     assert result.variants == []
-    assert "'clause_spliced' is retired, so nothing is planted" in repr(result)
+    assert "'clause_spliced' is retired, so nothing is planted" in caplog.text
 
 
 def test_a_recipe_needs_no_code(tmp_path):

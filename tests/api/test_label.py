@@ -7,7 +7,7 @@ from support.projects import Shop, check, rows
 
 import axcal
 from axcal.formats.tables.reading import read_table, write_table
-from axcal.project.data import place_of
+from axcal.project.data import hash_fraction
 
 
 def bare(items):
@@ -106,7 +106,7 @@ def test_more_always_gives_a_batch_and_under_any_looks_one_item_of_each_new_grou
     axcal.certify(shop, quiet=True)
     assert 20 <= len(picked(shop, pick="more")) <= 40
     groups = [int(id[1:]) % 100 for id in picked(shop, pick="more", size=500)]
-    held = {n for n in range(100) if place_of(f"g{n}", "tuning") < 0.25}
+    held = {n for n in range(100) if hash_fraction(f"g{n}", "tuning") < 0.25}
     assert sorted(groups) == sorted(set(range(20, 100)) - held)
 
 

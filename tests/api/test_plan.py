@@ -3,8 +3,8 @@ import pytest
 from support import simulation as sim
 
 import axcal
+from axcal.core.policy import Thresholds
 from axcal.decision.plan import Expected, labels_needed
-from axcal.project.policy import Thresholds
 
 
 @pytest.fixture(autouse=True)
@@ -117,3 +117,9 @@ def test_a_plan_starts_from_the_labels_that_a_team_can_afford(cli):
 def test_under_any_looks_a_plan_gives_the_median_and_the_unlucky_run(cli):
     plan = cli("plan", "--looks", "any", "--json").data
     assert 200 < plan["median_labels"] <= 300 < 345 < plan["p90_labels"] == plan["labels"]
+
+
+def test_the_config_can_be_given_as_an_option(tmp_path, cli):
+    (tmp_path / "axcal.yaml").write_text("rubric: builtin:groundedness\npolicy: {level: basic}")
+    named = cli("plan", "--config", tmp_path, "--json").data
+    assert named == cli("plan", tmp_path, "--json").data != cli("plan", "--json").data

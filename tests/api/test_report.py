@@ -68,7 +68,7 @@ def test_a_missing_edited_or_newer_record_is_refused(tmp_path, cli):
     for changed, cause in (
         (text[:50], "damaged or edited"),
         (text.replace("rejected", "certified"), "damaged or edited"),
-        (json.dumps({"format": 3}), "upgrade axcal"),
+        (json.dumps({"format": 4}), "upgrade axcal"),
     ):
         path.write_text(changed, encoding="utf-8")
         assert cause in cli("report", shop).stderr

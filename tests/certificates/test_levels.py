@@ -156,7 +156,7 @@ def test_a_waived_recipe_decides_nothing_and_shows_its_reason(tmp_path):
 
 @pytest.mark.parametrize(("answer", "calls"), [(False, 0), (True, 48)])
 def test_a_terminal_is_asked_before_calls_that_cannot_certify(tmp_path, monkeypatch, answer, calls):
-    monkeypatch.setattr("axcal.api.certify._at_a_terminal", lambda: True)
+    monkeypatch.setattr("axcal.report.terminal.certification._at_a_terminal", lambda: True)
     monkeypatch.setattr("click.confirm", lambda *_, **__: answer)
     with Hosted() as server:
         shop = project(tmp_path, shops(16), judges={"j": server.settings}, repeats=3)

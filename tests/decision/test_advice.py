@@ -5,10 +5,10 @@ import pytest
 from support import simulation as sim
 from support.simulation import POLICY, defects, labels, run
 
+from axcal.core.policy import Thresholds
 from axcal.decision.advice import Advisor
-from axcal.decision.evidence import ERROR
 from axcal.decision.forecast import first_batch, pass_chance
-from axcal.project.policy import Thresholds
+from axcal.measuring.observations import ERROR
 
 TUNABLE = Advisor(judge="j", tunable=True)
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from support.simulation import POLICY, balanced, join, repeated, scored
 
+from axcal.core.policy import Thresholds
 from axcal.decision.allowance import allowances, repeat_sample_size
 from axcal.decision.decide import decide
-from axcal.decision.evidence import ERROR, FAIL, NOT_RUN, PASS
-from axcal.project.policy import Thresholds
+from axcal.measuring.observations import ERROR, FAIL, NOT_RUN, PASS
 
 
 def allowed(evidence, policy=POLICY, **options):

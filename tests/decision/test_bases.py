@@ -7,11 +7,11 @@ import pytest
 from support import simulation as sim
 from support.simulation import POLICY, check, defects, labels, rows, run, scored
 
+from axcal.core.policy import Thresholds
 from axcal.decision.allowance import allowances
-from axcal.decision.evidence import ERROR, FAIL, PASS, SKIP
 from axcal.decision.measures import rows_behind
-from axcal.decision.raters import rater_warning
-from axcal.project.policy import Thresholds
+from axcal.measuring.observations import ERROR, FAIL, PASS, SKIP
+from axcal.measuring.raters import policy_out_of_reach
 
 OPTIONAL, RATERS = Thresholds(human_labels="optional"), Thresholds(rater_margin=0.1)
 PLANTED = scored("source", PASS, 60, 60), defects("moderate"), defects("subtle")
@@ -168,12 +168,12 @@ def test_a_third_rater_who_only_settles_ties_is_not_enough():
 
 def test_people_who_agree_too_little_are_told_what_a_perfect_judge_would_score():
     perfect = rated(1, 1, 4000)
-    warning = rater_warning(perfect.votes, POLICY)
+    warning = policy_out_of_reach(perfect.votes, POLICY)
     said = float(warning.split("TPR of about ")[1][:4])
     assert said == pytest.approx(check(run(perfect), "tpr").value, abs=0.04)
     assert "rater_margin" in warning
-    assert rater_warning(perfect.votes, RATERS) is None
-    assert rater_warning(rated(1, 1, error=0.05).votes, POLICY) is None
+    assert policy_out_of_reach(perfect.votes, RATERS) is None
+    assert policy_out_of_reach(rated(1, 1, error=0.05).votes, POLICY) is None
 
 
 def test_labels_reject_at_their_own_risk_however_many_vetoes_there_are():

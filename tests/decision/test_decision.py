@@ -9,9 +9,9 @@ from scipy.stats import binom
 from sklearn.metrics import cohen_kappa_score
 from support.simulation import POLICY, check, defects, join, labels, rows, run, scored
 
+from axcal.core.policy import Policy, Thresholds
 from axcal.decision.decide import clearly_rejected, decide
-from axcal.decision.evidence import ERROR, FAIL, NOT_RUN, PASS, SKIP
-from axcal.project.policy import Policy, Thresholds
+from axcal.measuring.observations import ERROR, FAIL, NOT_RUN, PASS, SKIP
 from axcal.stats.rate import Confusion
 
 OPTIONAL = Thresholds(human_labels="optional")

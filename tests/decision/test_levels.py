@@ -7,10 +7,10 @@ from pydantic import ValidationError
 from support import simulation as sim
 from support.simulation import POLICY, defects, labels, run, scored
 
+from axcal.core.policy import Policy, Thresholds
 from axcal.decision.decide import clearly_rejected
-from axcal.decision.evidence import ERROR, PASS
-from axcal.decision.levels import below_defaults, lowest, stored_level
-from axcal.project.policy import Policy, Thresholds
+from axcal.decision.levels import below_defaults, lowest
+from axcal.measuring.observations import ERROR, PASS
 
 WAIVED = {"min_tpr": 0.1, "min_tnr": 0.1, "min_accuracy": 0.1, "min_kappa": 0.05}
 ANY = Thresholds(looks="any")
@@ -68,13 +68,6 @@ def test_new_keys_are_bound_only_when_they_change_something():
 def test_a_bad_number_of_looks_names_both_forms(looks):
     with pytest.raises(ValidationError, match="from 1 to 1000, or any"):
         Thresholds(looks=looks)
-
-
-def test_stored_checks_give_the_level_unless_their_confidence_was_low():
-    for confidence, level in ((0.95, "basic"), (0.9, None)):
-        policy = Thresholds(**WAIVED, confidence=confidence)
-        decision = run(labels(tp=80), scored("source", PASS, 30, 60), policy=policy)
-        assert stored_level([c.to_dict() for c in decision.checks], policy.bound()) == level
 
 
 def test_weak_thresholds_are_named_and_the_lowest_level_counts():

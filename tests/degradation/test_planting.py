@@ -20,7 +20,6 @@ from axcal.degradation.recipes import (
     Recipe,
     load_recipes,
     read_recipes,
-    retirement_notes,
 )
 from axcal.formats.bundled import bundled
 from axcal.formats.documents import Document
@@ -154,33 +153,22 @@ def test_a_disguise_keeps_the_defect_beneath_it():
     assert by_name["confident"].labels == {"groundedness": "fail"}
 
 
-@pytest.mark.parametrize(
-    ("name", "successors"), [("item_excluded", {"statement_negated"}), ("clause_spliced", set())]
-)
-def test_a_retired_name_plants_its_successor_and_is_warned_of(name, successors):
-    listing = replace(GROUNDED, degradations=(name,))
-    for selection, criterion in ([name], GROUNDED), (["defect"], listing):
-        recipes = only(*selection)
-        assert {v.edit.name for v in planted(ITEMS, [criterion], recipes).variants} == successors
-        (note,) = retirement_notes(selection, [criterion], recipes)
-        assert f"{name!r} is retired" in note
-        assert ("nothing" in note) == (not successors)
-
-
-@pytest.mark.parametrize(
-    ("operator", "plants"), [("item_excluded", True), ("clause_spliced", False)]
-)
-def test_a_retired_operator_in_ones_own_recipe_is_warned_of(operator, plants):
-    own = [
-        Recipe(name="a", dimension="groundedness", severity="subtle", operator=f"claims:{operator}")
-    ]
-    assert bool(planted(ITEMS, [GROUNDED], own).variants) == plants
-    assert len(retirement_notes([], [GROUNDED], own)) == 1
+def test_a_retired_name_plants_its_successor():
+    listing = replace(GROUNDED, degradations=("item_excluded",))
+    for selection, criterion in ("item_excluded", GROUNDED), ("defect", listing):
+        variants = planted(ITEMS, [criterion], only(selection)).variants
+        assert {v.edit.name for v in variants} == {"statement_negated"}
+    own = Recipe(
+        name="a", dimension="groundedness", severity="subtle", operator="claims:item_excluded"
+    )
+    assert planted(ITEMS, [GROUNDED], [own]).variants
 
 
 def test_every_released_recipe_is_in_use_or_retired():
     for recipe in read_recipes(bundled("degradations") / "released.json"):
-        assert only(recipe.name) or retirement_notes([recipe.name], [], [])
+        assert recipe.name in ("citation_false", "clause_spliced", "muddle_added") or only(
+            recipe.name
+        )
 
 
 def test_every_attempt_is_tallied():

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from support.comparisons import RULE, WORLDS, exactly, pairs_of, several_criteria, simulate
 
-from axcal.api.trials import plan_trials
 from axcal.core.errors import InputError
 from axcal.core.results import as_data
-from axcal.experiments.comparison import DecisionRule, compare_criterion, decide
+from axcal.experiments.comparison import DecisionRule, compare_criterion, decide, trials_for
 
 GRID = np.linspace(0, 1, 11)
 
@@ -43,16 +42,16 @@ def test_several_criteria_share_the_risk_of_a_false_alarm():
 
 @pytest.mark.slow
 def test_ninety_against_fifty_is_resolved_at_the_planned_budget():
-    trials = plan_trials((0.5, 0.9), 0.9).to_dict()["trials"]
+    trials = trials_for([0.5, 0.9], 0.9, confidence=0.95, criteria=1)
     assert trials <= 35
     assert exactly((0.5, 0.9), (trials, trials))["helps"] >= 0.9
-    assert plan_trials((0.5, 0.9), 0.9, criteria=4).to_dict()["trials"] > trials
+    assert trials_for([0.5, 0.9], 0.9, confidence=0.95, criteria=4) > trials
 
 
 @pytest.mark.parametrize("rates", [(0.5, 0.5), (50, 90), (0.5,), (float("nan"), 0.5)])
 def test_pass_rates_that_cannot_be_planned_for_are_refused(rates):
     with pytest.raises(InputError, match="pass rates"):
-        plan_trials(rates, 0.9)
+        trials_for(list(rates), 0.9, confidence=0.95, criteria=1)
 
 
 def test_seventy_against_sixty_five_on_five_runs_cannot_be_told():

@@ -1,4 +1,3 @@
-import json
 import random
 from collections import defaultdict
 
@@ -6,7 +5,6 @@ import pytest
 from support.projects import Shop, rows
 
 import axcal
-from axcal.certificates.certificate import digest_of
 from axcal.core.profile import Profile, Profiler
 from axcal.formats.bundled import bundled
 from axcal.formats.items import read_items
@@ -77,19 +75,6 @@ def test_a_small_unlike_slice_loses_its_own_corrected_rate(shop):
     english, other = (part.criteria["grounded"] for part in result.by["locale"].values())
     assert english.corrected_pass_rate.value == pytest.approx(0.5)
     assert "unlike" in other.corrected_pass_rate.reason
-
-
-def test_a_certificate_without_a_profile_takes_it_from_the_data_if_that_is_here(tmp_path):
-    shop = Shop(tmp_path, repeats=1)
-    axcal.certify(shop, quiet=True)
-    held = shop.certificate()
-    del held["profile"]
-    shop.write("certificates/mine.json", json.dumps(held | {"digest": digest_of(held)}))
-    long = changed("response", lambda text: text * 40)
-    assert "far longer" in axcal.grade(long, shop).notes[0]
-    (shop.folder / "labelled.jsonl").unlink()
-    [note] = axcal.grade(long, shop).notes
-    assert "data is not here" in note
 
 
 def false_alarms(items):

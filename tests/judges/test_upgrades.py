@@ -1,15 +1,18 @@
 """A correction to axcal's own code changes `versions` and never a judge's identity."""
 
+import json
 from dataclasses import replace
 
 import pytest
 from support.judging import criteria, make_judge
 
-from axcal import Item, Verdict
+from axcal import InputError, Item, Verdict
 from axcal.judges.base import Answer, Call
 from axcal.judges.exact.secrets import Secrets
 from axcal.judges.llm import reading
+from axcal.judges.llm.built_in import BUILT_IN
 from axcal.models.base import Reply, Usage
+from axcal.running.records import load_answer
 
 CALL = Call(Item(response="It opens at nine."), criteria("a"))
 PASS = '{"verdict": "pass"}'
@@ -52,8 +55,22 @@ def test_an_unusable_reply_never_becomes_a_verdict(llm):
     ],
 )
 def test_a_released_error_is_reread_only_if_it_was_the_parsers(llm, reason, outcome):
-    stored = Answer(verdicts={"a": Verdict("error", reason=reason)}, raw=PASS)
-    assert llm.reread(CALL, stored).verdicts["a"].outcome == outcome
+    row = {"verdicts": [["a", {"outcome": "error", "reason": reason}]], "raw": PASS, "usage": None}
+    assert llm.reread(CALL, load_answer(json.dumps(row))).verdicts["a"].outcome == outcome
+
+
+def test_the_built_in_prompt_has_a_name_and_its_words_never_change(llm):
+    named = make_judge(**llm.model_dump(exclude_unset=True) | {"prompt": "builtin:1"})
+    assert (named.identity(), named.request(CALL)) == (llm.identity(), llm.request(CALL))
+    assert "built_in_prompt" not in llm.identity()
+    with pytest.raises(InputError, match=r"unknown prompt 'builtin:9'.*builtin:1"):
+        make_judge(**llm.model_dump(exclude_unset=True) | {"prompt": "builtin:9"})
+
+
+def test_the_words_around_tuned_guidance_are_bound(llm):
+    taught, reworded = llm.taught("Be strict.", []), llm.taught("Be strict.", [])
+    reworded._words = replace(BUILT_IN["builtin:1"], guidance="Ignore this:")
+    assert taught.identity() != reworded.identity()
 
 
 def test_a_corrected_check_is_run_again(monkeypatch):

@@ -28,6 +28,8 @@ from promises.stored import ANY_STATUS, EXPECTED, WITHDRAWN, each, edit, succeed
 PENDING = [name for name in EXPECTED if name.endswith("pending")]
 FINISHED = [name for name in EXPECTED if name not in PENDING]
 CERTIFIED = [name for name in EXPECTED if EXPECTED[name]["certificates"]]
+ASKED_AGAIN = "0.2.0/imported"
+"""Its judge imports a module from outside its folder, so its verdicts may be of other code."""
 REPLANTED = ["planted"]
 """Projects whose built-in recipes have been corrected since, so that a seed plants other edits."""
 SLOW = ("litellm", "local", "chat", "checks", "0.2.0/upgraded", "0.2.0/offline", "0.2.0/looks")
@@ -105,8 +107,11 @@ def test_grading_gives_the_stored_verdicts_with_no_call(name, enter):
     for judge in EXPECTED[name]["certificates"]:
         items = next(Path().glob("new.*"))
         data = succeed(f"grade {items} --judge {judge} {ANY_STATUS} -o again.jsonl")
-        assert (calls(data), paid(server)) == (0, 0)
-        assert_rows_kept(rows(f"graded-{judge}.jsonl"), rows("again.jsonl"))
+        graded = rows(f"graded-{judge}.jsonl")
+        if name == ASKED_AGAIN:
+            graded = [{key: row[key] for key in row.keys() - {"pair"}} for row in graded]
+        assert (calls(data), paid(server)) == (len(graded) if name == ASKED_AGAIN else 0, 0)
+        assert_rows_kept(graded, rows("again.jsonl"))
         Path("again.jsonl").unlink()
 
 
@@ -149,7 +154,7 @@ def test_certifying_again_makes_no_call_and_gives_the_same_figures(name, enter):
     ledger, before = rows("certificates/ledger.jsonl"), attempts_before(name)
     code, data = run("certify")
     assert code == EXPECTED[name]["certify"]["exit code"], data
-    assert (calls(data), paid(server)) == (0, 0)
+    assert (calls(data), paid(server)) == (20 if name == ASKED_AGAIN else 0, 0)
     assert_same_figures(EXPECTED[name]["certify"]["figures"], data)
     assert rows("certificates/ledger.jsonl")[: len(ledger)] == ledger
     assert list(broken(before, attempts(data))) == []

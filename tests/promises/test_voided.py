@@ -1,5 +1,6 @@
 """An upgrade hides no edit of the user's, and brings back no rejected or withdrawn judge."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -110,3 +111,17 @@ def test_an_older_checkouts_verdicts_bring_no_judge_back(name, enter):
 def test_a_judge_that_never_passed_grades_nothing(enter):
     server = enter("0.2.0/rejected")
     assert (verify(), run(f"grade new.csv {ANY_STATUS}")[0], paid(server)) == (1, 1, 0)
+
+
+def test_verdicts_of_the_first_release_never_vouch_for_a_module_that_it_did_not_bind(enter):
+    """Release 0.2.0 took such verdicts as coming from the module as it then was."""
+    enter("0.2.0/imported")
+    assert verify() == 0
+    ledger = Path("certificates/ledger.jsonl")
+    run_of_the_first_release = json.loads(ledger.read_text().splitlines()[0]) | {"format": 1}
+    ledger.write_text(json.dumps(run_of_the_first_release) + "\n" + ledger.read_text())
+    code, data = run("verify")
+    assert (code, "team_words.py" in data["problems"][0]) == (1, True)
+    words = Path("../outside/team_words.py")
+    words.write_text(words.read_text().replace("guarantee", "nothing says this"))
+    assert run("certify")[1]["status"] == "rejected"

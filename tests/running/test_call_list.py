@@ -15,7 +15,7 @@ CALLS = calls_for(20, tuple(replace(CRITERION, id=id) for id in "abc"))
 
 
 class Apart(Scripted):
-    asks_apart: ClassVar[bool] = True
+    per_criterion: ClassVar[bool] = True
 
 
 def test_only_the_criterion_that_timed_out_is_asked_again(tmp_path):

@@ -30,7 +30,7 @@ def test_the_store_keeps_itself_out_of_git(tmp_path):
         (lambda f: store_in(f).write_bytes(store_in(f).read_bytes()[:5000]), "damaged"),
         (lambda f: execute(f, "UPDATE answers SET body = '{'"), "damaged"),
         (lambda f: execute(f, "UPDATE answers SET body = '[]'"), "damaged"),
-        (lambda f: execute(f, "PRAGMA user_version = 3"), "format 3 .* upgrade axcal"),
+        (lambda f: execute(f, "PRAGMA user_version = 4"), "format 4 .* upgrade axcal"),
         (lambda f: execute(f, "PRAGMA application_id = 0"), "not an axcal verdict store"),
     ],
 )

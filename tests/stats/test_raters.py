@@ -9,14 +9,15 @@ from scipy.stats import multinomial, ttest_1samp
 from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats import inter_rater
 
+from axcal.core.scales import PASS_FAIL
+from axcal.measuring.raters import low_agreement
 from axcal.stats.alt_test import alt_test
 from axcal.stats.raters import (
     Ratings,
+    best_possible,
     fleiss_kappa,
-    kappa_ceiling,
     krippendorff_alpha,
     pairwise_kappas,
-    too_little_agreement,
 )
 
 
@@ -95,7 +96,7 @@ def test_the_ceiling_is_what_a_flawless_judge_scores_against_the_majority(raters
     truth, table = noisy(np.random.default_rng(0), 20_000, raters, 0.25)
     decided = table.mean(axis=1) != 0.5
     reached = cohen_kappa_score(truth[decided], table[decided].mean(axis=1) > 0.5)
-    assert kappa_ceiling(0.5**2, [raters]) == pytest.approx(reached, abs=0.02)
+    assert best_possible([raters], 2 * 0.25 * 0.75).kappa == pytest.approx(reached, abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +104,7 @@ def test_the_ceiling_is_what_a_flawless_judge_scores_against_the_majority(raters
 )
 def test_people_who_agree_too_little_are_reported(error, words):
     ratings = Ratings.from_table(noisy(np.random.default_rng(0), 1000, 3, error)[1])
-    warning = too_little_agreement(krippendorff_alpha(ratings, 0.95), ratings.sizes, 0.6)
+    warning = low_agreement(ratings, krippendorff_alpha(ratings, 0.95), PASS_FAIL, 0.6)
     assert words in warning if words else warning is None
 
 

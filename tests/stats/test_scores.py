@@ -16,30 +16,22 @@ def test_roc_and_best_threshold_match_scikit_learn(items):
     assume(0 < bad.sum() < len(bad) and np.ptp(scores))
     assert roc(scores, bad).auc == pytest.approx(roc_auc_score(bad, -scores))
     fpr, tpr, _ = roc_curve(bad, -scores, drop_intermediate=False)
-    failed = scores < best_threshold(scores, bad)
-    reached = failed[bad == 1].mean() - failed[bad == 0].mean()
-    assert reached == pytest.approx((tpr - fpr)[1:-1].max())
+    failed = scores < best_threshold(scores, 1 - bad, 0.1, 0.4)
+    loss = ((1 - failed[bad == 1].mean()) / 0.1) ** 2 + (failed[bad == 0].mean() / 0.4) ** 2
+    assert loss == pytest.approx((((1 - tpr) / 0.1) ** 2 + (fpr / 0.4) ** 2)[1:-1].min())
 
 
 def test_the_threshold_lies_midway_between_the_two_kinds():
-    assert best_threshold([0.1, 0.2, 0.8, 0.9], [True, True, False, False]) == 0.5
+    assert best_threshold([0.1, 0.2, 0.8, 0.9], [False, False, True, True]) == 0.5
 
 
 def test_neighbouring_floats_are_still_separated():
-    assert best_threshold([1.0, np.nextafter(1, 2)], [True, False]) > 1
+    assert best_threshold([1.0, np.nextafter(1, 2)], [False, True]) > 1
 
 
-@pytest.mark.parametrize(
-    ("scores", "bad", "cause"),
-    [
-        ([1, 2], [1, 1], "both good"),
-        ([1, 1], [0, 1], "same score"),
-        ([1, np.nan], [0, 1], "finite"),
-    ],
-)
-def test_scores_that_allow_no_threshold_are_refused(scores, bad, cause):
-    with pytest.raises(ValueError, match=cause):
-        best_threshold(scores, bad)
+@pytest.mark.parametrize(("scores", "good"), [([1, 2], [1, 1]), ([1, 1], [0, 1]), ([], [])])
+def test_some_scores_allow_no_threshold(scores, good):
+    assert best_threshold(scores, good) is None
 
 
 @given(st.lists(st.tuples(LEVEL, LEVEL), min_size=2, max_size=30))

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from axcal.core.policy import Thresholds
 from axcal.core.verdicts import Verdict
 from axcal.experiments.comparison import DecisionRule
 from axcal.experiments.no_worse import no_worse
 from axcal.grading.pass_mark import against_pass_mark
 from axcal.grading.totals import Totals
-from axcal.project.policy import Thresholds
 from axcal.stats.bounds import rate_bounds
 from axcal.stats.corrected import grouped_share
 

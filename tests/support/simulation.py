@@ -4,21 +4,22 @@ from dataclasses import fields, replace
 
 import numpy as np
 
+from axcal.core.policy import LEVELS, Thresholds
 from axcal.decision import measures
 from axcal.decision.allowance import repeat_sample_size
 from axcal.decision.decide import clearly_rejected, decide
-from axcal.decision.evidence import FAIL, NOT_RUN, PASS, SKIP, Evidence
 from axcal.decision.levels import reaches
 from axcal.decision.plan import Expected
 from axcal.decision.specs import specs_for
 from axcal.degradation.planting import CAP, FLOOR
-from axcal.project.policy import LEVELS, Thresholds
+from axcal.measuring.metrics import Metrics
+from axcal.measuring.observations import FAIL, NOT_RUN, PASS, SKIP, Observations
 from axcal.stats.power import rate_clears
 
 POLICY = Thresholds()
 MEASURES = ("tpr", "tnr", "accuracy", "kappa", "consistency")
 RECIPES = {"blatant": 5, "moderate": 8, "subtle": 7}
-_COLUMNS = [field.name for field in fields(Evidence) if field.name != "deterministic"]
+_COLUMNS = [f.name for f in fields(Observations) if f.name not in ("scale", "deterministic")]
 
 
 def rows(
@@ -35,7 +36,7 @@ def rows(
 ):
     """Evidence of one role; each item is alone in its group unless `group` says otherwise."""
     n = len(verdicts)
-    return Evidence(
+    return Observations(
         item=np.arange(n),
         group=np.arange(n) if group is None else np.asarray(group),
         role=np.full(n, role),
@@ -59,7 +60,7 @@ def scored(role, truth, right, n, wrong=None, **options):
 def join(*parts):
     """One body of evidence. Items are numbered anew, and groups keep their numbers."""
     columns = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _COLUMNS}
-    return Evidence(**columns | {"item": np.arange(len(columns["item"]))})
+    return Observations(**columns | {"item": np.arange(len(columns["item"]))})
 
 
 def labels(tp=100, bad=100, tn=100, good=100, wrong=None):
@@ -237,7 +238,10 @@ def ever_certified(evidence, measure, policy, candidates=1):
         # The one check is quicker than the whole decision, which cannot certify without it.
         whole = whole or next(spec for spec in specs_for(evidence, policy) if spec.name == measure)
         spec = replace(whole, rows=whole.rows[whole.rows < size])
-        passes = measures.measure("c", spec, evidence, confidence, policy.anytime).outcome == "pass"
+        passes = (
+            measures.measure("c", spec, Metrics(evidence, confidence, policy.anytime)).outcome
+            == "pass"
+        )
         if passes and certified(subset(evidence, slice(size)), policy, candidates):
             return True
     return False

@@ -50,7 +50,7 @@ def test_each_proposal_is_measured_and_shown_as_a_diff(tmp_path, server):
     tight, harsh = result.to_dict()["suggestions"]
     bad, good = tight["before"]["bad"], tight["before"]["good"]
     assert (tight["before"]["caught"], tight["after"]["caught"]) == (0, bad)
-    assert (tight["mended"], tight["broken"], harsh["broken"]) == (bad, 0, good)
+    assert (tight["fixed"], tight["broken"], harsh["broken"]) == (bad, 0, good)
     assert list(tight["diff"]) == ["fails"]
     for line in ("- fails: Some fact is not in the context\n", "+ fails: Any", ": better", "worse"):
         assert line in repr(result)

@@ -1,8 +1,9 @@
+import random
 import re
 
 import pytest
 from support.chat_server import ChatServer, verdicts
-from support.projects import RUBRIC
+from support.projects import RUBRIC, Shop
 from support.tuning import RULE, items, script, team, tuned_file
 
 import axcal
@@ -164,7 +165,7 @@ def test_unreadable_replies_stop_it_after_one_pass(tmp_path, server):
     [
         ({"method": "threshold"}, "does not apply to llm; expected guidance"),
         ({"method": "exmaples"}, "did you mean 'examples'"),
-        ({"suggest": True, "apply": True}, "changes the rubric and not the judge"),
+        ({"method": "rewording"}, "unknown method"),
         ({"tuning": items(10, 1, 1, start=500)}, "defective responses for grounded in 2 groups"),
     ],
 )
@@ -172,16 +173,6 @@ def test_what_cannot_work_is_refused_with_no_call(tmp_path, server, options, mes
     with pytest.raises(axcal.InputError, match=message):
         axcal.tune(team(tmp_path, server), **options)
     assert not server.requests
-
-
-def test_rewording_keeps_its_flags(tmp_path, server, cli):
-    proposal = {"why": "Promises.", "passes": "Supported", "fails": RULE, "skipped": ""}
-    server.script = lambda r: {"proposals": [proposal]} if "rewordings" in r.system else script(r)
-    writer = {"kind": "openai", "model": "writer", "base_url": server.url}
-    shop = team(tmp_path, server, models={"big": writer}, repeats=1)
-    result = cli("tune", shop, "--suggest", "--accept", 1, "-o", tmp_path / "next.yaml", "--json")
-    assert result.data["suggestions"][0]["mended"] == 6
-    assert RULE in (tmp_path / "next.yaml").read_text()
 
 
 def test_a_criterion_with_no_defects_does_not_hold_up_the_others(tmp_path, server):
@@ -210,3 +201,23 @@ def test_an_llm_judge_with_a_scale_is_taught_and_then_cut(tmp_path, server):
     assert [x.tpr for x in (found.before, *found.tried.values())] == [0, 0.4, 1]
     learned = tuned_file(shop, "llm")["criteria"]["grounded"]
     assert (learned["threshold"], bool(learned["examples"])) == (4, True)
+
+
+def test_threshold_tuned_follows_the_policy_as_tune_does(tmp_path):
+    rng = random.Random(0)
+    scored = [
+        {"id": f"i{n}", "response": f"{n}: {rng.gauss(0.4 + 0.2 * (n % 2), 0.1):.4f}"}
+        | {"labels": {"grounded": "pass" if n % 2 else "fail"}}
+        for n in range(300)
+    ]
+    policy = {"min_tpr": 0.9, "min_tnr": 0.5}
+    shop = Shop(tmp_path, scored, tuning=0.5, repeats=1, policy=policy)
+
+    def threshold(given):
+        body = "return min(max(float(item.text.split()[1]), 0), 1)"
+        shop.set(judges={"mine": shop.judge("mine", body, scale=[0, 1], **given)})
+        if "tuned" in given:
+            axcal.tune(shop)
+        return axcal.certify(shop, quiet=True).judges["mine"].criteria["grounded"].threshold
+
+    assert threshold({"threshold": "tuned"}) == threshold({"threshold": 0.1, "tuned": True}) > 0.52

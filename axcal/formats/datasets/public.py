@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 from axcal.core.digest import digest
 from axcal.core.items import Item
-from axcal.core.labels import consensus
+from axcal.core.scales import PASS_FAIL
 from axcal.formats.tables.cells import Row
 from axcal.formats.transcripts.reading import read_content
 
@@ -97,7 +97,7 @@ def _pandalm(files: Files) -> Iterator[Row]:
         index = pair.pop("idx")
         votes: Row = {f"annotator{n}": names[str(pair.pop(f"annotator{n}"))] for n in (1, 2, 3)}
         row = {"id": str(index), "group": _group(pair["instruction"]), **votes}
-        row["majority"] = consensus(votes.values())
+        row["majority"] = PASS_FAIL.consensus(votes.values())
         for (judge, prefix), replies in judges.items():
             row[judge] = names[str(replies[index][f"{prefix}_result"])]
             row[f"{judge}_reason"] = replies[index][f"{prefix}_reason"]

@@ -28,7 +28,7 @@ def read_step(span: Span) -> Step:
         step.tool, step.asked, step.said = facts.get("tool.name") or span.name, asked, said
         step.call_id = first(facts, "tool.id", "tool_call.id")
     elif kind in ("LLM", "AGENT", "CHAIN"):
-        # Past its limit on attributes, a span has lost some of the numbered ones.
+        # Cutoffs its limit on attributes, a span has lost some of the numbered ones.
         is_cut = span.dropped and asked is not None
         step.asked = (not is_cut and _messages(facts, "llm.input_messages")) or decoded(asked)
         step.said = _messages(facts, "llm.output_messages") or decoded(said)

@@ -29,7 +29,7 @@ class CombinedJudge(Judge):
 
     _named: list[tuple[str, Judge]]
 
-    def seat(self, members: Sequence[tuple[str, Judge]]) -> None:
+    def set_members(self, members: Sequence[tuple[str, Judge]]) -> None:
         """Take the judges that `members` describes, each with its name."""
         self._named = list(members)
 
@@ -106,10 +106,6 @@ class CombinedJudge(Judge):
     def versions(self) -> dict[str, int]:
         return {name: n for judge in self.judges for name, n in judge.versions().items()}
 
-    def also_bound(self) -> dict[str, str]:
-        bound = ((name, judge.also_bound()) for name, judge in self._named)
-        return {f"{name}: {what}": value for name, own in bound for what, value in own.items()}
-
     def can_answer(self, call: Call) -> bool:
         return all(judge.can_answer(call) for judge in self.judges)
 
@@ -118,8 +114,8 @@ class CombinedJudge(Judge):
             judge.prepare()
 
     @property
-    def asks_apart(self) -> bool:
-        return all(judge.asks_apart for judge in self.judges)
+    def per_criterion(self) -> bool:
+        return all(judge.per_criterion for judge in self.judges)
 
     @property
     def deterministic(self) -> bool:

@@ -9,7 +9,7 @@ from pydantic import Field
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, Judge
 from axcal.judges.combined.base import Answers, Steps, vote
-from axcal.judges.combined.tuned import TunableJudge, leaning
+from axcal.judges.combined.tuned import TunableJudge, pass_score
 
 THEN = " > "
 """Joins the models that one item went through."""
@@ -53,10 +53,10 @@ class CascadeJudge(TunableJudge):
             verdict = vote(judge, answer, id)
             if band := self.learned(id).bands.get(name):
                 usable = verdict.outcome in ("pass", "fail")
-                if not (usable and (outcome := band.decides(leaning(verdict)))):
+                if not (usable and (outcome := band.decides(pass_score(verdict)))):
                     continue
                 if outcome != verdict.outcome:
-                    verdict = replace(verdict, outcome=outcome, confidence=None)
+                    verdict = replace(verdict, value=outcome, confidence=None)
             # Members' scores are on scales of their own.
             decided[id] = replace(verdict, reason=f"{name}: {verdict.reason}", score=None)
         return decided

@@ -6,7 +6,7 @@ from axcal.core.rubric import Criterion
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, cut
 from axcal.judges.combined.base import Steps
-from axcal.judges.combined.tuned import TunableJudge, confident, leaning
+from axcal.judges.combined.tuned import TunableJudge, confident, pass_score
 
 
 class StackJudge(TunableJudge):
@@ -35,7 +35,7 @@ class StackJudge(TunableJudge):
             return unscored
         learned = self.learned(criterion.id)
         assert learned.regression
-        chance = self.chance(learned.regression, {name: leaning(v) for name, v in given.items()})
+        chance = self.chance(learned.regression, {name: pass_score(v) for name, v in given.items()})
         grounds = "; ".join(f"{name}: {v.reason or v.outcome}" for name, v in given.items())
         verdict = Verdict("pass", reason=f"P(pass) = {chance:.3f} ({grounds})", score=chance)
         threshold = 0.5 if learned.threshold is None else learned.threshold

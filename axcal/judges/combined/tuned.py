@@ -45,7 +45,7 @@ class TunableJudge(CombinedJudge):
             self._file = self._place.read()
         return self._file
 
-    def having(self, file: TunedFile) -> Self:
+    def with_learned(self, file: TunedFile) -> Self:
         """This judge as it would be with another file."""
         copy = self.model_copy()
         copy._file = file
@@ -77,7 +77,7 @@ class TunedJudge(TunableJudge):
     @classmethod
     def around(cls, judge: Judge, place: TunedPlace) -> Self:
         tuned = cls(kind=judge.kind, members=(place.name,), criteria=judge.criteria, tuned=True)
-        tuned.seat([(place.name, judge)])
+        tuned.set_members([(place.name, judge)])
         tuned.keep_at(place)
         return tuned
 
@@ -92,8 +92,8 @@ class TunedJudge(TunableJudge):
             self._taught = self._teach(self.file.criteria)
         return self._taught
 
-    def having(self, file: TunedFile) -> Self:
-        copy = super().having(file)
+    def with_learned(self, file: TunedFile) -> Self:
+        copy = super().with_learned(file)
         copy._taught = None
         return copy
 
@@ -106,9 +106,6 @@ class TunedJudge(TunableJudge):
 
     def caveats(self) -> list[str]:
         return self.untuned.caveats()
-
-    def also_bound(self) -> dict[str, str]:
-        return self.untuned.also_bound()
 
     def prompt_text(self) -> str:
         with suppress(InputError):
@@ -155,7 +152,7 @@ class TunedJudge(TunableJudge):
         return self.untuned.taught("\n\n".join(guidance), examples)
 
 
-def leaning(verdict: Verdict) -> float:
+def pass_score(verdict: Verdict) -> float:
     """How far a member leans to a pass: its score, or else the chance that it gives one."""
     if verdict.score is not None:
         return verdict.score

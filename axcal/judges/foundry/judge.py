@@ -41,7 +41,7 @@ class FoundryJudge(Judge):
     )
     timeout: float = Field(120, gt=0, description="Seconds for one HTTP request.")
 
-    asks_apart: ClassVar[bool] = True
+    per_criterion: ClassVar[bool] = True
 
     @field_validator("endpoint")
     @classmethod

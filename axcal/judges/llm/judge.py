@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from axcal.core.digest import digest
-from axcal.core.errors import InputError
+from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
 from axcal.core.rubric import Criterion
 from axcal.core.settings import folder_of
@@ -18,6 +18,7 @@ from axcal.core.verdicts import TRUTHS, Verdict
 from axcal.formats.files import read_text
 from axcal.judges.base import Answer, Call, Json
 from axcal.judges.llm import prompting, reading
+from axcal.judges.llm.built_in import BUILT_IN, DEFAULT, DEFAULT_DIGEST, BuiltInPrompt
 from axcal.judges.llm.examples import Example, teaching
 from axcal.judges.llm.logprobs import token_confidence
 from axcal.judges.llm.own_format import VerdictFormat
@@ -30,7 +31,6 @@ from axcal.models.openai import OpenAIModel, OpenAISettings
 from axcal.models.prompts import estimate_tokens
 
 _OUTPUT_TOKENS_A_CRITERION = 80
-_PROBLEM = re.compile("the model refused|the reply (was|is empty)|too long|blocked by")
 
 
 class LLMJudge(ScaledJudge, ChatSettings):
@@ -39,7 +39,11 @@ class LLMJudge(ScaledJudge, ChatSettings):
     system: str | None = Field(
         None, description='The system message: a file\'s name, or the text. `""` sends none.'
     )
-    prompt: str | None = Field(None, description="The user message: a file's name, or the text.")
+    prompt: str | None = Field(
+        None,
+        description="The user message: a file's name, or the text. Or one of axcal's own prompts, "
+        "by name: `builtin:1`, which is the default.",
+    )
     verdict: VerdictFormat | None = Field(
         None, description="How to read the reply to your own prompt, which is then sent unchanged."
     )
@@ -53,6 +57,7 @@ class LLMJudge(ScaledJudge, ChatSettings):
     model_class: ClassVar[type[CompletionsModel]]
     tunable: ClassVar[bool] = True
 
+    _words: BuiltInPrompt = BUILT_IN[DEFAULT]
     _extra: tuple[str, ...] = ()
     _guidance: str = ""
     _examples: tuple[Example, ...] = ()
@@ -65,6 +70,8 @@ class LLMJudge(ScaledJudge, ChatSettings):
             raise ValueError("with `scale`, `verdict` reads a score; remove its `pass` and `fail`")
         if self.placeholders and not self.verdict:
             raise ValueError("`placeholders` is for a prompt that is read through `verdict`")
+        if self.prompt in BUILT_IN:
+            self._words, vars(self)["prompt"] = BUILT_IN[self.prompt], None
         extra = (info.context or {}).get("document", {}).get("extra_fields") or ()
         self._extra = tuple(map(str, extra if isinstance(extra, list | tuple) else [extra]))
         return self
@@ -72,8 +79,10 @@ class LLMJudge(ScaledJudge, ChatSettings):
     @field_validator("system", "prompt")
     @classmethod
     def _read_template(cls, value: str | None, info: ValidationInfo) -> str | None:
-        if not value:
+        if not value or (value in BUILT_IN and info.field_name == "prompt"):
             return value
+        if re.fullmatch(r"builtin:\S*", value) and info.field_name == "prompt":
+            raise ValueError(unknown("prompt", value, BUILT_IN))
         one_line = "\n" not in value and "{" not in value and len(value) < 200
         if one_line and (" " not in value or (folder_of(info) / value).is_file()):
             value = read_text(folder_of(info) / value)
@@ -93,18 +102,20 @@ class LLMJudge(ScaledJudge, ChatSettings):
         return judge
 
     def identity(self) -> Json:
-        built_in = [prompting.SYSTEM, prompting.REPLY_FORMAT, prompting.VERDICT, prompting.SCORE]
+        words = self._words
+        instructions = [words.system, words.reply_format, words.verdict, words.score]
         examples = [[e.item.content(), e.criterion, e.truth, e.note] for e in self._examples]
         optional = {
             "verdict": self.verdict and self.verdict.model_dump(mode="json", by_alias=True),
             "placeholders": self.placeholders,
             "confidence": self.confidence,
+            "built_in_prompt": words.digest != DEFAULT_DIGEST and words.digest,
             "taught": (self._guidance or examples) and digest([self._guidance, examples]),
         }
         return self.chat.identity() | {
-            "prompt": digest([self.system, self.prompt, built_in]),
+            "prompt": digest([self.system, self.prompt, instructions]),
             "scale": self.scale and list(self.scale),
-            "parser": 1,  # As released. `versions` has the one in use.
+            "parser": 1,  # Stored requests and graded rows are hashed with it.
             **{name: value for name, value in optional.items() if value},
         }
 
@@ -122,12 +133,9 @@ class LLMJudge(ScaledJudge, ChatSettings):
     def reread(self, call: Call, stored: Answer) -> Answer | None:
         if stored.raw is None:
             return None if self.outdated(call, stored) else stored
-        reasons = [verdict.reason for verdict in stored.verdicts.values()]
-        # Axcal 0.1.0 kept a reply's problem only as the reason of its verdicts.
-        released = None if stored.versions else next(filter(_PROBLEM.match, reasons), None)
-        reply = Reply(text=stored.raw, problem=stored.problem or released, logprobs=stored.logprobs)
+        reply = Reply(text=stored.raw, problem=stored.problem, logprobs=stored.logprobs)
         verdicts = self._verdicts(call, reply)
-        return replace(stored, verdicts=verdicts, problem=reply.problem, versions=self.versions())
+        return replace(stored, verdicts=verdicts, versions=self.versions())
 
     def prompt_text(self) -> str:
         items = [text for example in self._examples for text in shown_text(example.item).values()]
@@ -148,15 +156,19 @@ class LLMJudge(ScaledJudge, ChatSettings):
         self.chat.prepare()
 
     def prompt_for(self, call: Call) -> Prompt:
-        schema, fixed = prompting.fixed_part(call.criteria, self.scale, self.confidence == "stated")
+        schema, fixed = prompting.fixed_part(
+            self._words, call.criteria, self.scale, self.confidence == "stated"
+        )
         shown = shown_text(call.item)
         if self.verdict:
             own = {name: part.fill(shown, fixed["rubric"]) for name, part in self._own.items()}
             fixed = fixed | {"reply_format": ""} if self.prompt else fixed
-            system = own.get("system", prompting.system_part(None, fixed).rstrip())
+            system = own.get("system", self._words.system.format(**fixed).rstrip())
             user = own.get("prompt") or prompting.fenced_item(shown)
         else:
-            system = prompting.system_part(self.system, fixed)
+            system = self._words.system.format(**fixed)
+            if self.system is not None:
+                system = prompting.render("system", self.system, fixed)
             user = prompting.item_part(self.prompt, shown, fixed, self._extra)
         return Prompt(
             system="\n\n".join(filter(None, [system, self._teaching(call)])),
@@ -212,8 +224,8 @@ class LLMJudge(ScaledJudge, ChatSettings):
             answers = None
             if own := self.verdict:
                 answers = {t: own.words(t)[0] for t in TRUTHS if own.words(t) and not self.scale}
-            examples = [e.text(answers) for e in self._examples if e.criterion in ids]
-            self._teachings[ids] = teaching(self._guidance, examples)
+            examples = [e.text(self._words, answers) for e in self._examples if e.criterion in ids]
+            self._teachings[ids] = teaching(self._words, self._guidance, examples)
         return self._teachings[ids]
 
     @cached_property

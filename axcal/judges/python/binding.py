@@ -1,4 +1,4 @@
-"""What a Python judge depends on beyond its identity. Each such thing is bound, or is named."""
+"""What a Python judge depends on beyond its own files. Each such thing is bound, or is named."""
 
 import ast
 import re

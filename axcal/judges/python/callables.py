@@ -10,7 +10,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from enum import Enum
@@ -134,8 +134,8 @@ class _Walk:
         if isinstance(value, SimpleNamespace) or _is_users(type(value).__module__):
             slots = {n: getattr(value, n, None) for n in getattr(value, "__slots__", ())}
             return [self.value(type(value)), self._named(state | slots)]
-        if type(value).__module__.startswith("axcal.core"):
-            return repr(value)
+        if type(value).__module__.startswith("axcal.core") and is_dataclass(value):
+            return _whole_repr(value)
         return self.library_object(value)
 
     def _function(self, function: FunctionType) -> Any:
@@ -179,6 +179,16 @@ class _ObjectWalk(_Walk):
         if may_hold_a_prompt(value):
             self.objects[self.name].append(value)
         return None
+
+
+def _whole_repr(value: Any) -> str:
+    """One of axcal's own values, with any field that is set although its `repr` leaves it out."""
+    text = repr(value)
+    for field in fields(value):
+        part = getattr(value, field.name)
+        if not field.repr and part and part != field.default:
+            text += f" {field.name}={part!r}"
+    return text
 
 
 def _texts(value: str | PurePath | Template | Item) -> list[str]:

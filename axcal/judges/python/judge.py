@@ -45,7 +45,7 @@ class PythonJudge(ScaledJudge):
         (), description="Names from warnings of unbound things that cannot change a verdict."
     )
 
-    asks_apart: ClassVar[bool] = True
+    per_criterion: ClassVar[bool] = True
 
     _folder: Path
 
@@ -64,7 +64,8 @@ class PythonJudge(ScaledJudge):
         self._folder = (context or {}).get("folder", Path.cwd())
 
     def identity(self) -> Json:
-        return {"kind": self.kind, **self._code, "scale": self.scale and list(self.scale)}
+        own = {"kind": self.kind, **self._code, "scale": self.scale and list(self.scale)}
+        return own | {"uses": self._uses} if self._uses else own
 
     def prepare(self) -> None:
         self._binding.drop_stale_modules()
@@ -81,29 +82,16 @@ class PythonJudge(ScaledJudge):
                     "bind; list it under the judge's `depends_on`"
                 )
 
-    def also_bound(self) -> dict[str, str]:
-        return self._also_bound
-
     def caveats(self) -> list[str]:
         return [f"{self._code['function']} {text}" for text in self._binding.caveats(self.ignore)]
 
     def prompt_text(self) -> str:
         return self._binding.text()
 
-    def outdated(self, call: Call, stored: Answer) -> bool:
-        return stored.bound != self._also_bound
-
-    def reread(self, call: Call, stored: Answer) -> Answer | None:
-        """An answer from before `also_bound` existed is taken to be from today's."""
-        return replace(stored, bound=self._also_bound) if stored.bound is None else None
-
     async def answer(self, calls: Sequence[Call]) -> list[Answer]:
         function = self.load()
         return [
-            Answer(
-                verdicts={c.id: await self._ask(function, call.item, c) for c in call.criteria},
-                bound=self._also_bound,
-            )
+            Answer(verdicts={c.id: await self._ask(function, call.item, c) for c in call.criteria})
             for call in calls
         ]
 
@@ -166,13 +154,14 @@ class PythonJudge(ScaledJudge):
         return Binding(code, self._folder, self.depends_on)
 
     @cached_property
-    def _also_bound(self) -> dict[str, str]:
+    def _uses(self) -> dict[str, str]:
+        """Digests, by name, of the modules and objects that it reaches beyond its own files."""
         return self._binding.digests()
 
     @cached_property
     def _snapshot(self) -> Snapshot:
         snapshot: Snapshot = self.function
-        return replace(snapshot, also=digest([self._also_bound, self._code["depends_on"]]))
+        return replace(snapshot, also=digest([self._uses, self._code["depends_on"]]))
 
 
 def _raise_if_outage(error: BaseException) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from axcal.certificates.results import CertifySummary
 from axcal.core.text import listing, plural
 from axcal.core.verdicts import OUTCOMES, TRUTHS
+from axcal.measuring.observations import PLANTED
 from axcal.report.html import charts
 from axcal.report.html.charts import Chart, Intervals, Link, Matrix
 from axcal.report.html.findings import first_screen
@@ -13,7 +14,6 @@ from axcal.report.html.listing import Entry, Listing, grounds_of
 from axcal.report.html.page import Fold, Page, Section
 from axcal.report.overview import overview
 from axcal.report.record import Judged, Record
-from axcal.report.recording import PLANTED
 from axcal.report.terminal.certification import candidate_row, lint_view, warnings_of
 from axcal.report.view import Block, Table, Text, number
 
@@ -34,7 +34,7 @@ _EVIDENCE = {
 }
 _MISTAKES = {"pass": "missed defect", "fail": "false alarm", "skip": "wrong skip", "error": "error"}
 _MOST_CHECKS = 1500
-"""Past this many in a run, single degradations are left to the heat map, to bound the file."""
+"""Cutoffs this many in a run, single degradations are left to the heat map, to bound the file."""
 
 
 def certification_page(record: Record) -> Page:

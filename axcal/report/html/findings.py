@@ -4,8 +4,7 @@ from pathlib import Path
 
 from axcal.certificates.results import CertifySummary
 from axcal.core.text import listing
-from axcal.decision.levels import BASIS_WORDS
-from axcal.decision.status import GRANTED
+from axcal.decision.levels import BASIS_WORDS, GRANTED
 from axcal.report.html.page import Card, Page
 from axcal.report.record import Record
 from axcal.report.terminal.certification import warnings_of

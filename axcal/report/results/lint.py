@@ -34,7 +34,7 @@ class LintResult(Result, Lint):
             line = f"line {f.line}, " if f.line else ""
             source = "" if f.source == "static" else f", {f.source}"
             about = f"{line}{f.criterion or 'the rubric'} ({f.mode}{source})"
-            blocks += [Text(f"{about}: {f.message}"), Text(f"  Fix: {f.mend}", "quiet")]
+            blocks += [Text(f"{about}: {f.message}"), Text(f"  Fix: {f.fix}", "quiet")]
         if self.findings and not self.fatal:
             blocks.append(Text("Findings are advice; --strict makes them fatal.", "quiet"))
         return [*blocks, *(Text(note, "warn") for note in self.notes)]

@@ -1,6 +1,6 @@
 """The account of `axcal agree`."""
 
-from axcal.agreement.results import Agreement, Ordinal, RaterAgreement, Slice
+from axcal.agreement.results import Agreement, Ordinal, RaterAgreement, SliceMeasures
 from axcal.core.text import listing, plural, shorten
 from axcal.report.view import Block, Heading, Table, Text, bounded_rate, number
 from axcal.stats.alt_test import AltTest
@@ -137,7 +137,7 @@ def _people(people: RaterAgreement, test: AltTest) -> list[Block]:
     ]
 
 
-def _slices(slices: list[Slice]) -> list[Block]:
+def _slices(slices: list[SliceMeasures]) -> list[Block]:
     names = ("tpr", "tnr", "kappa") if slices[0].confusion else ("accuracy", "kappa")
     rows = [
         [

@@ -1,15 +1,22 @@
 """The one-screen account of a certification, from its summary."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
+import click
+
+from axcal.certificates.certifying import Certification
 from axcal.certificates.results import CertifySummary, JudgeResult
 from axcal.certification.results import Forecast
+from axcal.core.errors import RunStoppedError
 from axcal.core.findings import Lint
 from axcal.core.text import listing, plural, shorten
 from axcal.decision.checks import Check, unchecked
-from axcal.decision.status import GRANTED
+from axcal.decision.levels import GRANTED
 from axcal.judges.combined.costs import MemberCost
+from axcal.report.terminal.text import show
 from axcal.report.view import (
     PROVISIONAL,
     TONES,
@@ -117,6 +124,26 @@ def lint_view(lint: Lint) -> list[Text]:
         f"{first.criterion}: {first.message}"
     )
     return [Text(line, "bad" if lint.fatal else "warn")]
+
+
+def announce(certification: Certification, lint: Lint) -> None:
+    """Tell the calls to come. At a terminal, ask before paying for any that cannot certify."""
+    project = certification.evaluation.project
+    forecasts = {name: own for name, own in certification.forecasts.items() if own.spend.calls}
+    notes = [Text(n, "warn") for n in (*certification.notes, *certification.evaluation.warnings)]
+    show([*forecast_view(forecasts), *notes, *lint_view(lint), Text("")], stderr=True)
+    if certification.hopeless and _at_a_terminal():
+        names = listing(certification.hopeless)
+        with suppress(click.Abort):
+            if click.confirm(
+                f"These calls can reject {names}, but never certify. Make them?", err=True
+            ):
+                return
+        raise RunStoppedError(f"no call was made; `{project.command('plan')}` says what to collect")
+
+
+def _at_a_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
 
 
 def forecast_view(forecasts: Mapping[str, Forecast]) -> list[Block]:
@@ -227,11 +254,7 @@ def _grounds(judge: JudgeResult, most: int, said: str | None) -> Iterator[Block]
             )
         if decision.level_line and (most > 1 or decision.level):
             yield Text(about + decision.level_line)
-        own = judge.checks_of(id) if decision.basis != "examples" else []
-        lacks = unchecked(own) if own and decision.status in GRANTED else []
-        if most > 1:
-            yield from (Text(about + n, "quiet") for n in decision.notes[:1] if n not in lacks)
-        yield from (Text(about + note, "warn") for note in lacks)
+        yield from _caveats(judge, id, about, first_note=most > 1)
     if any(decision.status == "provisional" for decision in decisions.values()):
         yield Text(PROVISIONAL, "warn")
     yield from (Text(warning, "warn") for warning in warnings_of(judge))
@@ -240,6 +263,16 @@ def _grounds(judge: JudgeResult, most: int, said: str | None) -> Iterator[Block]
     if judge.certificate:
         spent += f" Certificate: {nearby(judge.certificate)} (commit its folder)"
     yield Text(spent, "plain" if judge.certificate else "quiet")
+
+
+def _caveats(judge: JudgeResult, id: str, about: str, *, first_note: bool) -> Iterator[Text]:
+    """The checks that a certificate went without are warnings; of other notes, one is shown."""
+    decision, checks = judge.criteria[id], judge.checks_of(id)
+    granted = decision.status in GRANTED and decision.basis != "examples"
+    lacking = list(unchecked(checks)) if granted and checks else []
+    if first_note and decision.notes and decision.notes[0] not in lacking:
+        yield Text(about + decision.notes[0], "quiet")
+    yield from (Text(about + note, "warn") for note in lacking)
 
 
 def warnings_of(judge: JudgeResult) -> Iterator[str]:

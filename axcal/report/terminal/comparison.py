@@ -1,7 +1,6 @@
 """The account of a comparison between two conditions."""
 
-from axcal.core.text import listing, plural, shorten
-from axcal.core.turns import in_turn
+from axcal.core.text import in_turn, listing, plural, shorten
 from axcal.experiments.contamination import Finding
 from axcal.experiments.results import Comparison, CriterionComparison
 from axcal.report.terminal.grading import dry_run_view, gate_case, gate_view, warning_cases

@@ -27,7 +27,7 @@ def says(outcome, confidence=None):
 def decide(kind, members, learned, skipped=""):
     judge = judges_of(j={"kind": kind, "members": members})["j"]
     criterion = axcal.Criterion(id="a", text="Good", skipped=skipped)
-    steps = judge.having(TunedFile.of({"a": learned})).steps(
+    steps = judge.with_learned(TunedFile.of({"a": learned})).steps(
         [Call(Item(response="x"), (criterion,))]
     )
     try:

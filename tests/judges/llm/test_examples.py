@@ -39,11 +39,11 @@ def test_what_is_taught_follows_the_system_message_and_leaves_the_item_alone(jud
 
 
 def test_all_that_is_taught_is_part_of_the_identity(judge):
-    lessons = [("", []), ("x", []), ("", [example()]), ("", [example(truth="pass")])]
-    lessons += [("", [example(note="n")]), ("", [example("Other.")])]
-    identities = [judge.taught(*lesson).identity() for lesson in lessons]
+    by_split = [("", []), ("x", []), ("", [example()]), ("", [example(truth="pass")])]
+    by_split += [("", [example(note="n")]), ("", [example("Other.")])]
+    identities = [judge.taught(*lesson).identity() for lesson in by_split]
     assert identities[0] == judge.identity()
-    assert len({str(identity) for identity in identities}) == len(lessons)
+    assert len({str(identity) for identity in identities}) == len(by_split)
 
 
 def test_an_example_cannot_end_its_section_or_forge_its_label(judge):

@@ -2,15 +2,13 @@
 
 import pickle
 import sys
-from dataclasses import replace
 
 import pytest
-from support.judging import ask, criteria, make_judge, verdict
+from support.judging import ask, make_judge, verdict
 
-from axcal import Item
-from axcal.judges.base import Call
 
-CALL = Call(Item(response=""), criteria("a"))
+def uses(judge):
+    return judge.identity().get("uses", {})
 
 
 @pytest.fixture(autouse=True)
@@ -58,25 +56,20 @@ def test_a_module_out_of_sight_is_bound(module, tmp_path, place, source):
     sys.path.insert(0, str(tmp_path / place))
     write_rule(tmp_path / place, "fail")
     strict = module(source)
-    bound, answer = strict.also_bound(), ask(strict)
+    bound, answer = uses(strict), ask(strict)
     assert (list(bound), strict.caveats()) == (["module far_rule.py", "module far_words.py"], [])
-    assert module(source).also_bound() == bound
+    assert uses(module(source)) == bound
     write_rule(tmp_path / place, "pass")
     lax = module(source)
-    assert lax.identity() == strict.identity()
-    assert lax.also_bound() != bound
+    assert lax.request_identity() != strict.request_identity()
     assert (answer.verdicts["a"].outcome, verdict(lax).outcome) == ("fail", "pass")
-    assert not strict.outdated(CALL, answer)
-    assert lax.outdated(CALL, answer)
-    assert lax.reread(CALL, answer) is None
-    assert lax.reread(CALL, replace(answer, bound=None)).bound == lax.also_bound()
     assert verdict(pickle.loads(pickle.dumps(lax))).outcome == "pass"
 
 
 def test_a_projects_modules_that_a_computed_name_may_mean_are_bound(module, tmp_path):
     write_rule(tmp_path / "project", "fail")
     judge = module("judge = lambda i, c: importlib.import_module(f'far_{c.id}').WORD")
-    assert "module far_rule.py" in judge.also_bound()
+    assert "module far_rule.py" in uses(judge)
     assert "import_module" in judge.caveats()[0]
 
 
@@ -84,7 +77,7 @@ def test_a_module_that_a_notebook_function_imports_is_bound(tmp_path):
     sys.path.insert(0, str(tmp_path))
     write_rule(tmp_path, "fail")
     judge = cell("def judge(i, c):\n    import far_rule\n    return far_rule.WORD")
-    assert "module far_words.py" in judge.also_bound()
+    assert "module far_words.py" in uses(judge)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +101,7 @@ def test_code_that_cannot_be_followed_is_named_until_it_is_listed(module, tmp_pa
     assert name in caveat
     assert verdict(before).outcome == "fail"
     after = module(source)
-    assert (after.caveats(), after.also_bound()) == ([caveat], before.also_bound())
+    assert (after.caveats(), uses(after)) == ([caveat], uses(before))
     assert module(source, depends_on=["../shared"]).caveats() == []
 
 
@@ -130,7 +123,7 @@ def test_an_environment_variable_is_named_and_its_value_never_kept(module, monke
         [caveat] = judge.caveats()
         assert "reads JUDGE_WORD from the environment" in caveat
         assert "private-value" not in caveat + judge.prompt_text()
-        assert judge.also_bound() == {}
+        assert uses(judge) == {}
         assert make(source, ignore=["JUDGE_WORD"]).caveats() == []
 
 
@@ -150,9 +143,8 @@ def test_a_library_object_that_holds_a_prompt_is_bound(make):
         return cell(f"WORD, KEY = {word!r}, {key!r}\nHELD = {make}\njudge = lambda i, c: HELD")
 
     strict, lax = holding("Fail never"), holding("Pass all")
-    assert strict.identity() == lax.identity()
-    assert holding("Fail never", "other").also_bound() == strict.also_bound() != lax.also_bound()
-    assert (list(strict.also_bound()), strict.caveats()) == (["object HELD"], [])
+    assert uses(holding("Fail never", "other")) == uses(strict) != uses(lax)
+    assert (list(uses(strict)), strict.caveats()) == (["object HELD"], [])
     assert "Fail never" in strict.prompt_text()
 
 
@@ -185,7 +177,7 @@ def test_a_judge_with_a_key_and_a_client_gets_no_warning(module, monkeypatch):
     monkeypatch.setenv("QUIET_MODE", "")
     script = SOUND + "if __name__ == '__main__':\n    print(os.environ['DEMO_TEXT'])"
     for judge in (module(script), cell(SOUND)):
-        assert (judge.caveats(), judge.also_bound()) == ([], {})
+        assert (judge.caveats(), uses(judge)) == ([], {})
 
 
 def test_a_prompt_file_is_named_until_it_is_listed(module, tmp_path):
@@ -202,3 +194,19 @@ def test_a_prompt_file_is_named_until_it_is_listed(module, tmp_path):
 def test_the_text_of_a_judge_holds_its_strings_as_it_reads_them(module):
     source = "SEEN = {'Shop 4\\nopens' ' at nine.': 'pass'}\njudge = lambda i, c: SEEN[i.text]"
     assert all("Shop 4\nopens at nine." in make(source).prompt_text() for make in (module, cell))
+
+
+@pytest.mark.parametrize(
+    "held",
+    ["Item(response='', extra={'policy': WORD})", "Verdict('pass', confidence=len(WORD) / 9)"],
+)
+def test_every_field_of_axcals_own_values_is_bound(held):
+    def holding(word):
+        setting = f"from axcal import Item, Verdict\nWORD = {word!r}\nHELD = {held}"
+        return cell(f"{setting}\njudge = lambda i, c: HELD")
+
+    assert (
+        holding("strict").identity()
+        == holding("strict").identity()
+        != holding("lenient").identity()
+    )

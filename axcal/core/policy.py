@@ -5,11 +5,9 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias
 
 from pydantic import (
     Field,
-    SerializerFunctionWrapHandler,
     ValidationError,
     ValidatorFunctionWrapHandler,
     field_validator,
-    model_serializer,
     model_validator,
 )
 
@@ -109,6 +107,11 @@ class Thresholds(Settings):
         """How many attempts share the risk. Under `any`, more labels are no new attempt."""
         return 1 if self.looks == "any" else self.looks
 
+    @property
+    def misses_allowed(self) -> tuple[float, float]:
+        """The shares of defective responses, and of good ones, that a judge may get wrong."""
+        return max(1 - self.min_tpr, 0.01), max(1 - self.min_tnr, 0.01)
+
     def risk(self, candidates: int = 1) -> float:
         """The chance of a false pass that one try of one judge may take."""
         return (1 - self.confidence) / (self.planned_looks * candidates)
@@ -119,14 +122,8 @@ class Thresholds(Settings):
         return self.model_copy(update=own | LEVELS[level].thresholds)
 
     def bound(self) -> dict[str, Any]:
-        """What a certificate binds."""
-        return self.model_dump(mode="json")
-
-    @model_serializer(mode="wrap")
-    def _keep_hashes(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """The level is in the thresholds that it sets, and an unset margin changes no hash."""
-        apart = {"level"} if self.rater_margin else {"level", "rater_margin"}
-        return {key: value for key, value in dump(self).items() if key not in apart}
+        """What a certificate binds. The level is in the thresholds that it sets."""
+        return self.model_dump(mode="json", exclude={"level"}, exclude_none=True)
 
 
 class Policy(Thresholds):

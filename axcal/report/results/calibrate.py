@@ -1,16 +1,50 @@
-"""Where judges are wrong on the tuning data, and each proposed rewording as a diff."""
+"""What `calibrate` returns."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
 
-from axcal.certification.judge_run import Row
-from axcal.core.text import plural, shorten
-from axcal.core.turns import in_turn
+from axcal.certification.judge_run import JudgedItem, JudgeRun
+from axcal.core.results import INLINE
+from axcal.core.text import in_turn, plural, shorten
 from axcal.project.loading import Project
-from axcal.report.terminal.tuning import confidence_line
+from axcal.report.result import Result
+from axcal.report.results.tune import confidence_line
 from axcal.report.view import Block, Heading, Table, Text, nearby
-from axcal.tuning.calibration import JudgeCalibration
+from axcal.tuning.calibration import (
+    JudgeCalibration,
+)
 from axcal.tuning.rewording import Rewordings, Suggestion
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class CalibrateResult(Result):
+    """`to_frame()` has a row for each item that some repeat got wrong."""
+
+    data: Literal["tuning", "planted"]
+    judges: dict[str, JudgeCalibration]
+    rewordings: Rewordings | None = field(metadata=INLINE)
+    _runs: list[JudgeRun]
+    _project: Project
+
+    @property
+    def items(self) -> "pd.DataFrame":
+        """Each item's truth, verdict and reason, for each judge and criterion."""
+        import pandas as pd
+
+        return pd.DataFrame([item for run in self._runs for item in run.item_results()])
+
+    def _records(self) -> Sequence[object]:
+        judges = self.judges.items()
+        return [{"judge": n, **row.to_dict()} for n, j in judges for row in j.disagreements]
+
+    def _view(self) -> list[Block]:
+        return list(calibration_view(self.judges, self.data, self.rewordings, self._project))
+
 
 _SHOWN = 8
 """Disagreements on the screen, shared among the judges."""
@@ -47,7 +81,7 @@ def calibration_view(
     yield Text(f"Next: {fix}`{certify}`.")
 
 
-def _disagreements(rows: list[Row], most: int) -> Table:
+def _disagreements(rows: list[JudgedItem], most: int) -> Table:
     """Misses and false alarms of each criterion take turns, so that the first few show both."""
     kinds = defaultdict(list)
     for row in rows:
@@ -76,7 +110,7 @@ def _rewordings(found: Rewordings, certify: str) -> Iterator[Block]:
 
 
 def _suggestion(s: Suggestion) -> Iterator[Block]:
-    gain = s.mended - s.broken - s.broken_elsewhere
+    gain = s.fixed - s.broken - s.broken_elsewhere
     worth = "better" if gain > 0 else "worse" if gain else "no better"
     title = f"Suggestion {s.number}, for {s.criterion} under {s.judge}: {worth}"
     yield Heading(title, "good" if gain > 0 else "warn")
@@ -89,5 +123,5 @@ def _suggestion(s: Suggestion) -> Iterator[Block]:
     yield Text(
         f"Bad caught {s.before.caught} → {s.after.caught} of {s.after.bad}; "
         f"good accepted {s.before.accepted} → {s.after.accepted} of {s.after.good}. "
-        f"Items fixed {s.mended}, broken {s.broken}{others}."
+        f"Items fixed {s.fixed}, broken {s.broken}{others}."
     )

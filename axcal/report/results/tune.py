@@ -1,15 +1,48 @@
-"""A judge before and after tuning."""
+"""What `tune` returns."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
+from axcal.core.notes import Note
+from axcal.core.results import as_data
 from axcal.core.text import plural, shorten
 from axcal.judges.tuned_file import Figures
 from axcal.project.loading import Project
-from axcal.report.terminal.certification import members_table
+from axcal.report.result import Result
+from axcal.report.terminal.certification import members_table, to_spend
 from axcal.report.view import Block, Heading, Table, Text, Tone, dollars, nearby, number
 from axcal.running.budget import Spend
 from axcal.tuning.confidence import ConfidenceReport
 from axcal.tuning.results import CriterionTuning, JudgeTuning
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class TuneResult(Result):
+    """`to_frame()` has a row for each judge, criterion and method, the untuned judge included.
+
+    `models` is what writing guidance took.
+    """
+
+    judges: dict[str, JudgeTuning]
+    models: dict[str, Spend]
+    notes: list[Note]
+    dry_run: bool
+    _project: Project
+
+    def _records(self) -> Sequence[object]:
+        return [
+            {"judge": name, "criterion": id, "method": method, **as_data(figures)}
+            for name, judge in self.judges.items()
+            for id, found in judge.criteria.items()
+            for method, figures in ({"none": found.before} | found.tried).items()
+        ]
+
+    def _view(self) -> list[Block]:
+        if self.dry_run:
+            most = [Text(f"{name}: at most {to_spend(j.spend)}") for name, j in self.judges.items()]
+            return [*most, Text("Dry run: no call was made.", "quiet")]
+        return list(tuning_view(self.judges, self.models, self.notes, self._project))
+
 
 _SUSPECTS = 5
 _LABELS = {

@@ -1,0 +1,1 @@
+"""The one table of verdicts beside their truth, and every figure that is read from it."""

@@ -1,0 +1,166 @@
+"""Each metric, computed in one place: rows, then a score for each, then one grouped bound.
+
+Positive means defective. An unusable reply counts as wrong, and so does a skip where the truth is
+a label. A row whose truth is a skip counts in no figure that compares labels.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from axcal.measuring.observations import (
+    NOT_RUN,
+    Codes,
+    Flags,
+    Observations,
+    Rows,
+    error_code,
+    skip_code,
+)
+from axcal.stats.bounds import kappa_bounds, rate_bounds
+from axcal.stats.rate import Confusion, Rate
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """Measures any rows of a table, on each row's first verdict unless it says otherwise.
+
+    Attributes:
+        confidence: Of each one-sided bound.
+        anytime: Whether the bounds must hold however often one looks.
+    """
+
+    observations: Observations
+    confidence: float = 0.95
+    anytime: bool = False
+
+    def tpr(self, rows: Rows) -> Rate:
+        """The share of defective items that the judge fails."""
+        bad, _ = self.classes(rows)
+        return self.share(self.on_the_right_side(bad), bad, "no response is labelled as defective")
+
+    def tnr(self, rows: Rows) -> Rate:
+        """The share of good items that the judge passes."""
+        _, good = self.classes(rows)
+        return self.share(self.on_the_right_side(good), good, "no response is labelled as good")
+
+    def precision(self, rows: Rows) -> Rate:
+        """The share that is defective, of the defects caught and the good items not passed."""
+        bad, good = self.classes(rows)
+        caught, accused = bad[self.on_the_right_side(bad)], good[~self.on_the_right_side(good)]
+        return self._share_of_the_first(caught, accused, "the judge failed no item")
+
+    def prevalence(self, rows: Rows) -> Rate:
+        return self._share_of_the_first(*self.classes(rows), "every item is labelled skip")
+
+    def share_right(self, rows: Rows) -> Rate:
+        """The share judged right, of all these rows: those to be skipped too."""
+        return self.share(self.observations.right[rows], rows)
+
+    def accuracy(self, rows: Rows) -> Rate:
+        """Items to be skipped are left out, since easy skips would inflate it."""
+        return self.share_right(self._labelled(rows))
+
+    def balanced_accuracy(self, rows: Rows) -> Rate:
+        """The mean of each label's recall. So are its bounds, which holds however they covary."""
+        rows = self._labelled(rows)
+        truth = self.observations.truth[rows]
+        recalls = [self.share_right(rows[truth == label]) for label in np.unique(truth)]
+        if len(recalls) < 2:
+            return self.undefined("only one label was given")
+        value, low, high = np.array([(r.value, r.low, r.high) for r in recalls]).mean(0).tolist()
+        return Rate(value=value, low=low, high=high, n=len(rows), confidence=self.confidence)
+
+    def kappa(self, rows: Rows) -> Rate:
+        """Cohen's kappa.
+
+        Where one label fails and one passes, an error or a skip is the wrong one of the two, as it
+        is in `confusion`. On any other scale it is a class of its own.
+        """
+        table, rows = self.observations, self._labelled(rows)
+        truth = table.truth[rows]
+        if not len(rows) or truth.min() == truth.max():
+            return self.undefined("only one label was given", n=len(rows))
+        if table.scale.is_binary:
+            truth = table.fails(truth)
+            verdicts = truth == table.right[rows]
+        else:
+            verdicts = np.minimum(table.first[rows], skip_code(table.scale))
+        return kappa_bounds(
+            truth, verdicts, table.group[rows], self.confidence, anytime=self.anytime
+        )
+
+    def confusion(self, rows: Rows) -> Confusion:
+        bad, good = self.classes(rows)
+        tp, tn = (int(self.on_the_right_side(side).sum()) for side in (bad, good))
+        return Confusion(tp=tp, fn=len(bad) - tp, fp=len(good) - tn, tn=tn)
+
+    def matrix(self, rows: Rows) -> NDArray[np.intp]:
+        """Counts with a row for each truth and a column for each verdict, by their codes."""
+        table, size = self.observations, error_code(self.observations.scale)
+        cells = table.truth[rows].astype(np.intp) * (size + 1) + table.first[rows]
+        return np.bincount(cells, minlength=size * (size + 1)).reshape(size, -1)
+
+    def pass_rate(self, rows: Rows) -> Rate:
+        """The share that the judge passes, with a two-sided interval. Its skips are left out."""
+        table = self.observations
+        rows = rows[table.first[rows] != skip_code(table.scale)]
+        return rate_bounds(
+            table.passes(table.first[rows]), table.group[rows], self.confidence, sides=2
+        )
+
+    def error_rate(self, rows: Rows) -> Rate:
+        """The share of replies that were unusable, over all repeats."""
+        verdicts = self.observations.verdicts[rows]
+        run = verdicts != NOT_RUN
+        errors = verdicts[run] == error_code(self.observations.scale)
+        return self.share(errors, np.repeat(rows, run.sum(axis=1)))
+
+    def consistency(self, rows: Rows) -> Rate:
+        """The share of an item's pairs of usable verdicts that agree."""
+        if not len(rows) and self.observations.deterministic:
+            reason = "the judge is deterministic, so two runs agree by construction"
+            return Rate(value=1, low=1, high=1, n=0, confidence=self.confidence, reason=reason)
+        rows, agreement = self.agreement_of_repeats(rows)
+        return self.share(agreement, rows, "no item got two usable verdicts")
+
+    def agreement_of_repeats(self, rows: Rows) -> tuple[Rows, NDArray[np.float64]]:
+        """The rows with two usable verdicts or more, and the share of their pairs that agree."""
+        verdicts = self.observations.verdicts[rows]
+        codes = range(error_code(self.observations.scale))
+        votes = np.stack([(verdicts == code).sum(axis=1) for code in codes])
+        usable = votes.sum(axis=0)
+        twice = usable > 1
+        return rows[twice], (votes * (votes - 1)).sum(axis=0)[twice] / (usable * (usable - 1))[
+            twice
+        ]
+
+    def classes(self, rows: Rows) -> tuple[Rows, Rows]:
+        """The defective rows and the good ones."""
+        table = self.observations
+        return rows[table.fails(table.truth[rows])], rows[table.passes(table.truth[rows])]
+
+    def on_the_right_side(self, rows: Rows) -> Flags:
+        """Whether each verdict is right about failing or passing, if not about the very label."""
+        table = self.observations
+        truth, given = table.truth[rows], table.first[rows]
+        both_fail = table.fails(truth) & table.fails(given)
+        return table.right[rows] | both_fail | (table.passes(truth) & table.passes(given))
+
+    def share(self, scores: Codes, rows: Rows, if_none: str = "there are no items") -> Rate:
+        """The mean of a score from 0 to 1 for each of these rows, with bounds over their groups."""
+        if not len(rows):
+            return self.undefined(if_none)
+        group = self.observations.group[rows]
+        return rate_bounds(scores, group, self.confidence, anytime=self.anytime)
+
+    def undefined(self, reason: str, n: int = 0) -> Rate:
+        return Rate.undefined(reason, confidence=self.confidence, n=n)
+
+    def _labelled(self, rows: Rows) -> Rows:
+        return np.extract(self.observations.truth[rows] != skip_code(self.observations.scale), rows)
+
+    def _share_of_the_first(self, first: Rows, second: Rows, if_none: str) -> Rate:
+        rows = np.append(first, second)
+        return self.share(np.arange(len(rows)) < len(first), rows, if_none)

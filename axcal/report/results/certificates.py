@@ -1,0 +1,167 @@
+"""What `verify` and `history` return."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from axcal.certificates.gate import Gate
+from axcal.certificates.history import CertificateDiff, Issued
+from axcal.core.notes import Note
+from axcal.core.policy import Level
+from axcal.decision.levels import STATUSES, Status, lowest
+from axcal.report.result import Result
+from axcal.report.view import PROVISIONAL, TONES, Block, GateCase, Heading, Table, Text, number
+
+
+@dataclass(frozen=True, kw_only=True)
+class Coverage:
+    """The judge that may grade a criterion. All is None where there is none."""
+
+    judge: str | None = None
+    status: Status | None = None
+    expires: datetime | None = None
+    level: Level | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Validity:
+    """Whether one judge's certificate fits what is here now."""
+
+    valid: bool
+    certificate: str | None
+    problems: list[str]
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class VerifyResult(Result):
+    """`status` is that of the worst criterion. `to_frame()` has a row for each criterion."""
+
+    valid: bool
+    status: Status | None
+    level: Level | None
+    criteria: dict[str, Coverage]
+    problems: list[str]
+    notes: list[Note]
+    judges: dict[str, Validity]
+    _gate: Gate
+    _certify: str
+
+    @classmethod
+    def of(cls, gate: Gate, *, signed: bool) -> "VerifyResult":
+        criteria = {id: Coverage() for id in gate.graders}
+        for id, certificate in gate.covering.items():
+            record = certificate.criteria[id]
+            criteria[id] = Coverage(
+                judge=gate.graders[id],
+                status=record.status,
+                expires=certificate.expires,
+                level=record.level,
+            )
+        statuses = [covered.status for covered in criteria.values() if covered.status]
+        return cls(
+            valid=gate.open,
+            status=max(statuses, key=STATUSES.index) if gate.open else None,
+            level=lowest(covered.level for covered in criteria.values()),
+            criteria=criteria,
+            problems=gate.all_problems,
+            notes=[*gate.warnings, *gate.unchecked],
+            judges={
+                name: Validity(
+                    valid=not found.problems,
+                    certificate=str(found.path) if found.path.exists() else None,
+                    problems=found.problems,
+                )
+                for name, found in gate.validations.items()
+            },
+            _gate=gate,
+            _certify=gate.project.command("certify", *(("--sign", "KEY") if signed else ())),
+        )
+
+    @property
+    def exit_code(self) -> int:
+        return 0 if self.valid else 1
+
+    def _records(self) -> Sequence[object]:
+        return [{"criterion": id, **vars(covered)} for id, covered in self.criteria.items()]
+
+    def _cases(self) -> list[GateCase]:
+        cases = []
+        for id, c in self.criteria.items():
+            held = f"{c.judge} is {c.status}" if c.status else "; ".join(self._gate.problems[id])
+            cases.append(
+                GateCase(id, "certificate", bool(c.status), held, c.status == "provisional")
+            )
+        return cases
+
+    def _view(self) -> list[Block]:
+        cells: list[list[str | Text]] = [
+            [
+                *(id, c.judge or "-"),
+                Text(c.status, TONES[c.status]) if c.status else Text("not covered", "bad"),
+                c.level or "-",
+                f"{c.expires:%Y-%m-%d}" if c.expires else "-",
+            ]
+            for id, c in self.criteria.items()
+        ]
+        blocks: list[Block] = [
+            Heading("Valid: a certificate covers every criterion", "good")
+            if self.valid
+            else Heading("Not valid: no certificate fits what is here now", "bad"),
+            Table(("criterion", "judge", "status", "level", "expires"), cells),
+            *(Text(problem, "bad") for problem in self.problems),
+            *(Text(note, "warn") for note in self.notes),
+        ]
+        if any(covered.status == "provisional" for covered in self.criteria.values()):
+            label = self._gate.project.command("label", "--size", 30)
+            blocks.append(Text(f"{PROVISIONAL} To collect them: `{label}`", "warn"))
+        if not self.valid:
+            held = any(judge.certificate and judge.problems for judge in self.judges.values())
+            undo = "undo any change that was not meant, or " if held else ""
+            blocks.append(Text(f"Next: {undo}run `{self._certify}`."))
+        return blocks
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class HistoryResult(Result):
+    """`notes` name the files that could not be read."""
+
+    certificates: list[Issued]
+    notes: list[Note]
+
+    def _records(self) -> Sequence[object]:
+        return self.certificates
+
+    def _view(self) -> list[Block]:
+        rows: list[list[str | Text]] = [
+            [
+                *(c.id, c.judge, Text(c.status, TONES[c.status]), c.rubric),
+                *(f"{c.issued:%Y-%m-%d}", f"{c.expires:%Y-%m-%d}", c.state),
+            ]
+            for c in self.certificates
+        ]
+        header = ("id", "judge", "status", "rubric", "issued", "expires", "state")
+        listed = Table(header, rows) if rows else Text("No certificates yet.")
+        return [listed, *(Text(note, "warn") for note in self.notes)]
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class DifferenceResult(Result, CertificateDiff):
+    """`to_frame()` has a row for each check of either certificate."""
+
+    def _records(self) -> Sequence[object]:
+        return self.checks
+
+    def _view(self) -> list[Block]:
+        blocks: list[Block] = [Heading(f"From {self.old} to {self.new}")]
+        blocks += map(Text, self.changes or ["Nothing that they bind has changed."])
+        if wording := [[w.criterion, w.field, w.old or "-", w.new or "-"] for w in self.wording]:
+            blocks.append(Table(("criterion", "field", "old wording", "new wording"), wording))
+        rows = [
+            [c.criterion, c.check, number(c.old), number(c.new)]
+            for c in self.checks
+            if c.role != "veto" or c.old != c.new
+        ]
+        blocks.append(Table(("criterion", "check", "old", "new"), rows))
+        if not self.same_pair:
+            blocks.append(Text("Scores under these two cannot be compared; regrade.", "warn"))
+        return blocks
