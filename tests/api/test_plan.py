@@ -120,6 +120,9 @@ def test_under_any_looks_a_plan_gives_the_median_and_the_unlucky_run(cli):
 
 
 def test_the_config_can_be_given_as_an_option(tmp_path, cli):
-    (tmp_path / "axcal.yaml").write_text("rubric: builtin:groundedness\npolicy: {level: basic}")
-    named = cli("plan", "--config", tmp_path, "--json").data
-    assert named == cli("plan", tmp_path, "--json").data != cli("plan", "--json").data
+    (config := tmp_path / "other.yaml").write_text(
+        "rubric: builtin:groundedness\npolicy: {level: basic}"
+    )
+    named = cli("plan", "--config", config, "--json").data
+    assert named == cli("plan", config, "--json").data
+    assert named["labels"] == named["levels"][0]["labels"]

@@ -9,7 +9,17 @@ from promises.released import broken
 
 GOLDEN = json.loads(golden.FILE.read_text())
 
-CORRECTIONS = {}
+_IN_AGREE = ("agree devai *", "agree synthetic *")
+CORRECTIONS = {
+    "`agree` and `certify` give the same figures": [
+        *((case, f".kappa.{bound}") for case in _IN_AGREE for bound in ("low", "high")),
+        *((f"agree synthetic {case}", ".kappa.value") for case in ("errors", "poor")),
+        *((f"agree synthetic {case}", ".kappa.*") for case in ("skips", "mixed")),
+        *((f"agree synthetic {case}", ".*accuracy.*") for case in ("skips", "mixed")),
+        ("agree synthetic *", ".humans.kappa_ceiling"),
+    ],
+    "`threshold: tuned` follows the policy": [("certify begin overlap threshold=tuned", "*")],
+}
 """Deliberate changes, each under the name that CHANGELOG.md gives it, with the figures it moves:
 
     "Name of the correction": [("certify synthetic errors", "* kappa].value"), ...]
