@@ -22,6 +22,17 @@ settings.load_profile("quick")
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """CI installs all that the tests need, and sets this so that a skip cannot hide one."""
+    report = yield
+    if report.skipped and os.environ.get("AXCAL_TEST_NO_SKIPS"):
+        *_, reason = report.longrepr
+        if "AXCAL_TEST_DATA" not in reason or os.environ.get("AXCAL_TEST_DATA"):
+            report.outcome, report.longrepr = "failed", f"This test must run here. {reason}"
+    return report
+
+
 @pytest.fixture(autouse=True)
 def _no_outside_settings(monkeypatch, tmp_path_factory):
     """Keep a developer's keys, cache and CI system out of every test."""

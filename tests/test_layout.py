@@ -1,4 +1,7 @@
 import ast
+import inspect
+import os
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -7,6 +10,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
+from radon.complexity import cc_visit_ast
 from support.projects import Shop
 
 import axcal
@@ -30,10 +34,15 @@ LAYERS = [
 
 
 @cache
+def tree(path):
+    return ast.parse(path.read_text(encoding="utf-8"))
+
+
+@cache
 def imports(path):
     """Every name that may be a module, wherever in the file it is imported."""
     names = []
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for node in ast.walk(tree(path)):
         if isinstance(node, ast.ImportFrom):
             assert node.level == 0, f"{path} has a relative import"
             names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
@@ -89,3 +98,37 @@ def test_each_command_has_a_public_function_and_json_output():
         command = main.get_command(None, name)
         for leaf in getattr(command, "commands", {name: command}).values():
             assert any("--json" in option.opts for option in leaf.params), name
+
+
+def test_no_function_has_a_cyclomatic_complexity_over_20():
+    """Counting each `and`, `or` and comprehension too, which ruff's own limit leaves out."""
+    dense = [
+        f"{path.name}: {block.name}"
+        for path in PACKAGE.rglob("*.py")
+        for block in cc_visit_ast(tree(path))
+        if block.complexity > 20
+    ]
+    assert dense == []
+
+
+def test_no_class_name_is_defined_twice():
+    classes = (node for path in PACKAGE.rglob("*.py") for node in tree(path).body)
+    names = Counter(node.name for node in classes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_each_public_function_describes_its_arguments():
+    for function in (getattr(axcal, name) for name in axcal.__all__ if name.islower()):
+        described = set(re.findall(r"^ {8}(\w+):", function.__doc__.partition("Args:")[2], re.M))
+        assert set(inspect.signature(function).parameters) <= described, function.__name__
+
+
+@pytest.mark.slow
+def test_a_skip_fails_where_every_test_must_run(tmp_path):
+    (tmp_path / "test_absent.py").write_text("def test_it(): __import__('pytest').skip('no tool')")
+    (tmp_path / "conftest.py").write_text(Path(__file__).with_name("conftest.py").read_text())
+    strict = os.environ | {"AXCAL_TEST_NO_SKIPS": "1"}
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest"], cwd=tmp_path, env=strict, capture_output=True
+    )
+    assert (run.returncode, b"must run here" in run.stdout) == (1, True)

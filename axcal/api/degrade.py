@@ -59,7 +59,6 @@ def degrade(
         seed = project.config.seed if project else 0
 
     sources, notes = read_sources(items, project, criteria, flawless=rewrite)
-    selection = degradations or (project.config.degradations if project else "auto")
     if rewrite and project:
         jobs = plan_rewrites(sources, criteria, recipes, seed=seed, cap=cap)
         runner = None if dry_run else project.runner(max_calls, max_cost)

@@ -5,7 +5,7 @@ from axcal.certificates.drift import LARGEST, SIZE, SMALLEST
 from axcal.core.errors import InputError
 from axcal.formats.tables.reading import TableSource
 from axcal.project.loading import ConfigSource, load_project
-from axcal.report.results.drift import DriftResult
+from axcal.report.results.certificates import DriftResult
 from axcal.running.sync import run_sync
 
 

@@ -11,7 +11,7 @@ from axcal.report.html.page import check_report, plain_page, write_page
 from axcal.report.overview import overview
 from axcal.report.record import Record, changes_since, default_report, read_runs
 from axcal.report.result import Result
-from axcal.report.results.report import ReportResult
+from axcal.report.results.certificates import ReportResult
 
 
 def write_report(

@@ -20,7 +20,7 @@ from axcal.judges.base import CRASHED, Answer, cut
 from axcal.judges.combined.cascade import among
 from axcal.running.budget import Spend
 from axcal.running.runner import Runner
-from axcal.stats.drift import fall_p_value
+from axcal.stats.paired import fall_p_value
 
 SIZE = 250
 """Items rerun for each criterion. Criteria share most of theirs, and so share the calls."""

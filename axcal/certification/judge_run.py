@@ -51,9 +51,13 @@ class JudgedItem:
     def flipped(self) -> bool:
         return len({verdict.outcome for verdict in self.verdicts} - {"error"}) > 1
 
+    @property
+    def telling_verdict(self) -> Verdict:
+        """The one whose grounds are worth reading: the first that is wrong, if any is."""
+        return next((v for v in self.verdicts if v.outcome != self.case.truth), self.verdicts[0])
+
     def to_dict(self) -> dict[str, Any]:
-        """The grounds given are those of the first wrong verdict, if there is one."""
-        telling = next((v for v in self.verdicts if v.outcome != self.case.truth), self.verdicts[0])
+        telling = self.telling_verdict
         return {
             "id": self.item.id,
             "criterion": self.criterion,

@@ -4,45 +4,33 @@ import gc
 import json
 import sys
 from contextlib import redirect_stdout, suppress
-from importlib import import_module
+from itertools import chain
 from typing import Any
 
 import click
 
 import axcal
+from axcal.cli import certify, prepare, start, use
 from axcal.cli.shared import log_to_stderr, report_failure
 from axcal.core.errors import AxcalError
 from axcal.core.text import inert
 
 _SECTIONS = {
-    "Start": ("demo", "init", "datasets", "import", "generate", "quality"),
-    "Prepare": ("lint", "plan", "label", "review", "degrade", "calibrate", "tune", "agree"),
-    "Certify": ("certify", "verify", "report", "drift", "history", "schema"),
-    "Use": ("grade", "experiment", "compare"),
+    "Start": start.COMMANDS,
+    "Prepare": prepare.COMMANDS,
+    "Certify": certify.COMMANDS,
+    "Use": use.COMMANDS,
 }
 _INTERRUPTED = 130
 
 
 class _Commands(click.Group):
-    """Loads a subcommand's module on demand, and turns errors into messages and exit codes."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in _SECTIONS.values() for name in names]
-
-    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        if name not in self.list_commands(ctx):
-            return None
-        module = import_module(f"axcal.cli.{'importing' if name == 'import' else name}")
-        command: click.Command = module.command
-        return command
+    """Lists its commands by section, and turns errors into messages and exit codes."""
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in _SECTIONS.items():
-            commands = {name: self.get_command(ctx, name) for name in names}
+        for title, commands in _SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl(
-                    [(f"{n:<10}", c.get_short_help_str(66)) for n, c in commands.items() if c]
-                )
+                formatter.write_dl([(f"{c.name:<10}", c.get_short_help_str(66)) for c in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
         # A command makes many objects and few cycles; collecting less often saves a tenth.
@@ -72,7 +60,11 @@ class _Commands(click.Group):
         sys.exit(code)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    commands=[*chain(*_SECTIONS.values())],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(axcal.__version__, prog_name="axcal")
 @click.option("-v", "--verbose", is_flag=True, help="Log calls, retries and waits on stderr.")
 def main(verbose: bool) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from axcal.certificates.certificate import read_certificate
 from axcal.certificates.issuing import Issuer
 from axcal.certificates.results import CertifySummary
-from axcal.certification.evaluation import Assessment
+from axcal.certification.evaluation import Assessment, Evaluation
 from axcal.certification.judge_run import JudgedItem, JudgeRun
 from axcal.core.errors import InputError
 from axcal.core.items import Item
@@ -67,18 +67,7 @@ def _run(issuer: Issuer, summary: CertifySummary) -> Run:
     project, evaluation = issuer.project, issuer.evaluation
     found = [pair for a in issuer.assessments.values() for pair in _rows(project, a)]
     found.sort(key=lambda pair: _urgency(pair[0]))
-    sources = {item.id: item for item in evaluation.suite.items if not item.edit}
-    labels, used = by_item(evaluation.data.labels), 0
-    for judged, row in found[:MOST_ENTRIES]:
-        if not has_room(used, judged.wrong):
-            continue
-        told = next((v for v in row.verdicts if v.outcome != judged.truth), row.verdicts[0])
-        judged.reason, judged.evidence = told.reason, told.evidence
-        judged.evidence_found, judged.raw = told.evidence_found, row.raw or ""
-        judged.labels = _labels([x for x in labels[judged.id] if x.criterion == judged.criterion])
-        judged.diffs = _diffs(row.item, sources if judged.wrong else {})
-        judged.item = row.item.content()
-        used += len(str(judged.item)) + len(told.reason) + len(told.evidence) + len(judged.raw)
+    _add_grounds(found[:MOST_ENTRIES], evaluation)
     runs = {name: assessment.run for name, assessment in issuer.assessments.items()}
     return Run(
         at=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
@@ -101,6 +90,22 @@ def _run(issuer: Issuer, summary: CertifySummary) -> Run:
         rows=[judged for judged, _ in found[:MOST_ENTRIES]],
         total=len(found),
     )
+
+
+def _add_grounds(rows: list[tuple[Judged, JudgedItem]], evaluation: Evaluation) -> None:
+    """Give rows their text, the judge's reason and the labels, for as long as there is room."""
+    sources = {item.id: item for item in evaluation.suite.items if not item.edit}
+    labels, used = by_item(evaluation.data.labels), 0
+    for judged, row in rows:
+        if not has_room(used, judged.wrong):
+            continue
+        told = row.telling_verdict
+        judged.reason, judged.evidence = told.reason, told.evidence
+        judged.evidence_found, judged.raw = told.evidence_found, row.raw or ""
+        judged.labels = _labels([x for x in labels[judged.id] if x.criterion == judged.criterion])
+        judged.diffs = _diffs(row.item, sources if judged.wrong else {})
+        judged.item = row.item.content()
+        used += len(str(judged.item)) + len(told.reason) + len(told.evidence) + len(judged.raw)
 
 
 def _urgency(row: Judged) -> tuple[bool, bool, bool]:

@@ -9,7 +9,7 @@ from support.chat_server import ChatServer, completion, verdicts
 from support.projects import RIGHT, Shop, rows
 
 import axcal
-from axcal.stats.drift import fall_p_value
+from axcal.stats.paired import fall_p_value
 
 MAY_SLIP = f"""\
 if random.Random(item.response).random() < float(os.environ.get("SLIP", 0)):

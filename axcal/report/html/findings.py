@@ -22,17 +22,7 @@ _MOST_REASONS = 3
 def first_screen(record: Record, summary: CertifySummary) -> Page:
     status, rubric, ids = summary.status, summary.rubric, summary.worst_first
     worst = {id: summary.criteria[id].judge for id in ids if summary.criteria[id].status == status}
-    bases = {summary.judges[name].criteria[id].basis for id, name in worst.items() if name}
-    lead = _LEADS[status].format(
-        judges=listing(f"`{name}`" for name in dict.fromkeys(worst.values())),
-        criteria=listing(f"`{id}`" for id in worst),
-        basis="".join(f", {words}" for basis, words in BASIS_WORDS.items() if basis in bases),
-    )
-    if summary.level:
-        lead += f" The labels show level `{summary.level}`."
-    if status not in GRANTED and len(ids) > 1:
-        covered = sum(outcome.status in GRANTED for outcome in summary.criteria.values())
-        lead += f" Criteria with a judge that passed: {covered} of {len(ids)}."
+    lead = _lead(summary, worst)
     cards = [_card(record, summary, id) for id in ids]
     leaders = {outcome.judge for outcome in summary.criteria.values() if outcome.judge}
     stale = bool(leaders & record.changes.keys())
@@ -60,6 +50,22 @@ def first_screen(record: Record, summary: CertifySummary) -> Page:
     )
 
 
+def _lead(summary: CertifySummary, worst: dict[str, str | None]) -> str:
+    """`worst` has the judge of each criterion that sets the status."""
+    bases = {summary.judges[name].criteria[id].basis for id, name in worst.items() if name}
+    lead = _LEADS[summary.status].format(
+        judges=listing(f"`{name}`" for name in dict.fromkeys(worst.values())),
+        criteria=listing(f"`{id}`" for id in worst),
+        basis="".join(f", {words}" for basis, words in BASIS_WORDS.items() if basis in bases),
+    )
+    if summary.level:
+        lead += f" The labels show level `{summary.level}`."
+    if summary.status not in GRANTED and len(summary.criteria) > 1:
+        covered = sum(outcome.status in GRANTED for outcome in summary.criteria.values())
+        lead += f" Criteria with a judge that passed: {covered} of {len(summary.criteria)}."
+    return lead
+
+
 def _card(record: Record, summary: CertifySummary, id: str) -> Card:
     outcome, rubric = summary.criteria[id], next(iter(record.runs[0].bindings.values())).rubric
     wording = next(criterion for criterion in rubric["criteria"] if criterion["id"] == id)
@@ -69,7 +75,8 @@ def _card(record: Record, summary: CertifySummary, id: str) -> Card:
     name, *rivals = outcome.candidates
     judge, run = summary.judges[name], record.run_of(name)
     decision = judge.criteria[id]
-    why, steps = decision.reasons[:_MOST_REASONS], list(decision.next_steps)
+    why: list[str] = [*decision.reasons[:_MOST_REASONS]]
+    steps: list[str] = [*decision.next_steps]
     if more := len(decision.reasons) - len(why):
         why.append(f"And {more} more, under Checks.")
     if name in record.changes:

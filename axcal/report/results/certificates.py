@@ -1,16 +1,28 @@
-"""What `verify` and `history` return."""
+"""What `verify`, `history`, `drift` and `write_report` return."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from axcal.certificates.drift import Drift
 from axcal.certificates.gate import Gate
 from axcal.certificates.history import CertificateDiff, Issued
 from axcal.core.notes import Note
 from axcal.core.policy import Level
+from axcal.core.text import plural
 from axcal.decision.levels import STATUSES, Status, lowest
 from axcal.report.result import Result
-from axcal.report.view import PROVISIONAL, TONES, Block, GateCase, Heading, Table, Text, number
+from axcal.report.view import (
+    PROVISIONAL,
+    TONES,
+    Block,
+    GateCase,
+    Heading,
+    Table,
+    Text,
+    nearby,
+    number,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -165,3 +177,71 @@ class DifferenceResult(Result, CertificateDiff):
         if not self.same_pair:
             blocks.append(Text("Scores under these two cannot be compared; regrade.", "warn"))
         return blocks
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class DriftResult(Result):
+    """`to_frame()` has a row for each rate that was compared."""
+
+    drifted: bool
+    judges: dict[str, Drift]
+    _certify: str
+
+    @property
+    def exit_code(self) -> int:
+        return int(self.drifted)
+
+    def _records(self) -> Sequence[object]:
+        return [{"judge": n, **vars(c)} for n, judge in self.judges.items() for c in judge.checks]
+
+    def _cases(self) -> list[GateCase]:
+        return [
+            GateCase("drift", name, not judge.drifted, judge.change or "no drift found")
+            for name, judge in self.judges.items()
+        ]
+
+    def _view(self) -> list[Block]:
+        meanings = {"tpr": "TPR (bad caught)", "tnr": "TNR (good accepted)"}
+        blocks: list[Block] = []
+        for name, judge in self.judges.items():
+            rows: list[list[str | Text]] = [
+                [
+                    *(c.criterion, meanings[c.name], f"{c.n:,}", number(c.before), number(c.after)),
+                    Text("fell", "bad") if c.fell else "within noise",
+                ]
+                for c in judge.checks
+            ]
+            table = Table(("criterion", "rate", "items", "certified", "now", "finding"), rows)
+            if judge.drifted:
+                title = Heading(f"{name}: drifted, and its certificate is withdrawn", "bad")
+                step = f"Next: commit `certificates/`; pin the model, or run `{self._certify}`."
+                blocks += [title, table, Text(f"Why: {judge.change}."), Text(step)]
+            else:
+                title = Heading(f"{name}: no drift in {plural(judge.spend.calls, 'call')}", "good")
+                blocks += [title, table]
+        return blocks
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ReportResult(Result):
+    """Where the report is. `status` and `at` are those of the recorded run, if a config was given.
+
+    `changes` says how the project differs from that run.
+    """
+
+    report: str
+    status: str | None = None
+    at: str | None = None
+    changes: Sequence[str] = ()
+    _rerun: str = ""
+
+    def _records(self) -> Sequence[object]:
+        return [self.to_dict()]
+
+    def _view(self) -> list[Block]:
+        blocks: list[Block] = [Text(f"Report: {nearby(self.report)}")]
+        if self.status:
+            blocks.append(Text(f"The run of {self.at} was {self.status}.", TONES[self.status]))
+        if self.changes:
+            blocks.append(Text(f"It is out of date; rerun `{self._rerun}`. Since then:", "warn"))
+        return blocks + [Text(f"  {change}", "warn") for change in self.changes]

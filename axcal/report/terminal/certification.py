@@ -81,8 +81,8 @@ def _answer(summary: CertifySummary, id: str) -> Iterator[Block]:
     about = f"{name} on {id}: " if len(summary.judges) * len(summary.criteria) > 1 else ""
     result = judge.criteria[id]
     yield Text(f"Why: {about}{result.reasons[0]}")
-    steps = result.next_steps or [f"Commit `certificates/`, and gate on it: `{result.command}`"]
-    yield Text(f"Next: {steps[0]}")
+    gate_on_it = f"Commit `certificates/`, and gate on it: `{result.command}`"
+    yield Text(f"Next: {result.next_steps[0] if result.next_steps else gate_on_it}")
 
 
 def _verdict(name: str, judge: JudgeResult) -> str:
