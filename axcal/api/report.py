@@ -8,8 +8,7 @@ from axcal.formats.outputs import check_output
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html.certification import certification_page
 from axcal.report.html.page import check_report, plain_page, write_page
-from axcal.report.overview import overview
-from axcal.report.record import Record, changes_since, default_report, read_runs
+from axcal.report.record import Record, changes_since, default_report, overview, read_runs
 from axcal.report.result import Result
 from axcal.report.results.certificates import ReportResult
 

@@ -176,15 +176,14 @@ def _tell_ci(
     ctx: click.Context, blocks: list["Block"], cases: list["GateCase"], as_json: bool
 ) -> None:
     from axcal.formats.files import write_text
-    from axcal.report.ci import systems as ci
-    from axcal.report.ci.markdown import as_markdown
+    from axcal.report import ci
 
     _spare_inputs(ctx)
     title = f"axcal {ctx.invoked_subcommand or ctx.command.name}"
     if path := ctx.meta.get("junit"):
         write_text(path, ci.as_junit(title, cases))
     if path := ctx.meta.get("markdown"):
-        write_text(path, as_markdown(blocks))
+        write_text(path, ci.as_markdown(blocks))
     # CI agents read commands from both streams.
     for line in ci.publish(title, blocks, cases):
         click.echo(line, err=as_json)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +13,19 @@ from axcal.certificates.certificate import Bindings, bindings_of
 from axcal.certificates.changes import changes, read_data
 from axcal.certificates.gate import check_gate
 from axcal.certificates.results import CertifySummary, read_summary
+from axcal.certification.results import BestJudge, Difference
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.results import as_data
 from axcal.core.verdicts import Outcome, Truth
+from axcal.decision.levels import STATUSES, lowest, preference
 from axcal.formats.files import read_text, write_text
 from axcal.formats.limits import check_format
 from axcal.judges.tuned_file import Measured
 from axcal.project.loading import Project
 from axcal.project.tables import TableDigest
 from axcal.report.html.diffs import Diff
+from axcal.stats.rate import Rate
 
 FORMAT = 3
 
@@ -184,3 +187,53 @@ def _stem(project: Project) -> str:
     """Configs that share a folder do not share a report."""
     config = Path(project.document.name)
     return f"certify-{config.stem}" if config.suffix and config.stem != "axcal" else "certify"
+
+
+_APART = Difference(
+    **asdict(Rate.undefined("measured in separate runs", confidence=0.95)), evidence=""
+)
+
+
+def overview(record: Record) -> CertifySummary:
+    """Of judges with one status, those whose runs are up to date come first."""
+    latest = record.runs[0]
+    if len(record.runs) == 1:
+        return latest.summary
+    judges = {name: judge for run in record.runs for name, judge in run.summary.judges.items()}
+    criteria = dict(latest.summary.criteria)
+    for id in (
+        criterion["id"] for criterion in next(iter(latest.bindings.values())).rubric["criteria"]
+    ):
+        ranks = {
+            name: (
+                STATUSES.index(own.status),
+                name in record.changes,
+                preference(own.status, judge.cost_per_call, own.accuracy),
+            )
+            for name, judge in judges.items()
+            if (own := judge.criteria.get(id))
+        }
+        if not ranks:
+            continue
+        best, *rivals = sorted(ranks, key=lambda name: (ranks[name], name))
+        beside = record.run_of(best).summary.criteria[id]
+        known = beside.differences if beside.judge == best else {}
+        criteria[id] = BestJudge(
+            status=judges[best].criteria[id].status,
+            judge=best,
+            level=judges[best].criteria[id].level,
+            differences={
+                name: known.get(name, _APART)
+                if record.run_of(name) is record.run_of(best)
+                else _APART
+                for name in rivals
+            },
+            humans=beside.humans,
+        )
+    return replace(
+        latest.summary,
+        status=max((outcome.status for outcome in criteria.values()), key=STATUSES.index),
+        level=lowest(outcome.level for outcome in criteria.values()),
+        criteria=criteria,
+        judges=judges,
+    )

@@ -12,8 +12,7 @@ from axcal.report.html.charts import Chart, Intervals, Link, Matrix
 from axcal.report.html.findings import first_screen
 from axcal.report.html.listing import Entry, Listing, grounds_of
 from axcal.report.html.page import Fold, Page, Section
-from axcal.report.overview import overview
-from axcal.report.record import Judged, Record
+from axcal.report.record import Judged, Record, overview
 from axcal.report.terminal.certification import candidate_row, lint_view, warnings_of
 from axcal.report.view import Block, Table, Text, number
 

@@ -15,8 +15,7 @@ from support.projects import RIGHT, Shop, rows
 
 import axcal
 from axcal.formats.tables.reading import write_table
-from axcal.report.ci.markdown import as_markdown
-from axcal.report.ci.systems import as_junit, publish
+from axcal.report.ci import as_junit, as_markdown, publish
 from axcal.report.view import GateCase, Heading, Table, Text
 
 ROOT = Path(__file__).parents[3]

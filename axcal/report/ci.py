@@ -1,14 +1,14 @@
 """A result in the forms that CI systems read: JUnit XML, summaries and annotations."""
 
 import os
+import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from axcal.core.text import inert, shorten
-from axcal.report.ci.markdown import as_markdown
-from axcal.report.view import Block, GateCase
+from axcal.core.text import inert, printable, shorten
+from axcal.report.view import Block, GateCase, Heading, Table, Text
 
 _MOST_ANNOTATIONS = 10
 """GitHub shows no more errors for one step."""
@@ -58,3 +58,28 @@ def publish(title: str, blocks: Sequence[Block], cases: Sequence[GateCase]) -> l
 
 def _message(case: GateCase) -> str:
     return inert(shorten(f"{case.criterion}, {case.name}: {case.message}", _LONGEST_MESSAGE))
+
+
+# What could start markup, a link, a mention, an emoji, a formula or a CI command.
+_MARKS = re.compile(
+    r"[\\`*\[\]<>|~#&!$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )"
+)
+
+
+def as_markdown(blocks: Iterable[Block]) -> str:
+    parts = []
+    for block in blocks:
+        if isinstance(block, Table):
+            rows = [_row(block.columns), "|" + "---|" * len(block.columns), *map(_row, block.rows)]
+            parts.append("\n".join(rows))
+        else:
+            parts.append(("### " if isinstance(block, Heading) else "") + _text(block.text))
+    return "\n\n".join(parts) + "\n"
+
+
+def _row(cells: Sequence[str | Text]) -> str:
+    return f"| {' | '.join(_text(c if isinstance(c, str) else c.text) for c in cells)} |"
+
+
+def _text(text: str) -> str:
+    return _MARKS.sub(lambda mark: f"&#{ord(mark[0])};", " ".join(printable(text).split()))
