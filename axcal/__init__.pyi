@@ -5,8 +5,6 @@ from .api.calibrate import calibrate as calibrate
 from .api.certify import certify as certify
 from .api.compare import CompareResult as CompareResult
 from .api.compare import compare as compare
-from .api.datasets import DatasetListResult as DatasetListResult
-from .api.datasets import DatasetResult as DatasetResult
 from .api.datasets import datasets as datasets
 from .api.datasets import load_dataset as load_dataset
 from .api.degrade import degrade as degrade
@@ -17,9 +15,7 @@ from .api.experiment import experiment as experiment
 from .api.generate import generate as generate
 from .api.grade import grade as grade
 from .api.history import history as history
-from .api.importing import ImportResult as ImportResult
 from .api.importing import import_items as import_items
-from .api.init import InitResult as InitResult
 from .api.init import init as init
 from .api.label import LabelResult as LabelResult
 from .api.label import label as label
@@ -29,7 +25,6 @@ from .api.quality import quality as quality
 from .api.report import write_report as write_report
 from .api.review import ReviewResult as ReviewResult
 from .api.review import review as review
-from .api.schema import SchemaResult as SchemaResult
 from .api.schema import schema as schema
 from .api.tune import tune as tune
 from .api.verify import verify as verify
@@ -54,6 +49,11 @@ from .report.results.certify import CertifyResult as CertifyResult
 from .report.results.degrade import DegradeResult as DegradeResult
 from .report.results.degrade import RecipeListResult as RecipeListResult
 from .report.results.demo import DemoResult as DemoResult
+from .report.results.files import DatasetListResult as DatasetListResult
+from .report.results.files import DatasetResult as DatasetResult
+from .report.results.files import ImportResult as ImportResult
+from .report.results.files import InitResult as InitResult
+from .report.results.files import SchemaResult as SchemaResult
 from .report.results.generation import GenerateResult as GenerateResult
 from .report.results.generation import QualityResult as QualityResult
 from .report.results.grade import GradeResult as GradeResult

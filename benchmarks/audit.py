@@ -32,7 +32,7 @@ from axcal.degradation.planting import plant
 from axcal.degradation.recipes import load_recipes
 from axcal.formats.bundled import bundled
 from axcal.formats.rubrics import read_rubric
-from axcal.formats.tables.writing import write_table
+from axcal.formats.tables.reading import write_table
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support import code_items

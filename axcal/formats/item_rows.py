@@ -6,44 +6,57 @@ import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import fields, replace
 from typing import Any, get_args
 
 from axcal.core.errors import InputError
-from axcal.core.items import SEVERITIES, Edit, EditKind, Item
+from axcal.core.items import SEVERITIES, Edit, EditKind, Item, Origin
 from axcal.core.messages import Content, as_messages, as_text
+from axcal.core.notes import Note
 from axcal.core.verdicts import Truth
 from axcal.formats import limits
-from axcal.formats.layouts import Layout
+from axcal.formats.layouts import column_setting, find_layout
 from axcal.formats.tables.cells import Row, cell_text, name_key, plain, verbatim
 from axcal.formats.tables.json import parse_json
+from axcal.formats.tables.table import Table
 from axcal.formats.transcripts.conversations import Messages, split_last_turn, split_whole
 from axcal.formats.transcripts.reading import read_content, read_tools
-from axcal.formats.truths import STAMPED, TruthReader, graded, read_origin
+from axcal.formats.truths import TruthReader, graded, read_origin
 
 _NAME = re.compile(r"[\w./:-]*", re.ASCII)
 _TRANSCRIPT = re.compile(r"""\[\{'role'|[\[{].*"(?:additional_kwargs|lc|contents)":""", re.DOTALL)
 
 
-@dataclass(frozen=True, kw_only=True)
 class RowReader:
     """Reads the rows of one table, and keeps count of what the user should be told.
 
-    With None for `extra_fields`, a row keeps the `extra` that axcal wrote in it. `whole` makes all
-    of a conversation the response, rather than its last turn.
+    Args:
+        table: Its rows are not read here.
+        columns: The header of a field or of a criterion's labels.
+        criteria: The rubric's ids.
+        fail: Which labels fail, as for a `TruthReader`.
+        extra_fields: The columns that judges also see. With None, a row keeps the `extra` that
+            axcal wrote in it.
+        turns: With `last`, a conversation's response is its last turn, rather than all of it.
     """
 
-    layout: Layout
-    flat: bool
-    criteria: Sequence[str] = ()
-    truths: TruthReader = field(default_factory=TruthReader)
-    extra_fields: Sequence[str] | None = None
-    system_named: bool = False
-    whole: bool = True
-    unread: Counter[str] = field(default_factory=Counter)
-    notes: set[str] = field(default_factory=set)
-    unanswered: list[str] = field(default_factory=list)
-    extra_met: set[str] = field(default_factory=set)
+    def __init__(
+        self,
+        table: Table,
+        columns: Mapping[str, str] | None = None,
+        criteria: Sequence[str] = (),
+        fail: object = None,
+        extra_fields: Sequence[str] | None = None,
+        turns: str = "all",
+    ) -> None:
+        self.table, self.columns, self.criteria = table, columns or {}, criteria
+        self.layout = find_layout(table, columns, criteria, extra_fields or ())
+        self.truths = TruthReader(fail)
+        self.extra_fields, self.turns = extra_fields, turns
+        self.extra_met = set(self.layout.extra)
+        self.unread: Counter[str] = Counter()
+        self.notes: set[Note] = set()
+        self.unanswered: list[str] = []
 
     def read(self, place: str, row: Row) -> tuple[Item, Item]:
         """The item, with the id and group that the row gives, which may be empty.
@@ -56,105 +69,110 @@ class RowReader:
         limits.check_format(place, metadata.get("format"))
         labels = self._labels(place, row, cells.get("labels"))
         try:
-            query, response, messages = self._exchange(cells)
+            basis, messages = self._last_turn(cells)
             edit = _edit(_mapping(cells.get("edit"), "edit"))
-            files = _mapping(cells.get("files"), "files")
-            tools = read_tools(_decoded(cells.get("tools")))
-            more = self._setting(cells, row, query, messages, metadata)
+            tools = basis.tools if cells.get("tools") else _tools_in(cells.get("messages"))
+            prompt = self._system_prompt(row, messages or basis.query, metadata)
         except InputError as error:
-            lost = place.startswith("DataFrame") and cells.get("response", "") is None
+            lost = self.table.name == "DataFrame" and cells.get("response", "") is None
             hint = " (pandas reads NA as missing unless keep_default_na=False)" if lost else ""
             raise InputError(f"{place}: {error}{hint}") from None
-        if self.flat and not any(
-            [response, query, labels, cells.get("context"), cells.get("group")]
-        ):
+        filled = (basis.response, basis.query, labels, cells.get("context"), cells.get("group"))
+        if self.table.flat and not any(filled):
             raise InputError(
                 f"{place}: no response or query; remove the row if it is a total or a note"
             )
         if (inner := _decoded(cells.get("metadata"))) is not None:
             metadata = (inner if isinstance(inner, dict) else {"metadata": inner}) | metadata
-        if extra := self._extra(row, metadata):
-            more["extra"] = extra
-        given = cells.get("origin")
-        known = ("", "human", "model", "planted", "program")
-        if not labels and cell_text(given).lower() not in known:
-            metadata["origin"], given = given, None
-        origin = read_origin(given, place)
-        if labels and origin == "human" and graded(metadata):
-            origin = "model"
-            self.notes.add(STAMPED)
-        basis = Item(
+        extra = self._extra(row, metadata)
+        origin = self._origin(place, cells.get("origin"), metadata, has_labels=bool(labels))
+        query, response = self._judged(place, basis, messages, cells.get("query"))
+        item = replace(
+            basis,
+            query=(*prompt, *as_messages(query, "user")) if prompt else query,
+            response=response,
+            tools=tools,
+            extra=extra,
+            labels=labels,
+            origin="planted" if edit and origin == "human" else origin,
+            metadata=metadata,
+            edit=edit,
+        )
+        return item, basis
+
+    def _last_turn(self, cells: Row) -> tuple[Item, Messages]:
+        """The row's own fields, and all its messages if it is a conversation."""
+        query = None if cells.get("query") in (None, "", []) else self._content(cells["query"])
+        messages: Content = ()
+        if "messages" in cells:
+            messages = read_content(_decoded(cells["messages"], literal=True), self.unread)
+            if isinstance(messages, str):
+                raise InputError("expected a list of messages, each with a `role` and `content`")
+            asked, response = split_last_turn(messages)
+            query = asked or query
+        elif cells["response"] is None:
+            raise InputError('no response; write "" for an empty one, or remove the row')
+        else:
+            response = self._content(cells["response"])
+        files = _mapping(cells.get("files"), "files")
+        item = Item(
             id=cell_text(cells.get("id")),
             group=cell_text(cells.get("group")),
             query=query,
             response=response,
             context=_passages(cells.get("context")),
             reference=_passages(cells.get("reference")),
-            tools=tools,
+            tools=read_tools(_decoded(cells.get("tools"))),
             files={path: verbatim(text) for path, text in files.items() if text is not None},
-            labels=labels,
-            origin="planted" if edit and origin == "human" else origin,
-            metadata=metadata,
-            edit=edit,
         )
-        if self.whole and messages:
-            asked, more["response"] = split_whole(messages)
-            # With nothing before its first reply, a conversation's query is the row's own.
-            query = more["query"] = asked or (
-                self._content(cells["query"]) if cells.get("query") else None
-            )
+        return item, as_messages(messages, "user")
+
+    def _judged(
+        self, place: str, last_turn: Item, messages: Messages, query: object
+    ) -> tuple[Content | None, Content]:
+        """The query and the response that judges see."""
         if messages and not any(message.role == "assistant" for message in messages):
             self.unanswered.append(place)
-        if prompt := more.pop("system", None):
-            more["query"] = (*prompt, *as_messages(query, "user"))
-        return (replace(basis, **more) if more else basis), basis
+        if not messages or self.turns == "last":
+            return last_turn.query, last_turn.response
+        asked, response = split_whole(messages)
+        # With nothing before its first reply, a conversation's query is the row's own.
+        return asked or (self._content(query) if query else None), response
 
-    def _exchange(self, cells: Row) -> tuple[Content | None, Content, Messages]:
-        query = None if cells.get("query") in (None, "", []) else self._content(cells["query"])
-        if "messages" in cells:
-            messages = self._transcript(_decoded(cells["messages"], literal=True))
-            if isinstance(messages, str):
-                raise InputError("expected a list of messages, each with a `role` and `content`")
-            asked, response = split_last_turn(messages)
-            return asked or query, response, messages
-        if cells["response"] is None:
-            raise InputError('no response; write "" for an empty one, or remove the row')
-        return query, self._content(cells["response"]), ()
+    def _origin(self, place: str, cell: object, metadata: Row, *, has_labels: bool) -> Origin:
+        """Who gave the labels. Without any, a value that names nobody is only metadata."""
+        if not has_labels and cell_text(cell).lower() not in ("", *get_args(Origin)):
+            metadata["origin"], cell = cell, None
+        origin = read_origin(cell, place)
+        if has_labels and origin == "human" and graded(metadata):
+            self.notes.add(Note("rows_from_grade", file=self.table.name))
+            return "model"
+        return origin
 
     def _content(self, cell: object) -> Content:
-        if not (self.flat and isinstance(cell, str)):
-            return self._transcript(cell)
+        if not (self.table.flat and isinstance(cell, str)):
+            return read_content(cell, self.unread)
         if (cell.startswith("[") and '"role"' in cell) or _TRANSCRIPT.match(cell):
-            messages = self._transcript(_decoded(cell, literal=True))
+            messages = read_content(_decoded(cell, literal=True), self.unread)
             return cell if isinstance(messages, str) else messages
         return cell
 
-    def _transcript(self, value: object) -> Content:
-        return read_content(value, self.unread)
-
-    def _setting(
-        self, cells: Row, row: Row, query: Content | None, messages: Messages, metadata: Row
-    ) -> Row:
-        """The tools inside a whole request, and a system prompt that stands beside its messages."""
-        more: Row = {}
-        request = _decoded(cells.get("messages"))
-        if isinstance(request, dict) and request.get("tools") and not cells.get("tools"):
-            more["tools"] = read_tools(request["tools"])
-        header, said = self.layout.system, messages or query
+    def _system_prompt(self, row: Row, said: Content | None, metadata: Row) -> Messages:
+        """One that stands in a column beside the messages. It is taken out of the `metadata`."""
+        header = self.layout.system
         if not header or not (prompt := _decoded(row[header])):
-            return more
-        if not self.system_named:
+            return ()
+        if "system" not in self.columns:
             # Often such a column names the system under test, which a judge must not see.
             is_name = not isinstance(prompt, list | dict) and _NAME.fullmatch(str(prompt))
             if is_name or not isinstance(said, tuple) or any(m.role == "system" for m in said):
-                return more
-            self.notes.add(
-                f"{header!r} is read as the system prompt, which judges see. If it is not one, "
-                'set `columns: {system: ""}`.'
-            )
+                return ()
+            self.notes.add(Note("system_column", file=self.table.name, header=header))
         metadata.pop(header, None)
         body = prompt.get("parts", prompt) if isinstance(prompt, dict) else prompt
-        return more | {"system": self._transcript([{"role": "system", "content": body}])}
+        return as_messages(
+            read_content([{"role": "system", "content": body}], self.unread), "system"
+        )
 
     def _extra(self, row: Row, metadata: Row) -> dict[str, str]:
         """Each extra field, from its own column, or else from a row's `extra` or `metadata`."""
@@ -213,12 +231,18 @@ def _decoded(cell: object, *, literal: bool = False) -> Any:
         return cell
 
 
+def _tools_in(cell: object) -> tuple[Row, ...]:
+    """The tools of a whole request."""
+    request = _decoded(cell)
+    return read_tools(request.get("tools")) if isinstance(request, dict) else ()
+
+
 def _mapping(cell: object, name: str) -> Row:
     value = _decoded(cell) or {}
     if not isinstance(value, dict):
         raise InputError(
             f"expected `{name}` as a JSON object; if the column means something else, "
-            f'set `columns: {{{name}: ""}}`'
+            f"set {column_setting(name, '')}"
         )
     return value
 

@@ -3,7 +3,7 @@
 import sqlite3
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -14,13 +14,13 @@ from axcal.core.digest import digest
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
 from axcal.core.messages import as_text
-from axcal.core.text import listing, plural
+from axcal.core.notes import Note
+from axcal.core.text import plural
 from axcal.formats.item_rows import RowReader
-from axcal.formats.layouts import find_layout
+from axcal.formats.layouts import column_setting
 from axcal.formats.tables.reading import Table, TableSource, read_table, write_table
 from axcal.formats.transcripts.conversations import turns_of
 from axcal.formats.transcripts.reading import unread_note
-from axcal.formats.truths import TruthReader
 
 _RULES = {
     "given": "the group column",
@@ -38,7 +38,7 @@ class ItemSet:
 
     items: list[Item]
     group_rule: str
-    notes: list[str]
+    notes: list[Note]
 
     @property
     def grouping(self) -> str:
@@ -46,12 +46,7 @@ class ItemSet:
 
 
 class Options(TypedDict, total=False):
-    """How to read a table of items.
-
-    `columns` maps a field or a criterion to its header. `fail` says which labels fail, as for a
-    `TruthReader`. `extra_fields` are the columns that judges also see. `turns` says how much of a
-    conversation is one item.
-    """
+    """Those of a `RowReader`. With `turns="each"`, every turn of a conversation is an item."""
 
     columns: Mapping[str, str] | None
     criteria: Sequence[str]
@@ -69,7 +64,7 @@ def read_items(
     since it may be one policy text that independent items share.
     """
     table = read_table(source)
-    notes: list[str] = []
+    notes: list[Note] = []
     found = list(_read(table, notes, options))
     if check_groups:
         _check_groups(table.name, found)
@@ -80,7 +75,7 @@ def read_items(
 
 
 def stream_items(
-    source: TableSource | Table, *, notes: list[str] | None = None, **options: Unpack[Options]
+    source: TableSource | Table, *, notes: list[Note] | None = None, **options: Unpack[Options]
 ) -> Iterator[Item]:
     """The same items as `read_items`, one at a time, in bounded memory and with no group check.
 
@@ -99,25 +94,14 @@ def _in_turns(items: Iterator[Item], options: Options) -> Iterator[Item]:
     return chain.from_iterable(map(turns_of, items)) if options.get("turns") == "each" else items
 
 
-def _read(table: Table, notes: list[str], options: Options) -> Iterator[tuple[Item, str]]:
+def _read(table: Table, notes: list[Note], options: Options) -> Iterator[tuple[Item, str]]:
     """Each item, with the rule that gave its group."""
     empty = InputError(f"{table.name}: no items; expected at least one row with a response")
     if not table.columns:
         raise empty
-    columns, criteria = options.get("columns") or {}, options.get("criteria", ())
-    extra_fields = options.get("extra_fields")
-    reader = RowReader(
-        layout=find_layout(table, columns, criteria, extra_fields or ()),
-        flat=table.flat,
-        criteria=criteria,
-        truths=TruthReader(options.get("fail")),
-        extra_fields=extra_fields,
-        system_named="system" in columns,
-        whole=options.get("turns") != "last",
-    )
+    reader = RowReader(table, **options)
     if not table.named("extra", "metadata"):
-        _check_extra(table, extra_fields, reader.layout.extra)
-    by_id = columns.get("group") == "id"
+        _check_extra(reader)
     item = None
     # The ids go to a temporary database, which spills to disk as it grows.
     with closing(sqlite3.connect("", check_same_thread=False)) as ids:
@@ -129,27 +113,25 @@ def _read(table: Table, notes: list[str], options: Options) -> Iterator[tuple[It
             if item.id and copies > 1:
                 raise InputError(
                     f"{place}: the id {item.id!r} is also on {first}; give each item its own id, "
-                    'or set `columns: {id: ""}` to derive ids from the content'
+                    f"or set {column_setting('id', '')} to derive ids from the content"
                 )
-            rule, group = ("id", name) if by_id else find_group(basis)
+            rule, group = ("id", name) if reader.columns.get("group") == "id" else find_group(basis)
             yield replace(item, id=name if copies == 1 else f"{name}-{copies}", group=group), rule
     if item is None:
         raise empty
-    _check_extra(table, extra_fields, reader.extra_met)
-    told = [*sorted(reader.notes), *([unread_note(reader.unread)] if reader.unread else [])]
+    _check_extra(reader)
+    notes += [*table.notes, *reader.truths.notes(table.name), *sorted(reader.notes)]
+    if reader.unread:
+        notes.append(unread_note(table.name, reader.unread))
     if places := [place.removeprefix(f"{table.name} ") for place in reader.unanswered]:
-        count = plural(len(places), "conversation")
-        told.append(
-            f"no reply from the assistant, so an empty response, in {count}: {listing(places)}."
-        )
-    notes += [*table.notes, *reader.truths.notes(table.name), *(f"{table.name}: {n}" for n in told)]
+        notes.append(Note("conversations_unanswered", file=table.name, places=places))
 
 
-def _check_extra(table: Table, names: Sequence[str] | None, met: Collection[str]) -> None:
-    for name in names or ():
-        if name not in met:
-            problem = unknown("column", name, table.columns[:40])
-            raise InputError(f"{table.name}: `extra_fields` names an {problem} (it may be blank)")
+def _check_extra(reader: RowReader) -> None:
+    for name in reader.extra_fields or ():
+        if name not in reader.extra_met:
+            file, problem = reader.table.name, reader.table.lacks(name)
+            raise InputError(f"{file}: `extra_fields` names an {problem} (it may be blank)")
 
 
 def find_group(item: Item) -> tuple[str, str]:
@@ -168,19 +150,19 @@ def _check_groups(name: str, found: Sequence[tuple[Item, str]]) -> None:
         if len(found) >= _FEWEST_TO_CHECK and 5 * size > len(found):
             raise InputError(
                 f"{name}: {size:,} of {len(found):,} items have the same {rule}, so they would "
-                "count as one group. If they are independent, set `columns: {group: id}`; "
-                "if not, add a `group` column that names the source of each"
+                f"count as one group. If they are independent, set {column_setting('group', 'id')}"
+                "; if not, add a `group` column that names the source of each"
             )
 
 
-def _notes(table: Table, items: Sequence[Item], criteria: Sequence[str]) -> Iterator[str]:
+def _notes(table: Table, items: Sequence[Item], criteria: Sequence[str]) -> Iterator[Note]:
     if empty := [item.id for item in items if item.response == ""]:
-        yield f"{table.name}: {plural(len(empty), 'empty response')}: {listing(empty)}."
-    if criteria:
-        for name in sorted({name for item in items for name in item.labels} - set(criteria)):
-            yield f"{table.name}: labels not used: {unknown('criterion', name, criteria)}"
-    if len(criteria) > 1 and table.named("label") and not any(item.labels for item in items):
-        yield f"{table.name}: the `label` column is not used; name it for its criterion."
+        yield Note("empty_responses", file=table.name, ids=empty)
+    labelled = {name for item in items for name in item.labels}
+    for name in sorted(labelled - set(criteria)) if criteria else ():
+        yield Note("item_labels_unused", file=table.name, why=unknown("criterion", name, criteria))
+    if len(criteria) > 1 and table.named("label") and not labelled:
+        yield Note("label_column_unused", file=table.name)
 
 
 def _count(ids: sqlite3.Connection, name: str, place: str) -> tuple[str, int]:

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from itertools import islice
+from typing import NamedTuple
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.labels import Label
-from axcal.core.text import listing, plural
+from axcal.core.notes import Note
+from axcal.core.text import listing
+from axcal.core.verdicts import Truth
 from axcal.formats import limits
 from axcal.formats.layouts import find_column
 from axcal.formats.tables.cells import Row, cell_text, name_key
@@ -28,96 +32,152 @@ _MODEL = re.compile(
     r"|ai[ _-](?:judge|model|rater|label|review|annot|assist|agent|bot|\d))"
 )
 _ALSO_A_MODEL = ("ai", "claude", "gemini")
-_OWN_VERDICTS = (
-    "{}: `axcal grade` wrote this file, and a judge's verdicts are no evidence about a judge; "
-    "have people label the items with `axcal label`"
-)
 
 
-def read_rows(
-    table: Table,
-    criteria: Sequence[str],
-    truths: TruthReader,
-    rater: str,
-    machines: set[str],
-    notes: list[str],
-) -> Iterator[tuple[str, Label]]:
-    """Each label with its place."""
-    if not table.columns:
-        raise InputError(f"{table.name}: no labels; expected id, criterion, rater and label")
-    headers = {
-        name: find_column(table, name, rest, needed=name != "note")
-        for name, rest in LABEL_COLUMNS.items()
-    }
-    headers["id"] = headers["id"] or table.column("id")
-    headers |= {name: table.find(name) for name in _ADDED}
-    stamped = any(graded(row, machines) for _, row in islice(table, 1))
-    if stamped and not table.find("verdict"):
-        raise InputError(_OWN_VERDICTS.format(table.name))
-    try:
-        slots = _label_columns(table, headers, criteria, truths, machines, notes)
-    except InputError as error:
-        raise InputError(_OWN_VERDICTS.format(table.name) if stamped else str(error)) from None
-    if stamped:
-        notes.append(
-            f"{table.name}: these labels stand beside a judge's verdicts, so they serve tuning "
-            "only. `axcal label` gives raters the items alone."
+class _LabelColumn(NamedTuple):
+    """A column of labels, with the criterion and the rater that its header stands for, if any."""
+
+    header: str
+    criterion: str
+    rater: str = ""
+
+
+class LabelReader:
+    """Reads one table. A rater or a column with the name of one of the `judges` is no person."""
+
+    def __init__(
+        self, table: Table, criteria: Sequence[str], truths: TruthReader, judges: Sequence[str]
+    ) -> None:
+        if not table.columns:
+            raise InputError(f"{table.name}: no labels; expected id, criterion, rater and label")
+        self.table, self.criteria, self.truths = table, criteria, truths
+        self.judges, self.notes = set(map(name_key, judges)), list(table.notes)
+        self.headers = {
+            name: find_column(table, name, aliases, needed=name != "note")
+            for name, aliases in LABEL_COLUMNS.items()
+        }
+        self.headers["id"] = self.headers["id"] or table.column("id")
+        self.headers |= {name: table.find(name) for name in _ADDED}
+        self.is_from_grade = any(graded(row, judges) for _, row in islice(table, 1))
+        self.columns = self._beside_verdicts() if self.is_from_grade else self._label_columns()
+        self._maybe_models: set[str] = set()
+
+    def read(self, default_rater: str) -> Iterator[tuple[str, Label]]:
+        """Each label with its place. `notes` is complete after the last."""
+        known = {name_key(criterion): criterion for criterion in self.criteria}
+        unused: dict[str, str] = {}
+        any_used = False
+        for place, row in self.table:
+            cells = {name: cell_text(row[h]) if h else "" for name, h in self.headers.items()}
+            limits.check_format(place, cells["format"], FORMAT)
+            for column in self.columns:
+                if not cell_text(row[column.header]):
+                    continue
+                name = column.criterion or cells["criterion"]
+                if not cells["id"] or not name:
+                    missing = "criterion" if cells["id"] else "id"
+                    raise InputError(f"{place}: a label with no {missing}")
+                if not (criterion := known.get(name_key(name))):
+                    unused.setdefault(name, place)
+                elif truth := self.truths.read(row[column.header], criterion, place):
+                    any_used, rater = True, column.rater or cells["rater"] or default_rater
+                    yield place, self._label(place, cells, criterion, truth, rater)
+        self._finish(unused, any_used)
+
+    def _label(self, place: str, cells: Row, criterion: str, truth: Truth, rater: str) -> Label:
+        if not cells["origin"] and (_MODEL.match(rater) or name_key(rater) in self.judges):
+            raise InputError(
+                f"{place}: the rater {rater!r} sounds like a model; add an `origin` column "
+                "that says human or model"
+            )
+        if not cells["origin"] and rater.casefold() in _ALSO_A_MODEL:
+            self._maybe_models.add(rater)
+        is_ours = cells["format"] == "2"
+        verdict_seen = is_ours and is_set(cells["verdict_seen"])
+        return Label(
+            id=cells["id"],
+            criterion=criterion,
+            label=truth,
+            rater=rater,
+            origin=read_origin(cells["origin"], place),
+            note=cells["note"],
+            wording=cells["wording"],
+            tuning_only=self.is_from_grade or verdict_seen or is_set(cells["tuning_only"]),
+            at=_time(cells["labelled_at"]),
+            item_hash=cells["item_hash"] if ":" in cells["item_hash"] else "",
+            verdict_seen=verdict_seen,
+            undoes=_time(cells["undoes"]) if is_ours else None,
         )
-    unsure: set[str] = set()
-    known = {name_key(criterion): criterion for criterion in criteria}
-    unused: dict[str, str] = {}
-    used = False
-    for place, row in table:
-        cells = {name: cell_text(row[header]) if header else "" for name, header in headers.items()}
-        limits.check_format(place, cells["format"], FORMAT)
-        ours = cells["format"] == "2"
-        seen = ours and label_word(cells["verdict_seen"]) not in ("", "0")
-        chosen = stamped or seen or label_word(cells["tuning_only"]) not in ("", "0")
-        for header, criterion, column_rater in slots:
-            if not cell_text(row[header]):
-                continue
-            name = criterion or cells["criterion"]
-            if not cells["id"] or not name:
-                raise InputError(f"{place}: a label with no {'criterion' if cells['id'] else 'id'}")
-            if name_key(name) not in known:
-                unused.setdefault(name, place)
-            elif truth := truths.read(row[header], known[name_key(name)], place):
-                used = True
-                who = column_rater or cells["rater"] or rater
-                if not cells["origin"]:
-                    _check_rater(who, machines, place)
-                    unsure.update([who] if who.casefold() in _ALSO_A_MODEL else [])
-                yield (
-                    place,
-                    Label(
-                        id=cells["id"],
-                        criterion=known[name_key(name)],
-                        label=truth,
-                        rater=who,
-                        origin=read_origin(cells["origin"], place),
-                        note=cells["note"],
-                        wording=cells["wording"],
-                        tuning_only=chosen,
-                        at=_time(cells["labelled_at"]),
-                        item_hash=cells["item_hash"] if ":" in cells["item_hash"] else "",
-                        verdict_seen=seen,
-                        undoes=_time(cells["undoes"]) if ours else None,
-                    ),
-                )
-    for name, place in unused.items():
-        if not used or get_close_matches(name.lower(), criteria, cutoff=0.85):
-            raise InputError(f"{place}: {unknown('criterion', name, criteria)}")
-    if unsure:
-        notes.append(
-            f"{table.name}: {listing(map(repr, sorted(unsure)))} is taken for a person. "
-            "If it is a model, add an `origin` column that says so."
+
+    def _finish(self, unused: dict[str, str], any_used: bool) -> None:
+        """`unused` has the first place of each criterion that is not in the rubric."""
+        for name, place in unused.items():
+            if not any_used or get_close_matches(name.lower(), self.criteria, cutoff=0.85):
+                raise InputError(f"{place}: {unknown('criterion', name, self.criteria)}")
+        file = self.table.name
+        if raters := [*map(repr, sorted(self._maybe_models))]:
+            self.notes.append(Note("rater_may_be_model", file=file, raters=raters))
+        self.notes += self.truths.notes(file)
+        if not any_used:
+            self.notes.append(Note("no_labels_in_file", file=file))
+        if unused:
+            self.notes.append(Note("labels_not_in_rubric", file=file, names=[*map(repr, unused)]))
+
+    def _beside_verdicts(self) -> list[_LabelColumn]:
+        """In a file that `grade` wrote, only a column that was added beside `verdict` is read."""
+        if self.table.find("verdict"):
+            with suppress(InputError):
+                columns = self._label_columns()
+                self.notes.append(Note("labels_beside_verdicts", file=self.table.name))
+                return columns
+        raise InputError(
+            f"{self.table.name}: `axcal grade` wrote this file, and a judge's verdicts are no "
+            "evidence about a judge; have people label the items with `axcal label`"
         )
-    notes += truths.notes(table.name)
-    if not used:
-        notes.append(f"{table.name}: no row has a label.")
-    if unused:
-        names = listing(map(repr, unused))
-        notes.append(f"{table.name}: labels for {names} are not used: not in the rubric.")
+
+    def _label_columns(self) -> list[_LabelColumn]:
+        table, has_criterion = self.table, self.headers["criterion"]
+        only = self.criteria[0] if len(self.criteria) == 1 and not has_criterion else ""
+        if self.headers["label"] and (only or has_criterion):
+            return [_LabelColumn(self.headers["label"], only)]
+        named = [_LabelColumn(header, c) for c in self.criteria if (header := table.find(c))]
+        if not named and not only and not has_criterion:
+            raise InputError(
+                f"{table.name}: add a `criterion` column, or name a column of labels for each "
+                f"criterion ({listing(self.criteria)}); found {listing(table.columns, 12)}"
+            )
+        raters = self._rater_columns([column.header for column in named])
+        if not named and not raters:
+            raise InputError(
+                f"{table.name}: no column of people's labels among {listing(table.columns, 12)}; "
+                "name it `label`, and fill it with pass, fail or skip"
+            )
+        return named or [_LabelColumn(header, only, header) for header in raters]
+
+    def _rater_columns(self, named: list[str]) -> list[str]:
+        """The other columns that hold labels, unless some are `named` for criteria."""
+        table, taken = self.table, {*self.headers.values(), *named}
+        free = [c for c in table.columns if c not in taken and not re.fullmatch(r"#|column \d+", c)]
+        labelled = {c for _, row in table for c in free if self.truths.is_label(row[c])}
+        raters, left_out = [], []
+        for header in filter(labelled.__contains__, free):
+            is_field = name_key(header) != "human" and known_names([header])
+            # Only people's labels count as human, so a column that sounds like a judge's is left.
+            if named or is_field or MACHINE.search(header) or name_key(header) in self.judges:
+                left_out.append(repr(header))
+            else:
+                table.refuse_twin(header)
+                raters.append(header)
+        if left_out:
+            self.notes.append(Note("columns_not_peoples", file=table.name, headers=left_out))
+        if raters:
+            self.notes.append(Note("raters_by_column", file=table.name, raters=raters))
+        return raters
+
+
+def is_set(flag: object) -> bool:
+    """Whether a cell such as `tuning_only` says yes."""
+    return label_word(flag) not in ("", "0")
 
 
 def label_row(label: Label) -> Row:
@@ -135,51 +195,3 @@ def _time(text: str) -> datetime | None:
     except ValueError:
         return None
     return at.replace(tzinfo=at.tzinfo or UTC)
-
-
-def _check_rater(who: str, machines: set[str], place: str) -> None:
-    if _MODEL.match(who) or name_key(who) in machines:
-        raise InputError(
-            f"{place}: the rater {who!r} sounds like a model; add an `origin` column "
-            "that says human or model"
-        )
-
-
-def _label_columns(
-    table: Table,
-    headers: dict[str, str | None],
-    criteria: Sequence[str],
-    truths: TruthReader,
-    machines: set[str],
-    notes: list[str],
-) -> list[tuple[str, str, str]]:
-    """Each column of labels, with the criterion and the rater that its header stands for."""
-    only = criteria[0] if len(criteria) == 1 and not headers["criterion"] else ""
-    if headers["label"] and (only or headers["criterion"]):
-        return [(headers["label"], only, "")]
-    named = [(header, c, "") for c in criteria if (header := table.find(c))]
-    if not named and not only and not headers["criterion"]:
-        raise InputError(
-            f"{table.name}: add a `criterion` column, or name a column of labels for each "
-            f"criterion ({listing(criteria)}); found {listing(table.columns, 12)}"
-        )
-    taken = {*headers.values(), *(header for header, _, _ in named)}
-    free = [c for c in table.columns if c not in taken and not re.fullmatch(r"#|column \d+", c)]
-    found = {c for _, row in table for c in free if truths.is_label(row[c])}
-    rest = [c for c in free if c in found and (name_key(c) == "human" or not known_names([c]))]
-    # Only people's labels may count as human, so a column that sounds like a judge's is left out.
-    raters = (
-        [] if named else [c for c in rest if not MACHINE.search(c) and name_key(c) not in machines]
-    )
-    if left := [repr(c) for c in free if c in found and c not in raters]:
-        notes.append(f"{table.name}: not read as people's labels: {listing(left)}.")
-    for header in raters:
-        table.refuse_twin(header)
-    if raters:
-        notes.append(f"{table.name}: {plural(len(raters), 'rater')}, by column: {listing(raters)}.")
-    elif not named:
-        raise InputError(
-            f"{table.name}: no column of people's labels among {listing(table.columns, 12)}; "
-            "name it `label`, and fill it with pass, fail or skip"
-        )
-    return named or [(header, only, header) for header in raters]

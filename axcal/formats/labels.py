@@ -5,24 +5,23 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from axcal.core.labels import Label, latest, not_undone
-from axcal.core.text import listing, plural
-from axcal.formats.label_rows import read_rows
-from axcal.formats.tables.cells import name_key
+from axcal.core.notes import Note
+from axcal.formats.label_rows import LabelReader
 from axcal.formats.tables.reading import Table, TableSource, read_table
 from axcal.formats.truths import TruthReader
-
-_SLIP = timedelta(minutes=15)
-"""A label that is changed sooner than this was a slip, and is not worth a note."""
 
 
 class Labels(list[Label]):
     """The labels that stand, the `earlier` ones that they replaced, and `notes` for the user."""
 
     def __init__(
-        self, labels: Iterable[Label] = (), notes: Iterable[str] = (), earlier: Iterable[Label] = ()
+        self,
+        labels: Iterable[Label] = (),
+        notes: Iterable[Note] = (),
+        earlier: Iterable[Label] = (),
     ) -> None:
         super().__init__(labels)
         self.notes, self.earlier = list(notes), list(earlier)
@@ -46,45 +45,57 @@ def read_labels(
     sources: list[Any] = [source]
     if isinstance(source, list | tuple) and all(isinstance(s, str | os.PathLike) for s in source):
         sources = list(dict.fromkeys(source))
-    notes: list[str] = []
-    machines = set(map(name_key, judges))
-    votes: dict[tuple[object, ...], list[tuple[int, str, Label]]] = defaultdict(list)
+    notes: list[Note] = []
+    histories: dict[tuple[object, ...], list[_Given]] = defaultdict(list)
     for file, table in enumerate(map(read_table, sources)):
-        notes += table.notes
-        rater = Path(table.name).stem if len(sources) > 1 else ""
-        for place, label in read_rows(table, criteria, TruthReader(fail), rater, machines, notes):
-            votes[_ballot(label)].append((file, place, label))
-    every = not_undone([label for given in votes.values() for *_, label in given])
-    kept = set(map(id, every))
+        reader = LabelReader(table, criteria, TruthReader(fail), judges)
+        for place, label in reader.read(Path(table.name).stem if len(sources) > 1 else ""):
+            histories[_history_of(label)].append(_Given(file, place, label))
+        notes += reader.notes
+    every = not_undone([given.label for history in histories.values() for given in history])
     last = latest(every, wordings or {})
-    labels, conflicts, changed = [], [], []
-    for label in last:
-        given = votes[_ballot(label)]
-        file = next(file for file, _, x in given if x is label)
-        differing = [(n, x) for n, _, x in given if x.label != label.label and id(x) in kept]
-        alike = [(n, x) for n, x in differing if _about(x) == _about(label)]
-        who = f"rater {label.rater!r}" if label.rater else "one unnamed rater"
-        if any((n, x.at) == (file, label.at) for n, x in alike):
-            both = " and ".join(f"{x.label} ({place})" for _, place, x in given[:3])
-            conflicts.append(f"{who} gave {label.id!r} {both} for {label.criterion!r}")
-            continue
-        labels.append(label)
-        if any(not (x.at and label.at) or label.at - x.at > _SLIP for _, x in alike):
-            changed.append(f"{label.id} ({alike[-1][1].label} to {label.label}, by {who})")
-    if conflicts:
-        notes.append(f"Conflicting labels, not counted: {listing(conflicts, 3)}.")
-    if changed:
-        notes.append(
-            f"{plural(len(changed), 'label')} changed, and the latest stands (where labels have no "
-            f"date, the one in the file listed last): {listing(changed, 3)}."
-        )
+    labels, changes = _without_conflicts(last, histories, set(map(id, every)))
     standing = set(map(id, last))
-    return Labels(labels, notes, (label for label in every if id(label) not in standing))
+    return Labels(labels, notes + changes, (label for label in every if id(label) not in standing))
 
 
-def _ballot(label: Label) -> tuple[object, ...]:
+class _Given(NamedTuple):
+    file: int
+    place: str
+    label: Label
+
+
+def _history_of(label: Label) -> tuple[object, ...]:
+    """The same for labels that replace one another."""
     return label.id, label.criterion, label.rater.casefold(), label.origin, label.tuning_only
 
 
-def _about(label: Label) -> tuple[str, str]:
-    return label.wording, label.item_hash
+def _without_conflicts(
+    last: Sequence[Label], histories: Mapping[tuple[object, ...], list[_Given]], kept: set[int]
+) -> tuple[list[Label], list[Note]]:
+    """The labels that are not contradicted at the same time in the same file, and notes."""
+    labels, conflicts, changed = [], [], []
+    for label in last:
+        history = histories[_history_of(label)]
+        file = next(given.file for given in history if given.label is label)
+        others = [g for g in history if id(g.label) in kept and _contradicts(g.label, label)]
+        who = f"rater {label.rater!r}" if label.rater else "one unnamed rater"
+        if any((other.file, other.label.at) == (file, label.at) for other in others):
+            both = " and ".join(f"{given.label.label} ({given.place})" for given in history[:3])
+            conflicts.append(f"{who} gave {label.id!r} {both} for {label.criterion!r}")
+            continue
+        labels.append(label)
+        if not all(_is_slip(other.label, label) for other in others):
+            changed.append(f"{label.id} ({others[-1].label.label} to {label.label}, by {who})")
+    notes = [Note("labels_conflict", conflicts=conflicts)] if conflicts else []
+    return labels, notes + ([Note("labels_replaced", changes=changed)] if changed else [])
+
+
+def _contradicts(one: Label, other: Label) -> bool:
+    is_same_question = (one.wording, one.item_hash) == (other.wording, other.item_hash)
+    return is_same_question and one.label != other.label
+
+
+def _is_slip(earlier: Label, later: Label) -> bool:
+    """A label that was changed at once is not worth a note."""
+    return bool(earlier.at and later.at and later.at - earlier.at <= timedelta(minutes=15))

@@ -1,6 +1,7 @@
 """Which column of a table holds which part of an item."""
 
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from axcal.core.errors import InputError, unknown
@@ -39,63 +40,88 @@ def find_layout(
     In `columns`, an empty header says that no column holds the field. A header that the table
     lacks is an error, unless the table has the field under its own name, as axcal's files do.
     """
-    chosen: dict[str, str | None] = {}
     columns = dict(columns or {})
     system = None if "system" in criteria else columns.pop("system", None)
-    for name, header in columns.items():
-        if name == "label" and len(criteria) == 1:
-            name = criteria[0]
-        if name not in ITEM_COLUMNS and name not in criteria:
-            if not criteria:
-                continue  # It may be a criterion, and this reader was asked for no labels.
-            raise InputError(
-                f"columns: {unknown('field', name, [*ITEM_COLUMNS, 'system', *criteria])}"
-            )
-        if not header or table.find(header):
-            chosen[name] = table.column(header) if header else None
-        elif name in ITEM_COLUMNS and (name, header) != ("group", "id") and not table.find(name):
-            problem = unknown("column", header, [shorten(c, 40) for c in table.columns[:40]])
-            raise InputError(f"{table.name}: `columns` looks for {name} in an {problem}")
-    taken = {header for name, header in chosen.items() if name not in ("id", "group")}
+    chosen = _given_columns(table, columns, criteria)
     extra = {name: column for name in extra_fields if (column := table.find(name))}
-    # A column such as `document` is the context unless it is asked for as an extra field.
-    taken |= {h for h in extra.values() if name_key(h) in _ALIASES}
-    lone = ("label", "human_label") if len(criteria) == 1 else ()
-    names = {c: (f"labels.{c}", f"label_{c}", f"{c}_label", *lone) for c in criteria}
-    wanted = [(c, others) for c, others in names.items() if c not in ITEM_COLUMNS]
-    for name, aliases in [*wanted, *ITEM_COLUMNS.items()]:
-        if name not in chosen:
-            chosen[name] = find_column(table, name, aliases, taken, needed=name != "metadata")
-            taken.add(chosen[name])
-    if chosen["response"]:
-        chosen["messages"] = None
-    elif not chosen["messages"] and table.named("contents"):  # A Gemini request.
-        chosen["messages"] = table.column("contents")
-    elif not chosen["messages"]:
-        raise InputError(
-            f"{table.name}: no column for the response among "
-            f"{listing((repr(shorten(c, 30)) for c in table.columns), 12) or 'its columns'}; "
-            "name one `response`, or set `columns: {response: HEADER}`. "
-            "For traces or another tool's export, use `axcal import`"
-        )
-    found = {name: header for name, header in chosen.items() if header}
+    found = _with_known_names(table, chosen, criteria, extra.values())
+    _settle_response(table, found)
+    fields, labels = {}, {}
     for name, header in found.items():
         if header in extra.values():
             role = f"the {name}" if name in ITEM_COLUMNS else f"the labels of {name!r}"
             raise InputError(
                 f"extra_fields: {header!r} holds {role} in {table.name}; remove it from the list"
             )
+        if name in ITEM_COLUMNS:
+            fields[name] = header
+        else:
+            labels[name] = header
     others = [h for h in table.columns if h not in (*found.values(), *extra.values())]
     if system is None:
-        prompts = table.named(*_SYSTEM, *(() if chosen["messages"] else ("instructions",)))
+        prompts = table.named(*_SYSTEM, *(() if "messages" in found else ("instructions",)))
         system = next((header for header in prompts if header in others), None)
-    return Layout(
-        fields={name: header for name, header in found.items() if name in ITEM_COLUMNS},
-        labels={name: header for name, header in found.items() if name not in ITEM_COLUMNS},
-        others=others,
-        extra=extra,
-        system=table.find(system) if system else None,
-    )
+    return Layout(fields, labels, others, extra, table.find(system) if system else None)
+
+
+def _given_columns(
+    table: Table, columns: Mapping[str, str], criteria: Sequence[str]
+) -> dict[str, str | None]:
+    """The header that `columns` gives each field or criterion; None where it says there is none."""
+    chosen: dict[str, str | None] = {}
+    for name, header in columns.items():
+        if name == "label" and len(criteria) == 1:
+            name = criteria[0]
+        if name not in ITEM_COLUMNS and name not in criteria:
+            if not criteria:
+                continue  # It may be a criterion, and this reader was asked for no labels.
+            known = [*ITEM_COLUMNS, "system", *criteria]
+            raise InputError(f"columns: {unknown('field', name, known)}")
+        if not header or table.find(header):
+            chosen[name] = table.column(header) if header else None
+        elif name in ITEM_COLUMNS and (name, header) != ("group", "id") and not table.find(name):
+            problem = table.lacks(header)
+            raise InputError(f"{table.name}: `columns` looks for {name} in an {problem}")
+    return chosen
+
+
+def _with_known_names(
+    table: Table, given: Mapping[str, str | None], criteria: Sequence[str], extra: Iterable[str]
+) -> dict[str, str]:
+    """The given headers, and for each other criterion and field a free one of a familiar name."""
+    chosen = dict(given)
+    taken = {header for name, header in given.items() if name not in ("id", "group")}
+    # A column such as `document` is the context unless it is asked for as an extra field.
+    taken |= {header for header in extra if name_key(header) in _ALIASES}
+    lone = ("label", "human_label") if len(criteria) == 1 else ()
+    labels = {c: (f"labels.{c}", f"label_{c}", f"{c}_label", *lone) for c in criteria}
+    wanted = {c: names for c, names in labels.items() if c not in ITEM_COLUMNS} | ITEM_COLUMNS
+    for name, aliases in wanted.items():
+        if name not in chosen:
+            chosen[name] = find_column(table, name, aliases, taken, needed=name != "metadata")
+            taken.add(chosen[name])
+    return {name: header for name, header in chosen.items() if header}
+
+
+def _settle_response(table: Table, found: dict[str, str]) -> None:
+    """Leave exactly one of `response` and `messages`."""
+    if "response" in found:
+        found.pop("messages", None)
+    elif "messages" not in found and table.named("contents"):  # A Gemini request.
+        found["messages"] = table.column("contents")
+    elif "messages" not in found:
+        raise InputError(
+            f"{table.name}: no column for the response among "
+            f"{listing((repr(shorten(c, 30)) for c in table.columns), 12) or 'its columns'}; "
+            f"name one `response`, or set {column_setting('response', 'HEADER')}. "
+            "For traces or another tool's export, use `axcal import`"
+        )
+
+
+def column_setting(field: str, header: str) -> str:
+    """Both ways to give a field its header, for an error to advise."""
+    value = header or '""'
+    return f"`columns: {{{field}: {value}}}` (or --column {shlex.quote(f'{field}={header}')})"
 
 
 def find_column(
@@ -115,12 +141,10 @@ def find_column(
         matches = [c for c in table.named(*names) if c not in (taken or ())]
         if len(matches) > 1 and needed:
             table.refuse_twin(matches[0])
-            advice = (
-                f", or choose with `columns: {{{name}: {matches[0]}}}`" if taken is not None else ""
-            )
+            choice = "" if taken is None else f", or choose with {column_setting(name, matches[0])}"
             raise InputError(
                 f"{table.name}: {' and '.join(map(repr, matches))} could each be the {name}; "
-                f"rename one{advice}"
+                f"rename one{choice}"
             )
         if matches:
             return matches[0]

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from axcal.core.errors import InputError
-from axcal.formats.tables.writing import check_suffix
+from axcal.formats.tables.reading import check_suffix
 
 
 def check_output(path: Path, *inputs: object, table: bool = True) -> None:

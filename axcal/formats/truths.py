@@ -10,7 +10,8 @@ from typing import cast, get_args
 
 from axcal.core.errors import InputError
 from axcal.core.items import Origin
-from axcal.core.text import folded, listing, shorten
+from axcal.core.notes import Note
+from axcal.core.text import folded, shorten
 from axcal.core.verdicts import Truth
 from axcal.formats.tables.cells import cell_text, decimal_point, name_key
 
@@ -25,10 +26,6 @@ GAP_WORDS = frozenset(
 )
 _HASH = re.compile("[0-9a-f]{12}")
 _STAMPS = ("judge", "status", "rubric", "pair")
-STAMPED = (
-    "Rows with the stamps of `axcal grade` (judge, status, rubric, pair) hold a judge's verdicts, "
-    "so their labels do not count as people's. Collect those with `axcal label`."
-)
 _KEYS = "`pass_label`, `fail_label` or `skip_label` in axcal.yaml"
 _MORE = (
     "For more words, list each in axcal.yaml, as in `pass_label: [correct]` and "
@@ -138,11 +135,10 @@ class TruthReader:
             raise InputError(f"{found}; expected {failing} (fail), {other} or skip. {_MORE}")
         return "pass"
 
-    def notes(self, name: str) -> list[str]:
-        """What the user should know of the labels that were read from the file of this name."""
-        words = listing(f"{word!r} ({count:,})" for word, count in self._gaps.most_common())
-        told = f"{name}: read as no label: {words}. If one is a label, list it in {_KEYS}."
-        return [told] if words else []
+    def notes(self, file: str) -> list[Note]:
+        """What the user should know of the labels that were read from this file."""
+        words = [f"{word!r} ({count:,})" for word, count in self._gaps.most_common()]
+        return [Note("gap_words", file=file, words=words)] if words else []
 
 
 def graded(row: Mapping[str, object], judges: Iterable[str] = ()) -> bool:

@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from axcal.core.items import Item
+from axcal.core.notes import Note
 from axcal.core.settings import Settings
 from axcal.formats.items import ItemSet, Options, read_items, stream_items
 from axcal.formats.labels import Labels, read_labels
@@ -81,7 +82,7 @@ class Reader:
         *,
         columns: Mapping[str, str] | None = None,
         by_turn: bool = False,
-        notes: list[str] | None = None,
+        notes: list[Note] | None = None,
     ) -> Iterator[Item]:
         """`by_turn` gives an item for each turn. `notes` is filled when the stream ends."""
         return stream_items(source, notes=notes, **self._options(columns, by_turn))

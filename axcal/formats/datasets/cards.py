@@ -10,10 +10,14 @@ from urllib.request import urlopen
 from platformdirs import user_cache_path
 
 from axcal.core.errors import InputError, unknown
+from axcal.core.items import Item
 from axcal.core.settings import Settings
 from axcal.formats.bundled import bundled
+from axcal.formats.datasets.public import ITEM_SETS, TUNING_SETS, VERDICT_SETS
 from axcal.formats.documents import read_document
-from axcal.formats.files import write_text
+from axcal.formats.files import read_text, write_text
+from axcal.formats.tables.cells import Row
+from axcal.formats.tables.reading import write_table
 
 _HOST = "https://raw.githubusercontent.com"
 _TIMEOUT_SECONDS = 30
@@ -52,13 +56,22 @@ class Card(Settings):
     certify: str = ""
     folder: str | None = None
 
+    @property
+    def kind(self) -> str:
+        """Whether the set holds `items` to be judged, or recorded `verdicts`."""
+        return "items" if self.name in ITEM_SETS else "verdicts"
+
+    @property
+    def cached(self) -> bool:
+        return all(_cached(self.name, file) for file in self.files)
+
+    def facts(self) -> Row:
+        names = ("name", "kind", "summary", "licence", "credit", "repository", "commit")
+        return {name: getattr(self, name) for name in names}
+
 
 def card_names() -> list[str]:
     return sorted(path.stem for path in (bundled("datasets") / "cards").glob("*.yaml"))
-
-
-def all_cards() -> list[Card]:
-    return [read_card(name) for name in card_names()]
 
 
 def read_card(name: str) -> Card:
@@ -73,8 +86,37 @@ def cache_folder(name: str) -> Path:
     return Path(root).expanduser() / "datasets" / name
 
 
-def is_cached(card: Card) -> bool:
-    return all(_cached(card.name, file) for file in card.files)
+def convert(
+    card: Card, source: Path | None, output: Path | None, project: Path | None
+) -> tuple[Path, list[Item], list[Row]]:
+    """Fetch a set and write it out. Returns the file, and its items or else its verdicts."""
+    if project and output:
+        raise InputError("--project names its own items file; give --project or --output, not both")
+    if project and not card.config:
+        ready = ", ".join(name for name in card_names() if read_card(name).config)
+        raise InputError(f"{card.name} has no human-labelled items; --project works for {ready}")
+    name, files = card.name, fetch_files(card, source)
+    items = list(ITEM_SETS[name](files)) if name in ITEM_SETS else []
+    rows = list(VERDICT_SETS[name](files)) if name in VERDICT_SETS else []
+    path = output or cache_folder(name) / f"{name}.jsonl"
+    write_table(path, rows or map(Item.to_dict, items))
+    if not (project and card.config):
+        return path, items, rows
+    texts = {"axcal.yaml": card.config, "items.jsonl": read_text(path)}
+    if name in TUNING_SETS:
+        tuning = path.with_name("tuning.jsonl")
+        write_table(tuning, map(Item.to_dict, TUNING_SETS[name](files)))
+        texts[tuning.name] = read_text(tuning)
+    _lay_out(project, texts)
+    return project / "items.jsonl", items, rows
+
+
+def _lay_out(folder: Path, texts: dict[str, str]) -> None:
+    for name, text in texts.items():
+        if (file := folder / name).exists() and read_text(file) != text:
+            raise InputError(f"{file}: already there with other content; name a new folder")
+    for name, text in texts.items():
+        write_text(folder / name, text)
 
 
 def fetch_files(card: Card, source: Path | None) -> dict[str, str]:

@@ -1,1 +1,1 @@
-"""Other tools' exports: one reader a tool, each giving `Record`s."""
+"""Other tools' exports: one reader a tool, each giving `ExportRecord`s."""

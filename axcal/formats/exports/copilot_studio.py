@@ -3,17 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 
-from axcal.formats.exports.records import Export, Mark, Record, setting_aside
+from axcal.core.notes import Note
+from axcal.formats.exports.records import Export, ExportRecord, ExportRecords, Rating, setting_aside
 from axcal.formats.tables.cells import Row, cell_text, name_key
 from axcal.formats.tables.json import parse_json
-from axcal.formats.tables.table import OnOddRow, Table
-from axcal.formats.transcripts.shape import named, text
+from axcal.formats.tables.table import OnError, Table
+from axcal.formats.transcripts.parts import named, text
 from axcal.formats.truths import TRUTH_WORDS
 
 # Results come with one numbered block of columns a test method, or with one row a method.
-_BLOCK = re.compile(r"(testmethodtype|testmethod|result|testresult|explanation|analysis)(\d*)")
+_BLOCK = re.compile(r"(testmethodtype|testmethod|result|testresult|explanation|analysis)(\d*)$")
 _PARTS = {"testmethodtype": "testmethod", "testresult": "result", "analysis": "explanation"}
 _TESTS = (
     ("question", "expectedResponse"),
@@ -25,46 +25,43 @@ _IN_SESSIONS = re.compile(r"(?:^|;)\s*(User|Bot|Agent|Copilot) says: ?")
 _ROLES = {"0": "assistant", "bot": "assistant", "1": "user", "user": "user"}
 
 
-def _read_table(table: Table, criteria: Collection[str], odd: OnOddRow) -> Iterator[Record] | None:
+def _read_table(table: Table, criteria: Collection[str], on_error: OnError) -> ExportRecords | None:
     if any(all(map(table.named, headers)) for headers in _TESTS):
-        return _read_tests(table, odd)
+        return _read_tests(table, on_error)
     if table.named("ChatTranscript") or (
         table.named("content") and table.named("ConversationStartTime", "ConversationTranscriptId")
     ):
-        return _read_sessions(table, odd)
+        return _read_sessions(table, on_error)
     return None
 
 
-def _read_tests(table: Table, odd: OnOddRow) -> Iterator[Record]:
+def _read_tests(table: Table, on_error: OnError) -> ExportRecords:
     """A test set holds only queries. An expected response is a reference, never the response."""
     names = {"conversationid": "group", "conversationnumber": "group", "question": "query"}
     names |= dict.fromkeys(["actualresponse", "agentresponse"], "response")
     if table.named("conversationNumber") and not table.named("expectedResponse"):
         names["response"] = "reference"
     histories: dict[str, list[Row]] = defaultdict(list)
-    for place, cells in table.rows(odd):
-        row, blocks = {}, dict[str, dict[str, str]]()
-        for header, cell in cells.items():
-            if match := _BLOCK.fullmatch(name_key(header)):
-                blocks.setdefault(match[2], {})[_PARTS.get(match[1], match[1])] = cell_text(cell)
-            else:
-                row[names.get(name_key(header), header)] = cell
+    for place, cells in table.rows(on_error):
+        row = {names.get(name_key(h), h): cells[h] for h in cells if not _BLOCK.match(name_key(h))}
         for header in table.named("conversation"):
             if messages := _split(_IN_RESULTS, cell_text(row[header])):
                 gone = (header, "query", "response")
                 row = {k: v for k, v in row.items() if k not in gone} | {"messages": messages}
         if (group := cell_text(row.get("group"))) and "query" in row:
             row["query"] = _with_history(histories[group], row)
-        marks = [
-            Mark(
-                criterion=block["testmethod"],
-                value=TRUTH_WORDS.get(block["result"].lower(), "error"),
-                reason=block.get("explanation", ""),
-            )
-            for block in blocks.values()
-            if block.get("testmethod") and "result" in block
-        ]
-        yield Record(place=place, row=row, marks=marks)
+        yield ExportRecord(place=place, row=row, ratings=list(_verdicts(cells)))
+
+
+def _verdicts(cells: Row) -> Iterator[Rating]:
+    blocks: dict[str, dict[str, str]] = defaultdict(dict)
+    for header, cell in cells.items():
+        if match := _BLOCK.match(name_key(header)):
+            blocks[match[2]][_PARTS.get(match[1], match[1])] = cell_text(cell)
+    for block in blocks.values():
+        if (method := block.get("testmethod")) and "result" in block:
+            value = TRUTH_WORDS.get(block["result"].lower(), "error")
+            yield Rating(criterion=method, value=value, reason=block.get("explanation", ""))
 
 
 def _with_history(history: list[Row], row: Row) -> object:
@@ -78,46 +75,38 @@ def _with_history(history: list[Row], row: Row) -> object:
     return [*earlier, turn[0]] if earlier else row["query"]
 
 
-def _read_sessions(table: Table, odd: OnOddRow) -> Iterator[Record]:
+def _read_sessions(table: Table, on_error: OnError) -> ExportRecords:
     """The sessions that Analytics downloads, or Dataverse's ConversationTranscript table."""
     header = table.find("ChatTranscript") or table.column("content")
     ids = table.named("SessionId", "ConversationTranscriptId")
-    for place, cells in table.rows(odd):
-        records = []
-        with setting_aside(place, "copilot-studio", odd):
-            said = cells[header]
+    for place, cells in table.rows(on_error):
+        with setting_aside(place, "copilot-studio", on_error):
+            said, left_out = cells[header], list[Note]()
             if name_key(header) == "content":
-                record = _read_activities(
-                    said if isinstance(said, dict) else parse_json(said, header)
-                )
+                transcript = said if isinstance(said, dict) else parse_json(said, header)
+                messages, left_out = _read_activities(transcript["activities"])
             else:
-                record = _session(_split(_IN_SESSIONS, cell_text(said).removesuffix(";")), [])
-            row = record.row and record.row | {
-                "metadata": {k: v for k, v in cells.items() if k != header and v}
-            }
-            records.append(
-                replace(record, id=cell_text(cells[ids[0]]) if ids else "", place=place, row=row)
-            )
-        yield from records
+                messages = _split(_IN_SESSIONS, cell_text(said).removesuffix(";"))
+            if {message["role"] for message in messages} != {"user", "assistant"}:
+                yield ExportRecord(left_out=[Note("one_sided_sessions")])
+                continue
+            metadata = {key: cell for key, cell in cells.items() if key != header and cell}
+            row = {"messages": messages, "metadata": metadata}
+            id = cell_text(cells[ids[0]]) if ids else ""
+            yield ExportRecord(id=id, place=place, row=row, left_out=left_out)
 
 
-def _read_activities(transcript: Row) -> Record:
+def _read_activities(activities: list[Row]) -> tuple[list[Row], list[Note]]:
     messages, left_out = [], []
-    for activity in transcript["activities"]:
+    for activity in activities:
         if activity.get("type") != "message":
-            left_out.append(f"activities of type {activity.get('type')}, which are not messages")
+            left_out.append(Note("other_activities", type=activity.get("type")))
             continue
         parts = [text(activity["text"])] if activity.get("text") else []
         parts += [named(file.get("contentType")) for file in activity.get("attachments") or []]
         if parts:
             messages.append({"role": _ROLES[str(activity["from"]["role"])], "content": parts})
-    return _session(messages, left_out)
-
-
-def _session(messages: list[Row], left_out: list[str]) -> Record:
-    if {message["role"] for message in messages} != {"user", "assistant"}:
-        return Record(row=None, left_out=["sessions in which only one side spoke"])
-    return Record(row={"messages": messages}, left_out=left_out)
+    return messages, left_out
 
 
 def _split(speaker: re.Pattern[str], transcript: str) -> list[Row]:

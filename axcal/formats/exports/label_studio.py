@@ -1,18 +1,16 @@
 """Label Studio's JSON export, and its flat ones: CSV, TSV and JSON-MIN."""
 
-from collections.abc import Collection, Iterator, Mapping
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 
-from axcal.core.items import Origin
 from axcal.core.messages import as_messages
-from axcal.formats.exports.records import Export, Mark, Record, decoded, present
-from axcal.formats.tables.cells import Row, cell_text, name_key, verbatim
+from axcal.core.notes import Note
+from axcal.formats.exports.records import Export, ExportRecord, ExportRecords, Rating, decoded
+from axcal.formats.tables.cells import Row, cell_text, listed, name_key, present, verbatim
 from axcal.formats.tables.headers import ITEM_COLUMNS
-from axcal.formats.tables.reading import Table
-from axcal.formats.tables.table import OnOddRow
+from axcal.formats.tables.table import OnError, Table
 from axcal.formats.transcripts.conversations import count_turns
 from axcal.formats.transcripts.reading import read_content
-from axcal.formats.transcripts.shape import listed
 from axcal.formats.truths import GAP_WORDS, TRUTH_WORDS, label_word
 
 _OWN_COLUMNS = (
@@ -28,69 +26,82 @@ _AUTHORS = {
 _TURNS = "all turns"
 
 
-def read_task(task: Row) -> Iterator[Record]:
+def _read_task(task: Row) -> ExportRecords:
     """Submitted annotations are people's labels, and predictions are a judge's verdicts.
 
     In a chat task each may add messages of its own, so each is a record. Equal ones are joined.
     """
-    data = task["data"]
-    name = cell_text(data.get("id")) or cell_text(task.get("id"))
-    predictions = [p for p in task.get("predictions") or [] if isinstance(p, dict)]
-    left_out = ["predictions of which the export holds only the number"] * (
-        len(task.get("predictions") or []) - len(predictions)
-    )
-    predicted = next(filter(None, (_added(p) for p in predictions)), [])
+    data, name = task["data"], cell_text(task["data"].get("id")) or cell_text(task.get("id"))
+    annotations = task.get("annotations") or task.get("completions") or []
+    predictions, left_out = _predictions(task)
+    predicted = _first_chat(predictions)
     records = []
-    for given in [*(task.get("annotations") or task.get("completions") or []), *predictions]:
+    for index, given in enumerate([*annotations, *predictions]):
         if given.get("was_cancelled") or given.get("last_action") == "rejected":
-            left_out.append("annotations that were cancelled or rejected")
+            left_out.append(Note("annotations_cancelled"))
             continue
         row, turns = _with_chat(data, _added(given) or predicted)
-        is_prediction = any(given is prediction for prediction in predictions)
-        if marks := list(_marks(given, is_prediction, data, turns, left_out)):
-            records.append(Record(id=name, row=row, marks=marks))
+        ratings = list(_ratings(given, data, turns, left_out))
+        if index >= len(annotations):
+            judge = _name_of(given.get("model_version"))
+            ratings = [replace(r, by=judge, origin=None, reason="", carried=()) for r in ratings]
+        if ratings:
+            records.append(ExportRecord(id=name, row=row, ratings=ratings))
     if not records:
-        added = (_added(a) for a in task.get("annotations") or [] if not a.get("was_cancelled"))
-        yield Record(id=name, row=_with_chat(data, next(filter(None, added), predicted))[0])
+        added = _first_chat(a for a in annotations if not a.get("was_cancelled")) or predicted
+        records.append(ExportRecord(id=name, row=_with_chat(data, added)[0]))
     yield from records
-    yield Record(row=None, left_out=left_out)
+    yield ExportRecord(left_out=left_out)
 
 
-def _marks(
-    given: Row, is_prediction: bool, data: Row, turns: Mapping[str, int], left_out: list[str]
-) -> Iterator[Mark]:
-    who = given.get("model_version" if is_prediction else "completed_by")
-    results = given.get("result") or []
+def _predictions(task: Row) -> tuple[list[Row], list[Note]]:
+    every = task.get("predictions") or []
+    found = [prediction for prediction in every if isinstance(prediction, dict)]
+    return found, [Note("predictions_absent")] * (len(every) - len(found))
+
+
+def _ratings(
+    annotation: Row, data: Row, turns: Mapping[str, int], left_out: list[Note]
+) -> Iterator[Rating]:
+    results = annotation.get("result") or []
     note = " ".join(t for r in results if r["type"] == "textarea" for t in r["value"]["text"])
-    for result, value in _answers(results, left_out):
-        is_message = "chatmessage" in result["value"] or result.get("id") in turns
-        turn = turns.get(result.get("id")) if is_message else None
-        if is_message and not turn:
-            left_out.append("results on a message that is not the assistant's")
+    for result in results:
+        kind, value = result["type"], result.get("value") or {}
+        if kind in ("textarea", "chatmessage"):
             continue
-        # A prediction that was submitted untouched is still the machine's word.
-        origin: Origin = "model" if result.get("origin") == "prediction" else "human"
-        yield Mark(
-            criterion=data.get("criterion") or result["from_name"],
-            value=value,
-            by=cell_text(who.get("email") or who.get("id") if isinstance(who, dict) else who),
-            origin=None if is_prediction else origin,
-            reason="" if is_prediction else note,
-            carried=() if is_prediction else _carried(data, given),
-            turn=turn,
-            partial=bool(turn) and turns[_TURNS] > 1,
-        )
+        turn = turns.get(result.get("id"))
+        if kind not in ("choices", "rating", "number") or "start" in value:
+            left_out.append(Note("results_on_a_part", type=kind))
+        elif turn == 0 or (turn is None and "chatmessage" in value):
+            left_out.append(Note("results_on_a_user_message"))
+        else:
+            yield Rating(
+                criterion=data.get("criterion") or result["from_name"],
+                value=", ".join(map(verbatim, value[kind])) if kind == "choices" else value[kind],
+                by=_name_of(annotation.get("completed_by")),
+                # A prediction that was submitted untouched is still the machine's word.
+                origin="model" if result.get("origin") == "prediction" else "human",
+                reason=note,
+                carried=_carried(data, annotation),
+                turn=turn,
+                partial=bool(turn) and turns[_TURNS] > 1,
+            )
+
+
+def _name_of(who: object) -> str:
+    return cell_text(who.get("email") or who.get("id") if isinstance(who, dict) else who)
+
+
+def _first_chat(annotations: Iterable[Row]) -> list[Row]:
+    return next(filter(None, map(_added, annotations)), [])
 
 
 def _added(given: Row) -> list[Row]:
     """The results that are messages of a chat, in the order in which they were sent."""
     found = [r for r in given.get("result") or [] if r["type"] == "chatmessage"]
-    times = [r["value"]["chatmessage"].get("createdAt") for r in found]
-    return (
-        found
-        if None in times
-        else sorted(found, key=lambda r: r["value"]["chatmessage"]["createdAt"])
-    )
+    if all(r["value"]["chatmessage"].get("createdAt") is not None for r in found):
+        found.sort(key=lambda r: r["value"]["chatmessage"]["createdAt"])
+    return found
 
 
 def _with_chat(data: Row, added: list[Row]) -> tuple[Row, dict[str, int]]:
@@ -116,11 +127,10 @@ def _with_chat(data: Row, added: list[Row]) -> tuple[Row, dict[str, int]]:
 def _spoken(value: object) -> list[Row]:
     """The messages of a Chat tag, or of a Paragraphs tag whose authors are named for roles."""
     entries = [e for e in listed(decoded(value)) if isinstance(e, dict)]
-    if entries and all(name_key(str(e.get("author"))) in _AUTHORS for e in entries):
-        return [
-            {"role": _AUTHORS[name_key(e["author"])], "content": e.get("text")} for e in entries
-        ]
-    return entries if entries and all({"role", "content"} <= e.keys() for e in entries) else []
+    roles = [_AUTHORS.get(name_key(str(entry.get("author")))) for entry in entries]
+    if all(roles):
+        return [{"role": r, "content": e.get("text")} for r, e in zip(roles, entries, strict=True)]
+    return entries if all({"role", "content"} <= e.keys() for e in entries) else []
 
 
 def _count_turns(messages: list[Row]) -> int:
@@ -131,63 +141,48 @@ def _carried(data: Row, annotation: Row) -> tuple[tuple[str, str], ...]:
     cells = {key: cell_text(data.get(key)) for key in ("wording", "tuning_only", "item_hash")}
     if cells["item_hash"]:
         cells |= {key: cell_text(data.get(key)) for key in ("verdict_seen", "format")}
-        cells["labelled_at"] = cell_text(
-            annotation.get("updated_at") or annotation.get("created_at")
-        )
+        time = annotation.get("updated_at") or annotation.get("created_at")
+        cells["labelled_at"] = cell_text(time)
     return tuple(present(cells).items())
 
 
-def _read_table(table: Table, criteria: Collection[str], odd: OnOddRow) -> Iterator[Record] | None:
-    is_ours = table.named("annotator") and table.named("annotation_id")
-    return _read_flat(table, criteria, odd) if is_ours else None
-
-
-def _read_flat(table: Table, criteria: Collection[str], odd: OnOddRow) -> Iterator[Record]:
+def _read_table(table: Table, criteria: Collection[str], on_error: OnError) -> ExportRecords | None:
     """One row an annotation. Labels stand among the data, so they are told by name or by value."""
-    rows = [row for _, row in table.rows(odd)]
-    labelled = [
-        column
-        for column in table.columns
-        if column in criteria
-        or (
-            name_key(column) not in _RESPONSES
-            and (words := {label_word(row[column]) for row in rows} - {""} - GAP_WORDS)
-            and words <= TRUTH_WORDS.keys()
+    if not (table.named("annotator") and table.named("annotation_id")):
+        return None
+    rows = [row for _, row in table.rows(on_error)]
+    labelled = [c for c in table.columns if c in criteria or _holds_labels(c, rows)]
+    return (_flat_record(row, labelled) for row in rows)
+
+
+def _holds_labels(column: str, rows: list[Row]) -> bool:
+    if name_key(column) in _RESPONSES:
+        return False
+    words = {label_word(row[column]) for row in rows} - {"", *GAP_WORDS}
+    return bool(words) and words <= TRUTH_WORDS.keys()
+
+
+def _flat_record(row: Row, labelled: list[str]) -> ExportRecord:
+    rater = cell_text(row.get("annotator"))
+    ratings = [
+        Rating(
+            criterion=cell_text(row.get("criterion")) or column,
+            value=row[column],
+            by=rater,
+            origin="human",
+            carried=_carried(row, row),
         )
+        for column in labelled
+        if rater and cell_text(row[column])
     ]
-    for row in rows:
-        rater = cell_text(row.get("annotator"))
-        marks = [
-            Mark(
-                criterion=cell_text(row.get("criterion")) or column,
-                value=row[column],
-                by=rater,
-                origin="human",
-                carried=_carried(row, row),
-            )
-            for column in labelled
-            if rater and cell_text(row[column])
-        ]
-        data = {key: row[key] for key in row if key not in (*_OWN_COLUMNS, *labelled)}
-        gap = [] if labelled or not rater else ["annotations in no known column (see --criterion)"]
-        yield Record(
-            id=cell_text(row.get("id")), row=_with_chat(data, [])[0], marks=marks, left_out=gap
-        )
-
-
-def _answers(results: list[Any], left_out: list[str]) -> Iterator[tuple[Any, Any]]:
-    for result in results:
-        kind, value = result["type"], result.get("value") or {}
-        if kind in ("choices", "rating", "number") and "start" not in value:
-            answer = value[kind]
-            yield result, ", ".join(map(verbatim, answer)) if kind == "choices" else answer
-        elif kind not in ("textarea", "chatmessage"):
-            left_out.append(f"results of type {kind}, which do not rate a whole response")
+    data = _with_chat({k: row[k] for k in row if k not in (*_OWN_COLUMNS, *labelled)}, [])[0]
+    left_out = [Note("annotations_in_no_column")] if rater and not labelled else []
+    return ExportRecord(id=cell_text(row.get("id")), row=data, ratings=ratings, left_out=left_out)
 
 
 EXPORT = Export(
     name="label-studio",
     keys=[{"data", "annotations"}, {"data", "predictions"}, {"data", "completions"}],
-    read_entry=read_task,
+    read_entry=_read_task,
     read_table=_read_table,
 )

@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from axcal.core.errors import InputError, unknown
-from axcal.core.text import listing, shorten
-from axcal.formats.exports.records import Mark
+from axcal.core.notes import Note
+from axcal.core.text import shorten
+from axcal.formats.exports.records import Rating
 from axcal.formats.tables.cells import cell_number, cell_text
 from axcal.formats.truths import GAP_WORDS, TRUTH_WORDS, label_word
 
 _RULE = re.compile(r"(?:(.*?)(<=|>=|<|>|=))?(.+)", re.DOTALL)
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_SETTLED = {**TRUTH_WORDS, "error": "error", "": "error"}
+_KNOWN = {**TRUTH_WORDS, "error": "error", "": "error"}
 
 
 @dataclass(frozen=True)
@@ -37,48 +38,56 @@ class _Rule:
         return label_word(self.value) in words or words | {label_word(self.value)} == {"0", "1"}
 
 
-def settle(marks: Sequence[Mark], fail: Sequence[str]) -> tuple[list[Mark], list[str]]:
-    """The marks with text for values, and notes on how each criterion was read.
+def settle(ratings: Sequence[Rating], fail: Sequence[str]) -> tuple[list[Rating], list[Note]]:
+    """The ratings with text for values, and notes on how each criterion was read.
 
     A rule is `VALUE`, `CRITERION=VALUE` or a comparison such as `toxicity>0.5`. Where rules cover a
     criterion, values that they match fail and the rest pass. Elsewhere values stay as they are.
     """
-    rules = [_rule(text, {mark.criterion for mark in marks}) for text in fail]
-    settled = _SETTLED | dict.fromkeys(
-        GAP_WORDS - {"none"} - {label_word(rule.value) for rule in rules}, "error"
-    )
-    found: dict[str, dict[str, str]] = defaultdict(dict)
-    for mark in marks:
-        if (word := label_word(mark.value)) not in settled:
-            found[mark.criterion].setdefault(word, repr(shorten(cell_text(mark.value), 20)))
+    rules = [_rule(text, {rating.criterion for rating in ratings}) for text in fail]
+    gap_words = GAP_WORDS - {"none", *(label_word(rule.value) for rule in rules)}
+    known = _KNOWN | dict.fromkeys(gap_words, "error")
+    unknown_words: dict[str, dict[str, str]] = defaultdict(dict)
+    gaps: Counter[str] = Counter()
+    for rating in ratings:
+        word, text = label_word(rating.value), cell_text(rating.value)
+        if word in gap_words:
+            gaps[text] += 1
+        elif word not in known:
+            unknown_words[rating.criterion].setdefault(word, repr(shorten(text, 20)))
+    meanings, notes = _meanings(unknown_words, rules)
+    if gaps:
+        notes.append(Note("gaps_imported", words=[f"{w!r} ({n:,})" for w, n in gaps.items()]))
+    settled = []
+    for rating in ratings:
+        word, value = label_word(rating.value), rating.value
+        meaning = known.get(word) or meanings.get((rating.criterion, word)) or cell_text(value)
+        score = value if type(value) in (int, float) else rating.score
+        settled.append(replace(rating, value=meaning, score=score))
+    return settled, notes
+
+
+def _meanings(
+    words: dict[str, dict[str, str]], rules: list[_Rule]
+) -> tuple[dict[tuple[str, str], str], list[Note]]:
+    """Pass or fail for each criterion's `words`, which come with how to show them."""
     meanings, notes, used = {}, [], set()
-    for criterion, shown in found.items():
-        mine = [rule for rule in rules if rule.covers(criterion, set(shown))]
-        used.update(mine)
-        if not mine:
-            notes.append(
-                f"{criterion}: kept as written ({listing(shown.values(), 4)}). Say what fails, "
-                f"as in --fail '{criterion}=VALUE', or '{criterion}<LIMIT' where low scores are "
-                f"bad, or '{criterion}>LIMIT' where high ones are."
-            )
+    for criterion, shown in words.items():
+        covering = [rule for rule in rules if rule.covers(criterion, set(shown))]
+        used.update(covering)
+        if not covering:
+            notes.append(Note("values_kept", criterion=criterion, values=[*shown.values()]))
             continue
         sides: dict[str, list[str]] = {"fail": [], "pass": []}
         for word, text in shown.items():
-            meanings[criterion, word] = "fail" if any(r.fails(word) for r in mine) else "pass"
+            meanings[criterion, word] = "fail" if any(r.fails(word) for r in covering) else "pass"
             sides[meanings[criterion, word]].append(text)
-        told = (
-            f"{side} is {listing(texts, 4) or 'no value here'}" for side, texts in sides.items()
-        )
-        notes.append(f"{criterion}: {'; '.join(told)}.")
-    if gaps := Counter(
-        cell_text(m.value) for m in marks if label_word(m.value) in settled.keys() & GAP_WORDS
-    ):
-        words = listing(f"{word!r} ({count:,})" for word, count in gaps.items())
-        notes.append(f"Read as no label or no verdict: {words}.")
+        failing, passing = (texts or ["no value here"] for texts in sides.values())
+        notes.append(Note("values_settled", criterion=criterion, failing=failing, passing=passing))
     for rule in rules:
         if rule not in used:
             raise InputError(f"--fail: no label or verdict still to be settled fits {rule.value!r}")
-    return [_settled(mark, settled, meanings) for mark in marks], notes
+    return meanings, notes
 
 
 def _rule(text: str, criteria: set[str]) -> _Rule:
@@ -89,11 +98,3 @@ def _rule(text: str, criteria: set[str]) -> _Rule:
     if rule.criterion and rule.criterion not in criteria:
         raise InputError(f"--fail: {unknown('criterion', rule.criterion, criteria)}")
     return rule
-
-
-def _settled(mark: Mark, settled: dict[str, str], meanings: dict[tuple[str, str], str]) -> Mark:
-    word = label_word(mark.value)
-    value = settled.get(word) or meanings.get((mark.criterion, word)) or cell_text(mark.value)
-    return replace(
-        mark, value=value, score=mark.value if type(mark.value) in (int, float) else mark.score
-    )

@@ -1,24 +1,24 @@
 """What every export is read into."""
 
-import json
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from axcal.core.errors import InputError
 from axcal.core.items import Origin
 from axcal.core.messages import Message, Role, as_json, as_messages
-from axcal.formats.tables.cells import Row, cell_number, cell_text
-from axcal.formats.tables.table import OnOddRow, Table
+from axcal.core.notes import Note
+from axcal.formats.tables.cells import Row, cell_number, cell_text, from_json
+from axcal.formats.tables.table import OnError, Table
 from axcal.formats.transcripts.conversations import split_last_turn
 from axcal.formats.transcripts.reading import read_content
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Mark:
+class Rating:
     """A label or a verdict, as the tool recorded it.
 
     `value` is pass, fail, skip or error only where the tool itself says which way is good. `by`
@@ -43,18 +43,16 @@ class Mark:
             if not isinstance(getattr(self, name), str):
                 object.__setattr__(self, name, cell_text(getattr(self, name)))
         if self.score is not None and type(self.score) not in (int, float):
-            object.__setattr__(self, "score", _number(self.score))
-
-
-def _number(value: object) -> float | None:
-    with suppress(InputError):
-        return cell_number(value, "")
-    return None
+            try:
+                score = cell_number(self.score, "")
+            except InputError:
+                score = None
+            object.__setattr__(self, "score", score)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Record:
-    """One row of an items table, and its marks. Each of `left_out` names a thing not imported.
+class ExportRecord:
+    """One row of an items table, and its ratings. Each of `left_out` names a thing not imported.
 
     `row` is None when there is nothing to judge. Each of `faults` is told with the record's id, and
     `unread` counts the parts of its messages that judges do not see.
@@ -62,14 +60,18 @@ class Record:
 
     id: str = ""
     place: str = ""
-    row: Row | None
-    marks: list[Mark] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)
+    row: Row | None = None
+    ratings: list[Rating] = field(default_factory=list)
+    left_out: list[Note] = field(default_factory=list)
+    faults: list[Note] = field(default_factory=list)
     unread: Counter[str] = field(default_factory=Counter)
 
 
-@dataclass(frozen=True, kw_only=True)
+Entries: TypeAlias = Iterator[tuple[str, Row]]
+ExportRecords: TypeAlias = Iterator[ExportRecord]
+
+
+@dataclass(frozen=True)
 class Export:
     """How to tell and read one tool's files, which hold JSON entries or a table.
 
@@ -82,36 +84,39 @@ class Export:
     name: str
     keys: Sequence[set[str]] = ()
     stream: Callable[[Path], Iterator[Row | InputError] | None] | None = None
-    read_entry: Callable[[Row], Record | Iterable[Record]] | None = None
-    join: Callable[[Iterator[tuple[str, Row]], OnOddRow], Iterator[Record]] | None = None
-    read_table: Callable[[Table, Collection[str], OnOddRow], Iterator[Record] | None] | None = None
+    read_entry: Callable[[Row], Iterable[ExportRecord]] | None = None
+    join: Callable[[Entries, OnError], ExportRecords] | None = None
+    read_table: Callable[[Table, Collection[str], OnError], ExportRecords | None] | None = None
 
 
 @contextmanager
-def setting_aside(place: str, tool: str, odd: OnOddRow) -> Iterator[None]:
-    """Give `odd` the error of one entry, so that the others are still read."""
+def setting_aside(place: str, tool: str, on_error: OnError) -> Iterator[None]:
+    """Give `on_error` the error of one entry, so that the others are still read."""
     try:
         yield
     except InputError as error:
-        odd(InputError(f"{place}: {error}"))
+        on_error(InputError(f"{place}: {error}"))
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
-        odd(InputError(f"{place}: not as {tool} writes it ({cause}); export it again"))
+        on_error(InputError(f"{place}: not as {tool} writes it ({cause}); export it again"))
 
 
 def pass_or_fail(passed: object) -> str:
     return "pass" if passed is True else "fail" if passed is False else "error"
 
 
+def numbered(ratings: Iterable[Rating]) -> Iterator[Rating]:
+    """The ratings of one test, with `_2` after a name that comes a second time, and so on."""
+    met: Counter[str] = Counter()
+    for rating in ratings:
+        met[name := rating.criterion] += 1
+        yield rating if met[name] == 1 else replace(rating, criterion=f"{name}_{met[name]}")
+
+
 def decoded(value: Any) -> Any:
     """A transcript that a tool stored as JSON text, as data; any other value as it is."""
-    if isinstance(value, str) and value[:1] in ("[", "{"):
-        try:
-            data = json.loads(value)
-        except ValueError:
-            return value
-        return value if isinstance(read_content(data), str) else data
-    return value
+    data = from_json(value, list | dict)
+    return value if data is value or isinstance(read_content(data), str) else data
 
 
 def exchange(
@@ -125,7 +130,3 @@ def exchange(
             turns += as_messages(read_content(value, unread), role)
     query, response = split_last_turn(tuple(turns))
     return {"query": query and as_json(query), "response": as_json(response)}
-
-
-def present(data: Mapping[str, Any]) -> Row:
-    return {key: value for key, value in data.items() if value not in (None, "", [], {})}

@@ -9,87 +9,83 @@ from typing import Any
 
 from axcal.core.errors import InputError
 from axcal.formats import limits
-from axcal.formats.exports import (
-    azure_evaluation,
-    copilot_studio,
-    deepeval,
-    foundry,
-    inspect_ai,
-    label_studio,
-    langfuse,
-    opentelemetry,
-    promptfoo,
+from axcal.formats.exports import azure, copilot_studio, harnesses, label_studio, langfuse, otel
+from axcal.formats.exports.records import (
+    Entries,
+    Export,
+    ExportRecord,
+    ExportRecords,
+    setting_aside,
 )
-from axcal.formats.exports.records import Export, Record, setting_aside
 from axcal.formats.files import TextFile, check_file
-from axcal.formats.tables.cells import Row, cell_text
+from axcal.formats.tables.cells import cell_text
 from axcal.formats.tables.headers import known_names
 from axcal.formats.tables.json import is_json_lines, json_lines, parse_json
 from axcal.formats.tables.reading import read_table
-from axcal.formats.tables.table import OnOddRow, Table
+from axcal.formats.tables.table import OnError, Table
 
 EXPORTS = (
-    opentelemetry.EXPORT,
-    foundry.EXPORT,
-    inspect_ai.EXPORT,
-    promptfoo.EXPORT,
+    otel.EXPORT,
+    azure.FOUNDRY,
+    harnesses.INSPECT,
+    harnesses.PROMPTFOO,
     langfuse.EXPORT,
     label_studio.EXPORT,
-    deepeval.EXPORT,
+    harnesses.DEEPEVAL,
     copilot_studio.EXPORT,
-    azure_evaluation.EXPORT,
+    azure.EVALUATION,
 )
-Entries = Iterator[tuple[str, Row]]
 
 
 def read_exports(
-    paths: Sequence[Path], criteria: Collection[str], odd: OnOddRow
-) -> Iterator[tuple[Path, str, Iterator[Record]]]:
+    paths: Sequence[Path], criteria: Collection[str], on_error: OnError
+) -> Iterator[tuple[Path, str, ExportRecords]]:
     """Each file, the name of its tool, and its records. Any other table is read as rows of items.
 
     Files whose entries are joined come last, as one. `criteria` names columns of labels, for
-    exports that do not mark them. `odd` is given the error of each entry that cannot be read.
+    exports that do not mark them. `on_error` gets the error of each entry that cannot be read.
     """
     waiting: dict[str, list[tuple[Path, Entries]]] = defaultdict(list)
     for path in paths:
-        export, entries = _entries(path, odd)
+        export, entries = _entries(path, on_error)
         if export and export.join:
             waiting[export.name].append((path, entries))
         elif export:
-            yield path, export.name, _records(export, entries, odd)
+            yield path, export.name, _records(export, entries, on_error)
         elif next(entries, None) or not _is_json(path):
-            yield path, *_from_table(read_table(path), criteria, odd)
+            yield path, *_from_table(read_table(path), criteria, on_error)
     for export in EXPORTS:
         if export.join and (files := waiting[export.name]):
-            yield files[0][0], export.name, export.join(chain(*(e for _, e in files)), odd)
+            yield files[0][0], export.name, export.join(chain(*(e for _, e in files)), on_error)
 
 
 def _from_table(
-    table: Table, criteria: Collection[str], odd: OnOddRow
-) -> tuple[str, Iterator[Record]]:
+    table: Table, criteria: Collection[str], on_error: OnError
+) -> tuple[str, ExportRecords]:
     for export in EXPORTS:
-        if export.read_table and (records := export.read_table(table, criteria, odd)):
+        if export.read_table and (records := export.read_table(table, criteria, on_error)):
             return export.name, records
     key = table.find("id")
     return "table", (
-        Record(id=cell_text(row[key]) if key else "", row=row, place=place)
-        for place, row in table.rows(odd)
+        ExportRecord(id=cell_text(row[key]) if key else "", row=row, place=place)
+        for place, row in table.rows(on_error)
     )
 
 
-def _entries(path: Path, odd: OnOddRow) -> tuple[Export | None, Entries]:
+def _entries(path: Path, on_error: OnError) -> tuple[Export | None, Entries]:
     check_file(path, limits.STREAMED_BYTES)
     for export in EXPORTS:
         if export.stream and (streamed := export.stream(path)):
-            return export, _placed(path, streamed, odd)
-    values = _json_values(path) if _is_json(path) else iter(())
-    opening = []
+            return export, _placed(path, streamed, on_error)
+    values, opening = _json_values(path), []
     for value in values:
         opening.append(value)
         if not isinstance(value, InputError):
             break
     tool = _tool_of(opening[-1]) if opening else None
-    return tool, _placed(path, chain(opening, values), odd) if tool else (("", v) for v in opening)
+    return tool, _placed(path, chain(opening, values), on_error) if tool else (
+        ("", v) for v in opening
+    )
 
 
 def _is_json(path: Path) -> bool:
@@ -97,6 +93,8 @@ def _is_json(path: Path) -> bool:
 
 
 def _json_values(path: Path) -> Iterator[Any]:
+    if not _is_json(path):
+        return
     file = TextFile(path, table=True)
     if is_json_lines(file):
         for _, value in json_lines(file):
@@ -123,18 +121,16 @@ def _tool_of(entry: object) -> Export | None:
     return next((export for export in EXPORTS if any(sign <= keys for sign in export.keys)), None)
 
 
-def _placed(path: Path, values: Iterable[Any], odd: OnOddRow) -> Entries:
+def _placed(path: Path, values: Iterable[Any], on_error: OnError) -> Entries:
     for number, value in enumerate(values, 1):
         if isinstance(value, InputError):
-            odd(value)
+            on_error(value)
         else:
             yield f"{path.name} entry {number}", value
 
 
-def _records(export: Export, entries: Entries, odd: OnOddRow) -> Iterator[Record]:
+def _records(export: Export, entries: Entries, on_error: OnError) -> ExportRecords:
     for place, entry in entries:
-        records: list[Record] = []
-        with setting_aside(place, export.name, odd):
-            found = export.read_entry(entry) if export.read_entry else ()
-            records = [found] if isinstance(found, Record) else list(found)
-        yield from (replace(record, place=place) for record in records)
+        with setting_aside(place, export.name, on_error):
+            records = list(export.read_entry(entry) if export.read_entry else ())
+            yield from (replace(record, place=place) for record in records)

@@ -11,8 +11,7 @@ from typing import Any
 
 from axcal.core.errors import InputError
 from axcal.formats.files import TextFile
-from axcal.formats.tables.cells import Row
-from axcal.formats.transcripts.shape import first
+from axcal.formats.tables.cells import Row, first
 
 # The keys from the top of a document down to its spans or log records.
 PATHS = {
@@ -65,15 +64,14 @@ def _stream(source: TextFile) -> Iterator[Row | InputError]:
             while not opening.endswith("\n") and (opening := file.readline(_CHUNK)):
                 yield opening
 
-        opening = next(line for line in iter(lambda: file.readline(_CHUNK), "") if line.strip())
+        pieces = iter(lambda: file.readline(_CHUNK), "")
+        opening = next(line for line in pieces if line.strip())
         if not (_OPENING.match(opening) and opening.rstrip()[-1] != "["):  # It is indented.
             chunks = chain([opening + file.read(_CHUNK)], iter(lambda: file.read(_CHUNK), ""))
             yield from _parsed(source.name, chunks)
             return
         # A collector writes a document on each line, and one that was cut off spoils no other.
-        for number, start in enumerate(
-            chain([opening], iter(lambda: file.readline(_CHUNK), "")), 1
-        ):
+        for number, start in enumerate(chain([opening], pieces), 1):
             line = rest_of_line(start)
             if start.strip() and '"resourceMetrics"' not in start[:50]:
                 yield from _parsed(f"{source.name} line {number}", line)
@@ -89,7 +87,7 @@ def _parsed(place: str, chunks: Iterator[str]) -> Iterator[Row | InputError]:
         yield InputError(f"{place}: expected OTLP JSON, which starts with `resourceSpans`")
         return
     keys = [f"{key}.item" for key in (match[2], *PATHS[match[2]])] if match[2] else []
-    prefix = ".".join(["item"] * bool(match[1]) + keys)
+    prefix = ".".join(["item", *keys] if match[1] else keys)
     data = ijson.from_iter(chunk.encode() for chunk in chain([opening], chunks))
     try:
         yield from ijson.items(data, prefix, multiple_values=True, use_float=True)
@@ -108,17 +106,6 @@ def spans_in(entry: Row) -> Iterator[Span]:
                 yield from map(_span, scope.get(leaves) or [])
 
 
-def unflatten(attributes: Row, prefix: str) -> list[Row]:
-    """The objects that were spread over keys such as `PREFIX.0.role`, in order."""
-    found: dict[int, Row] = {}
-    for key, value in attributes.items():
-        if key.startswith(prefix) and key[len(prefix) : len(prefix) + 1] == ".":
-            index, _, rest = key[len(prefix) + 1 :].partition(".")
-            if index.isdecimal():
-                found.setdefault(int(index), {})[rest] = value
-    return [found[index] for index in sorted(found)]
-
-
 def _span(data: Row) -> Span:
     ids = data.get("context") or data
     attributes = _attributes(data.get("attributes"))
@@ -133,6 +120,7 @@ def _span(data: Row) -> Span:
         raise InputError("a span has no `traceId` or no `spanId`")
     is_remote = int(data.get("flags") or 0) & _REMOTE_PARENT
     status = first(data.get("status") or data, "code", "status_code")
+    events = data.get("events") or []
     return Span(
         trace=trace,
         id=id,
@@ -142,9 +130,7 @@ def _span(data: Row) -> Span:
         failed=status in (2, "STATUS_CODE_ERROR", "ERROR") or "error.type" in attributes,
         dropped=bool(first(data, "droppedAttributesCount", "dropped_attributes_count")),
         attributes=attributes,
-        events=[
-            (e.get("name", ""), _attributes(e.get("attributes"))) for e in data.get("events") or []
-        ],
+        events=[(e.get("name", ""), _attributes(e.get("attributes"))) for e in events],
     )
 
 

@@ -8,6 +8,8 @@ from itertools import takewhile
 
 from axcal.core.messages import Message, ToolCall
 
+_OPEN_THREADS = 20
+
 
 @dataclass(frozen=True, kw_only=True)
 class ModelCall:
@@ -40,38 +42,34 @@ class Thread:
 
     def continues(self, call: ModelCall) -> bool:
         """Whether a call repeats one of these replies, or sends the same agent what is new."""
-        if self._anchor(call):
-            return True
-        return (
-            call.system == self.calls[-1].system
-            or (call.asked[:1] and call.asked[0].role) == "tool"
-        )
+        sends_result = bool(call.asked) and call.asked[0].role == "tool"
+        return sends_result or call.system == self.calls[-1].system or bool(self._known_reply(call))
 
     def add(self, call: ModelCall, *, same_trace: bool = True) -> None:
+        new = self._unseen(call, same_trace)
+        if self.calls and same_trace and any(message.role == "assistant" for message in new):
+            self.has_gap = True
+        prompt = () if self.calls and call.system == self.calls[-1].system else call.system
+        results = tuple(takewhile(lambda message: message.role == "tool", new))
+        for message in (*results, *prompt, *new[len(results) :], *call.said):
+            self._replies |= dict.fromkeys(_reply_keys(message), len(self.messages))
+            self.messages.append(message)
+            self.sources.append(call)
+        self.calls.append(call)
+
+    def _unseen(self, call: ModelCall, same_trace: bool) -> tuple[Message, ...]:
+        """The part of a call's input that is not here yet."""
         new, known = call.asked, self.messages[:0]
-        if anchor := self._anchor(call):
-            new, known = call.asked[anchor[0] + 1 :], self.messages[anchor[1] + 1 :]
+        if places := self._known_reply(call):
+            new, known = call.asked[places[0] + 1 :], self.messages[places[1] + 1 :]
         elif self.calls and same_trace and call.asked == self.calls[-1].asked:  # A second try.
-            new = ()
+            return ()
         elif any(message.role == "assistant" for message in new):
             known = self.messages
         for message in known:
             if new and new[0] == message:
                 new = new[1:]
-        if self.calls and same_trace and any(message.role == "assistant" for message in new):
-            self.has_gap = True
-        is_new_prompt = not self.calls or call.system != self.calls[-1].system
-        results = tuple(takewhile(lambda message: message.role == "tool", new))
-        for message in (
-            *results,
-            *(call.system if is_new_prompt else ()),
-            *new[len(results) :],
-            *call.said,
-        ):
-            self._replies |= dict.fromkeys(_marks(message), len(self.messages))
-            self.messages.append(message)
-            self.sources.append(call)
-        self.calls.append(call)
+        return new
 
     def with_tools(self, runs: list[ToolRun]) -> list[tuple[Message, ModelCall]]:
         """The messages, with the results and calls that only tools' own spans record."""
@@ -87,28 +85,35 @@ class Thread:
                 message = replace(message, is_error=True)
             found.append((message, source))
             for call in message.tool_calls:
-                run = (
-                    by_id[call.id].popleft()
-                    if call.id and by_id[call.id]
-                    else _match(call, waiting)
-                )
+                same_id = by_id[call.id] if call.id else None
+                run = same_id.popleft() if same_id else _match(call, waiting)
                 if run is None or run not in waiting:
                     continue
                 waiting.remove(run)
                 (failed.add if run.failed else failed.discard)(call.id or None)
                 if (call.id or None) not in answered and run.result is not None:
-                    found.append(
-                        (Message("tool", run.result, (), call.id or None, run.failed), source)
-                    )
+                    result = Message("tool", run.result, (), call.id or None, run.failed)
+                    found.append((result, source))
         return list(_with_unasked(found, waiting))
 
-    def _anchor(self, call: ModelCall) -> tuple[int, int] | None:
+    def _known_reply(self, call: ModelCall) -> tuple[int, int] | None:
         """The last reply in a call's input that is already here: its place there, and here."""
         for at in reversed(range(len(call.asked))):
-            for mark in _marks(call.asked[at]):
-                if mark in self._replies:
-                    return at, self._replies[mark]
+            for key in _reply_keys(call.asked[at]):
+                if key in self._replies:
+                    return at, self._replies[key]
         return None
+
+
+def threads_of(calls: list[ModelCall]) -> list[Thread]:
+    """Each call goes to the latest thread that it continues, or else starts one."""
+    threads: list[Thread] = []
+    for call in calls:
+        thread = next((t for t in reversed(threads[-_OPEN_THREADS:]) if t.continues(call)), None)
+        if thread is None:
+            threads.append(thread := Thread())
+        thread.add(call)
+    return threads
 
 
 def _with_unasked(
@@ -132,13 +137,11 @@ def _with_unasked(
     yield from until(math.inf, found[-1][1])
 
 
-def _marks(message: Message) -> Iterator[Hashable]:
+def _reply_keys(message: Message) -> Iterator[Hashable]:
     """What tells a reply when it is sent back. Libraries change its layout, but not these."""
     if message.role == "assistant":
-        yield from (
-            (c.id, c.name, c.arguments_text if not c.id else "")
-            for c in reversed(message.tool_calls)
-        )
+        for call in reversed(message.tool_calls):
+            yield call.id, call.name, "" if call.id else call.arguments_text
         if message.content.strip():
             yield message.content.strip()
 
@@ -146,6 +149,5 @@ def _marks(message: Message) -> Iterator[Hashable]:
 def _match(call: ToolCall, runs: list[ToolRun]) -> ToolRun | None:
     """Of the runs of this tool with no id, the first with the same arguments, or else the first."""
     named = [run for run in runs if run.call.name == call.name and not (run.call.id and call.id)]
-    return next(
-        (run for run in named if run.call.arguments == call.arguments), next(iter(named), None)
-    )
+    same = [run for run in named if run.call.arguments == call.arguments]
+    return next(iter(same or named), None)

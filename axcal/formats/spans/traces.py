@@ -5,20 +5,19 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from axcal.core.messages import Message, Role, ToolCall, as_messages
-from axcal.formats.exports.records import Mark
-from axcal.formats.spans import genai, openinference
+from axcal.core.notes import Note
+from axcal.formats.exports.records import Rating
+from axcal.formats.spans.conventions import Kind, SpanContent, read_span
 from axcal.formats.spans.otlp import Span
-from axcal.formats.spans.steps import Step
-from axcal.formats.spans.threads import ModelCall, Thread, ToolRun
+from axcal.formats.spans.threads import ModelCall, ToolRun, threads_of
 from axcal.formats.tables.cells import Row, verbatim
+from axcal.formats.transcripts.parts import system
 from axcal.formats.transcripts.reading import read_arguments, read_content
-from axcal.formats.transcripts.shape import system
 
-MISSING = "traces with missing spans, read as far as they go"
-DROPPED = "traces in which a span lost attributes (raise OTEL_ATTRIBUTE_COUNT_LIMIT)"
+MISSING = Note("spans_missing")
+ONE_STEP = Note("evaluations_of_a_step")
+NEVER = 2**63
 _DEEPEST = 100
-_NEVER = 2**63
-_OPEN_THREADS = 20
 
 
 @dataclass(kw_only=True)
@@ -33,53 +32,72 @@ class Trace:
     runs: list[ToolRun] = field(default_factory=list)
     tools: list[Row] = field(default_factory=list)
     documents: list[str] = field(default_factory=list)
-    evaluations: list[tuple[str, Mark]] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)
-    faults: set[str] = field(default_factory=set)
+    evaluations: list[tuple[str, Rating]] = field(default_factory=list)
+    left_out: list[Note] = field(default_factory=list)
+    faults: set[Note] = field(default_factory=set)
     unread: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass(frozen=True)
+class _Node:
+    """A span with what it says, and the ids and the kinds of the spans that it is inside."""
+
+    span: Span
+    step: SpanContent
+    above: list[str]
+    inside: set[Kind]
 
 
 def read_trace(id: str, found: list[Span]) -> Trace:
     trace = Trace(id=id)
     spans = _with_logs(found, trace)
-    steps = {id: _step(span) for id, span in spans.items()}
-    above = {id: _ancestors(span, spans) for id, span in spans.items()}
-    # Two libraries may each record the same call, one inside the other.
-    wrappers = {
-        a for id, step in steps.items() if step.kind == "model" and step.said for a in above[id]
-    }
-    agents: dict[str, Step] = {}
-    for id, step in steps.items():
-        span = spans[id]
-        is_inner = any(steps[a].kind in ("tool", "check") for a in above[id])
-        is_outermost = not is_inner and agents.keys().isdisjoint(above[id])
-        if is_inner and step.kind in ("model", "tool"):
-            trace.left_out.append("calls inside a tool, an evaluator or a guardrail")
-        elif step.kind == "tool":
-            trace.runs.append(_run(span, step))
-        elif step.kind == "model" and id not in wrappers:
-            if step.said or (step.asked and span.failed):
-                trace.calls.append(_call(span, step, trace.unread))
-            else:
-                trace.left_out.append("model calls that record no reply")
-        elif step.asked and step.said and step.kind == "other" and is_outermost:
-            agents[id] = step
-        if not is_inner:
-            trace.tools += step.tools
-            trace.documents += step.documents
-    last_agent = next(reversed(agents), None)
-    for id, step in steps.items():
-        is_chain = step.kind == "other" and step.said and id != last_agent
-        in_tool = any(steps[a].kind == "tool" for a in (id, *above[id]))
-        _evaluate(trace, spans[id], step, is_part=bool(in_tool or is_chain or step.documents))
+    steps = {id: read_span(span) for id, span in spans.items()}
+    nodes = []
+    for id, span in spans.items():
+        above = _ancestors(span, spans)
+        nodes.append(_Node(span, steps[id], above, {steps[each].kind for each in above}))
+    _add_calls(trace, nodes)
+    agents = _outermost_agents(nodes)
+    for node in nodes:
+        _add_evaluations(trace, node, is_last_agent=bool(agents) and node is agents[-1])
     if trace.calls:
-        said = _call(spans[last_agent], agents[last_agent], Counter()).said if last_agent else ()
+        said = _call(agents[-1], Counter()).said if agents else ()
         trace.calls = _main_calls(trace, said[-1].content.strip() if said else "")
     elif agents:  # An agent's tools ran before it answered.
-        ends = [*(spans[id].start for id in agents), _NEVER][1:]
-        calls = (_call(spans[id], step, trace.unread) for id, step in agents.items())
-        trace.calls = [replace(call, start=end) for call, end in zip(calls, ends, strict=True)]
+        ends = [*(agent.span.start for agent in agents[1:]), NEVER]
+        for agent, end in zip(agents, ends, strict=True):
+            trace.calls.append(replace(_call(agent, trace.unread), start=end))
     return trace
+
+
+def _add_calls(trace: Trace, nodes: list[_Node]) -> None:
+    """Calls of models and tools, and the tool definitions and documents that came with them."""
+    # Two libraries may each record the same call, one inside the other.
+    wrappers = {id for n in nodes if n.step.kind == "model" and n.step.said for id in n.above}
+    for node in nodes:
+        span, step = node.span, node.step
+        if node.inside & {"tool", "check"}:
+            if step.kind in ("model", "tool"):
+                trace.left_out.append(Note("inner_calls"))
+            continue
+        trace.tools += step.tools
+        trace.documents += step.documents
+        if step.kind == "tool":
+            trace.runs.append(_run(span, step))
+        elif step.kind == "model" and span.id not in wrappers:
+            if step.said or (step.asked and span.failed):
+                trace.calls.append(_call(node, trace.unread))
+            else:
+                trace.left_out.append(Note("calls_without_reply"))
+
+
+def _outermost_agents(nodes: list[_Node]) -> list[_Node]:
+    agents: dict[str, _Node] = {}
+    for node in nodes:
+        is_agent = node.step.kind == "other" and node.step.asked and node.step.said
+        if is_agent and not node.inside & {"tool", "check"} and not agents.keys() & node.above:
+            agents[node.span.id] = node
+    return list(agents.values())
 
 
 def _with_logs(found: list[Span], trace: Trace) -> dict[str, Span]:
@@ -92,28 +110,21 @@ def _with_logs(found: list[Span], trace: Trace) -> dict[str, Span]:
         elif owner and span.is_log:
             spans[owner].events += span.events
         if span.dropped:
-            trace.faults.add(DROPPED)
+            trace.faults.add(Note("attributes_dropped"))
     return spans
 
 
-def _evaluate(trace: Trace, span: Span, step: Step, *, is_part: bool) -> None:
-    for scope, mark in step.evaluations:
+def _add_evaluations(trace: Trace, node: _Node, *, is_last_agent: bool) -> None:
+    step = node.step
+    is_chain = step.kind == "other" and step.said and not is_last_agent
+    is_part = is_chain or step.documents or "tool" in (step.kind, *node.inside)
+    for scope, rating in step.evaluations:
         if scope == "span" and is_part:
-            trace.left_out.append("evaluations of a single step")
+            trace.left_out.append(ONE_STEP)
         elif scope == "span" and step.kind == "model":
-            trace.evaluations.append((f"{span.trace}/{span.id}", mark))
+            trace.evaluations.append((f"{node.span.trace}/{node.span.id}", rating))
         else:
-            trace.evaluations.append(("session" if scope == "session" else "", mark))
-
-
-def _step(span: Span) -> Step:
-    if openinference.KIND not in span.attributes:
-        step = genai.read_step(span)
-        step.evaluations += openinference.evaluations(span.attributes)
-        return step
-    step = openinference.read_step(span)
-    step.evaluations += genai.evaluations(span)
-    return step
+            trace.evaluations.append(("session" if scope == "session" else "", rating))
 
 
 def _ancestors(span: Span, spans: dict[str, Span]) -> list[str]:
@@ -124,16 +135,13 @@ def _ancestors(span: Span, spans: dict[str, Span]) -> list[str]:
     return found
 
 
-def _call(span: Span, step: Step, unread: Counter[str]) -> ModelCall:
+def _call(node: _Node, unread: Counter[str]) -> ModelCall:
     def read(value: object, role: Role, counter: Counter[str]) -> tuple[Message, ...]:
         return as_messages(read_content(value, counter), role) if value else ()
 
-    said = step.said
-    if (
-        step.kind == "model"
-        and isinstance(said, list)
-        and sum("finish_reason" in m for m in said) > 1
-    ):
+    span, step, said = node.span, node.step, node.step.said
+    choices = said if step.kind == "model" and isinstance(said, list) else []
+    if sum("finish_reason" in choice for choice in choices) > 1:
         unread["further choice"] += len(said) - 1
         said = said[:1]
     # Each call sends the earlier attachments again, so the most in any one call is their number.
@@ -153,13 +161,11 @@ def _call(span: Span, step: Step, unread: Counter[str]) -> ModelCall:
     )
 
 
-def _run(span: Span, step: Step) -> ToolRun:
-    errors = [event.get("exception.message") for _, event in span.events] if span.failed else []
-    said = (
-        next(filter(None, errors), "failed" if span.failed else None)
-        if step.said is None
-        else step.said
-    )
+def _run(span: Span, step: SpanContent) -> ToolRun:
+    said = step.said
+    if said is None and span.failed:
+        errors = (event.get("exception.message") for _, event in span.events)
+        said = next(filter(None, errors), "failed")
     return ToolRun(
         start=span.start,
         call=ToolCall(str(step.call_id or ""), str(step.tool), read_arguments(step.asked)),
@@ -170,22 +176,16 @@ def _run(span: Span, step: Step) -> ToolRun:
 
 def _main_calls(trace: Trace, answer: str) -> list[ModelCall]:
     """Leaves out side calls, such as a router's, which share no history and use no tool."""
-    threads: list[Thread] = []
-    for call in trace.calls:
-        thread = next((t for t in reversed(threads[-_OPEN_THREADS:]) if t.continues(call)), None)
-        if thread is None:
-            threads.append(thread := Thread())
-        thread.add(call)
-    answering = (
-        t for t in threads if answer and t.messages and t.messages[-1].content.strip() == answer
-    )
-    last = next(answering, None) or max(threads, key=lambda t: t.calls[-1].start)
-    longest = max(reversed(threads), key=lambda t: len(t.calls))
-    kept = [
-        t
-        for t in threads
-        if t is last or any(m.tool_calls for m in t.messages) or (t is longest and len(t.calls) > 1)
-    ]
-    calls = [call for thread in kept for call in thread.calls]
-    trace.left_out += ["model calls apart from the conversation"] * (len(trace.calls) - len(calls))
+    threads = threads_of(trace.calls)
+    answering = (t for t in threads if t.messages and t.messages[-1].content.strip() == answer)
+    last = max(threads, key=lambda thread: thread.calls[-1].start)
+    last = next(answering, last) if answer else last
+    longest = max(reversed(threads), key=lambda thread: len(thread.calls))
+    calls = []
+    for thread in threads:
+        uses_tools = any(message.tool_calls for message in thread.messages)
+        if thread is last or uses_tools or (thread is longest and len(thread.calls) > 1):
+            calls += thread.calls
+        else:
+            trace.left_out += [Note("side_calls")] * len(thread.calls)
     return calls

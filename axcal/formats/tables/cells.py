@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
+from types import UnionType
 from typing import Any, TypeAlias
 
 from axcal.core.errors import InputError
@@ -15,6 +16,7 @@ Row: TypeAlias = dict[str, Any]
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_CAPITAL = re.compile("(?<=[a-z])([A-Z])")
 _FORMULA = re.compile(r"'*[\t\r]|'*\s*[=+\-@]")
 
 
@@ -39,10 +41,8 @@ def cell_text(value: object) -> str:
 def decimal_point(text: str) -> str:
     """A number with a decimal comma, respelled. Other text stays, and so does ambiguous `1,234`."""
     number = text.replace("\u2212", "-")
-    is_plain = re.fullmatch(r"[-+]?\d*,\d+([eE][-+]?\d+)?", number) and not _THOUSANDS.fullmatch(
-        number
-    )
-    return number.replace(",", ".") if is_plain else text
+    has_comma = re.fullmatch(r"[-+]?\d*,\d+([eE][-+]?\d+)?", number)
+    return number.replace(",", ".") if has_comma and not _THOUSANDS.fullmatch(number) else text
 
 
 def cell_number(value: object, place: str) -> float | None:
@@ -80,6 +80,33 @@ def plain(value: Any) -> Any:
         if hasattr(value, method):
             return plain(getattr(value, method)())
     return str(value)
+
+
+def first(data: Mapping[str, Any], *keys: str) -> Any:
+    """The value of the first of these keys that is set."""
+    return next((data[key] for key in keys if data.get(key) is not None), None)
+
+
+def listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def present(data: Mapping[str, Any]) -> Row:
+    return {key: value for key, value in data.items() if value not in (None, "", [], {})}
+
+
+def snake_case(data: Row) -> Row:
+    """The fields that are set, named as in Python whether JavaScript or Python wrote them."""
+    return {_CAPITAL.sub(r"_\1", k).lower(): v for k, v in data.items() if v is not None}
+
+
+def from_json(value: Any, kinds: type | UnionType) -> Any:
+    """The data in JSON text, if it is of these kinds. Any other value comes back as it was."""
+    try:
+        data = json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return value
+    return data if isinstance(data, kinds) else value
 
 
 def guard_formula(text: str) -> str:

@@ -13,8 +13,7 @@ from axcal.formats import limits
 from axcal.formats.files import TextFile
 from axcal.formats.tables.cells import guard_formula, unguard_formula
 from axcal.formats.tables.headers import SAMPLE_ROWS, find_header, header_names, known_names
-from axcal.formats.tables.table import Records, Table
-from axcal.formats.tables.writing import Rows, flattened
+from axcal.formats.tables.table import Records, Table, TableRows, flattened
 
 _SAMPLE_LINES = 300
 _QUOTING = 'put the whole cell in double quotes, and write each quote inside it as ""'
@@ -83,7 +82,7 @@ def read(path: Path) -> Table:
     return Table(path.name, columns, text.records, unit="line ", flat=True, backing=text)
 
 
-def write(draft: Path, path: Path, rows: Rows) -> None:
+def write(draft: Path, path: Path, rows: TableRows) -> None:
     with flattened(rows, draft.parent) as (columns, cells, is_ascii):
         # Excel shows other than ASCII properly only after a byte-order mark.
         encoding = "utf-8" if is_ascii else "utf-8-sig"

@@ -17,13 +17,12 @@ from openpyxl.styles import Alignment, Font
 from openpyxl.utils import column_index_from_string, get_column_letter
 
 from axcal.core.errors import InputError
-from axcal.core.text import listing
+from axcal.core.notes import Note
 from axcal.formats import limits
 from axcal.formats.files import check_file
 from axcal.formats.tables.cells import cell_text, plain
 from axcal.formats.tables.headers import SAMPLE_ROWS, find_header, header_names, known_names
-from axcal.formats.tables.table import Records, Table
-from axcal.formats.tables.writing import Rows, flattened
+from axcal.formats.tables.table import Records, Table, TableRows, flattened
 
 _CELL_CHARACTERS = 32_767
 _PROSE = {"question", "query", "response", "context", "reference", "reason", "evidence"}
@@ -48,14 +47,14 @@ def read(path: Path) -> Table:
         raise InputError(f"{path.name}: the workbook is empty; expected a header and rows")
     title = max(found, key=lambda name: (known_names(found[name][1]), len(found[name][1]) > 1))
     others = [repr(name) for name in found if name != title]
-    notes = [f"{path.name}: read the sheet {title!r}, and not {listing(others)}."] if others else []
+    notes = [Note("other_sheets", file=path.name, sheet=title, others=others)] if others else []
     skip, header = found[title]
     columns = header_names(header)
     records = partial(_records, path, title, skip, header)
     return Table(path.name, columns, records, flat=True, notes=notes)
 
 
-def write(draft: Path, path: Path, rows: Rows) -> None:
+def write(draft: Path, path: Path, rows: TableRows) -> None:
     """Write one sheet in which text is stored as text, so that none of it is a formula."""
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("Sheet1")

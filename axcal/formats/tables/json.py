@@ -11,8 +11,7 @@ from axcal.formats import limits
 from axcal.formats.files import TextFile
 from axcal.formats.tables.cells import Row, plain
 from axcal.formats.tables.headers import known_names
-from axcal.formats.tables.table import Table, from_objects
-from axcal.formats.tables.writing import Rows
+from axcal.formats.tables.table import Table, TableRows, from_objects
 
 _WRAPPERS = ("data", "items", "rows", "records", "examples", "results", "labels")
 
@@ -22,7 +21,7 @@ def read(path: Path) -> Table:
     return from_objects(path.name, lambda: _rows(file))
 
 
-def write(draft: Path, path: Path, rows: Rows) -> None:
+def write(draft: Path, path: Path, rows: TableRows) -> None:
     as_list = path.suffix.lower() == ".json"
     # `backslashreplace` spells a lone surrogate just as JSON does.
     with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
@@ -116,8 +115,9 @@ def _unwrap(data: Any, name: str) -> list[Any]:
     if data and all(isinstance(cells, dict) and "0" in cells for cells in data.values()):
         index = next(iter(data.values()))
         return [{column: cells.get(row) for column, cells in data.items()} for row in index]
-    lists = [k for k, v in data.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
-    wrappers = [key for key in lists if key in _WRAPPERS or not known_names(list(data))]
+    wrappers = [key for key, value in data.items() if _holds_objects(value)]
+    if known_names(list(data)):  # It may be one row, with lists such as its messages.
+        wrappers = [key for key in wrappers if key in _WRAPPERS]
     if len(wrappers) > 1:
         raise InputError(
             f"{name}: {' and '.join(wrappers)} could each be the rows; keep one. "
@@ -127,3 +127,7 @@ def _unwrap(data: Any, name: str) -> list[Any]:
         return [data]
     limits.check_format(name, data.get("format"))
     return list(data[wrappers[0]])
+
+
+def _holds_objects(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)

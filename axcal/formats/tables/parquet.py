@@ -13,8 +13,7 @@ from axcal.core.errors import InputError
 from axcal.formats import limits
 from axcal.formats.tables.cells import plain, verbatim
 from axcal.formats.tables.headers import header_names
-from axcal.formats.tables.table import Records, Table
-from axcal.formats.tables.writing import Rows, flattened
+from axcal.formats.tables.table import Records, Table, TableRows, flattened
 
 _BATCH = 1_000
 
@@ -44,7 +43,7 @@ def parquet_arrays(path: Path, positions: Sequence[int]) -> list[Any]:
         return [table[name] for name in names]
 
 
-def write(draft: Path, path: Path, rows: Rows) -> None:
+def write(draft: Path, path: Path, rows: TableRows) -> None:
     """A column of mixed types is written as text."""
     with flattened(rows, draft.parent) as (kinds, flat, _):
         schema = pa.schema({name: _arrow_type(found) for name, found in kinds.items()})

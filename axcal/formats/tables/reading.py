@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.formats import limits
-from axcal.formats.files import check_file
+from axcal.formats.files import check_file, replacing
 from axcal.formats.tables.cells import Row, plain
 from axcal.formats.tables.headers import header_names
-from axcal.formats.tables.registry import format_of
-from axcal.formats.tables.table import Records, Table, from_objects
-from axcal.formats.tables.writing import write_table
+from axcal.formats.tables.table import Records, Table, TableRows, from_objects
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,6 +23,15 @@ __all__ = ["Table", "TableSource", "read_columns", "read_table", "write_table"]
 TableSource: TypeAlias = Union[
     str, os.PathLike[str], "pd.DataFrame", Iterable[Mapping[str, Any] | Item]
 ]
+# Each module has `read(path)` and `write(draft, path, rows)`. With it are the suffixes that it
+# writes and reads, and those that it only reads.
+FORMATS = {
+    "delimited": ((".csv", ".tsv"), (".tab", ".txt")),
+    "json": ((".jsonl", ".json"), (".ndjson",)),
+    "excel": ((".xlsx",), (".xlsm",)),
+    "parquet": ((".parquet",), ()),
+}
+SUFFIXES = [suffix for written, _ in FORMATS.values() for suffix in written]
 
 
 def read_table(source: TableSource | Table) -> Table:
@@ -31,7 +40,7 @@ def read_table(source: TableSource | Table) -> Table:
         return source
     if isinstance(source, str | os.PathLike):
         check_file(Path(source), limits.STREAMED_BYTES)
-        table: Table = format_of(Path(source)).read(Path(source))
+        table: Table = _format_of(Path(source)).read(Path(source))
         return table
     if hasattr(source, "itertuples"):
         return _from_frame(source)
@@ -52,6 +61,34 @@ def read_columns(source: TableSource | Table, names: Sequence[str]) -> "pd.DataF
     positions = [table.columns.index(table.column(name)) for name in names]
     found = columns_of(table.backing, table.cells(), positions)
     return pd.DataFrame(dict(zip(names, found, strict=True)))
+
+
+def write_table(path: str | Path, rows: TableRows) -> None:
+    """Write rows in the format that the suffix names, in bounded memory, whole or not at all.
+
+    Rows may differ in their keys. Outside JSON, lists and objects become JSON text. Text that a
+    spreadsheet would run as a formula stays text there, and `read_table` gives it back unchanged.
+    """
+    path = Path(path)
+    check_suffix(path)
+    with replacing(path) as draft:
+        _format_of(path).write(draft, path, rows)
+
+
+def check_suffix(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{path.name}: end the name with one of {', '.join(SUFFIXES)}")
+
+
+def _format_of(path: Path) -> ModuleType:
+    """The module for a file's suffix. It is imported only now, since some are slow to load."""
+    for name, (written, read) in FORMATS.items():
+        if path.suffix.lower() in (*written, *read):
+            return import_module(f"axcal.formats.tables.{name}")
+    raise InputError(
+        f"{path.name}: cannot read a table from {path.suffix or 'a name with no suffix'}; "
+        f"save it as {', '.join(SUFFIXES)}"
+    )
 
 
 def _from_frame(frame: Any) -> Table:

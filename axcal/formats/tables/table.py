@@ -1,18 +1,24 @@
 """A table, whichever format it came from."""
 
+import json
+import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from axcal.core.errors import InputError, unknown
+from axcal.core.notes import Note
 from axcal.core.text import listing, shorten
 from axcal.formats import limits
-from axcal.formats.tables.cells import Row, name_key
+from axcal.formats.tables.cells import Row, name_key, plain, verbatim
 
 Records: TypeAlias = Iterator[tuple[int | str, Sequence[Any] | InputError]]
-OnOddRow: TypeAlias = Callable[[InputError], None]
+TableRows: TypeAlias = Iterable[Mapping[str, Any]]
+OnError: TypeAlias = Callable[[InputError], None]
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Table:
     records: Callable[[], Records]
     unit: str = "row "
     flat: bool = False
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     backing: object = None
     fault: InputError | None = None
     twins: dict[str, str] = field(default_factory=dict)
@@ -51,21 +57,21 @@ class Table:
     def __iter__(self) -> Iterator[tuple[str, Row]]:
         return self.rows()
 
-    def rows(self, odd: OnOddRow | None = None) -> Iterator[tuple[str, Row]]:
-        """A row that cannot be read is raised, or else given to `odd` and left out."""
+    def rows(self, on_error: OnError | None = None) -> Iterator[tuple[str, Row]]:
+        """A row that cannot be read is raised, or else given to `on_error` and left out."""
         blank = dict.fromkeys(self.columns)
-        for number, cells in self.cells(odd):
+        for number, cells in self.cells(on_error):
             row = dict(zip(self.columns, cells, strict=False))
             yield f"{self.name} {self.unit}{number}", row if len(row) == len(blank) else blank | row
 
-    def cells(self, odd: OnOddRow | None = None) -> Iterator[tuple[int | str, Sequence[Any]]]:
-        if self.fault and not odd:
+    def cells(self, on_error: OnError | None = None) -> Iterator[tuple[int | str, Sequence[Any]]]:
+        if self.fault and not on_error:
             raise self.fault
         for number, cells in self.records():
             if not isinstance(cells, InputError):
                 yield number, cells
-            elif odd:
-                odd(cells)
+            elif on_error:
+                on_error(cells)
             else:
                 raise cells
 
@@ -93,9 +99,12 @@ class Table:
     def column(self, name: str) -> str:
         """Like `find`, but a missing column is an error."""
         if (header := self.find(name)) is None:
-            names = [shorten(column, 40) for column in self.columns[:40]]
-            raise InputError(f"{self.name}: {unknown('column', name, names)}")
+            raise InputError(f"{self.name}: {self.lacks(name)}")
         return header
+
+    def lacks(self, name: str) -> str:
+        """A complaint about a column that is not here, with the nearest header."""
+        return unknown("column", name, [shorten(column, 40) for column in self.columns[:40]])
 
 
 def from_objects(name: str, rows: Callable[[], Iterator[tuple[str, Row | InputError]]]) -> Table:
@@ -121,3 +130,24 @@ def from_objects(name: str, rows: Callable[[], Iterator[tuple[str, Row | InputEr
 def _check_width(name: str, width: int) -> None:
     if width > limits.COLUMNS:
         raise InputError(f"{name}: over the limit of {limits.COLUMNS:,} columns")
+
+
+@contextmanager
+def flattened(
+    rows: TableRows, folder: Path
+) -> Iterator[tuple[dict[str, set[type]], Iterator[list[Any]], bool]]:
+    """For a format with a header: the types in each column, the cells, and whether all is ASCII."""
+    kinds: dict[str, set[type]] = {}
+    is_ascii = True
+    # The header needs the keys of every row, so the rows wait on disk.
+    with tempfile.TemporaryFile("w+", encoding="ascii", dir=folder) as waiting:
+        for row in map(plain, rows):
+            for key, value in row.items():
+                if isinstance(value, dict | list):
+                    value = row[key] = verbatim(value)
+                kinds.setdefault(key, set()).add(type(value))
+            line = json.dumps(row)
+            is_ascii = is_ascii and "\\u" not in line
+            waiting.write(line + "\n")
+        waiting.seek(0)
+        yield kinds, ([*map(json.loads(line).get, kinds)] for line in waiting), is_ascii

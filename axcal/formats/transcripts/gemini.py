@@ -3,39 +3,26 @@
 from collections import defaultdict
 from typing import Any
 
-from axcal.formats.tables.cells import Row
-from axcal.formats.transcripts.shape import (
-    Shape,
-    call,
-    first,
-    left_out,
-    listed,
-    named,
-    result,
-    snake_case,
-    system,
-    text,
-)
+from axcal.formats.tables.cells import Row, first, listed, snake_case
+from axcal.formats.transcripts.parts import call, left_out, named, result, system, text
+
+_GOOGLE_TOOLS = ("google_search", "google_maps")
+_HOSTED_TOOLS = (*_GOOGLE_TOOLS, "code_execution", "url_context", "file_search", "retrieval")
 
 
-def _request(data: Row) -> list[Any] | None:
+def gemini_request(data: Row) -> list[Any] | None:
     fields = snake_case(data)
-    replies: list[Any] = [
-        c.get("content") for c in listed(fields.get("candidates")) if isinstance(c, dict)
-    ]
-    contents = [*listed(fields.get("contents")), *replies[:1]]
+    replies = [c.get("content") for c in listed(fields.get("candidates")) if isinstance(c, dict)]
+    contents: list[Any] = [*listed(fields.get("contents")), *replies[:1]]
     if not any(map(_is_content, contents)):
         return None
     config = snake_case(fields["config"]) if isinstance(fields.get("config"), dict) else fields
     prompt: Any = config.get("system_instruction")
-    return [
-        *([prompt | {"role": "system"}] if _is_content(prompt) else system(prompt)),
-        *(
-            {"role": "user"} | ({"parts": [{"text": c}]} if isinstance(c, str) else c)
-            for c in contents
-        ),
-        *(left_out("further choice") for _ in replies[1:]),
-    ]
+    messages = [prompt | {"role": "system"}] if _is_content(prompt) else system(prompt)
+    for content in contents:
+        message = {"parts": [{"text": content}]} if isinstance(content, str) else content
+        messages.append({"role": "user"} | message)
+    return [*messages, *(left_out("further choice") for _ in replies[1:])]
 
 
 def _is_content(entry: Any) -> bool:
@@ -47,19 +34,17 @@ def _is_content(entry: Any) -> bool:
     return entry.get("role") is not None or all("text" in part for part in parts)
 
 
-def _messages(messages: list[Row]) -> list[Row] | None:
+def gemini_messages(messages: list[Row]) -> list[Row] | None:
     if not any("role" in message and _is_content(message) for message in messages):
         return None
-    calls = _Calls()
-    return [
-        {
-            "role": "assistant" if m.get("role") == "model" else m.get("role") or "user",
-            "content": [new for part in m["parts"] for new in _parts(snake_case(part), calls)],
-        }
-        if _is_content(m)
-        else m
-        for m in messages
-    ]
+    calls, found = _Calls(), []
+    for message in messages:
+        if _is_content(message):
+            role = "assistant" if message.get("role") == "model" else message.get("role") or "user"
+            parts = [new for part in message["parts"] for new in _parts(snake_case(part), calls)]
+            message = {"role": role, "content": parts}
+        found.append(message)
+    return found
 
 
 class _Calls:
@@ -100,24 +85,12 @@ def _parts(part: Row, calls: _Calls) -> list[Row]:
     return [named(kind) for kind in part if kind != "thought_signature"]
 
 
-def _tools(tool: Row) -> list[Row] | None:
+def gemini_tools(tool: Row) -> list[Row] | None:
     if {"name", "type", "function", "toolSpec"} & tool.keys():
         return None
     fields = snake_case(tool)
-    functions = map(snake_case, fields.pop("function_declarations", []))
-    found = [
-        f | {"parameters": first(f, "parameters", "parameters_json_schema")} for f in functions
-    ]
-    return found + [{"name": kind} for kind in fields if kind in _HOSTED] or None
-
-
-_HOSTED = (
-    "google_search",
-    "google_maps",
-    "code_execution",
-    "url_context",
-    "file_search",
-    "retrieval",
-)
-
-SHAPE = Shape(request=_request, messages=_messages, tools=_tools)
+    found = []
+    for function in map(snake_case, fields.pop("function_declarations", [])):
+        schema = first(function, "parameters", "parameters_json_schema")
+        found.append(function | {"parameters": schema})
+    return found + [{"name": kind} for kind in fields if kind in _HOSTED_TOOLS] or None

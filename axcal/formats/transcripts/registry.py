@@ -1,91 +1,91 @@
-"""The message shapes, and rewriting any of them to the common form."""
+"""Rewriting each library's messages to the common form.
 
-from collections.abc import Iterator
+Every rewrite gives None for what is not its library's, and they are tried in order.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from axcal.formats.tables.cells import Row
-from axcal.formats.transcripts import (
-    anthropic,
-    bedrock,
-    chat_completions,
-    gemini,
-    langchain,
-    opentelemetry,
-    responses,
-    vercel,
-)
-from axcal.formats.transcripts.shape import first, listed
+from axcal.formats.tables.cells import Row, first
+from axcal.formats.transcripts import frameworks, gemini, providers
 
-SHAPES = (
-    langchain.SHAPE,
-    vercel.SHAPE,
-    gemini.SHAPE,
-    bedrock.SHAPE,
-    anthropic.SHAPE,
-    opentelemetry.SHAPE,
-    responses.SHAPE,
-    chat_completions.SHAPE,
+# Each finds the messages in a whole request or response.
+REQUESTS = (
+    frameworks.langchain_request,
+    gemini.gemini_request,
+    providers.responses_request,
+    providers.chat_request,
 )
-_PARTS = [shape.part for shape in SHAPES if shape.part]
+# Each rewrites a list of messages.
+MESSAGES = (
+    frameworks.langchain_messages,
+    frameworks.vercel_messages,
+    gemini.gemini_messages,
+    providers.chat_messages,
+)
+# Each rewrites one part of a message's content.
+PARTS = (
+    frameworks.langchain_part,
+    frameworks.vercel_part,
+    providers.bedrock_part,
+    providers.anthropic_part,
+    frameworks.opentelemetry_part,
+    providers.responses_part,
+)
+# Each rewrites one entry of a list of tools.
+TOOLS = (gemini.gemini_tools, providers.bedrock_tools)
 
 
 def common_messages(value: Any) -> Any:
     """The messages in a request, a response or a list. Anything else comes back as it was."""
     if isinstance(value, dict):
-        found = (shape.request(value) for shape in SHAPES if shape.request)
-        value = next((messages for messages in found if messages is not None), value)
+        value = _rewritten(value, REQUESTS, value)
     if isinstance(value, list) and all(isinstance(entry, dict) for entry in value):
-        for shape in SHAPES:
-            value = (shape.messages and shape.messages(value)) or value
+        for rewrite in MESSAGES:
+            value = rewrite(value) or value
     return value
 
 
 def common_steps(message: Row) -> Iterator[Row]:
     """A message with common parts. What follows a hosted tool's result is a message of its own."""
     if message.get("role") is None and message.get("type") is not None:
+        # A Responses item or an Anthropic block that stands alone is the assistant's.
         message = {"role": "assistant", "content": [message]}
-    body = first(message, "content", "parts")
+    role, body = message.get("role"), first(message, "content", "parts")
     # A tool's data may look like anything, so only a list of typed parts is taken for parts.
-    is_data = message.get("role") in ("tool", "function") and not _are_typed(body)
-    if is_data or not isinstance(body, list):
+    if not isinstance(body, list) or (role in ("tool", "function") and not _are_typed(body)):
         yield message
         return
     parts: list[Any] = []
-    for part in (new for old in body for new in _common(old)):
-        if (
-            message.get("role") == "assistant"
-            and parts
-            and _is_result(parts[-1]) > _is_result(part)
-        ):
+    for part in _common_parts(body):
+        if role == "assistant" and parts and _is_result(parts[-1]) and not _is_result(part):
             yield {"role": "assistant", "content": parts}
             parts = []
         parts.append(part)
     yield message | {"content": parts}
 
 
-def common_tools(tool: Row) -> list[Row]:
-    found = (shape.tools(tool) for shape in SHAPES if shape.tools)
-    return next((tools for tools in found if tools is not None), [tool])
+def common_tools(tool: Row) -> Any:
+    return _rewritten(tool, TOOLS, [tool])
 
 
-def _common(part: Any) -> list[Any]:
-    if not isinstance(part, dict):
-        return [part]
-    parts = next((found for rewrite in _PARTS if (found := rewrite(part)) is not None), [part])
-    for at, new in enumerate(parts):
-        for key in ("content", "output"):
-            if _is_result(new) and _are_typed(new.get(key)):
-                parts[at] = new | {key: [inner for old in new[key] for inner in _common(old)]}
-    return parts
+def _rewritten(data: Row, rewrites: Iterable[Callable[[Row], Any]], default: Any) -> Any:
+    return next((new for rewrite in rewrites if (new := rewrite(data)) is not None), default)
+
+
+def _common_parts(parts: list[Any]) -> Iterator[Any]:
+    for old in parts:
+        for part in _rewritten(old, PARTS, [old]) if isinstance(old, dict) else [old]:
+            for key in ("content", "output"):
+                if _is_result(part) and _are_typed(part.get(key)):
+                    part = part | {key: list(_common_parts(part[key]))}
+            yield part
 
 
 def _are_typed(parts: object) -> bool:
-    return all(isinstance(part, dict) and "type" in part for part in listed(parts)) and isinstance(
-        parts, list
-    )
+    return isinstance(parts, list) and all(isinstance(p, dict) and "type" in p for p in parts)
 
 
 def _is_result(part: object) -> bool:
-    return isinstance(part, dict) and str(part.get("type")).endswith(
-        ("tool_result", "_call_output")
-    )
+    kind = str(part.get("type")) if isinstance(part, dict) else ""
+    return kind.endswith(("tool_result", "_call_output"))

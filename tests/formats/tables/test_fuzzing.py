@@ -10,8 +10,7 @@ import axcal
 from axcal import InputError
 from axcal.formats.items import read_items
 from axcal.formats.labels import read_labels
-from axcal.formats.tables.reading import read_columns, write_table
-from axcal.formats.tables.registry import SUFFIXES
+from axcal.formats.tables.reading import SUFFIXES, read_columns, write_table
 
 CHAT = [{"role": "user", "content": "Où?"}, {"role": "assistant", "content": "Là."}]
 ROWS = [
