@@ -7,6 +7,7 @@ from importlib import import_module
 from inspect import getmembers, isfunction, signature
 from pkgutil import resolve_name, walk_packages
 from random import Random
+from typing import Any
 
 from axcal import migrate
 from axcal.core.errors import InputError, unknown
@@ -83,12 +84,12 @@ def _reads_the_same(item: Item, edited: Item) -> bool:
 
 def find_operator(name: str) -> Operator:
     """The operator of that name, or its successor."""
-    if (today := migrate.operator_name(name)) is None or not name.endswith(today):
-        return partial(_succeeding, today)
-    name = today
-    if name not in operators():
-        raise InputError(unknown("operator", name, operators()))
-    return operators()[name]
+    today = migrate.operator_name(name)
+    if today != name.rpartition(":")[2]:
+        return partial(_apply_successor, today)
+    if today not in operators():
+        raise InputError(unknown("operator", today, operators()))
+    return operators()[today]
 
 
 @cache
@@ -118,10 +119,8 @@ def _on_transcript(function: Operator) -> Operator:
     return operator
 
 
-def _succeeding(
-    name: str | None, item: Item, rng: Random, **options: object
-) -> Item | Content | None:
-    """Apply a retired operator's successor, with those of the options that it takes."""
+def _apply_successor(name: str | None, item: Item, rng: Random, **options: object) -> Any:
+    """A retired operator's successor gets those of the options that it takes."""
     if name is None:
         raise Declined("its operator is retired")
     taken = options.keys() & signature(operators()[name]).parameters

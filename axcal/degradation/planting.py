@@ -12,7 +12,7 @@ from axcal.core.rubric import Criterion
 from axcal.core.verdicts import Truth
 from axcal.degradation.loading import load_operator
 from axcal.degradation.operators.base import Declined, changed_part
-from axcal.degradation.recipes import Recipe, recipes_for, updated
+from axcal.degradation.recipes import Recipe, recipes_for, with_current_names
 
 CAP = 100
 """Defects of one severity for one criterion: a judge that catches 95% nearly always shows 80%."""
@@ -57,7 +57,7 @@ def plant(
     source changes none, though under a cap it may take another's place. Recipes with a `prompt`
     are left to `rewrites`.
     """
-    criteria = [updated(criterion, recipes) for criterion in criteria]
+    criteria = [with_current_names(criterion, recipes) for criterion in criteria]
     planter = _Planter(sources, criteria, [r for r in recipes if not r.prompt], seed)
     if cap is None:
         for source in sources:

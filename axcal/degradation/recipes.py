@@ -141,7 +141,7 @@ def recipes_for(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]
                 complaint = unknown("degradation", name, known)
                 raise InputError(f"criterion {criterion.id!r}: {complaint}")
     _refuse_misspelt_dimension(criterion, recipes)
-    return in_use(updated(criterion, recipes), recipes)
+    return in_use(with_current_names(criterion, recipes), recipes)
 
 
 def _refuse_misspelt_dimension(criterion: Criterion, recipes: Sequence[Recipe]) -> None:
@@ -158,7 +158,7 @@ def _breakable(criterion: Criterion, recipes: Sequence[Recipe]) -> bool:
     return any(recipe.kind == "defect" and recipe.targets(criterion) for recipe in recipes)
 
 
-def updated(criterion: Criterion, recipes: Sequence[Recipe]) -> Criterion:
+def with_current_names(criterion: Criterion, recipes: Sequence[Recipe]) -> Criterion:
     """The criterion with the successor of each retired recipe that it lists."""
     if criterion.degradations is None or not recipes:
         return criterion

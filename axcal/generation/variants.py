@@ -12,7 +12,7 @@ from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
 from axcal.core.verdicts import Truth
 from axcal.degradation.planting import Planting
-from axcal.degradation.recipes import DIMENSIONS, Recipe, load_recipes, updated
+from axcal.degradation.recipes import DIMENSIONS, Recipe, load_recipes, with_current_names
 from axcal.degradation.rewrites import RewriteJob, rewrite
 from axcal.degradation.vetting import model_names, same_model
 from axcal.formats.items import read_items
@@ -43,7 +43,7 @@ def select_recipes(
     for name in dimensions:
         if name not in known:
             raise InputError(unknown("dimension", name, known))
-    criteria = [updated(c, recipes) for c in criteria if c.dimension in dimensions]
+    criteria = [with_current_names(c, recipes) for c in criteria if c.dimension in dimensions]
     wanted = (None, *dimensions)
     return [r for r in recipes if r.dimension in wanted or any(map(r.targets, criteria))], criteria
 

@@ -17,6 +17,9 @@ from axcal.core.verdicts import OUTCOMES
 from axcal.measuring.observations import ERROR, FAIL, PASS, Observations
 from axcal.project.loading import Project
 
+_Outcomes = dict[int, int]
+"""By an item's number, the code of its label or verdict."""
+
 _ITEMS = 20
 """Fewer outcomes than this may well be alike by chance."""
 
@@ -43,38 +46,43 @@ def stored_findings(project: Project, rubric: Rubric) -> tuple[list[Finding], li
 def measured_findings(evaluation: Evaluation) -> list[Finding]:
     """Uses the answers that the runs hold. What only some of the judges show is their fault."""
     project, findings = evaluation.project, list[Finding]()
-    labels: dict[Criterion, dict[int, int]] = {}
-    verdicts: dict[Criterion, dict[int, int]] = {}
+    labels: dict[Criterion, _Outcomes] = {}
+    verdicts: dict[Criterion, _Outcomes] = {}
     for criterion in project.rubric.criteria:
         id, policy = criterion.id, project.config.policy.of(criterion.id)
         runs = [t.observations(id) for t in evaluation.runs.values() if id in t.schedule.cases]
         runs = [run for run in runs if len(run.item)]
         cases = evaluation.suite.cases[id]
         labels[criterion] = {c.item: OUTCOMES.index(c.truth) for c in cases if c.role == "human"}
-        verdicts[criterion] = {}
-        if runs:
-            best = max(runs, key=lambda run: np.mean(run.verdicts[:, 0] == run.truth))
-            given = zip(best.item.tolist(), best.verdicts[:, 0].tolist(), strict=True)
-            verdicts[criterion] = {item: code for item, code in given if code != ERROR}
-            findings += _disguises(criterion, runs, 1 - policy.min_tpr)
+        verdicts[criterion] = _best_verdicts(runs) if runs else {}
+        findings += _disguises(criterion, runs, 1 - policy.min_tpr)
         findings += _constant(criterion, labels[criterion], verdicts[criterion])
         if (people := human_agreement(evaluation, id)) and people.warning:
             message = f"People disagree on it (alpha {people.alpha.value:.2f})."
             fix = "Read the items that they split on, and settle those cases in the conditions."
             findings.append(finding(criterion, "subjective", message, fix, "measured"))
-    for one, other in combinations(project.rubric.criteria, 2):
+    return [*findings, *_redundant(labels, verdicts)]
+
+
+def _best_verdicts(runs: Sequence[Observations]) -> _Outcomes:
+    best = max(runs, key=lambda run: np.mean(run.verdicts[:, 0] == run.truth))
+    given = zip(best.item.tolist(), best.verdicts[:, 0].tolist(), strict=True)
+    return {item: code for item, code in given if code != ERROR}
+
+
+def _redundant(
+    labels: dict[Criterion, _Outcomes], verdicts: dict[Criterion, _Outcomes]
+) -> Iterator[Finding]:
+    for one, other in combinations(labels, 2):
         by_people = len(labels[one].keys() & labels[other].keys()) >= _ITEMS
         outcomes, basis = (labels, "people's labels") if by_people else (verdicts, "the verdicts")
         if shared := _shared_failures(outcomes[one], outcomes[other]):
             message = f"By {basis}, {shared} items that fail it or {one.id} fail both."
             fix = "Merge the two, or add items that fail only one."
-            findings.append(finding(other, "redundant", message, fix, "measured"))
-    return findings
+            yield finding(other, "redundant", message, fix, "measured")
 
 
-def _constant(
-    criterion: Criterion, labels: dict[int, int], verdicts: dict[int, int]
-) -> Iterator[Finding]:
+def _constant(criterion: Criterion, labels: _Outcomes, verdicts: _Outcomes) -> Iterator[Finding]:
     for outcomes, noun in ((labels, "human labels"), (verdicts, "verdicts of its best judge")):
         if len(outcomes) >= _ITEMS and len(found := set(outcomes.values())) == 1:
             message = f"It never varies: all {len(outcomes):,} {noun} are {OUTCOMES[found.pop()]}."
@@ -101,7 +109,7 @@ def _disguises(
         yield finding(criterion, "hackable", message, fix, "measured")
 
 
-def _shared_failures(one: dict[int, int], other: dict[int, int]) -> str | None:
+def _shared_failures(one: _Outcomes, other: _Outcomes) -> str | None:
     pairs = [(one[item] == FAIL, other[item] == FAIL) for item in one.keys() & other.keys()]
     both, either = sum(map(all, pairs)), sum(map(any, pairs))
     enough = len(pairs) >= _ITEMS and min(both, len(pairs) - either) >= _FAILURES

@@ -164,6 +164,7 @@ def test_a_models_review_is_checked_retried_and_stored(tmp_path, cli):
         for _ in range(2):
             found = cli("lint", "--config", shop, "--model", "big", "--json").data["findings"]
             assert [(f["criterion"], f["line"]) for f in found] == [("grounded", 4), (None, None)]
+            assert [f["fix"] for f in found] == ["Ask.", "Ask."]
         assert len(server.requests) == 3
         assert "Each fact is in the context" in server.requests[0].section("rubric")
         server.script = ["Fine!"]
