@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING
 
-from axcal.certificates.drift import Drift
 from axcal.certificates.gate import Gate
 from axcal.certificates.history import CertificateDiff, Issued
 from axcal.core.notes import Note
@@ -23,6 +23,9 @@ from axcal.report.view import (
     nearby,
     number,
 )
+
+if TYPE_CHECKING:  # It loads NumPy, which `verify` does without.
+    from axcal.certificates.drift import Drift
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,7 +187,7 @@ class DriftResult(Result):
     """`to_frame()` has a row for each rate that was compared."""
 
     drifted: bool
-    judges: dict[str, Drift]
+    judges: dict[str, "Drift"]
     _certify: str
 
     @property
