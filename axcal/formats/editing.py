@@ -17,8 +17,8 @@ from ruamel.yaml.tokens import CommentToken
 from ruamel.yaml.util import load_yaml_guess_indent
 
 from axcal.core.errors import InputError
+from axcal.formats.documents import Keys, YamlTree
 from axcal.formats.files import read_text, replacing
-from axcal.formats.yaml_tree import Keys, YamlTree
 
 
 class SettingsEditor:

@@ -1,7 +1,8 @@
 """Rubrics, from YAML or a Markdown checklist."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,12 +11,20 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from axcal.core.errors import InputError, unknown
 from axcal.core.rubric import Criterion, Rubric
 from axcal.core.settings import Settings
+from axcal.core.text import shorten
 from axcal.formats import limits
 from axcal.formats.bundled import bundled
-from axcal.formats.checklists import MARKDOWN, parse_checklist
 from axcal.formats.documents import Document, parse_document
 from axcal.formats.files import read_text
 from axcal.formats.tables.cells import name_key
+
+MARKDOWN = (".md", ".markdown", ".txt")
+FRONT_MATTER = re.compile(r"\s*?^--- *\n(.*?)^(?:---|\.\.\.) *$", re.DOTALL | re.MULTILINE)
+_BULLET = re.compile(r"( *)(?:[-*+•–◦]|\d+[.)]) +(?:\[[ xX]\] +)?(.*)")
+_FIELD = re.compile(r"[*_`]*([A-Za-z]+)(?: (?:when|if))?[*_`]* ?:(?:[*_`]+(?= |$))?(.*)")
+_RULE = re.compile(r" {0,3}(?:[-*_] *){3,}")
+_KEYS = ("id", "passes", "fails", "skipped", "dimension", "degradations")
+_SPELLINGS = {"pass": "passes", "fail": "fails", "skip": "skipped", "skips": "skipped"}
 
 
 def read_rubric(source: str | Path | Mapping[str, Any] | Rubric) -> Rubric:
@@ -105,3 +114,80 @@ def _rubric_file(path: Path) -> Path:
     if name not in ready:
         raise InputError(unknown("built-in rubric", name, ready))
     return ready[name]
+
+
+def parse_checklist(text: str, name: str, folder: Path) -> Document:
+    """Each outer bullet is a criterion, and each inner one a `key: value` of it.
+
+    Headings, paragraphs, code blocks and comments outside the bullets are for people.
+    """
+    text = text.replace("\xa0", " ")
+    front = FRONT_MATTER.match(text)
+    head = "\n" * text.count("\n", 0, front.start(1)) + front[1] if front else ""
+    doc = parse_document(head, name, folder)
+    if not isinstance(doc.data, dict) or "criteria" in doc.data:
+        raise InputError(f"{name}: front matter holds `name:` and `version:`, one a line")
+    if front:
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+    criteria: list[dict[str, str | list[str]]] = []
+    lines = dict(doc.lines)
+    outer = 0
+    for number, indent, words in _bullets(text):
+        field = _FIELD.fullmatch(words)
+        key = _SPELLINGS.get(field[1].lower(), field[1].lower()) if field else ""
+        if not criteria or (indent < outer + 2 and key not in _KEYS):
+            outer = indent
+            lines["criteria", len(criteria)] = number
+            criteria.append({"text": words})
+            continue
+        place = f"{name} line {number}"
+        if not field:
+            raise InputError(
+                f"{place}: {shorten(words, 40)!r} is under a criterion, so it must start with "
+                f"one of {', '.join(key + ':' for key in _KEYS)}"
+            )
+        if key not in _KEYS:
+            raise InputError(f"{place}: {unknown('key', key, _KEYS)}")
+        if key in criteria[-1]:
+            raise InputError(f"{place}: this criterion already has {key!r}; join the two")
+        criteria[-1][key] = _value(key, field[2].strip())
+        lines["criteria", len(criteria) - 1, key] = number
+    if not criteria:
+        raise InputError(f"{name}: no criteria; write each as a bullet, such as '- Is polite'")
+    return replace(doc, data=doc.data | {"criteria": criteria}, lines=lines)
+
+
+def _value(key: str, text: str) -> str | list[str]:
+    if key == "degradations":
+        return re.findall(r"[^\s,`'\"\[\]]+", text)
+    return text.strip("`'\"") if key in ("id", "dimension") else text
+
+
+def _bullets(text: str) -> Iterator[tuple[int, int, str]]:
+    """The line, indent and words of each bullet, with the text that continues it joined on."""
+    from markdown_it import MarkdownIt
+
+    lines = text.expandtabs(4).split("\n")
+    parser = MarkdownIt().disable(["code", "lheading", "blockquote", "reference", "inline"])
+    bullets: dict[int, list[str]] = {}
+    words: list[str] = []
+    for block in parser.parse("\n".join(map(_simplified, lines))):
+        start, end = block.map or (0, 0)
+        first, is_paragraph = lines[start], block.type == "paragraph_open"
+        is_inner = first.startswith(" ") and (is_paragraph or block.type == "fence")
+        if is_paragraph and _BULLET.fullmatch(first):
+            words = bullets[start] = lines[start:end]
+        elif is_inner or (is_paragraph and lines[start - 1].strip()):
+            words += lines[start:end]
+        elif is_paragraph or block.type in ("fence", "heading_open", "hr"):
+            words = []
+    for start, (first, *rest) in bullets.items():
+        parts = [_BULLET.sub(r"\2", first, count=1), *rest]
+        yield start + 1, len(first) - len(first.lstrip()), " ".join(" ".join(parts).split())
+
+
+def _simplified(line: str) -> str:
+    """Any marker, a word processor's too, starts a bullet; no HTML but a comment hides one."""
+    if (bullet := _BULLET.fullmatch(line)) and not _RULE.fullmatch(line):
+        return f"{bullet[1][:2]}- text"
+    return re.sub(r"^( *)<(?!!--)", r"\1text", line)

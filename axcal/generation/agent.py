@@ -17,9 +17,9 @@ from axcal.core.messages import as_json
 from axcal.core.settings import RelativePath, Settings
 from axcal.core.text import shorten
 from axcal.formats import limits
-from axcal.formats.checklists import MARKDOWN
 from axcal.formats.documents import Document, read_document
 from axcal.formats.files import read_text
+from axcal.formats.rubrics import MARKDOWN
 from axcal.formats.tables.cells import verbatim
 from axcal.formats.transcripts.reading import read_content, read_tools
 from axcal.judges.python.judge import PythonJudge

@@ -5,8 +5,7 @@ from pkgutil import resolve_name
 from typing import Any, cast
 
 from axcal.core.errors import InputError, unknown
-from axcal.formats.documents import Document
-from axcal.formats.yaml_tree import Keys
+from axcal.formats.documents import Document, Keys
 from axcal.judges.base import Judge
 from axcal.judges.combined.base import CombinedJudge
 from axcal.judges.combined.tuned import TunableJudge, TunedJudge

@@ -72,9 +72,8 @@ class Reader:
         *,
         columns: Mapping[str, str] | None = None,
         check_groups: bool = True,
-        by_turn: bool = False,
     ) -> ItemSet:
-        return read_items(source, check_groups=check_groups, **self._options(columns, by_turn))
+        return read_items(source, check_groups=check_groups, **self._options(columns))
 
     def stream(
         self,
@@ -100,7 +99,7 @@ class Reader:
             wordings=self.wordings,
         )
 
-    def _options(self, columns: Mapping[str, str] | None, by_turn: bool) -> Options:
+    def _options(self, columns: Mapping[str, str] | None, by_turn: bool = False) -> Options:
         turns = self.settings.turns or "all"
         return Options(
             columns={**self.settings.columns, **(columns or {})},

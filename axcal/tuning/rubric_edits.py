@@ -10,10 +10,9 @@ import yaml
 
 from axcal.core.errors import InputError
 from axcal.core.rubric import WORDING, Criterion, Rubric
-from axcal.formats.checklists import FRONT_MATTER, MARKDOWN, parse_checklist
 from axcal.formats.editing import SettingsEditor
 from axcal.formats.files import read_text, write_text
-from axcal.formats.rubrics import parse_rubric
+from axcal.formats.rubrics import FRONT_MATTER, MARKDOWN, parse_checklist, parse_rubric
 
 _BULLET = r" *(?:[-*+•–◦]|\d+[.)]) +"
 _WITH_ITS_CONTINUATION = re.compile(rf"({_BULLET}).*(?:\n(?!{_BULLET}|\s*(?:#|<!--|```)) *\S.*)*")

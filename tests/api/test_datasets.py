@@ -11,8 +11,8 @@ import pytest
 import yaml
 
 import axcal
+from axcal.formats import datasets
 from axcal.formats.bundled import bundled
-from axcal.formats.datasets import cards
 from axcal.formats.items import read_items
 
 FILE = "begin_dev_wow.tsv"
@@ -41,8 +41,8 @@ def host(tmp_path, monkeypatch):
 
     with HTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path / "site")) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        monkeypatch.setattr(cards, "bundled", lambda name: data)
-        monkeypatch.setattr(cards, "_HOST", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(datasets, "bundled", lambda name: data)
+        monkeypatch.setattr(datasets, "_HOST", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("AXCAL_CACHE", str(tmp_path / "cache"))
         yield SimpleNamespace(file=served, requests=requests)

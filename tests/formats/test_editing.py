@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from axcal import InputError
+from axcal.formats.documents import YamlTree
 from axcal.formats.editing import SettingsEditor, editing
-from axcal.formats.yaml_tree import YamlTree
 
 # What a YAML library is apt to respell when it writes a file back.
 ODD = """\

@@ -1,12 +1,12 @@
 """Transcripts from other tools, into the one message model.
 
 This reads the common form, and the APIs that differ from it only in their key names. What differs
-more is rewritten first, in `registry`.
+more is rewritten first. Each rewrite gives None for what is not its library's.
 """
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from axcal.core.errors import InputError, unknown
@@ -14,8 +14,8 @@ from axcal.core.messages import Content, Message, Role, ToolCall
 from axcal.core.notes import Note
 from axcal.core.text import shorten
 from axcal.formats.tables.cells import Row, first, from_json, listed, verbatim
+from axcal.formats.transcripts import frameworks, providers
 from axcal.formats.transcripts.parts import LEFT_OUT
-from axcal.formats.transcripts.registry import common_messages, common_steps, common_tools
 
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(["system", "developer"], "system"),
@@ -32,6 +32,31 @@ _MEDIA_KEYS = {
 }
 _CALLS = ("_call", "tool_use")
 _RESULTS = ("_call_output", "tool_result", "_call_response")
+# Each finds the messages in a whole request or response.
+REQUESTS = (
+    frameworks.langchain_request,
+    providers.gemini_request,
+    providers.responses_request,
+    providers.chat_request,
+)
+# Each rewrites a list of messages.
+MESSAGES = (
+    frameworks.langchain_messages,
+    frameworks.vercel_messages,
+    providers.gemini_messages,
+    providers.chat_messages,
+)
+# Each rewrites one part of a message's content.
+PARTS = (
+    frameworks.langchain_part,
+    frameworks.vercel_part,
+    providers.bedrock_part,
+    providers.anthropic_part,
+    frameworks.opentelemetry_part,
+    providers.responses_part,
+)
+# Each rewrites one entry of a list of tools.
+TOOLS = (providers.gemini_tools, providers.bedrock_tools)
 
 
 def read_content(value: object, unread: Counter[str] | None = None) -> Content:
@@ -44,12 +69,12 @@ def read_content(value: object, unread: Counter[str] | None = None) -> Content:
     if isinstance(value, str):
         return value
     try:
-        found = common_messages(dict(value) if isinstance(value, Mapping) else value)
+        found = _common_messages(dict(value) if isinstance(value, Mapping) else value)
         entries = found if isinstance(found, list | tuple) else []
         entries = [entry.to_dict() if isinstance(entry, Message) else entry for entry in entries]
         if not any(map(_is_entry, entries)):
             return verbatim(value)
-        steps = [step for entry in _objects(entries, "messages") for step in common_steps(entry)]
+        steps = [step for entry in _objects(entries, "messages") for step in _common_steps(entry)]
     except (AttributeError, KeyError, TypeError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
         raise InputError(f"a message is not as its library writes it ({cause})") from None
@@ -66,7 +91,7 @@ def read_tools(value: object) -> tuple[Row, ...]:
     """Tool definitions of any of those APIs, as `{name, description, parameters}`."""
     tools = []
     try:
-        entries = [t for e in _objects(value, "tool definitions") for t in common_tools(e)]
+        entries = [t for e in _objects(value, "tool definitions") for t in _common_tools(e)]
     except (AttributeError, TypeError):
         raise InputError("expected the tool definitions as a list of objects") from None
     for entry in entries:
@@ -189,3 +214,58 @@ def _objects(value: object, what: str) -> list[Row]:
     if not isinstance(entries, list | tuple) or not all(isinstance(e, Mapping) for e in entries):
         raise InputError(f"expected the {what} as a list of objects")
     return [dict(entry) for entry in entries]
+
+
+def _common_messages(value: Any) -> Any:
+    """The messages in a request, a response or a list. Anything else comes back as it was."""
+    if isinstance(value, dict):
+        value = _rewritten(value, REQUESTS, value)
+    if isinstance(value, list) and all(isinstance(entry, dict) for entry in value):
+        for rewrite in MESSAGES:
+            value = rewrite(value) or value
+    return value
+
+
+def _common_steps(message: Row) -> Iterator[Row]:
+    """A message with common parts. What follows a hosted tool's result is a message of its own."""
+    if message.get("role") is None and message.get("type") is not None:
+        # A Responses item or an Anthropic block that stands alone is the assistant's.
+        message = {"role": "assistant", "content": [message]}
+    role, body = message.get("role"), first(message, "content", "parts")
+    # A tool's data may look like anything, so only a list of typed parts is taken for parts.
+    if not isinstance(body, list) or (role in ("tool", "function") and not _are_typed(body)):
+        yield message
+        return
+    parts: list[Any] = []
+    for part in _common_parts(body):
+        if role == "assistant" and parts and _is_result(parts[-1]) and not _is_result(part):
+            yield {"role": "assistant", "content": parts}
+            parts = []
+        parts.append(part)
+    yield message | {"content": parts}
+
+
+def _common_tools(tool: Row) -> Any:
+    return _rewritten(tool, TOOLS, [tool])
+
+
+def _rewritten(data: Row, rewrites: Iterable[Callable[[Row], Any]], default: Any) -> Any:
+    return next((new for rewrite in rewrites if (new := rewrite(data)) is not None), default)
+
+
+def _common_parts(parts: list[Any]) -> Iterator[Any]:
+    for old in parts:
+        for part in _rewritten(old, PARTS, [old]) if isinstance(old, dict) else [old]:
+            for key in ("content", "output"):
+                if _is_result(part) and _are_typed(part.get(key)):
+                    part = part | {key: list(_common_parts(part[key]))}
+            yield part
+
+
+def _are_typed(parts: object) -> bool:
+    return isinstance(parts, list) and all(isinstance(p, dict) and "type" in p for p in parts)
+
+
+def _is_result(part: object) -> bool:
+    kind = str(part.get("type")) if isinstance(part, dict) else ""
+    return kind.endswith(("tool_result", "_call_output"))
