@@ -20,7 +20,7 @@ from axcal.project.loading import Project
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """`item` is an index into the suite's items; `role` is one of `Observations`'s, or `model`.
+    """`item` is an index into the suite's items; `role` is as in `Observations`.
 
     The rest is as in `Observations`: a variant's `source`, a `presumed` pass, and people's `votes`.
     """

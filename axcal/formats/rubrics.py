@@ -85,7 +85,7 @@ Condition = Annotated[
 ]
 
 
-class CriterionEntry(Settings):
+class RubricEntry(Settings):
     """One criterion. Without an `id`, it takes one from the first words of its text."""
 
     id: Annotated[Filled, AfterValidator(_identifier)] | None = None
@@ -103,7 +103,7 @@ class RubricFile(Settings):
     format: int = 1
     name: Filled = "rubric"
     version: Filled = "1"
-    criteria: list[CriterionEntry] = Field(min_length=1)
+    criteria: list[RubricEntry] = Field(min_length=1)
 
 
 def _rubric_file(path: Path) -> Path:

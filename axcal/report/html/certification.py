@@ -33,7 +33,7 @@ _EVIDENCE = {
 }
 _MISTAKES = {"pass": "missed defect", "fail": "false alarm", "skip": "wrong skip", "error": "error"}
 _MOST_CHECKS = 1500
-"""Cutoffs this many in a run, single degradations are left to the heat map, to bound the file."""
+"""Past this many in a run, single degradations are left to the heat map, to bound the file."""
 
 
 def certification_page(record: Record) -> Page:
