@@ -55,6 +55,7 @@ class Dispatcher:
         self.pricing = Pricing(service)
         self.needs_estimates = budget.max_cost < inf or service.tokens_per_minute is not None
         self._slots = asyncio.Semaphore(width)
+        self._admitting = asyncio.Lock()
         self._prepared = False
         self._in_flight = 0
         self._refusals = Refusals(self.pacer)
@@ -150,14 +151,16 @@ class Dispatcher:
         return max(total, estimate) if None in costs else total
 
     async def _admit(self, expected: Sequence[Usage | None], tokens: int) -> float:
-        while True:
-            await self.pacer.turn(tokens)
-            estimate = self.estimate(expected)
-            # Thinking can cost far more than the estimate, so a run under a cost cap starts slowly.
-            untried = estimate and self._in_flight > self.costs_seen // 2
-            if not untried and self.budget.charge(len(expected), estimate):
-                return estimate
-            await self.pacer.sleep(RECHECK_SECONDS)
+        """Attempts go in the order in which they came, so a cap always stops at the same call."""
+        async with self._admitting:
+            while True:
+                await self.pacer.turn(tokens)
+                estimate = self.estimate(expected)
+                # Thinking can cost far more than the estimate, so a capped run starts slowly.
+                untried = estimate and self._in_flight > self.costs_seen // 2
+                if not untried and self.budget.charge(len(expected), estimate):
+                    return estimate
+                await self.pacer.sleep(RECHECK_SECONDS)
 
 
 def _tokens(usages: Sequence[Usage | None]) -> int:

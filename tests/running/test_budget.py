@@ -77,4 +77,5 @@ def test_the_cost_cap_holds_when_only_later_replies_think_at_length(tmp_path):
     judge = Thinking(**dict(priced(Usage(300, 80))) | {"price": Price(input=1, output=10)})
     with pytest.raises(RunStoppedError, match="max_cost"):
         run(tmp_path, judge, calls_for(50), max_cost=0.1)
-    assert len(judge.asked) == 3 + 4  # A fifth reply of 2 cents would pass the cap.
+    # Three short replies and four long ones, in their order. A fifth of 2 cents would pass the cap.
+    assert [call.item.text for call in judge.asked] == list("0123456")
