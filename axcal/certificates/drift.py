@@ -16,7 +16,7 @@ from axcal.core.digest import digest
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.results import INLINE
 from axcal.core.text import listing, shorten
-from axcal.judges.base import CRASHED, Answer, cut
+from axcal.judges.base import Answer, cut
 from axcal.judges.combined.cascade import among
 from axcal.running.budget import Spend
 from axcal.running.runner import Runner
@@ -160,7 +160,8 @@ def _unusable(judge: str, answers: Sequence[Answer]) -> list[str]:
     if not (errors := Counter(v.reason for v in verdicts if v.status == "error")):
         return []
     cause = shorten(errors.most_common(1)[0][0], 200)
-    if errors.total() == len(verdicts) and cause.startswith(CRASHED):
+    crashes = sum(answer.crashed for answer in answers)
+    if errors.total() == len(verdicts) and 2 * crashes >= len(answers):
         raise RunStoppedError(f"judge {judge!r} could not run, so nothing was tested: {cause}")
     cause = cause.partition(": ")[0]  # The rest may quote a reply, which the ledger must not.
     return [f"{errors.total():,} of {len(verdicts):,} replies were unusable ({cause})"]

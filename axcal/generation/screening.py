@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from axcal.core.items import Item
 from axcal.core.messages import Message
 from axcal.generation.similarity import stems
-from axcal.judges.exact.figures import Figures
+from axcal.judges.exact.figures import FiguresCheck
 from axcal.models.asking import Unusable
 from axcal.models.base import Reply
 from axcal.models.replies import scan
@@ -90,7 +90,7 @@ def screen_response(item: Item, question: str, *, sourced: bool) -> None:
         raise Unusable("response repeats the query")
     if len(set(sentences)) < len(sentences):
         raise Unusable("response repeats itself")
-    if sourced and Figures(check="figures").decide(item).outcome == "fail":
+    if sourced and FiguresCheck(check="figures").decide(item).outcome == "fail":
         raise Unusable("response gives a figure that is not in its sources")
 
 

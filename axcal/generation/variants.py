@@ -111,7 +111,7 @@ def _estimate(model: ChatModel, prompts: Sequence[Prompt]) -> Spend:
     spend = Spend()
     for prompt in prompts:
         usage = Usage(estimate_tokens(prompt.system + prompt.user), _REPLY_TOKENS)
-        spend.add(usage, model.price.of(usage) if model.price else None)
+        spend.add(Spend.of_call(usage, model.cost_of(usage)))
     return spend
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable, Iterator
-from dataclasses import astuple, replace
+from dataclasses import replace
 from itertools import islice
 
 from axcal.certificates.freshness import fresh_run, fresh_starts, reusable_since
@@ -66,9 +66,7 @@ class Grader:
         for chunk in self._chunks(items):
             for name, total in spends.items():
                 judge, calls = self.project.judges[name], self._calls(name, chunk)
-                part = runner.estimate(judge, calls, not_before=self._since[name])
-                sums = zip(astuple(total), astuple(part), strict=True)
-                spends[name] = Spend(*(None if None in pair else sum(pair) for pair in sums))  # type: ignore[arg-type]
+                total.add(runner.estimate(judge, calls, not_before=self._since[name]))
         return spends
 
     async def grade(

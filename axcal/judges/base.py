@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal, TypeAlias
 from pydantic import Field
 
 from axcal.core.items import Item
+from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
 from axcal.core.verdicts import Verdict
 from axcal.models.base import Service, Token, Usage
@@ -15,11 +16,8 @@ from axcal.models.base import Service, Token, Usage
 Json: TypeAlias = dict[str, Any]
 """A JSON object: an identity, or the body of a request or a reply."""
 
-APART = "\0"
+TEXT_SEPARATOR = "\0"
 """Stands between separate texts in `Judge.prompt_text`."""
-
-CRASHED = "the judge raised"
-"""Opens the reason of an error that is an exception in the user's code."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,14 +34,15 @@ class Answer:
     """One verdict for each criterion of a call.
 
     `model` is the one that answered, `raw` its reply, and `problem` why that was unusable, as when
-    it was cut off. The scheduler fills in `at` (seconds since the epoch), `seconds`, `cost` (None
-    when unknown) and the judge's `versions`.
+    it was cut off. `crashed` says that the user's code raised an exception. The scheduler fills in
+    `at` (seconds since the epoch), `seconds`, `cost` (None when unknown) and the `versions`.
     """
 
     verdicts: dict[str, Verdict]
     model: str | None = None
     raw: str | None = None
     problem: str | None = None
+    crashed: bool = False
     logprobs: tuple[Token, ...] = ()
     usage: Usage | None = None
     at: float = 0.0
@@ -55,6 +54,30 @@ class Answer:
     def for_all(cls, call: Call, verdict: Verdict) -> "Answer":
         """The same verdict for each criterion of the call."""
         return cls(verdicts={criterion.id: verdict for criterion in call.criteria})
+
+    @classmethod
+    def refused(cls, call: Call, reason: str) -> "Answer":
+        """What stands in for the answer to a call that cannot be made, or is turned down."""
+        verdicts = {criterion.id: Verdict("error", reason=reason) for criterion in call.criteria}
+        return cls(verdicts=verdicts, problem=reason, usage=Usage())
+
+    @classmethod
+    def joined(cls, parts: Sequence["Answer"]) -> "Answer":
+        """What several answers say and took together. It is as old as the oldest."""
+        costs = [part.cost for part in parts]
+        return replace(
+            min(parts, key=lambda part: part.at),
+            verdicts={id: verdict for part in parts for id, verdict in part.verdicts.items()},
+            crashed=all(part.crashed for part in parts),
+            usage=Usage.total(part.usage for part in parts),
+            seconds=sum(part.seconds for part in parts),
+            cost=None if None in costs else sum(filter(None, costs)),
+        )
+
+    @property
+    def errors(self) -> dict[str, str]:
+        """The reason of each verdict that is an error, by criterion."""
+        return {id: v.reason for id, v in self.verdicts.items() if v.status == "error"}
 
 
 class Judge(Service):
@@ -109,6 +132,10 @@ class Judge(Service):
         """The most calls that `answer` takes together."""
         return 1
 
+    def cost_of(self, usage: Usage | None) -> float | None:
+        cost = super().cost_of(usage)
+        return 0.0 if cost is None and self.free else cost
+
     def covers(self, criteria: Sequence[Criterion]) -> tuple[Criterion, ...]:
         """The criteria of a rubric that this judge is given."""
         return tuple(c for c in criteria if self.criteria is None or c.id in self.criteria)
@@ -117,7 +144,7 @@ class Judge(Service):
         """The part of `identity` that keys the store: less what is applied to stored answers."""
         return {name: value for name, value in self.identity().items() if name != "threshold"}
 
-    def caveats(self) -> list[str]:
+    def caveats(self) -> list[Note]:
         """What can change this judge's verdicts although no certificate binds it."""
         return []
 

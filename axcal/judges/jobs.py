@@ -8,9 +8,8 @@ from pkgutil import resolve_name
 from typing import Any, ClassVar, TypeAlias
 
 from axcal.core.text import shorten
-from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call
-from axcal.models.base import RefusalError, Service, TransientError, Usage
+from axcal.models.base import RefusalError, Service, TransientError
 from axcal.models.faults import fault
 from axcal.models.http import Response
 
@@ -54,9 +53,6 @@ class Finished:
 
 class Jobs(ABC):
     """Each async method makes one attempt, and raises faults as `Judge.answer` does."""
-
-    price_share: ClassVar[float] = 1.0
-    """The part of the list price that a call costs when it is sent in a job."""
 
     most_calls: ClassVar[int]
     most_bytes: ClassVar[int]
@@ -116,12 +112,6 @@ def ending(status: object) -> str | None:
     if word in _RUNNING + _ENDING:
         return None
     raise TransientError(f"the job has the unknown status {shorten(str(status))!r}")
-
-
-def refused(call: Call, refusal: RefusalError) -> Answer:
-    """What stands in for the answer to a call that the server turns down."""
-    verdicts = {c.id: Verdict("error", reason=refusal.reason) for c in call.criteria}
-    return Answer(verdicts=verdicts, problem=refusal.reason, usage=Usage())
 
 
 def checked(response: Response, who: str, key: str, *, of_a_job: bool = False) -> str:

@@ -5,9 +5,9 @@ import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from axcal.core.items import Item
 from axcal.core.messages import as_text
@@ -18,6 +18,17 @@ from axcal.judges.base import Judge, cut
 FIELDS = ("tools", "context", "query", "reference", "files", "response")
 
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return pattern
+
+
+Regex = Annotated[str, AfterValidator(_compiles)]
 
 
 class ScaledJudge(Judge):

@@ -21,6 +21,7 @@ from axcal.formats.truths import TRUTH_WORDS, label_word
 from axcal.judges.base import Answer, Call, Json
 from axcal.judges.outcomes import ScaledJudge
 
+_FIELDS = ("id", "criterion", "repeat", "reason", "verdict")
 _UNNAMED = ""
 """The criterion of a table that has one column of verdicts, and does not say what they are for."""
 
@@ -152,25 +153,29 @@ class RecordedJudge(ScaledJudge):
 
     def _rows(self) -> Iterator[tuple[str, str, str, str, _Cell]]:
         table = self._table
-        headers = {name: table.column(header) for name, header in self.columns.items()}
-        id = headers.pop("id", None) or table.column("id")
-        criterion, repeat, reason, verdict = (
-            headers.pop(name, None) or table.find(name)
-            for name in ("criterion", "repeat", "reason", "verdict")
-        )
-        verdict = (
-            table.find("score") if self.scale and "verdict" not in self.columns else None
-        ) or verdict
-        if criterion or (verdict and not headers):
-            slots = {_UNNAMED: verdict or table.column("verdict")}
-        else:
-            taken = (id, repeat, reason, *headers.values())
-            slots = {header: header for header in table.columns if header not in taken} | headers
+        id, criterion, repeat, reason = map(self._header, ("id", "criterion", "repeat", "reason"))
+        id = id or table.column("id")
+        columns = self._verdict_columns(criterion, taken=(id, repeat, reason))
         for place, row in table:
             key, count, why, named = (
                 cell_text(row.get(h or "")) for h in (id, repeat, reason, criterion)
             )
             if not key or (criterion and not named):
                 raise InputError(f"{place}: a row with no {'criterion' if key else 'id'}")
-            for name, header in slots.items():
+            for name, header in columns.items():
                 yield place, name_key(named or name), key, count, _Cell(cell_text(row[header]), why)
+
+    def _verdict_columns(self, criterion: str | None, taken: Sequence[object]) -> dict[str, str]:
+        """The headers that hold verdicts, by the criterion that each is for."""
+        table, verdict = self._table, self._header("verdict")
+        if self.scale and "verdict" not in self.columns:
+            verdict = table.find("score") or verdict
+        mapped = {name: table.column(h) for name, h in self.columns.items() if name not in _FIELDS}
+        if criterion or (verdict and not mapped):
+            return {_UNNAMED: verdict or table.column("verdict")}
+        others = (header for header in table.columns if header not in (*taken, *mapped.values()))
+        return {header: header for header in others} | mapped
+
+    def _header(self, field: str) -> str | None:
+        table = self._table
+        return table.column(self.columns[field]) if field in self.columns else table.find(field)

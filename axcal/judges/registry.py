@@ -9,7 +9,7 @@ from axcal.formats.documents import Document, Keys
 from axcal.judges.base import Judge
 from axcal.judges.combined.base import CombinedJudge
 from axcal.judges.combined.tuned import TunableJudge, TunedJudge
-from axcal.judges.tuned_file import TunedPlace
+from axcal.judges.tuned_file import TunedLocation
 from axcal.models.registry import read_kind
 
 KINDS = {
@@ -84,14 +84,14 @@ def _read(doc: Document, at: Keys, block: Any) -> Judge:
 def _tuned(doc: Document, name: str, judge: Judge) -> Judge:
     """The judge with its tuned file, if it uses one."""
     if isinstance(judge, TunableJudge):
-        judge.keep_at(TunedPlace(doc, name))
+        judge.keep_at(TunedLocation(doc, name))
     elif judge.tuned:
         if judge.exact or isinstance(judge, CombinedJudge):
             raise InputError(
                 f"{doc.where('judges', name, 'tuned')}: judges.{name}: a judge of the kind "
                 f"{judge.kind!r} has nothing to tune; remove `tuned`"
             )
-        return TunedJudge.around(judge, TunedPlace(doc, name))
+        return TunedJudge.around(judge, TunedLocation(doc, name))
     return judge
 
 

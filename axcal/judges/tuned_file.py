@@ -175,7 +175,7 @@ class TunedFile(Settings):
 
 
 @dataclass(frozen=True)
-class TunedPlace:
+class TunedLocation:
     """Where the tuned file of a config's judge is kept."""
 
     config: Document

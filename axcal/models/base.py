@@ -1,8 +1,8 @@
 """What every chat model offers, and how its faults are told apart."""
 
 from abc import abstractmethod
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import astuple, dataclass
 from typing import Any, TypeAlias
 
 from pydantic import Field
@@ -59,8 +59,11 @@ class Usage:
     cached: int = 0
     written: int = 0
 
-    def __add__(self, other: "Usage") -> "Usage":
-        return Usage(*(getattr(self, name) + getattr(other, name) for name in self.__slots__))
+    @staticmethod
+    def total(parts: Iterable["Usage | None"]) -> "Usage | None":
+        """The sum of the counts that are known; None if there is none."""
+        known = [astuple(part) for part in parts if part]
+        return Usage(*map(sum, zip(*known, strict=True))) if known else None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -142,6 +145,10 @@ class Service(Settings):
 
         It holds no key, no absolute path and no pacing, and needs no heavy import or network.
         """
+
+    def cost_of(self, usage: Usage | None) -> float | None:
+        """What a call costs in US dollars; None if that is not known."""
+        return self.price.of(usage) if self.price and usage else None
 
     def prepare(self) -> None:
         """Raise `InputError` for a missing key, extra or function. Runs before the first call."""

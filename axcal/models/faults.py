@@ -1,6 +1,6 @@
 """Whose fault a failed request is: the moment's, the set-up's, or maybe the item's.
 
-A server's words only speed up the decision. `running.refusals` makes it, by behaviour.
+A server's words only speed up the decision. The dispatcher makes it, by behaviour.
 """
 
 import json

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from axcal.core.errors import InputError
-from axcal.models import azure
+from axcal.models.azure import OPENAI_SCOPE, AzureSignIn
 from axcal.models.base import Prompt, Reply
 from axcal.models.chat import ChatSettings, CompletionsModel, public_address
 from axcal.models.http import Connection, is_loopback
@@ -74,8 +74,8 @@ class OpenAIModel(OpenAISettings, CompletionsModel):
         return Connection(self._address, self.timeout)
 
     @cached_property
-    def _tokens(self) -> azure.TokenProvider:
-        return azure.TokenProvider(azure.OPENAI_SCOPE)
+    def _tokens(self) -> AzureSignIn:
+        return AzureSignIn(OPENAI_SCOPE)
 
     @cached_property
     def _key(self) -> str:

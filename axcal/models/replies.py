@@ -70,47 +70,61 @@ def scan(text: str) -> Scan:
 
     A mark inside sound JSON is a quote and no mark. Nothing inside broken JSON is an answer.
     """
-    parts: list[tuple[str, Any]] = []  # The answer so far: each text, with its value if it is JSON.
-    position = taken = broken_until = broken = 0
-    thinking: int | None = None
-    fault = None
-    while mark := _LANDMARK.search(text, position):
-        position = mark.end()
-        if name := mark.lastgroup:
-            opens, family = name[0] == "o", int(name[1:])
-            if thinking is None and opens and family >= len(_THINKING):
-                parts.append((text[taken : mark.start()], None))
-            elif thinking is None:
-                parts, fault = [], None
-            elif family != thinking:
-                continue
-            thinking, taken, broken_until = family if opens else None, position, 0
-        elif mark.start() >= broken_until:
-            try:
-                value, position = _decode(text, mark.start(), repair=broken < _MOST_REPAIRS)
-            except json.JSONDecodeError as error:
-                broken, broken_until = broken + 1, error.pos
-                fault = fault or (_broken(error) if thinking is None else None)
-                if broken > _MOST_BROKEN:
-                    return Scan([], "", fault=_broken(error))
-            except (RecursionError, ValueError):
-                return Scan([], "", fault="its JSON is too deeply nested or too large")
-            else:
-                if thinking is None:
-                    parts += [
-                        (text[taken : mark.start()], None),
-                        (text[mark.start() : position], value),
-                    ]
-                    taken = position
-    if thinking is not None:
+    scanner = _Scanner(text)
+    try:
+        while mark := _LANDMARK.search(text, scanner.position):
+            scanner.position = mark.end()
+            if mark.lastgroup:
+                scanner.pass_mark(mark.start(), mark.lastgroup[0] == "o", int(mark.lastgroup[1:]))
+            elif mark.start() >= scanner.broken_until:
+                scanner.read_json(mark.start())
+    except json.JSONDecodeError as error:
+        return Scan([], "", fault=_broken(error))
+    except (RecursionError, ValueError):
+        return Scan([], "", fault="its JSON is too deeply nested or too large")
+    if scanner.thinking is not None:
         return Scan([], "", fault="its thinking never ends")
-    parts.append((_WRAPPING.sub("", text[taken:]), None))
+    parts = [*scanner.parts, (_WRAPPING.sub("", text[scanner.taken :]), None)]
     return Scan(
         values=[value for _, value in parts if value is not None],
         answer="".join(part for part, _ in parts),
         rest="\n".join(part for part, value in parts if value is None),
-        fault=fault,
+        fault=scanner.fault,
     )
+
+
+class _Scanner:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.parts: list[tuple[str, Any]] = []  # The answer up to `taken`: texts, with their JSON.
+        self.position = self.taken = self.broken_until = self.broken = 0
+        self.thinking: int | None = None  # The family of marks that is open.
+        self.fault: str | None = None
+
+    def pass_mark(self, start: int, opens: bool, family: int) -> None:
+        if self.thinking is None and opens and family >= len(_THINKING):
+            self.parts.append((self.text[self.taken : start], None))
+        elif self.thinking is None:
+            self.parts, self.fault = [], None
+        elif family != self.thinking:
+            return
+        self.thinking = family if opens else None
+        self.taken, self.broken_until = self.position, 0
+
+    def read_json(self, start: int) -> None:
+        try:
+            value, end = _decode(self.text, start, repair=self.broken < _MOST_REPAIRS)
+        except json.JSONDecodeError as error:
+            self.broken, self.broken_until = self.broken + 1, error.pos
+            if self.broken > _MOST_BROKEN:
+                raise
+            if self.thinking is None:
+                self.fault = self.fault or _broken(error)
+            return
+        if self.thinking is None:
+            self.parts += [(self.text[self.taken : start], None), (self.text[start:end], value)]
+            self.taken = end
+        self.position = end
 
 
 def _broken(error: json.JSONDecodeError) -> str:

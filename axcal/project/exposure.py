@@ -9,7 +9,7 @@ from axcal.core.items import Item
 from axcal.core.messages import as_text
 from axcal.core.notes import Note
 from axcal.core.text import folded
-from axcal.judges.base import APART
+from axcal.judges.base import TEXT_SEPARATOR
 from axcal.project.data import Data
 from axcal.project.groups import join_groups
 from axcal.project.loading import Project
@@ -53,9 +53,9 @@ def exposure_of(project: Project, name: str, data: Data) -> Exposure:
     # A rubric's conditions are a part of the prompt too, and may quote examples.
     criteria = () if judge.deterministic else project.criteria_of(name)
     own = judge.prompt_text()
-    texts = [*own.split(APART), *(t for c in criteria for t in c.wording().values())]
+    texts = [*own.split(TEXT_SEPARATOR), *(t for c in criteria for t in c.wording().values())]
     parts = {_words(_ESCAPE.sub(lambda m: codecs.decode(m[0], "unicode_escape"), t)) for t in texts}
-    in_code = evidence if APART in own else []
+    in_code = evidence if TEXT_SEPARATOR in own else []
     said = {item.id: _words(item.text) for item in in_code if len(item.text) >= _DISTINCT}
     alone = parts & set(said.values())
     listed = [id for id, words in said.items() if words in alone]

@@ -28,12 +28,18 @@ class Spend:
     output_tokens: int = 0
     cost: float | None = 0.0
 
-    def add(self, usage: Usage | None, cost: float | None) -> None:
-        self.calls += 1
-        if usage:
-            self.input_tokens += usage.input
-            self.output_tokens += usage.output
-        self.cost = None if self.cost is None or cost is None else self.cost + cost
+    @classmethod
+    def of_call(cls, usage: Usage | None, cost: float | None) -> "Spend":
+        tokens = usage or Usage()
+        return cls(calls=1, input_tokens=tokens.input, output_tokens=tokens.output, cost=cost)
+
+    def add(self, other: "Spend") -> None:
+        self.calls += other.calls
+        self.reused += other.reused
+        self.retries += other.retries
+        self.input_tokens += other.input_tokens
+        self.output_tokens += other.output_tokens
+        self.cost = None if self.cost is None or other.cost is None else self.cost + other.cost
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -2,9 +2,9 @@
 
 import logging
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from json import JSONDecodeError
 from math import inf
 from time import time
@@ -14,7 +14,7 @@ from uuid import uuid4
 from axcal.core.errors import RunStoppedError
 from axcal.core.text import plural
 from axcal.judges.base import Answer, Call
-from axcal.judges.jobs import Calls, Finished, JobGoneError, Jobs, QueueFullError, refused
+from axcal.judges.jobs import Calls, Finished, JobGoneError, Jobs, QueueFullError
 from axcal.models.base import TransientError, Usage
 from axcal.running.budget import RESUME
 from axcal.running.call_list import CallList
@@ -44,53 +44,46 @@ class _Running:
     estimate: float | None = None
 
 
+@dataclass
 class BulkWork:
-    def __init__(
-        self,
-        call_list: CallList,
-        dispatcher: Dispatcher,
-        locks: CallLocks,
-        jobs: Jobs,
-        progress: Progress,
-    ) -> None:
-        self._call_list = call_list
-        self._dispatcher = dispatcher
-        self._locks = locks
-        self._jobs = jobs
-        self._progress = progress
-        self._left: dict[str, Call] = {}
-        self._misses: dict[str, int] = defaultdict(int)
-        self._most_tokens = inf
+    call_list: CallList
+    dispatcher: Dispatcher
+    locks: CallLocks
+    jobs: Jobs
+    progress: Progress
+    _left: dict[str, Call] = field(default_factory=dict)
+    _misses: Counter[str] = field(default_factory=Counter)
+    _most_tokens: float = inf
 
     async def work(self) -> None:
-        call_list = self._call_list
+        call_list = self.call_list
         needed = dict(filter(None, call_list.scan()))
         if not needed:
             return
-        self._dispatcher.prepare()
+        self.dispatcher.prepare()
         # One claim stands for all of a judge's jobs: a second process waits, then reads the store.
-        while not self._locks.take(call_list.identity):
+        while not self.locks.take(call_list.identity):
             await self._wait(RECHECK_SECONDS, "another run of this judge")
         try:
             for key, call in needed.items():
                 if call_list.reuse(key, call):
                     continue
-                if refusal := self._jobs.refuse(call):
+                if refusal := self.jobs.refuse(call):
                     call_list.record({key: refusal}, time(), 0.0)
                 else:
                     self._left[key] = call
             while self._left:
                 await self._round()
         finally:
-            self._locks.release(call_list.identity)
+            self.locks.release(call_list.identity)
 
     async def _round(self) -> None:
         running = await self._pick_up()
         sent = {key for each in running for key in each.calls}
         unsent = {key: call for key, call in self._left.items() if key not in sent}
-        for calls in self._jobs.split(dict(self._next_part(unsent, at_least_one=not running))):
-            estimate = self._dispatcher.estimate(self._expected(calls))
-            if running and not self._dispatcher.budget.fits(len(calls), estimate):
+        for calls in self.jobs.split(dict(self._next_part(unsent, at_least_one=not running))):
+            estimate = self.dispatcher.estimate(self.dispatcher.expected(calls.values()))
+            if running and not self.dispatcher.budget.fits(len(calls), estimate):
                 break  # Another judge took the room; settling our own jobs may free some.
             try:
                 running.append(await self._submit(calls, estimate))
@@ -108,10 +101,10 @@ class BulkWork:
         self, calls: Calls, estimate: float | None, full: QueueFullError, others: list[_Running]
     ) -> None:
         """Nothing of this job was paid for. From now on fewer tokens wait at the service."""
-        name, first = self._dispatcher.name, self._call_list.name(next(iter(calls)))
-        self._call_list.store.drop_job(calls)
+        name, first = self.dispatcher.name, self.call_list.name(next(iter(calls)))
+        self.call_list.store.drop_job(calls)
         if estimate is not None:
-            self._dispatcher.budget.refund(len(calls), estimate)
+            self.dispatcher.budget.refund(len(calls), estimate)
         if not others and len(calls) == 1:
             raise RunStoppedError(
                 f"{name}: {first}: even one call does not fit in the queue: {full}\n"
@@ -127,12 +120,12 @@ class BulkWork:
     async def _pick_up(self) -> list[_Running]:
         earlier: dict[Job, dict[str, Call]] = defaultdict(dict)
         for key, call in self._left.items():
-            if job := self._call_list.store.job(key, self._call_list.not_before):
+            if job := self.call_list.store.job(key, self.call_list.not_before):
                 earlier[job][key] = call
         return [
             _Running(job, handle, calls)
             for job, calls in earlier.items()
-            if (handle := job.handle or await self._request(job.tag, self._jobs.find, job.tag))
+            if (handle := job.handle or await self._request(job.tag, self.jobs.find, job.tag))
         ]
 
     def _next_part(self, calls: Calls, *, at_least_one: bool) -> Iterator[tuple[str, Call]]:
@@ -140,9 +133,9 @@ class BulkWork:
 
         Charging for one that does not fit under the caps then stops the run.
         """
-        dispatcher, cost, tokens = self._dispatcher, 0.0, 0
+        dispatcher, cost, tokens = self.dispatcher, 0.0, 0
         for count, (key, call) in enumerate(calls.items(), 1):
-            cost += dispatcher.estimate(self._expected({key: call}))
+            cost += dispatcher.estimate(dispatcher.expected([call]))
             tokens += self._tokens(call) if self._most_tokens < inf else 0
             known = dispatcher.costs_seen >= _ENOUGH_COSTS or count <= 4 * dispatcher.costs_seen
             fits = dispatcher.budget.fits(count, cost * (1 if known else _THINKING_MARGIN))
@@ -151,7 +144,7 @@ class BulkWork:
             yield key, call
 
     async def _submit(self, calls: Calls, estimate: float) -> _Running:
-        dispatcher, store = self._dispatcher, self._call_list.store
+        dispatcher, store = self.dispatcher, self.call_list.store
         while not dispatcher.budget.charge(len(calls), estimate):
             await dispatcher.pacer.sleep(RECHECK_SECONDS)
         # The tag is stored first, so the job can be found even if its handle never reaches us.
@@ -161,10 +154,10 @@ class BulkWork:
 
         async def submit_once() -> str:
             nonlocal tried
-            if tried and (found := await self._jobs.find(job.tag)):
+            if tried and (found := await self.jobs.find(job.tag)):
                 return found
             tried = True
-            return await self._jobs.submit(job.tag, calls)
+            return await self.jobs.submit(job.tag, calls)
 
         handle = await self._request("sending a job", submit_once)
         store.put_job(calls, job._replace(handle=handle))
@@ -175,16 +168,16 @@ class BulkWork:
         wait, handle = FIRST_POLL_SECONDS, running.handle
         while True:
             try:
-                finished = await self._request(handle, self._jobs.collect, handle, running.calls)
+                finished = await self._request(handle, self.jobs.collect, handle, running.calls)
             except JobGoneError as error:
                 return Finished(problem=str(error))
             if finished:
                 return finished
             await self._wait(wait, handle)
-            wait = min(wait * 1.5, self._jobs.longest_poll_seconds)
+            wait = min(wait * 1.5, self.jobs.longest_poll_seconds)
 
     def _record(self, running: _Running, finished: Finished) -> None:
-        call_list, dispatcher = self._call_list, self._dispatcher
+        call_list, dispatcher = self.call_list, self.dispatcher
         answers = finished.answers | self._refused(running, finished)
         resends = min(_MOST_RESENDS, call_list.judge.retries)
         given_up = []
@@ -224,7 +217,7 @@ class BulkWork:
         A test request could take a day. So without such answers the server's word is taken only
         if it blames the text, and the call is alone or at least as many others have answers.
         """
-        refusals, call_list = finished.refusals, self._call_list
+        refusals, call_list = finished.refusals, self.call_list
         plausible = len(call_list.answers) == 1 or len(refusals) <= sum(
             map(bool, call_list.answers)
         )
@@ -232,37 +225,34 @@ class BulkWork:
             if not (finished.answers or (refusal.specific and plausible)):
                 finished.problem = finished.problem or f"{call_list.name(key)}: {refusal}"
                 return {}
-        return {key: refused(running.calls[key], refusal) for key, refusal in refusals.items()}
+        return {key: Answer.refused(running.calls[key], r.reason) for key, r in refusals.items()}
 
     def _account(self, running: _Running, answers: list[Answer]) -> None:
-        dispatcher, spend = self._dispatcher, self._call_list.spend
+        dispatcher, spend = self.dispatcher, self.call_list.spend
         if running.estimate is None:
             spend.reused += len(answers)
             return
         used = [answer.usage for answer in answers]
-        cost = dispatcher.account(used, self._expected(running.calls), running.estimate, spend)
+        expected = dispatcher.expected(running.calls.values())
+        cost = dispatcher.account(used, expected, running.estimate, spend)
         dispatcher.budget.settle(running.estimate, cost)
         spend.retries += len(running.calls) - len(answers)
 
     def _tokens(self, call: Call) -> int:
-        return (self._call_list.judge.expected_usage(call) or Usage()).input
-
-    def _expected(self, calls: Calls) -> list[Usage | None]:
-        judge, needed = self._call_list.judge, self._dispatcher.needs_estimates
-        return [judge.expected_usage(call) if needed else None for call in calls.values()]
+        return (self.call_list.judge.expected_usage(call) or Usage()).input
 
     async def _request(
         self, about: str, method: Callable[..., Awaitable[T]], *arguments: object
     ) -> T:
         async def attempt() -> T:
-            await self._dispatcher.pacer.turn()
+            await self.dispatcher.pacer.turn()
             try:
                 return await method(*arguments)
             except (JSONDecodeError, KeyError, TypeError, AttributeError) as error:
                 raise TransientError(f"the reply is not of the documented form ({error})") from None
 
-        return await self._dispatcher.pacer.retry(attempt, about)
+        return await self.dispatcher.pacer.retry(attempt, about)
 
     async def _wait(self, seconds: float, what: str) -> None:
-        self._progress.advance(0, f"{self._dispatcher.name}: waiting for {what}")
-        await self._dispatcher.pacer.sleep(seconds)
+        self.progress.advance(0, f"{self.dispatcher.name}: waiting for {what}")
+        await self.dispatcher.pacer.sleep(seconds)

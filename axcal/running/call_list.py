@@ -9,7 +9,6 @@ from axcal.judges.combined.base import CombinedJudge
 from axcal.judges.jobs import jobs_of
 from axcal.models.base import Usage
 from axcal.running.budget import Spend
-from axcal.running.dispatcher import Pricing
 from axcal.running.records import dump, key_of, load_answer
 from axcal.running.store import Store
 
@@ -35,7 +34,6 @@ class CallList:
         self.answers: list[Answer | None] = [None] * len(calls)
         self._calls = calls
         self._seen = seen
-        self._pricing = Pricing(judge)
         self._versions = judge.versions()
         self._in_jobs = jobs_of(judge) is not None
         self._waiting: dict[str, list[int]] = {}
@@ -50,7 +48,7 @@ class CallList:
             if not self.judge.sees_ids:
                 call = Call(call.item.blind(), call.criteria, call.repeat)
             key = self._key(call)
-            if not (parts := self._apart(call)):
+            if not (parts := self._by_criterion(call)):
                 yield self._need(key, call, index)
                 continue
             self._parts[index], whole = {}, self._stored(key, call)
@@ -70,7 +68,7 @@ class CallList:
         if answer is None:
             return False
         self.spend.reused += 1
-        self._fill(key, replace(answer, cost=self._pricing.of(answer.usage)))
+        self._fill(key, replace(answer, cost=self.judge.cost_of(answer.usage)))
         return True
 
     def record(self, answers: Mapping[str, Answer], at: float, seconds: float) -> None:
@@ -98,7 +96,7 @@ class CallList:
         parts = (replace(call, criteria=(criterion,)) for criterion in call.criteria)
         return {self._key(part): part for part in parts}
 
-    def _apart(self, call: Call) -> dict[str, Call]:
+    def _by_criterion(self, call: Call) -> dict[str, Call]:
         """A call for each criterion, where each is paid for. A job takes them together at first."""
         if len(call.criteria) < 2 or not self.judge.per_criterion or self.judge.free:
             return {}
@@ -119,7 +117,7 @@ class CallList:
         """The stored answer, as today's code reads it."""
         stored = self.store.get(key, load_answer, self.not_before)
         if not stored or (
-            _raised(stored.versions) == _raised(self._versions)
+            _above_1(stored.versions) == _above_1(self._versions)
             and not self.judge.outdated(call, stored)
         ):
             return stored
@@ -129,7 +127,7 @@ class CallList:
         return answer
 
     def _stamp(self, answer: Answer, at: float, seconds: float) -> Answer:
-        cost = self._pricing.of(answer.usage)
+        cost = self.judge.cost_of(answer.usage)
         return replace(answer, at=at, seconds=seconds, cost=cost, versions=self._versions)
 
     def _fill(self, key: str, given: Answer) -> None:
@@ -139,7 +137,7 @@ class CallList:
                 parts |= dict.fromkeys(given.verdicts, given)
                 if len(parts) < len(criteria):
                     continue
-                answer = _joined([parts[criterion.id] for criterion in criteria])
+                answer = Answer.joined([parts[criterion.id] for criterion in criteria])
                 del self._parts[index]
             self.answers[index] = answer
             self._seen(answer)
@@ -154,19 +152,7 @@ def _part_of(whole: Answer, part: Call) -> Answer:
     return replace(answer, usage=whole.usage and Usage(), seconds=0.0)
 
 
-def _joined(parts: list[Answer]) -> Answer:
-    """The answer is as old as its oldest part."""
-    used, costs = [p.usage for p in parts if p.usage], [p.cost for p in parts]
-    return replace(
-        min(parts, key=lambda part: part.at),
-        verdicts={id: verdict for part in parts for id, verdict in part.verdicts.items()},
-        usage=sum(used, Usage()) if used else None,
-        seconds=sum(part.seconds for part in parts),
-        cost=None if None in costs else sum(filter(None, costs)),
-    )
-
-
-def _raised(versions: Mapping[str, int]) -> dict[str, int]:
+def _above_1(versions: Mapping[str, int]) -> dict[str, int]:
     return {name: version for name, version in versions.items() if version != 1}
 
 
@@ -175,18 +161,12 @@ def look_up(
 ) -> list[Answer | None]:
     """The stored answers. What the other calls are expected to take is added to `spend`."""
     if isinstance(judge, CombinedJudge):
-        steps = judge.steps(calls)
-        try:
-            asked = next(steps)
-            while True:
-                asked = steps.send([look_up(*own, store, spend, not_before) for own in asked])
-        except StopIteration as done:
-            return list(done.value)
-    call_list, pricing = CallList(judge, calls, store, spend, not_before=not_before), Pricing(judge)
+        return judge.answers_from(calls, lambda *own: look_up(*own, store, spend, not_before))
+    call_list = CallList(judge, calls, store, spend, not_before=not_before)
     for key, call in filter(None, call_list.scan()):
         if store.job(key, not_before):
             spend.reused += 1
         else:
             usage = judge.expected_usage(call)
-            spend.add(usage, pricing.of(usage))
+            spend.add(Spend.of_call(usage, judge.cost_of(usage)))
     return call_list.answers

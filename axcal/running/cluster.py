@@ -16,7 +16,7 @@ from axcal.running.budget import RESUME
 CONNECT_SECONDS = 10.0
 """How long to wait for the scheduler, and for a cluster with no worker to get one."""
 
-STAY_AT_HOME = ("checks", "overlap", "recorded")
+LOCAL_KINDS = ("checks", "overlap", "recorded")
 """Kinds whose calls take less time than sending them would."""
 
 _JUDGES_KEPT = 8
@@ -43,8 +43,8 @@ class Cluster:
         if id(judge) not in self._pickled:
             self._pickled[id(judge)] = self._dask.protocol.pickle.dumps(judge)
         # As bytes, neither is searched by Dask for tasks, nor opened by the scheduler.
-        parcels = self._pickled[id(judge)], pickle.dumps(calls)
-        future = client.submit(answer_on_worker, self._run, *parcels, pure=False)
+        pickled = self._pickled[id(judge)], pickle.dumps(calls)
+        future = client.submit(answer_on_worker, self._run, *pickled, pure=False)
         while True:
             try:
                 answers: list[Answer] = await future.result(timeout=CONNECT_SECONDS)
@@ -95,8 +95,8 @@ class Cluster:
 
 def width_on_cluster(judge: Judge) -> int:
     """A judge that costs nothing keeps every worker busy, unless `concurrency` is set."""
-    free_rein = judge.free and "concurrency" not in judge.model_fields_set
-    return _QUEUED if free_rein else judge.concurrency
+    unlimited = judge.free and "concurrency" not in judge.model_fields_set
+    return _QUEUED if unlimited else judge.concurrency
 
 
 def answer_on_worker(run: str, judge: bytes, calls: bytes) -> list[Answer]:

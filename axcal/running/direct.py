@@ -7,8 +7,7 @@ from functools import partial
 from time import monotonic, time
 
 from axcal.core.items import Item
-from axcal.judges.base import CRASHED, Answer, Call
-from axcal.judges.jobs import refused
+from axcal.judges.base import Answer, Call
 from axcal.models.base import ChatModel, Prompt, RefusalError, Reply, Usage
 from axcal.models.prompts import estimate_tokens
 from axcal.running.budget import Spend
@@ -90,14 +89,13 @@ class DirectWork:
                 self._request(about, asked), partial(self._test, asked[0]), call_list.spend
             )
         except RefusalError as refusal:
-            answers, seconds = [refused(call, refusal) for call in asked], 0.0
+            answers, seconds = [Answer.refused(call, refusal.reason) for call in asked], 0.0
         call_list.record(dict(zip(calls, answers, strict=True)), time(), seconds / len(asked))
 
     def _request(self, about: str, calls: list[Call]) -> Request[Answer]:
-        judge, needed = self._call_list.judge, self._dispatcher.needs_estimates
+        judge = self._call_list.judge
         answer = partial(self._cluster.answer, judge) if self._cluster else judge.answer
-        expected = [judge.expected_usage(call) if needed else None for call in calls]
-        return Request(about, partial(answer, calls), expected)
+        return Request(about, partial(answer, calls), self._dispatcher.expected(calls))
 
     def _test(self, like: Call) -> Request[Answer]:
         item = Item(response=_HARMLESS, query=_HARMLESS, context=_HARMLESS)
@@ -106,8 +104,8 @@ class DirectWork:
         async def make() -> list[Answer]:
             [answer] = await request.make()
             # A user's function that fails on this item has not shown that its service is up.
-            if any(verdict.reason.startswith(CRASHED) for verdict in answer.verdicts.values()):
-                raise RefusalError(CRASHED)
+            if answer.crashed:
+                raise RefusalError("the judge raised an exception")
             return [answer]
 
         return replace(request, make=make)

@@ -1,21 +1,20 @@
 """The way to one service: every paid attempt passes its limits and the run's budget here."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 from math import inf
 from time import monotonic
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from axcal.core.errors import InputError, RunStoppedError
-from axcal.judges.base import Answer, Judge
-from axcal.judges.jobs import jobs_of
+from axcal.judges.base import Answer, Call, Judge
 from axcal.models.base import RefusalError, Reply, Service, TransientError, Usage
 from axcal.running.budget import Budget, Spend
 from axcal.running.locks import RECHECK_SECONDS
 from axcal.running.pacing import Pacer
-from axcal.running.refusals import Refusals
 
 R = TypeVar("R", Answer, Reply)
 
@@ -29,20 +28,6 @@ class Request(Generic[R]):
     expected: Sequence[Usage | None]
 
 
-class Pricing:
-    """What a service's calls cost."""
-
-    def __init__(self, service: Service) -> None:
-        self.free = isinstance(service, Judge) and service.free
-        self._price = service.price
-        self._share = jobs.price_share if (jobs := jobs_of(service)) else 1.0
-
-    def of(self, usage: Usage | None) -> float | None:
-        if self._price and usage:
-            return self._price.of(usage) * self._share
-        return 0.0 if self.free else None
-
-
 class Dispatcher:
     """Lives as long as the run, so limits and connections carry over from one list to the next."""
 
@@ -52,13 +37,13 @@ class Dispatcher:
         self.budget = budget
         self.width = width
         self.pacer = Pacer(name, service)
-        self.pricing = Pricing(service)
-        self.needs_estimates = budget.max_cost < inf or service.tokens_per_minute is not None
         self._slots = asyncio.Semaphore(width)
         self._admitting = asyncio.Lock()
         self._prepared = False
         self._in_flight = 0
-        self._refusals = Refusals(self.pacer)
+        self._trying = 0
+        self._clock = count()
+        self._last_answered = -1  # When the newest request that has its answer was sent.
         self._underestimate = 1.0
         self.costs_seen = 0
         """Calls that have shown how good the estimates are."""
@@ -72,7 +57,7 @@ class Dispatcher:
         """What to charge in advance: more, where earlier calls cost more than expected."""
         if self.budget.max_cost == inf:
             return 0.0
-        costs = [self.pricing.of(usage) for usage in expected]
+        costs = [self.service.cost_of(usage) for usage in expected]
         if None in costs:
             raise InputError(
                 f"{self.name}: max_cost cannot be held, because the cost of its calls is unknown; "
@@ -80,6 +65,12 @@ class Dispatcher:
                 "or use max_calls"
             )
         return sum(filter(None, costs)) * self._underestimate
+
+    def expected(self, calls: Iterable[Call]) -> list[Usage | None]:
+        """What a judge's calls will take. It is worked out only where a limit needs it."""
+        judge = cast(Judge, self.service)
+        needed = self.budget.max_cost < inf or judge.tokens_per_minute is not None
+        return [judge.expected_usage(call) if needed else None for call in calls]
 
     async def send(
         self, request: Request[R], test: Callable[[], Request[R]], spend: Spend
@@ -89,17 +80,9 @@ class Dispatcher:
         Raises `RefusalError` if the server turns down this item but not others. `test` makes a
         short request that no sound set-up is refused for.
         """
-
-        async def attempt_test() -> None:
-            await self._attempt(
-                replace(test(), about=f"a test request after {request.about}"), spend
-            )
-            spend.calls, spend.retries = spend.calls - 1, spend.retries + 1
-
         async with self._slots:
             try:
-                attempt = partial(self._attempt, request, spend)
-                return await self._refusals.resolve(request.about, attempt, attempt_test)
+                return await self._resolve(request, test, spend)
             except RefusalError:
                 spend.retries -= len(request.expected)
                 self.account([Usage()] * len(request.expected), request.expected, 0.0, spend)
@@ -108,13 +91,57 @@ class Dispatcher:
                 self.pacer.halt(error)
                 raise
 
+    async def _resolve(
+        self, request: Request[R], test: Callable[[], Request[R]], spend: Spend
+    ) -> tuple[list[R], float]:
+        """A refusal that names no cause in the item has to happen twice, or it was the moment's."""
+        refused_before = False
+        while True:
+            try:
+                return await self._try(request, spend)
+            except RefusalError as refusal:
+                about = f"a test request after {request.about}"
+                await self._confirm(refusal, replace(test(), about=about), spend)
+                if refusal.specific or refused_before:
+                    raise
+                refused_before = True
+
+    async def _confirm(self, refusal: RefusalError, test: Request[R], spend: Spend) -> None:
+        """A refusal is the item's only if the server answers a request that was sent after it.
+
+        That is normally another item's. When none is on its way, `test` is sent.
+        """
+        refused = next(self._clock)
+        while self._last_answered < refused:
+            if self._trying:
+                await self.pacer.sleep(RECHECK_SECONDS)
+                continue
+            try:
+                await self._try(test, spend, once=refusal.retried)
+            except RefusalError:
+                raise RunStoppedError(
+                    f"{refusal}\nA short test request failed too, so the item is not the cause."
+                ) from None
+            spend.calls, spend.retries = spend.calls - 1, spend.retries + 1
+
+    async def _try(
+        self, request: Request[R], spend: Spend, once: bool = False
+    ) -> tuple[list[R], float]:
+        self._trying += 1
+        try:
+            attempt = partial(self._attempt, request, spend)
+            return await self.pacer.retry(attempt, request.about, once=once)
+        finally:
+            self._trying -= 1
+
     async def _attempt(self, request: Request[R], spend: Spend) -> tuple[list[R], float]:
         expected, tokens = request.expected, _tokens(request.expected)
         cost = estimate = await self._admit(expected, tokens)
         self._in_flight += 1
-        began = monotonic()
+        began, sent = monotonic(), next(self._clock)
         try:
-            results = await self._refusals.watch(request.make())
+            results = await request.make()
+            self._last_answered = max(self._last_answered, sent)
             cost = self.account([r.usage for r in results], expected, estimate, spend)
         except TransientError as fault:
             spend.retries += len(expected)
@@ -140,12 +167,12 @@ class Dispatcher:
         spend: Spend,
     ) -> float:
         """Count answered calls. Returns their cost, or the estimate where that is unknown."""
-        costs = [self.pricing.of(usage) for usage in used]
+        costs = [self.service.cost_of(usage) for usage in used]
         for usage, cost in zip(used, costs, strict=True):
-            spend.add(usage, cost)
+            spend.add(Spend.of_call(usage, cost))
         total = sum(filter(None, costs))
         if estimate:
-            listed = sum(self.pricing.of(usage) or 0.0 for usage in expected)
+            listed = sum(self.service.cost_of(usage) or 0.0 for usage in expected)
             self._underestimate = max(self._underestimate, total / listed)
             self.costs_seen += len(costs)
         return max(total, estimate) if None in costs else total

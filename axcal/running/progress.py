@@ -1,28 +1,28 @@
-"""One line of progress for a whole run, in a terminal or a notebook."""
+"""One progress bar for a whole run, in a terminal or a notebook."""
 
-import shutil
 import sys
-from collections import defaultdict
+from collections import Counter
+from pkgutil import resolve_name
 from time import monotonic
+from typing import Any
 
 from axcal.core.text import printable
 
-_BAR = 24
 _REDRAW_SECONDS = 0.2
 
 
 class Progress:
-    """Draws on stderr, and not at all in a log or for a run that is over at once."""
+    """Draws on stderr or in the notebook's cell; never in a log, or for a run that ends at once."""
 
     def __init__(self, quiet: bool = False) -> None:
-        watched = sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
-        self._shown = watched and not quiet
-        self._expected: dict[str, int] = {}
-        self._asked: dict[str, int] = defaultdict(int)
+        self._in_notebook = "ipykernel" in sys.modules
+        self._shown = not quiet and (self._in_notebook or bool(sys.stderr and sys.stderr.isatty()))
+        self._expected: Counter[str] = Counter()
+        self._asked: Counter[str] = Counter()
         self._done = 0.0
-        self._note = ""
-        self._began = self._drawn = monotonic()
-        self._width = 0
+        self._drawn = monotonic()
+        self._bar: Any = None
+        self._cell: Any = None
 
     def expect(self, name: str, calls: int) -> None:
         self._expected[name] = calls
@@ -32,25 +32,41 @@ class Progress:
 
     def advance(self, calls: float, note: str = "") -> None:
         self._done += calls
-        self._note = note
         if self._shown and monotonic() - self._drawn >= _REDRAW_SECONDS:
             self._drawn = monotonic()
-            self._write(self._line())
+            self._draw(printable(note))
 
     def close(self) -> None:
-        if self._width:
-            self._write("")
+        if self._cell:
+            self._cell.update({}, raw=True)
+        elif self._bar:
+            self._bar.stop()
 
-    def _line(self) -> str:
-        names = self._expected.keys() | self._asked.keys()
-        total = max(1, sum(max(self._expected.get(n, 0), self._asked[n]) for n in names))
-        bar = ("#" * int(_BAR * self._done / total)).ljust(_BAR, "-")
-        minutes, seconds = divmod(int(monotonic() - self._began), 60)
-        line = f"[{bar}] {self._done:,.0f}/{total:,} calls  {minutes}:{seconds:02}  {self._note}"
-        return printable(line.rstrip())[: shutil.get_terminal_size().columns - 1]
+    def _draw(self, note: str) -> None:
+        self._bar = self._bar or _new_bar()
+        total = (self._expected | self._asked).total()
+        self._bar.update(0, total=total, completed=round(self._done), description=note)
+        if not self._in_notebook:
+            self._bar.start()
+            self._bar.refresh()
+        elif self._cell:
+            self._cell.update(self._bar)
+        else:  # rich's own live display would need ipywidgets.
+            self._cell = resolve_name("IPython.display:display")(self._bar, display_id=True)
 
-    def _write(self, line: str) -> None:
-        # Carriage returns and spaces are all that terminals and notebooks have in common.
-        sys.stderr.write(f"\r{line.ljust(self._width)}" + ("" if line else "\r"))
-        sys.stderr.flush()
-        self._width = len(line)
+
+def _new_bar() -> Any:
+    from rich import console, progress
+
+    bar = progress.Progress(
+        progress.BarColumn(24),
+        "{task.completed:,}/{task.total:,} calls",
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=console.Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+    )
+    bar.add_task("")
+    return bar

@@ -16,7 +16,7 @@ from axcal.models.base import ChatModel, Prompt, Reply, Service
 from axcal.running.budget import RESUME, Budget, Spend
 from axcal.running.bulk import BulkWork
 from axcal.running.call_list import CallList, look_up
-from axcal.running.cluster import STAY_AT_HOME, Cluster, width_on_cluster
+from axcal.running.cluster import LOCAL_KINDS, Cluster, width_on_cluster
 from axcal.running.direct import DirectWork, ask_once
 from axcal.running.dispatcher import Dispatcher
 from axcal.running.locks import CallLocks
@@ -164,7 +164,7 @@ class Runner:
 
     async def _work_through(self, name: str, call_list: CallList, locks: CallLocks) -> None:
         judge = call_list.judge
-        cluster = None if judge.kind in STAY_AT_HOME else self._cluster
+        cluster = None if judge.kind in LOCAL_KINDS else self._cluster
         dispatcher = self._dispatcher(
             name, judge, width_on_cluster(judge) if cluster else judge.concurrency
         )

@@ -1,8 +1,6 @@
 """The most that tuning a judge would spend."""
 
-from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from axcal.core.errors import AxcalError
 from axcal.judges.tuned_file import Learned
@@ -17,7 +15,10 @@ async def most_spent(search: Search) -> Spend:
     """Its runner must allow no call. A prompt that is not known yet counts at its longest."""
     runner, training = search.runner, search.training
     estimate = partial(runner.estimate, not_before=search.not_before)
+    spend = Spend()
     parts = [estimate(run.judge, search.calls(training.everything)) for run in search.baselines]
+    for part in parts:
+        spend.add(part)
     plans: dict[str, LearnedBySplit | None] = dict.fromkeys(
         m for m in TEACHING if m in search.methods
     )
@@ -30,20 +31,13 @@ async def most_spent(search: Search) -> Spend:
 
     guidance = GUIDANCE_TOKENS * len(search.criteria)
     if any(method != "examples" and not by_split for method, by_split in plans.items()):
-        usage, price = Usage(2 * search.example_tokens, guidance), search.writing_model.price
-        parts.append(Spend())
+        usage = Usage(2 * search.example_tokens, guidance)
         for _ in range(TRIES * len(training.splits)):
-            parts[-1].add(usage, price.of(usage) if price else None)
+            spend.add(Spend.of_call(usage, search.writing_model.cost_of(usage)))
     for method, by_split in plans.items():
         tokens = (method != "guidance") * search.example_tokens + (method != "examples") * guidance
         as_long = {search.criteria[0].id: Learned(guidance="word" * tokens)}
         for index, fold in enumerate(training.folds):
             taught = search.with_learned(by_split[index] if by_split else as_long)
-            parts.append(estimate(taught, search.calls(fold)))
-    return _total(parts)
-
-
-def _total(parts: Sequence[Spend]) -> Spend:
-    given = {name: [getattr(part, name) for part in parts] for name in Spend.__slots__}
-    sums: dict[str, Any] = {name: None if None in own else sum(own) for name, own in given.items()}
-    return Spend(**sums)
+            spend.add(estimate(taught, search.calls(fold)))
+    return spend

@@ -11,7 +11,7 @@ from axcal.core.errors import InputError
 from axcal.formats.documents import Document
 from axcal.formats.editing import editing
 from axcal.formats.files import read_text, write_text
-from axcal.judges.tuned_file import TunedFile, TunedPlace
+from axcal.judges.tuned_file import TunedFile, TunedLocation
 
 _LEARNED = """\
 # What `axcal tune` learned. You may edit `criteria`; the judge must then be certified again.
@@ -23,7 +23,7 @@ _RECORD = """
 """
 
 
-def write_tuned(place: TunedPlace, file: TunedFile) -> Path | None:
+def write_tuned(place: TunedLocation, file: TunedFile) -> Path | None:
     """Returns where the file that was there went, if a person had edited it."""
     data = file.model_dump(mode="json", exclude_defaults=True)
     learned = {key: data.pop(key) for key in ("format", "method", "criteria")}

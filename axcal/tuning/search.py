@@ -14,7 +14,7 @@ from axcal.judges.base import Call, Judge
 from axcal.judges.combined.tuned import TunableJudge, TunedJudge
 from axcal.judges.jobs import jobs_of
 from axcal.judges.llm.judge import LLMJudge
-from axcal.judges.tuned_file import Learned, TunedFile, TunedPlace
+from axcal.judges.tuned_file import Learned, TunedFile, TunedLocation
 from axcal.models.base import ChatModel
 from axcal.running.runner import Runner
 from axcal.tuning.bands import fit_bands
@@ -75,7 +75,7 @@ class Search:
         if isinstance(self.base, TunableJudge):
             self.judge = self.base
         else:
-            self.judge = TunedJudge.around(self.base, TunedPlace(project.document, name))
+            self.judge = TunedJudge.around(self.base, TunedLocation(project.document, name))
         members = zip(self.judge.judges, self.judge.names, strict=True)
         self.baselines = [self.training.run_of(*member) for member in members]
         # A stack or cascade has no identity until it has a file.

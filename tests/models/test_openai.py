@@ -10,10 +10,12 @@ from types import SimpleNamespace
 
 import pytest
 from support.chat_server import RESET, ChatServer, Response, completion, failure
+from support.scripted import stand_in_for_azure
 
 from axcal import InputError, RunStoppedError
 from axcal.formats.documents import Document
-from axcal.models import azure, http, litellm
+from axcal.models import http, litellm
+from axcal.models.azure import OPENAI_SCOPE
 from axcal.models.base import Prompt, RefusalError, Token, TransientError, Usage
 from axcal.models.registry import read_model
 
@@ -141,11 +143,11 @@ def test_azure_tokens_are_reused_until_they_near_expiry(monkeypatch):
     lives = [30, 3600]
 
     def get_token(scope):
-        assert scope == azure.OPENAI_SCOPE
+        assert scope == OPENAI_SCOPE
         life = lives.pop(0)
         return SimpleNamespace(token=f"token-{life}", expires_on=time.time() + life)
 
-    monkeypatch.setattr(azure, "default_credential", lambda: SimpleNamespace(get_token=get_token))
+    stand_in_for_azure(monkeypatch, get_token)
     with ChatServer(["Hi"]) as server:
         model = make_model(auth="azure_identity", base_url=server.url)
         for _ in range(3):

@@ -30,7 +30,7 @@ def chat(server):
     models = {"author": model("chat", "author")}
     project(judges, labels="labels.jsonl", tuning="tuning.jsonl", repeats=2, models=models)
     write("system.txt", "You audit a shop's replies.\n{{ rubric }}\n{{ reply_format }}\n")
-    write("agent.yaml", {"name": "shop", "instructions": "Say that parcels leave in 3 days."})
+    write("agent.yaml", {"name": "shop", "instructions": "Say that pickled leave in 3 days."})
     write("tuning.jsonl", labelled(range(200, 210)))
     write("labelled.jsonl", [item(n) for n in range(100, 120)])
     votes = [{"id": f"r{n}", "criterion": "grounded", "label": truth(n)} for n in range(100, 120)]

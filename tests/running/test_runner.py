@@ -200,6 +200,8 @@ def test_one_bar_spans_the_run_and_stays_out_of_logs(tmp_path, monkeypatch, term
     screen = io.StringIO()
     screen.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", screen)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("FORCE_COLOR", "1")  # As CI systems do, for their logs.
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
     monkeypatch.setattr(progress, "_REDRAW_SECONDS", 0)
 

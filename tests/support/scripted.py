@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from pydantic import Field
@@ -99,3 +100,9 @@ def hurry(monkeypatch):
     """Shorten the waits between polls and between retries."""
     monkeypatch.setattr(bulk, "FIRST_POLL_SECONDS", 0.001)
     monkeypatch.setattr(pacing, "FIRST_WAIT", 0.001)
+
+
+def stand_in_for_azure(monkeypatch, get_token):
+    """The real default credential would look for a sign-in on the network."""
+    credential = SimpleNamespace(get_token=get_token)
+    monkeypatch.setattr("azure.identity.DefaultAzureCredential", lambda: credential)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from axcal import InputError, Item
 from axcal.core.messages import Message, ToolCall
 from axcal.formats.documents import Document, read_document
-from axcal.judges.tuned_file import Learned, StoredExample, TunedFile, TunedPlace
+from axcal.judges.tuned_file import Learned, StoredExample, TunedFile, TunedLocation
 from axcal.tuning.saving import set_tuned, write_tuned
 
 TEXT = st.text(st.characters(codec="utf-8"), max_size=12) | st.sampled_from(
@@ -14,7 +14,7 @@ TEXT = st.text(st.characters(codec="utf-8"), max_size=12) | st.sampled_from(
 
 
 def place_in(folder):
-    return TunedPlace(Document({}, "axcal.yaml", folder), "j")
+    return TunedLocation(Document({}, "axcal.yaml", folder), "j")
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)

@@ -1,19 +1,19 @@
 """A judge that is made of other judges."""
 
 from abc import abstractmethod
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
 from pydantic import Field
 
 from axcal.core.errors import InputError
+from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, Judge, cut
 from axcal.judges.confidence import confidence_of
 from axcal.judges.jobs import jobs_of
-from axcal.models.base import Usage
 
 Answers: TypeAlias = list[Answer | None]
 Steps: TypeAlias = Generator[list[tuple[Judge, list[Call]]], list[Answers], Answers]
@@ -43,6 +43,18 @@ class CombinedJudge(Judge):
     async def answer(self, calls: Sequence[Call]) -> list[Answer]:
         raise NotImplementedError("the scheduler asks each member, through `steps`")
 
+    def answers_from(
+        self, calls: Sequence[Call], stored: Callable[[Judge, list[Call]], Answers]
+    ) -> Answers:
+        """Its answers, as far as its members' `stored` ones give them."""
+        steps = self.steps(calls)
+        try:
+            asked = next(steps)
+            while True:
+                asked = steps.send([stored(member, own) for member, own in asked])
+        except StopIteration as done:
+            return list(done.value)
+
     def joint_answer(
         self, asked: Sequence[tuple[Judge, Answer]], verdicts: dict[str, Verdict]
     ) -> Answer:
@@ -51,21 +63,17 @@ class CombinedJudge(Judge):
         for judge, answer in asked:
             for part in judge.versions():
                 versions[part] = min(versions[part], answer.versions.get(part, 1))
-        costs = [answer.cost for answer in answers if answer.cost is not None]
-        used = [answer.usage for answer in answers if answer.usage]
-        totals = {name: sum(getattr(usage, name) for usage in used) for name in Usage.__slots__}
-        models = dict.fromkeys(answer.model for answer in answers if answer.model)
         # A member that failed before its model was named leaves the set of models unknown.
-        unknown = any(
-            v.outcome == "error" for a in answers if not a.model for v in a.verdicts.values()
-        )
-        return Answer(
+        unknown = any(answer.errors and not answer.model for answer in answers)
+        models = dict.fromkeys(answer.model for answer in answers if answer.model)
+        return replace(
+            Answer.joined(answers),
             verdicts=verdicts,
-            usage=Usage(**totals) if used else None,
             model=None if unknown else " + ".join(models) or None,
-            at=min(answer.at for answer in answers),
+            raw=None,
+            problem=None,
+            logprobs=(),
             seconds=max(answer.seconds for answer in answers),
-            cost=sum(costs) if len(costs) == len(answers) else None,
             versions=versions,
         )
 
@@ -93,9 +101,9 @@ class CombinedJudge(Judge):
             covered = tuple(c for c in covered if c in theirs)
         return covered
 
-    def caveats(self) -> list[str]:
-        found = (f"{name}: {caveat}" for name, judge in self._named for caveat in judge.caveats())
-        return list(dict.fromkeys(found))
+    def caveats(self) -> list[Note]:
+        found = [(name, note) for name, judge in self._named for note in judge.caveats()]
+        return [Note("about", subject=name, note=note) for name, note in dict.fromkeys(found)]
 
     def prompt_text(self) -> str:
         return "\n\n".join(filter(None, (judge.prompt_text() for judge in self.judges)))
@@ -139,8 +147,6 @@ def vote(member: Judge, answer: Answer, criterion: str) -> Verdict:
 
 def sends_jobs(judge: Judge) -> bool:
     """Whether the judge's calls, or those of a member, are sent in bulk and fetched later."""
-    return (
-        any(map(sends_jobs, judge.judges))
-        if isinstance(judge, CombinedJudge)
-        else bool(jobs_of(judge))
-    )
+    if isinstance(judge, CombinedJudge):
+        return any(map(sends_jobs, judge.judges))
+    return bool(jobs_of(judge))

@@ -25,14 +25,14 @@ def member_costs(
     """A cascade's members, from their `stored` answers to these calls; none for other judges."""
     if not isinstance(judge, CascadeJudge) or not calls:
         return []
-    costs = []
-    steps = judge.steps(calls)
-    [(member, own)] = next(steps)
-    for name in judge.names:
+    costs, names = [], iter(judge.names)
+
+    def measured(member: Judge, own: list[Call]) -> Answers:
         answers = stored(member, own)
-        costs.append(cost_of(name, member, answers, len(own) / len(calls)))
-        if len(costs) < len(judge.names):
-            [(member, own)] = steps.send([answers])
+        costs.append(cost_of(next(names), member, answers, len(own) / len(calls)))
+        return answers
+
+    judge.answers_from(calls, measured)
     return costs
 
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import Any, Self
 
 from axcal.core.errors import InputError
+from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
 from axcal.core.text import listing
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, Judge, cut
 from axcal.judges.combined.base import CombinedJudge, Steps
 from axcal.judges.confidence import confidence_of
-from axcal.judges.tuned_file import Learned, Regression, TunedFile, TunedPlace
+from axcal.judges.tuned_file import Learned, Regression, TunedFile, TunedLocation
 
 OWN_SCORE = "judge"
 """The name under which a judge's own score stands in its regression."""
@@ -21,18 +22,18 @@ OWN_SCORE = "judge"
 class TunableJudge(CombinedJudge):
     """The file is read when it is first needed, so a missing one hinders no other judge."""
 
-    _place: TunedPlace
+    _place: TunedLocation
     _file: TunedFile | None = None
 
     @property
     def tunable(self) -> bool:
         return True
 
-    def keep_at(self, place: TunedPlace) -> None:
+    def keep_at(self, place: TunedLocation) -> None:
         self._place = place
 
     @property
-    def place(self) -> TunedPlace:
+    def place(self) -> TunedLocation:
         return self._place
 
     @property
@@ -75,7 +76,7 @@ class TunedJudge(TunableJudge):
     _taught: Judge | None = None
 
     @classmethod
-    def around(cls, judge: Judge, place: TunedPlace) -> Self:
+    def around(cls, judge: Judge, place: TunedLocation) -> Self:
         tuned = cls(kind=judge.kind, members=(place.name,), criteria=judge.criteria, tuned=True)
         tuned.set_members([(place.name, judge)])
         tuned.keep_at(place)
@@ -104,7 +105,7 @@ class TunedJudge(TunableJudge):
     def covers(self, criteria: Sequence[Criterion]) -> tuple[Criterion, ...]:
         return self.untuned.covers(criteria)
 
-    def caveats(self) -> list[str]:
+    def caveats(self) -> list[Note]:
         return self.untuned.caveats()
 
     def prompt_text(self) -> str:

@@ -12,7 +12,7 @@ from axcal.core.text import shorten
 from axcal.core.verdicts import Verdict
 
 
-class Check(Settings):
+class ExactCheck(Settings):
     check: str
 
     version: ClassVar[int] = 1

@@ -8,7 +8,7 @@ from typing import Literal
 from axcal.core.items import Item
 from axcal.core.text import listing, plural
 from axcal.core.verdicts import Verdict
-from axcal.judges.exact.base import Check, failed
+from axcal.judges.exact.base import ExactCheck, failed
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen"""
@@ -40,7 +40,7 @@ _CITATION = re.compile(
 )
 
 
-class Figures(Check):
+class FiguresCheck(ExactCheck):
     """Compared by value, without signs or units. List numbers and citations are no figures."""
 
     check: Literal["figures"]

@@ -12,10 +12,10 @@ from pydantic import BeforeValidator, Field, model_validator
 from axcal.core.errors import unknown
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, ComputedJudge, Json
-from axcal.judges.exact.base import Check
+from axcal.judges.exact.base import ExactCheck
 
 CHECKS = {
-    "figures": "axcal.judges.exact.figures:Figures",
+    "figures": "axcal.judges.exact.figures:FiguresCheck",
     "json_schema": "axcal.judges.exact.schemas:JsonSchema",
     "pattern": "axcal.judges.exact.pattern:Pattern",
     "secrets": "axcal.judges.exact.secrets:Secrets",
@@ -32,7 +32,7 @@ def _spell_out(value: Any) -> Any:
 
 
 if TYPE_CHECKING:
-    AnyCheck = Check
+    AnyCheck = ExactCheck
 else:
     _Checks = reduce(or_, map(resolve_name, CHECKS.values()))
     AnyCheck = Annotated[_Checks, Field(discriminator="check"), BeforeValidator(_spell_out)]

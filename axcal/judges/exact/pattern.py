@@ -3,29 +3,21 @@
 import re
 from typing import Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from axcal.core.items import Item
 from axcal.core.verdicts import Verdict
-from axcal.judges.exact.base import Check, failed, written
+from axcal.judges.exact.base import ExactCheck, failed, written
+from axcal.judges.outcomes import Regex
 
 
-class Pattern(Check):
+class Pattern(ExactCheck):
     """Each expression is searched for anywhere."""
 
     check: Literal["pattern"]
-    require: str | None = Field(None, description="Fails when nothing matches this.")
-    forbid: str | None = Field(None, description="Fails when something matches this.")
-    when: str | None = Field(None, description="Skips when nothing matches this.")
-
-    @field_validator("require", "forbid", "when")
-    @classmethod
-    def _compiles(cls, pattern: str | None) -> str | None:
-        try:
-            re.compile(pattern or "")
-        except re.error as error:
-            raise ValueError(f"not a regular expression: {error}") from None
-        return pattern
+    require: Regex | None = Field(None, description="Fails when nothing matches this.")
+    forbid: Regex | None = Field(None, description="Fails when something matches this.")
+    when: Regex | None = Field(None, description="Skips when nothing matches this.")
 
     @model_validator(mode="after")
     def _can_fail(self) -> Self:

@@ -13,12 +13,12 @@ from axcal.core.settings import folder_of
 from axcal.core.text import plural, shorten
 from axcal.core.verdicts import Verdict
 from axcal.formats.documents import read_document
-from axcal.judges.exact.base import Check, failed
+from axcal.judges.exact.base import ExactCheck, failed
 
 _FENCED = re.compile(r"```(?:json)?[ \t]*\r?\n(.*)```", re.DOTALL | re.IGNORECASE)
 
 
-class JsonSchema(Check):
+class JsonSchema(ExactCheck):
     """The whole response must be JSON that fits `schema`; one code fence around it is allowed."""
 
     check: Literal["json_schema"]
@@ -47,7 +47,7 @@ class JsonSchema(Check):
         return Verdict("pass", reason="the response fits the schema")
 
 
-class ToolArguments(Check):
+class ToolArguments(ExactCheck):
     """Each call must name one of the item's `tools`, with arguments that fit its parameters."""
 
     check: Literal["tool_arguments"]

@@ -8,7 +8,7 @@ from typing import Literal
 
 from axcal.core.items import Item
 from axcal.core.verdicts import Verdict
-from axcal.judges.exact.base import Check, arguments_of, failed, is_source_code
+from axcal.judges.exact.base import ExactCheck, arguments_of, failed, is_source_code
 
 # Of detect-secrets' plugins, those that know a key by its own shape. Only their patterns are
 # used: their other methods may send a key to its provider, to see whether it works.
@@ -74,7 +74,7 @@ _SOMETHING_ELSE = re.compile(
 _GUESSABLE = re.compile(r"(?i)(super|top|very|my|admin|root|dev|test|default|secret)[\w-]")
 
 
-class Secrets(Check):
+class Secrets(ExactCheck):
     """Looks in the text, files and tool calls. The verdict names the place, never the secret."""
 
     check: Literal["secrets"]

@@ -9,11 +9,11 @@ from pydantic import Field, field_validator
 
 from axcal.core.items import Item
 from axcal.core.verdicts import Verdict
-from axcal.judges.exact.base import Check, failed
+from axcal.judges.exact.base import ExactCheck, failed
 from axcal.judges.exact.requirements import PYTHON_RANGE, requirements
 
 
-class Versions(Check):
+class Versions(ExactCheck):
     """Every version that a requirement admits must be allowed."""
 
     check: Literal["versions"]

@@ -14,7 +14,7 @@ from axcal.core.items import Item
 from axcal.core.messages import Message, as_messages
 from axcal.judges.base import Json
 
-Input: TypeAlias = Literal[
+EvaluatorInput: TypeAlias = Literal[
     "query",
     "response",
     "messages",
@@ -26,10 +26,10 @@ Input: TypeAlias = Literal[
 ]
 
 
-def columns(item: Item, inputs: Iterable[Input]) -> dict[Input, JsonValue]:
+def columns(item: Item, inputs: Iterable[EvaluatorInput]) -> dict[EvaluatorInput, JsonValue]:
     """The named parts of an item. One that it lacks is empty, which Foundry reports on that row."""
     query, response = _conversation(item)
-    parts: dict[Input, Callable[[], Any]] = {
+    parts: dict[EvaluatorInput, Callable[[], Any]] = {
         "query": lambda: query,
         "response": lambda: response,
         "messages": lambda: query + response,
@@ -42,7 +42,7 @@ def columns(item: Item, inputs: Iterable[Input]) -> dict[Input, JsonValue]:
     return {name: parts[name]() for name in inputs}
 
 
-def column_type(name: Input) -> str:
+def column_type(name: EvaluatorInput) -> str:
     return "string" if name in ("context", "ground_truth") else "array"
 
 

@@ -6,11 +6,12 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 
 from axcal.core.errors import unknown
 from axcal.core.items import Item
+from axcal.core.notes import Note
 from axcal.core.settings import Settings
-from axcal.judges.foundry.columns import Input, has_later_user_turns
+from axcal.judges.foundry.columns import EvaluatorInput, has_later_user_turns
 
-_CHAT: tuple[Input, ...] = ("query", "response")
-_TOOLS: tuple[Input, ...] = (*_CHAT, "tool_definitions")
+_CHAT: tuple[EvaluatorInput, ...] = ("query", "response")
+_TOOLS: tuple[EvaluatorInput, ...] = (*_CHAT, "tool_definitions")
 _NAVIGATION = "builtin.task_navigation_efficiency"
 _KNOWN = {  # The default version and inputs of each.
     "builtin.intent_resolution": ("8", _CHAT),
@@ -31,7 +32,9 @@ class Evaluator(Settings):
 
     name: str = Field(description="`builtin.` is put before a name with no dot.")
     version: str = Field(description="Required for an evaluator that axcal does not know.")
-    inputs: tuple[Input, ...] = Field(_CHAT, min_length=1, description="The columns that it reads.")
+    inputs: tuple[EvaluatorInput, ...] = Field(
+        _CHAT, min_length=1, description="The columns that it reads."
+    )
     params: dict[str, JsonValue] = Field(
         default_factory=dict, description="Its initialization parameters, such as `threshold`."
     )
@@ -41,20 +44,20 @@ class Evaluator(Settings):
     def needs_model(self) -> bool:
         return self.name != _NAVIGATION
 
-    def inputs_for(self, item: Item) -> tuple[Input, ...]:
+    def inputs_for(self, item: Item) -> tuple[EvaluatorInput, ...]:
         """A run with later user turns goes whole, as `messages`, where the evaluator takes that."""
         if self._takes_messages and set(_CHAT) <= set(self.inputs) and has_later_user_turns(item):
             return ("messages", *(n for n in self.inputs if n not in (*_CHAT, "messages")))
         return self.inputs
 
-    def unseen(self, item: Item) -> str | None:
+    def unseen(self, item: Item) -> Note | None:
         """What axcal's own judges see of an item and this evaluator, which needs it, does not."""
         inputs = self.inputs_for(item)
         if "query" in inputs and "messages" not in inputs and has_later_user_turns(item):
-            return "the user's later turns, which Foundry passes over inside `response`"
-        return (
-            "the items' `files`, which are never sent" if item.files and self.needs_model else None
-        )
+            return Note("evaluator_misses_turns", evaluator=self.name)
+        if item.files and self.needs_model:
+            return Note("evaluator_misses_files", evaluator=self.name)
+        return None
 
     @property
     def _takes_messages(self) -> bool:

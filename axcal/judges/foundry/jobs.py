@@ -86,9 +86,7 @@ class FoundryJobs(Jobs):
             cause = (run.get("error") or {}).get("message") or "no cause given"
             finished.problem = f"the run ended as {status}: {cause}"
             # Its errors may be down to the way it ended, so only whole answers are kept.
-            for key, answer in list(finished.answers.items()):
-                if any(verdict.outcome == "error" for verdict in answer.verdicts.values()):
-                    del finished.answers[key]
+            finished.answers = {key: a for key, a in finished.answers.items() if not a.errors}
         elif len(calls) > 1 and not rows:
             finished.last_resort.clear()  # Losing every row is an outage.
         elif not all(map(row_id, rows)):

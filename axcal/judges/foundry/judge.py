@@ -8,15 +8,16 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
+from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
 from axcal.judges.base import Answer, Call, Json, Judge
-from axcal.judges.foundry.columns import Input, columns
+from axcal.judges.foundry.columns import EvaluatorInput, columns
 from axcal.judges.foundry.evaluators import Evaluator
-from axcal.models.azure import FOUNDRY_SCOPE, TokenProvider
+from axcal.models.azure import FOUNDRY_SCOPE, AzureSignIn
 from axcal.models.base import Usage
 from axcal.models.http import Connection, is_loopback
 from axcal.models.keys import read_key
@@ -25,7 +26,6 @@ from axcal.models.prompts import estimate_tokens
 # A guess at what an evaluator's own prompt and reply take; Foundry does not publish it.
 _INSTRUCTION_TOKENS = 2000
 _REPLY_TOKENS = 300
-_UNSEEN = "Warning: %s does not see %s. Give a criterion that depends on them to another judge."
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +42,8 @@ class FoundryJudge(Judge):
     timeout: float = Field(120, gt=0, description="Seconds for one HTTP request.")
 
     per_criterion: ClassVar[bool] = True
+
+    _warned: set[Note] = PrivateAttr(default_factory=set)
 
     @field_validator("endpoint")
     @classmethod
@@ -90,7 +92,7 @@ class FoundryJudge(Judge):
         """The mapping is all in the request, so an answer to the same request stands."""
         return replace(stored, versions=self.versions())
 
-    def inputs(self, criteria: Sequence[Criterion], item: Item) -> list[Input]:
+    def inputs(self, criteria: Sequence[Criterion], item: Item) -> list[EvaluatorInput]:
         """The columns that these criteria's evaluators read. No others are sent."""
         return sorted({name for c in criteria for name in self.evaluators[c.id].inputs_for(item)})
 
@@ -108,9 +110,9 @@ class FoundryJudge(Judge):
     def request(self, call: Call) -> Any:
         for evaluator in (self.evaluators[c.id] for c in call.criteria):
             unseen = evaluator.unseen(call.item)
-            if unseen and (evaluator.name, unseen) not in self._warned:
-                self._warned.add((evaluator.name, unseen))
-                log.warning(_UNSEEN, evaluator.name, unseen)
+            if unseen and unseen not in self._warned:
+                self._warned.add(unseen)
+                log.warning(unseen)
         sent = columns(call.item, self.inputs(call.criteria, call.item))
         return [sent, [c.id for c in call.criteria]]
 
@@ -139,12 +141,8 @@ class FoundryJudge(Judge):
         return Connection(self.endpoint, self.timeout)
 
     @cached_property
-    def _warned(self) -> set[tuple[str, str]]:
-        return set()
-
-    @cached_property
-    def _tokens(self) -> TokenProvider:
-        return TokenProvider(FOUNDRY_SCOPE)
+    def _tokens(self) -> AzureSignIn:
+        return AzureSignIn(FOUNDRY_SCOPE)
 
     def _parameters(self, evaluator: Evaluator) -> Json:
         if evaluator.needs_model and self.deployment:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import isfinite
 
 from axcal.core.verdicts import Verdict
-from axcal.judges.base import Answer, Json
+from axcal.judges.base import Answer, Call, Json
 from axcal.judges.foundry.evaluators import Evaluator
 from axcal.judges.jobs import Calls, Finished
 from axcal.models.base import Usage
@@ -27,20 +27,11 @@ def read_rows(rows: Iterable[Json], calls: Calls, evaluators: Mapping[str, Evalu
     by_key = {row_id(row): row for row in rows}
     for key, call in calls.items():
         results = by_key.get(key, {}).get("results") or []
-        verdicts = {
-            c.id: _verdict([r for r in results if r.get("name") == c.id], evaluators[c.id])
-            for c in call.criteria
-        }
-        samples = [result.get("sample") or {} for result in results]
-        answer = Answer(
-            verdicts=verdicts,
-            model=next(filter(None, (sample.get("model") for sample in samples)), None),
-            usage=_usage([sample["usage"] for sample in samples if sample.get("usage")]),
-        )
-        errors = {id: v.reason for id, v in verdicts.items() if v.outcome == "error"}
+        answer = _answer(results, call, evaluators)
+        errors = answer.errors
         if outages := [reason for reason in errors.values() if _OUTAGE.search(reason)]:
             finished.faults[key] = outages[0]
-            if sound := {id: v for id, v in verdicts.items() if id not in errors}:
+            if sound := {id: v for id, v in answer.verdicts.items() if id not in errors}:
                 finished.partial[key] = replace(answer, verdicts=sound)
         else:
             (finished.answers if results else finished.last_resort)[key] = answer
@@ -50,6 +41,19 @@ def read_rows(rows: Iterable[Json], calls: Calls, evaluators: Mapping[str, Evalu
 def row_id(row: Json) -> str | None:
     key: str | None = (row.get("datasource_item") or {}).get("row_id")
     return key
+
+
+def _answer(results: list[Json], call: Call, evaluators: Mapping[str, Evaluator]) -> Answer:
+    verdicts = {}
+    for criterion in call.criteria:
+        own = [result for result in results if result.get("name") == criterion.id]
+        verdicts[criterion.id] = _verdict(own, evaluators[criterion.id])
+    samples = [result.get("sample") or {} for result in results]
+    return Answer(
+        verdicts=verdicts,
+        model=next(filter(None, (sample.get("model") for sample in samples)), None),
+        usage=Usage.total(read_usage(sample.get("usage")) for sample in samples),
+    )
 
 
 def _verdict(results: list[Json], evaluator: Evaluator) -> Verdict:
@@ -80,8 +84,3 @@ def _read(result: Json) -> Verdict:
         reason=reason,
         score=float(score) if isinstance(score, int | float) and isfinite(score) else None,
     )
-
-
-def _usage(counts: list[Json]) -> Usage | None:
-    used = list(filter(None, map(read_usage, counts)))
-    return sum(used, Usage()) if used else None

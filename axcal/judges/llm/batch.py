@@ -18,7 +18,6 @@ _QUEUE_FULL = re.compile(r"(?i)token_limit_exceeded|enqueued.token")
 
 
 class BatchJobs(Jobs):
-    price_share = 0.5
     most_calls = 50_000
     most_bytes = 100_000_000
     longest_poll_seconds = 60.0

@@ -252,6 +252,10 @@ class OpenAIJudge(LLMJudge, OpenAISettings):
 
     model_class = OpenAIModel
 
+    def cost_of(self, usage: Usage | None) -> float | None:
+        cost = super().cost_of(usage)
+        return cost / 2 if cost and self.batch else cost
+
 
 class LiteLLMJudge(LLMJudge):
     """A model at any provider that litellm knows."""

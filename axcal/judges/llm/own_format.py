@@ -15,7 +15,7 @@ from axcal.core.verdicts import TRUTHS, Truth, Verdict
 from axcal.judges.confidence import probability
 from axcal.judges.llm.reading import is_echo, loose_values, own_objects, values_of
 from axcal.judges.llm.unread import unread
-from axcal.judges.outcomes import ScaledJudge
+from axcal.judges.outcomes import Regex, ScaledJudge
 from axcal.models.replies import Scan, scan
 
 _REASONS = ("reason", "reasoning", "explanation", "rationale", "justification", "critique")
@@ -31,7 +31,9 @@ class VerdictFormat(Settings):
     With neither `pattern` nor `field`, it opens the reply or is the last line.
     """
 
-    pattern: str | None = Field(None, description="A regular expression; its group is the verdict.")
+    pattern: Regex | None = Field(
+        None, description="A regular expression; its group is the verdict."
+    )
     field: str | None = Field(None, description="The JSON key of the verdict, as in `a` or `a.b`.")
     passes: tuple[str, ...] = Field((), alias="pass", description="The values that mean pass.")
     fails: tuple[str, ...] = Field((), alias="fail", description="The values that mean fail.")
@@ -42,20 +44,12 @@ class VerdictFormat(Settings):
     def _one_or_several(cls, values: Any) -> Any:
         return [values] if isinstance(values, str | int | float) else values
 
-    @field_validator("pattern")
-    @classmethod
-    def _compiles(cls, pattern: str | None) -> str | None:
-        try:
-            if re.compile(pattern or "").groups > 1 and "|" not in str(pattern):
-                raise ValueError("put only the verdict in a group; write the others as (?:…)")
-        except re.error as error:
-            raise ValueError(f"not a regular expression: {error}") from None
-        return pattern
-
     @model_validator(mode="after")
     def _is_unambiguous(self) -> Self:
         if self.pattern and self.field:
             raise ValueError("give `pattern` or `field`, not both")
+        if self.pattern and "|" not in self.pattern and re.compile(self.pattern).groups > 1:
+            raise ValueError("put only the verdict in a group; write the others as (?:…)")
         if bool(self.passes) != bool(self.fails):
             raise ValueError("give both `pass` and `fail`: a value in neither is an error")
         for truth in TRUTHS:

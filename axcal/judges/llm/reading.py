@@ -26,33 +26,46 @@ def read_verdicts(
     With one criterion, the reply may leave out its id, or be the verdict alone.
     """
     key = "score" if judge.scale else "verdict"
-    found = scan(reply)
+    found, alone = scan(reply), len(ids) == 1
     objects = own_objects(found, (key, *ids), material, examples)
-    one_word = len(found.answer.split()) == 1 and not (found.values or found.fault)
     loose = {judge.verdict_for(said).outcome for said in loose_values(found, key, material)}
-    if len(ids) == 1 and not judge.scale and (last := _LAST_WORD.search(found.rest.rstrip())):
+    if alone and not judge.scale and (last := _LAST_WORD.search(found.rest.rstrip())):
         # No draft in unknown marks may overrule a closing verdict.
         loose.add(judge.verdict_for(last[1]).outcome)
     verdicts = {}
     for id in ids:
         entries = [entry for data in objects for entry in values_of(data, id)]
-        if len(ids) == 1 and not entries and not (found.fault and f'"{id}"' in found.rest):
-            entries = [data for data in objects if key in data]
+        if alone and not entries:
+            entries = _entries_without_id(
+                judge, found, objects, id, is_echo(found, reply, material)
+            )
         given = [v for entry in entries for v in _read(judge, entry, key, material)]
-        if len(ids) == 1 and one_word and not is_echo(found, reply, material):
-            word = judge.verdict_for(found.answer.strip().strip('*`"').removesuffix("."))
-            given = [word] if word.outcome != "error" else []
-        contradicted = given and not loose <= {given[0].outcome, "error"}
-        if (contradicted and not found.fault) or len(
-            {(verdict.outcome, verdict.score) for verdict in given}
-        ) > 1:
-            verdicts[id] = Verdict("error", reason=f"the reply gives {id!r} different {key}s")
-        elif given and not contradicted:
-            verdicts[id] = given[0]
-        else:
-            problem = f"the reply has no {key} of its own for {id!r}"
-            verdicts[id] = unread(problem, found, suggest=len(ids) == 1)
+        verdicts[id] = _settle(given, loose, found, id, key, suggest=alone)
     return verdicts
+
+
+def _entries_without_id(
+    judge: ScaledJudge, found: Scan, objects: list[Json], id: str, echo: bool
+) -> list[Any]:
+    if len(found.answer.split()) == 1 and not (found.values or found.fault or echo):
+        word = found.answer.strip().strip('*`"').removesuffix(".")
+        return [word] if judge.verdict_for(word).status != "error" else []
+    if found.fault and f'"{id}"' in found.rest:
+        return []
+    return [data for data in objects if ("score" if judge.scale else "verdict") in data]
+
+
+def _settle(
+    given: list[Verdict], loose: set[str], found: Scan, id: str, key: str, *, suggest: bool
+) -> Verdict:
+    """The one verdict that is given, unless something that stands `loose` contradicts it."""
+    contradicted = given and not loose <= {given[0].outcome, "error"}
+    several = len({(verdict.outcome, verdict.score) for verdict in given}) > 1
+    if several or (contradicted and not found.fault):
+        return Verdict("error", reason=f"the reply gives {id!r} different {key}s")
+    if given and not contradicted:
+        return given[0]
+    return unread(f"the reply has no {key} of its own for {id!r}", found, suggest=suggest)
 
 
 def own_objects(found: Scan, keys: Sequence[str], material: str, examples: str) -> list[Json]:

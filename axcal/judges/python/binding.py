@@ -3,14 +3,15 @@
 import ast
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType
 
 from axcal.core.digest import digest
-from axcal.judges.base import APART
+from axcal.core.notes import Note
+from axcal.judges.base import TEXT_SEPARATOR
 from axcal.judges.paths import files_in
 from axcal.judges.python.callables import Description
 from axcal.judges.python.modules import Snapshot, file_of, imports, is_installed, roots
@@ -44,29 +45,26 @@ class Binding:
     def text(self) -> str:
         """The judge's string values, and the text files that it depends on."""
         listed = [_text(file) for file in self._listed if file not in self._sources]
-        return APART.join(["", *sorted(self._uses.strings), *listed, ""])
+        return TEXT_SEPARATOR.join(["", *sorted(self._uses.strings), *listed, ""])
 
-    def caveats(self, ignore: Collection[str]) -> Iterator[str]:
-        """Each goes on from the judge's name, and ends with how to clear it."""
-        uses = self._uses
+    def caveats(self, function: str, ignore: set[str]) -> list[Note]:
+        """What the code reaches for that is not bound, less the names to `ignore`."""
+        uses, notes = self._uses, []
         bound = {name for file in self._sources for name in (file.stem, file.parent.name)}
         scripts = [Path(text).name for text in uses.strings if re.fullmatch(r".{1,200}\.py", text)]
-        loaders = [*uses.loaders, *scripts] if uses.loaders and not self._listed_code else []
-        objects = self._code.unbound if isinstance(self._code, Description) else ()
-        add = "List what it reads under the judge's `depends_on`"
-        unbound: list[tuple[str, Iterable[str], str]] = [
-            ("names {}", self._named_files(), add),
-            ("imports {} through sys.path", self._unfound - bound, add),
-            ("loads code with {}", loaders, add),
-            ("reads {} from the environment", uses.variables, "Set the value in the code instead"),
-            ("holds the library object {}", objects, "Build it in the function, from plain values"),
-        ]
-        for what, found, advice in unbound:
-            if names := ", ".join(sorted(set(found) - set(ignore))):
-                yield (
-                    f"{what.format(names)}, which no certificate binds. {advice}; or, if it cannot "
-                    f"change a verdict, give the judge `ignore: [{names}]`."
-                )
+        loaders = {*uses.loaders, *scripts} if uses.loaders and not self._listed_code else set()
+        objects = self._code.unbound if isinstance(self._code, Description) else frozenset()
+        if names := sorted(self._named_files() - ignore):
+            notes.append(Note("unbound_files", function=function, names=names))
+        if names := sorted(self._unfound - bound - ignore):
+            notes.append(Note("unbound_imports", function=function, names=names))
+        if names := sorted(loaders - ignore):
+            notes.append(Note("unbound_loaders", function=function, names=names))
+        if names := sorted(uses.variables - ignore):
+            notes.append(Note("unbound_variables", function=function, names=names))
+        if names := sorted(objects - ignore):
+            notes.append(Note("unbound_objects", function=function, names=names))
+        return notes
 
     def drop_stale_modules(self) -> None:
         """Have Python import bound modules anew if one was edited since, as in a notebook."""

@@ -108,6 +108,10 @@ class _Walk:
                 return sorted((self.value(part) for part in value), key=repr)
             case dict():
                 return [[self.value(key), self.value(part)] for key, part in value.items()]
+        return self._code(value)
+
+    def _code(self, value: Any) -> Any:
+        match value:
             case partial():
                 return self.value([value.func, value.args, value.keywords])
             case MethodType():
@@ -124,6 +128,9 @@ class _Walk:
                 return [self.value(value.__bases__), self._named(vars(value))]
             case type() | ModuleType():
                 return value.__name__
+        return self._object(value)
+
+    def _object(self, value: Any) -> Any:
         if hasattr(type(value), "__array__"):  # NumPy's arrays and pandas' tables.
             array = value.__array__()
             self.strings.update(cell for cell in array.flat if isinstance(cell, str))

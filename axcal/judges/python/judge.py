@@ -15,11 +15,12 @@ from pydantic import Field, ValidationInfo, field_validator
 from axcal.core.digest import digest
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.items import Item
+from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
 from axcal.core.settings import folder_of
 from axcal.core.text import shorten
 from axcal.core.verdicts import Verdict
-from axcal.judges.base import CRASHED, Answer, Call, Json
+from axcal.judges.base import Answer, Call, Json
 from axcal.judges.confidence import probability
 from axcal.judges.outcomes import ScaledJudge, shown_text, with_evidence
 from axcal.judges.paths import ExistingPath, digest_files
@@ -82,8 +83,8 @@ class PythonJudge(ScaledJudge):
                     "bind; list it under the judge's `depends_on`"
                 )
 
-    def caveats(self) -> list[str]:
-        return [f"{self._code['function']} {text}" for text in self._binding.caveats(self.ignore)]
+    def caveats(self) -> list[Note]:
+        return self._binding.caveats(self._code["function"], set(self.ignore))
 
     def prompt_text(self) -> str:
         return self._binding.text()
@@ -91,11 +92,11 @@ class PythonJudge(ScaledJudge):
     async def answer(self, calls: Sequence[Call]) -> list[Answer]:
         function = self.load()
         return [
-            Answer(verdicts={c.id: await self._ask(function, call.item, c) for c in call.criteria})
+            Answer.joined([await self._ask(function, call.item, c) for c in call.criteria])
             for call in calls
         ]
 
-    async def _ask(self, function: Callable[..., Any], item: Item, criterion: Criterion) -> Verdict:
+    async def _ask(self, function: Callable[..., Any], item: Item, criterion: Criterion) -> Answer:
         try:
             if inspect.iscoroutinefunction(function):
                 said = function(item, criterion)
@@ -106,8 +107,12 @@ class PythonJudge(ScaledJudge):
         except RunStoppedError as error:
             raise RunStoppedError(scrub(str(error))) from None
         except (Exception, SystemExit) as error:
-            _raise_if_outage(error)
-            return Verdict("error", reason=f"{CRASHED} {_failure(error)}")
+            reason = f"the judge raised {_failure(error)}"
+            _raise_if_outage(error, reason)
+            return Answer(verdicts={criterion.id: Verdict("error", reason=reason)}, crashed=True)
+        return Answer(verdicts={criterion.id: self._verdict(said, item)})
+
+    def _verdict(self, said: Any, item: Item) -> Verdict:
         if not isinstance(said, Verdict):
             return self.verdict_for(said)
         reason, quote = str(said.reason or ""), str(said.evidence or "")
@@ -164,7 +169,7 @@ class PythonJudge(ScaledJudge):
         return replace(snapshot, also=digest([self._uses, self._code["depends_on"]]))
 
 
-def _raise_if_outage(error: BaseException) -> None:
+def _raise_if_outage(error: BaseException, reason: str) -> None:
     """A service that the judge calls may be down, which says nothing about the judge."""
     holders = (error, getattr(error, "response", None))
     found = (
@@ -176,7 +181,7 @@ def _raise_if_outage(error: BaseException) -> None:
     # Each HTTP library has a class of its own, and they share only a word in their names.
     kinds = [kind.__name__ for kind in type(error).__mro__]
     if not status and any(_UNREACHABLE.search(kind) for kind in kinds):
-        raise TransientError(f"{CRASHED} {_failure(error)}") from None
+        raise TransientError(reason) from None
 
 
 def _failure(error: BaseException) -> str:

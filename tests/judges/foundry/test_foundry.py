@@ -6,7 +6,15 @@ import pytest
 from pydantic import TypeAdapter
 from support.chat_server import failure
 from support.job_servers import TOKEN, FoundryServer
-from support.scripted import CRITERION, calls_for, hurry, judge_from, outcomes, run
+from support.scripted import (
+    CRITERION,
+    calls_for,
+    hurry,
+    judge_from,
+    outcomes,
+    run,
+    stand_in_for_azure,
+)
 
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.items import Item
@@ -14,7 +22,6 @@ from axcal.core.messages import Message, ToolCall
 from axcal.core.rubric import Criterion
 from axcal.judges.base import Call
 from axcal.judges.foundry.jobs import FoundryJobs
-from axcal.models import azure
 from axcal.models.base import Usage
 
 NINE = [
@@ -47,7 +54,7 @@ def scopes(monkeypatch):
         asked.append(scope)
         return SimpleNamespace(token=TOKEN, expires_on=time.time() + 3600)
 
-    monkeypatch.setattr(azure, "default_credential", lambda: SimpleNamespace(get_token=get_token))
+    stand_in_for_azure(monkeypatch, get_token)
     hurry(monkeypatch)
     return asked
 
