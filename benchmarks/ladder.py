@@ -18,8 +18,7 @@ from axcal.formats.documents import Document
 from axcal.formats.rubrics import read_rubric
 from axcal.judges.base import Call, Judge, cut
 from axcal.judges.registry import read_judges
-from axcal.running.runner import Runner
-from axcal.running.sync import run_sync
+from axcal.running.runner import Runner, run_sync
 
 JUDGES = {
     "overlap": {"kind": "overlap"},

@@ -35,7 +35,7 @@ from axcal.experiments.design import Design
 from axcal.formats.documents import read_document
 from axcal.formats.rubrics import read_rubric
 from axcal.judges.registry import read_judges
-from axcal.models.registry import read_model
+from axcal.models.chat import read_model
 from axcal.project.config import Config
 
 ROOT = Path(__file__).parents[1]

@@ -9,7 +9,7 @@ from axcal.formats.tables.reading import TableSource
 from axcal.project.data import load_data
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.results.calibrate import CalibrateResult
-from axcal.running.sync import run_sync
+from axcal.running.runner import run_sync
 from axcal.tuning.calibration import (
     record_calibration,
     run_calibration,

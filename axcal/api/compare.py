@@ -23,7 +23,7 @@ from axcal.report.html.page import Page, check_report, plain_page, write_page
 from axcal.report.result import Result
 from axcal.report.terminal.comparison import comparison_blocks, comparison_cases
 from axcal.report.view import Block, GateCase, Text, nearby
-from axcal.running.sync import run_sync
+from axcal.running.runner import run_sync
 
 
 def compare(

@@ -6,7 +6,7 @@ from axcal.core.errors import InputError
 from axcal.formats.tables.reading import TableSource
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.results.certificates import DriftResult
-from axcal.running.sync import run_sync
+from axcal.running.runner import run_sync
 
 
 def drift(

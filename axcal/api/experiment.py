@@ -20,7 +20,7 @@ from axcal.project.loading import ConfigSource, load_project
 from axcal.report.result import Result
 from axcal.report.terminal.comparison import contamination_blocks
 from axcal.report.view import Block, Heading, Table, Text, nearby
-from axcal.running.sync import run_sync
+from axcal.running.runner import run_sync
 
 
 def experiment(

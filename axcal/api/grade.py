@@ -19,7 +19,7 @@ from axcal.report.html.page import check_report, write_page
 from axcal.report.results.grade import GradeResult
 from axcal.report.terminal.text import show
 from axcal.report.view import Text
-from axcal.running.sync import run_sync
+from axcal.running.runner import run_sync
 
 
 def grade(

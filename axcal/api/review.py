@@ -34,7 +34,7 @@ from axcal.report.html.labelling import labelling_page
 from axcal.report.result import Result
 from axcal.report.terminal.text import show
 from axcal.report.view import Block, Heading, Text, nearby
-from axcal.running.sync import run_sync
+from axcal.running.runner import run_sync
 
 _ANSWERS = {
     "certified": "You can stop: the judge is certified. The terminal has the details.",

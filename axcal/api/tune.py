@@ -9,7 +9,7 @@ from axcal.formats.tables.reading import TableSource
 from axcal.project.data import load_data
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.results.tune import TuneResult
-from axcal.running.sync import run_sync
+from axcal.running.runner import run_sync
 from axcal.tuning.teaching import EXAMPLE_TOKENS
 from axcal.tuning.training import propose_a_share
 from axcal.tuning.tuner import Tuner, choose_judges

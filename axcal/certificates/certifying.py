@@ -16,8 +16,7 @@ from axcal.core.errors import InputError
 from axcal.core.notes import Note
 from axcal.project.data import load_data
 from axcal.project.loading import Project
-from axcal.running.runner import Runner
-from axcal.running.sync import run_sync
+from axcal.running.runner import Runner, run_sync
 
 
 class Certification:

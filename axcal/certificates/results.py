@@ -14,7 +14,7 @@ from axcal.core.results import INLINE
 from axcal.core.rubric import RubricInfo
 from axcal.decision.checks import Check
 from axcal.decision.levels import STATUSES, Status
-from axcal.judges.combined.costs import MemberCost
+from axcal.judges.combined.cascade import MemberCost
 from axcal.running.budget import Spend
 
 

@@ -19,7 +19,7 @@ from axcal.decision.allowance import allowances
 from axcal.decision.decide import Decision, decide
 from axcal.decision.levels import STATUSES, Status, preference
 from axcal.degradation.vetting import refuse_own_variants
-from axcal.judges.combined.costs import MemberCost, member_costs
+from axcal.judges.combined.cascade import MemberCost, member_costs
 from axcal.measuring.raters import policy_out_of_reach
 from axcal.project.data import Data
 from axcal.project.exposure import exposure_of

@@ -15,8 +15,8 @@ from axcal.core.errors import RunStoppedError
 from axcal.experiments.contamination import SECRET_NAME
 from axcal.experiments.design import NOT_WORK, Layer
 from axcal.formats.limits import MB
+from axcal.judges.paths import save_workspace
 from axcal.judges.processes import size_of, wait_for_exit
-from axcal.judges.workspaces import save_workspace
 
 USER = "user"
 MOST_OUTPUT = 4 * MB

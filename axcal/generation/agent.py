@@ -22,9 +22,10 @@ from axcal.formats.files import read_text
 from axcal.formats.rubrics import MARKDOWN
 from axcal.formats.tables.cells import verbatim
 from axcal.formats.transcripts.reading import read_content, read_tools
+from axcal.judges.processes import in_thread
 from axcal.judges.python.judge import PythonJudge
-from axcal.judges.threads import in_thread
-from axcal.models.base import ChatModel, Price, Prompt, Reply, TransientError
+from axcal.models.base import ChatModel, Price, Prompt, Reply
+from axcal.models.faults import TransientError
 from axcal.models.keys import scrub
 
 AgentSource: TypeAlias = str | PathLike[str] | Mapping[str, Any]

@@ -24,8 +24,7 @@ from axcal.judges.combined.cascade import among
 from axcal.models.asking import within
 from axcal.project.data import load_data
 from axcal.project.loading import Project
-from axcal.running.runner import Runner
-from axcal.running.sync import run_sync
+from axcal.running.runner import Runner, run_sync
 
 QUERY_RUBRIC = "builtin:query_quality"
 

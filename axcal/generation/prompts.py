@@ -16,8 +16,7 @@ from axcal.core.rubric import Criterion
 from axcal.core.text import in_turn
 from axcal.generation.agent import Agent
 from axcal.models.asking import sections, wording_of
-from axcal.models.base import Prompt
-from axcal.models.prompts import section
+from axcal.models.base import Prompt, section
 
 WAYS = ("single_turn", "multi_turn", "knowledge", "topic")
 """Those that are used when none is named. `conversation` has to be asked for."""

@@ -18,12 +18,10 @@ from axcal.degradation.vetting import model_names, same_model
 from axcal.formats.items import read_items
 from axcal.formats.tables.reading import TableSource
 from axcal.models.asking import within
-from axcal.models.base import ChatModel, Prompt, Usage
-from axcal.models.prompts import estimate_tokens
+from axcal.models.base import ChatModel, Prompt, Usage, estimate_tokens
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
-from axcal.running.runner import Runner
-from axcal.running.sync import run_sync
+from axcal.running.runner import Runner, run_sync
 
 _REPLY_TOKENS = 200
 

@@ -23,8 +23,7 @@ from axcal.judges.base import Call
 from axcal.models.asking import Unusable, gather_usable, within
 from axcal.models.base import ChatModel, Prompt
 from axcal.project.loading import Project
-from axcal.running.runner import Runner
-from axcal.running.sync import run_sync
+from axcal.running.runner import Runner, run_sync
 
 _SHOWN_AS_TAKEN = 3
 

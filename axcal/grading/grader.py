@@ -17,7 +17,7 @@ from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, cut
 from axcal.judges.combined.base import sends_jobs
 from axcal.judges.combined.cascade import among
-from axcal.judges.confidence import confidence_of
+from axcal.judges.outcomes import confidence_of
 from axcal.running.budget import Spend
 from axcal.running.runner import Runner
 

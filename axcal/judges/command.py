@@ -17,9 +17,14 @@ from axcal.core.items import SAVED_WORKSPACE, Item
 from axcal.core.text import printable, shorten
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, Json, Judge
-from axcal.judges.paths import ExistingPath, digest_files, files_in, leaves_its_folder
+from axcal.judges.paths import (
+    ExistingPath,
+    digest_files,
+    files_in,
+    leaves_its_folder,
+    restore_workspace,
+)
 from axcal.judges.processes import command_words, size_of, wait_for_exit
-from axcal.judges.workspaces import restore_workspace
 
 _INHERITED = ("PATH", "PATHEXT", "SYSTEMROOT", "LANG", "LC_ALL")
 _OUTPUT_LIMIT = 2**24

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, TypeAlias
 
 from axcal.core.text import shorten
 from axcal.judges.base import Answer, Call
-from axcal.models.base import RefusalError, Service, TransientError
-from axcal.models.faults import fault
+from axcal.models.base import Service
+from axcal.models.faults import RefusalError, TransientError, fault
 from axcal.models.http import Response
 
 Calls: TypeAlias = Mapping[str, Call]

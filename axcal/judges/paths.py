@@ -1,14 +1,17 @@
-"""Files that are part of a judge."""
+"""Files that are part of a judge, and the saved workspaces that a judge builds or runs."""
 
 import hashlib
-from collections.abc import Iterable
+import os
+import shutil
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field, ValidationError
 
 from axcal.core.errors import InputError
-from axcal.core.settings import RelativePath
+from axcal.core.settings import RelativePath, Settings
 
 _LARGEST_TEXT = 2**24
 
@@ -52,3 +55,71 @@ def _digest(path: Path) -> str:
             return hashlib.sha256(file.read().replace(b"\r\n", b"\n")).hexdigest()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+
+
+class _Listing(Settings):
+    """`files` have their hash and their permissions, and `links` their target."""
+
+    format: Literal[1] = 1
+    folders: list[str] = Field(default_factory=list)
+    files: dict[str, tuple[str, int]] = Field(default_factory=dict)
+    links: dict[str, str] = Field(default_factory=dict)
+
+
+def save_workspace(
+    folder: Path, store: Path, leave_out: Collection[str], mask: Callable[[bytes], bytes]
+) -> str:
+    """Store all below `folder`, as `mask` gives it, and return the name of its listing.
+
+    Files are stored once under their hash, so runs share what they have in common.
+    """
+    store.mkdir(parents=True, exist_ok=True)
+    listing = _Listing()
+    for parent, below, names in os.walk(folder):
+        below[:] = sorted(set(below) - set(leave_out))
+        for path in (Path(parent, name) for name in [*below, *sorted(names)]):
+            name = path.relative_to(folder).as_posix()
+            if not name.isprintable():
+                continue
+            if path.is_symlink():
+                target = path.readlink()
+                inside = target.is_relative_to(folder)
+                listing.links[name] = os.path.relpath(target, parent) if inside else str(target)
+            elif path.is_dir():
+                listing.folders.append(name)
+            elif path.is_file() and os.access(path, os.R_OK):
+                content = _stored(store, mask(path.read_bytes()))
+                listing.files[name] = content, path.stat().st_mode & 0o777
+    return _stored(store, listing.model_dump_json().encode())
+
+
+def restore_workspace(saved: Path, folder: Path) -> None:
+    """Lay a saved workspace under what `folder` already holds, replacing nothing.
+
+    Links come last, so that no file is written through one.
+    """
+    try:
+        listing = _Listing.model_validate_json(saved.read_bytes())
+        if any(map(leaves_its_folder, [*listing.folders, *listing.files, *listing.links])):
+            raise InputError(f"{saved}: a path in this saved workspace leaves its folder")
+        for name in listing.folders:
+            (folder / name).mkdir(parents=True, exist_ok=True)
+        for name, (content, mode) in listing.files.items():
+            if not (folder / name).exists():
+                shutil.copyfile(saved.with_name(content), folder / name)
+            (folder / name).chmod(mode | 0o600)
+    except (FileNotFoundError, ValidationError):
+        raise InputError(
+            f"{saved}: a run's saved workspace is missing or damaged. If the experiment's folder "
+            "was moved, run `axcal experiment` there again, which reuses its runs; else add --fresh"
+        ) from None
+    for name, target in listing.links.items():
+        with suppress(FileExistsError):
+            (folder / name).symlink_to(target)
+
+
+def _stored(store: Path, content: bytes) -> str:
+    path = store / hashlib.sha256(content).hexdigest()
+    if not path.exists() or path.stat().st_size != len(content):
+        path.write_bytes(content)
+    return path.name

@@ -1,14 +1,20 @@
-"""Running a user's command, which may hang, flood its output or leave children behind."""
+"""Running a user's command or function, which may hang, flood its output or leave children."""
 
 import asyncio
+import contextvars
 import os
 import shlex
 import signal
 import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from subprocess import Popen
 from time import monotonic
-from typing import IO, Any
+from typing import IO, Any, TypeVar
+
+T = TypeVar("T")
 
 
 def command_words(command: Any) -> Any:
@@ -47,3 +53,24 @@ async def wait_for_exit(
 def size_of(file: IO[bytes]) -> int:
     """The bytes in a file that another process writes, without moving its position."""
     return os.fstat(file.fileno()).st_size
+
+
+async def in_thread(function: Callable[..., T], *args: Any) -> T:
+    """Call a function in a thread of its own.
+
+    asyncio's pool would cap `concurrency` at a few threads, and make Ctrl-C wait for stuck ones.
+    """
+    future: Future[T] = Future()
+
+    def work() -> None:
+        if not future.set_running_or_notify_cancel():
+            return
+        try:
+            future.set_result(function(*args))
+        except StopIteration:  # asyncio cannot carry this one, and would wait for ever.
+            future.set_exception(RuntimeError("StopIteration"))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
+    return await asyncio.wrap_future(future)

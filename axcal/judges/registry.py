@@ -10,7 +10,7 @@ from axcal.judges.base import Judge
 from axcal.judges.combined.base import CombinedJudge
 from axcal.judges.combined.tuned import TunableJudge, TunedJudge
 from axcal.judges.tuned_file import TunedLocation
-from axcal.models.registry import read_kind
+from axcal.models.chat import read_kind
 
 KINDS = {
     "cascade": "axcal.judges.combined.cascade:CascadeJudge",
@@ -24,7 +24,7 @@ KINDS = {
     "panel": "axcal.judges.combined.panel:PanelJudge",
     "python": "axcal.judges.python.judge:PythonJudge",
     "recorded": "axcal.judges.recorded:RecordedJudge",
-    "stack": "axcal.judges.combined.stack:StackJudge",
+    "stack": "axcal.judges.combined.tuned:StackJudge",
 }
 
 

@@ -14,8 +14,7 @@ from axcal.labelling.pool import Pool
 from axcal.labelling.tasks import Opinion, Task
 from axcal.project.data import Sample, load_data
 from axcal.project.loading import Project
-from axcal.running.runner import Runner
-from axcal.running.sync import run_sync
+from axcal.running.runner import Runner, run_sync
 
 _SEEN_FOR_EACH_PICKED = 5
 """How many items a judge looks at for each one that `judged` picks."""

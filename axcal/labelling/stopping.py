@@ -12,7 +12,7 @@ from axcal.decision.levels import STATUSES
 from axcal.labelling.session import Session
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
-from axcal.running.sync import run_sync
+from axcal.running.runner import run_sync
 
 _LABELS_A_LOOK = 10
 

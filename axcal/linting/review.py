@@ -6,10 +6,10 @@ from axcal.core.errors import RunStoppedError
 from axcal.core.findings import MODES, Finding, finding
 from axcal.core.rubric import Rubric
 from axcal.models.asking import TRIES, ask_for, within
-from axcal.models.prompts import section
+from axcal.models.base import section
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
-from axcal.running.sync import run_sync
+from axcal.running.runner import run_sync
 
 _REVIEW = """\
 You review a rubric that a model will use to judge an AI assistant's responses. Report only faults \

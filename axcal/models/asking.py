@@ -8,8 +8,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from axcal.core.rubric import Criterion
-from axcal.models.base import Ask, ChatModel, Prompt, Reply
-from axcal.models.prompts import object_schema, section
+from axcal.models.base import Ask, ChatModel, Prompt, Reply, object_schema, section
 from axcal.models.replies import find_json
 
 T = TypeVar("T")

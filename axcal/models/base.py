@@ -1,5 +1,7 @@
-"""What every chat model offers, and how its faults are told apart."""
+"""What every chat model offers: the prompt that it takes, its reply, and what these cost."""
 
+import hashlib
+import re
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import astuple, dataclass
@@ -7,44 +9,12 @@ from typing import Any, TypeAlias
 
 from pydantic import Field
 
-from axcal.core.errors import RunStoppedError
 from axcal.core.settings import Settings
 
-
-class RefusalError(RunStoppedError):
-    """A server turned a request down, maybe for the item in it. The scheduler finds out.
-
-    `reason` is for the item's error verdict. It is `specific` when the server blames the text
-    (too long, or filtered), and `retried` when it stands for a transient fault that never passed.
-    """
-
-    def __init__(
-        self, message: str, reason: str = "", specific: bool = False, retried: bool = False
-    ):
-        super().__init__(message)
-        self.reason = reason
-        self.specific = specific
-        self.retried = retried
-
-
-class TransientError(Exception):
-    """A fault that is nobody's verdict and may pass: the scheduler retries the call.
-
-    `throttled` (a 429) makes all calls to that service wait. If it never passes it stops the run,
-    unless it has a `refusal`: the reason of the `RefusalError` that it then becomes.
-    """
-
-    def __init__(
-        self,
-        cause: str,
-        retry_after: float | None = None,
-        throttled: bool = False,
-        refusal: str | None = None,
-    ):
-        super().__init__(cause)
-        self.retry_after = retry_after
-        self.throttled = throttled
-        self.refusal = refusal
+_PIECE = re.compile(
+    r"[\u3040-\u9fff]{1,4}|[0-9]{1,3}|[!-/:-@\[-`{-~]?[A-Za-z\x80-\u303f\ua000-\U0010ffff]{1,16}"
+    r"|[!-/:-@\[-`{-~]+"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,3 +139,38 @@ class ChatModel(Service):
 
 Ask: TypeAlias = Callable[[ChatModel, Prompt, int], Awaitable[Reply]]
 """A model call through the store and the budget. The number tells apart draws of one prompt."""
+
+
+def section(name: str, text: str) -> str:
+    """Fence text, unchanged, between tags that it cannot imitate.
+
+    Text that could hold a tag gets tags that carry its own hash, which it cannot contain.
+    """
+    if "<" in text:
+        name += "-" + hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:12]
+    return f"<{name}>\n{text}\n</{name}>"
+
+
+def object_schema(properties: Mapping[str, Any]) -> dict[str, Any]:
+    """The schema of an object with just these keys, as strict structured output needs it."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def estimate_tokens(text: str) -> int:
+    """A guess without a tokenizer: four ASCII characters, or one of any other script, a token."""
+    plain = len(text) if text.isascii() else len(text.encode("ascii", "ignore"))
+    return -(-plain // 4) + len(text) - plain
+
+
+def fewest_tokens(text: str) -> int:
+    """A floor for a token count: tokenizers keep words, short numbers and punctuation apart.
+
+    >>> fewest_tokens("Opens at 09:30, daily")
+    7
+    """
+    return len(_PIECE.findall(text))

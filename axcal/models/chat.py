@@ -1,26 +1,32 @@
-"""The Chat Completions format, which every kind of chat model speaks."""
+"""A chat model's settings, and the Chat Completions format that every kind of model speaks."""
 
 import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import Any, NoReturn
 from urllib.parse import parse_qs, urlsplit
 
 from pydantic import Field, JsonValue, field_validator
 
-from axcal.core.errors import InputError
+from axcal.core.errors import InputError, unknown
 from axcal.core.text import inert, shorten
-from axcal.models.base import ChatModel, Prompt, RefusalError, Reply, Service, TransientError, Usage
+from axcal.formats.documents import Document
+from axcal.models.base import ChatModel, Prompt, Reply, Service, Usage, estimate_tokens
 from axcal.models.completions import read_completion
-from axcal.models.faults import fault
+from axcal.models.faults import RefusalError, TransientError, fault
 from axcal.models.keys import fill_headers, scrub, without_key
-from axcal.models.prompts import estimate_tokens
 
 _SET_BY_AXCAL = ("model", "messages", "stream", "n", "drop_params")
 _SECRET = re.compile(r"(?i)(api|access)_?key|secret|password|credentials|(^|ad_|session_)token$")
 _TOP_LOGPROBS = 5
+
+KINDS = {
+    "openai": "axcal.models.openai:OpenAIModel",
+    "litellm": "axcal.models.litellm:LiteLLMModel",
+}
 
 
 class ChatSettings(Service):
@@ -161,3 +167,24 @@ def public_address(url: str) -> str:
     address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}{parts.path.rstrip('/')}"
     version = parse_qs(parts.query).get("api-version")
     return f"{address}?api-version={version[0]}" if version else address
+
+
+def read_model(doc: Document, at: tuple[str | int, ...]) -> ChatModel:
+    """The model whose settings stand at the keys `at`. Nothing is imported or called for it yet."""
+    model: ChatModel = read_kind(doc, at, KINDS)
+    return model
+
+
+def read_kind(doc: Document, at: tuple[str | int, ...], kinds: Mapping[str, str]) -> Any:
+    """Parse a block of settings with the class that its `kind` names."""
+    block = doc.data
+    for key in at:
+        block = block[key]
+    kind = block.get("kind") if isinstance(block, Mapping) else None
+    name = ".".join(map(str, at))
+    if kind is None:
+        choices = ", ".join(sorted(kinds))
+        raise InputError(f"{doc.where(*at)}: {name} needs settings with a `kind`: one of {choices}")
+    if not isinstance(kind, str) or kind not in kinds:
+        raise InputError(f"{doc.where(*at, 'kind')}: {name}: {unknown('kind', kind, kinds)}")
+    return doc.parse(resolve_name(kinds[kind]), at=at)

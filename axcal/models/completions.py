@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from axcal.core.text import shorten
-from axcal.models.base import Prompt, Reply, Token, TransientError, Usage
-from axcal.models.prompts import estimate_tokens, fewest_tokens
+from axcal.models.base import Prompt, Reply, Token, Usage, estimate_tokens, fewest_tokens
+from axcal.models.faults import TransientError
 
 _FINISHED = re.compile(r"stop|eos|end|complete|finish|success|normal|tool|function|^$")
 _ABORTED = re.compile(r"abort|error(?!_toxic)|insufficient|cancel|time_?out|interrupt|incomplete")

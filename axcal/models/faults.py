@@ -12,7 +12,6 @@ from typing import Any
 
 from axcal.core.errors import RunStoppedError
 from axcal.core.text import inert, shorten
-from axcal.models.base import RefusalError, TransientError
 from axcal.models.keys import scrub
 
 _QUOTA = re.compile(
@@ -28,6 +27,42 @@ _FILTERED = re.compile(
     r"|flagged|moderation|data_inspection_failed"
 )
 _OVER_THE_RATE = re.compile(r"(?i)too (large|big|long)|reduce (your|the) (message|prompt|input)")
+
+
+class RefusalError(RunStoppedError):
+    """A server turned a request down, maybe for the item in it. The scheduler finds out.
+
+    `reason` is for the item's error verdict. It is `specific` when the server blames the text
+    (too long, or filtered), and `retried` when it stands for a transient fault that never passed.
+    """
+
+    def __init__(
+        self, message: str, reason: str = "", specific: bool = False, retried: bool = False
+    ):
+        super().__init__(message)
+        self.reason = reason
+        self.specific = specific
+        self.retried = retried
+
+
+class TransientError(Exception):
+    """A fault that is nobody's verdict and may pass: the scheduler retries the call.
+
+    `throttled` (a 429) makes all calls to that service wait. If it never passes it stops the run,
+    unless it has a `refusal`: the reason of the `RefusalError` that it then becomes.
+    """
+
+    def __init__(
+        self,
+        cause: str,
+        retry_after: float | None = None,
+        throttled: bool = False,
+        refusal: str | None = None,
+    ):
+        super().__init__(cause)
+        self.retry_after = retry_after
+        self.throttled = throttled
+        self.refusal = refusal
 
 
 def fault(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from axcal.core.errors import InputError, RunStoppedError
-from axcal.models.base import TransientError
+from axcal.models.faults import TransientError
 from axcal.models.keys import scrub
 
 if TYPE_CHECKING:

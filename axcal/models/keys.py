@@ -1,13 +1,19 @@
-"""Secrets: reading them from the environment, and keeping them out of what is shown or stored."""
+"""Keys and tokens: getting them, and keeping them out of what is shown or stored."""
 
 import os
 import re
+import threading
 from collections.abc import Mapping
+from typing import Any
 
-from axcal.core.errors import InputError
+from axcal.core.errors import InputError, RunStoppedError, import_extra
+from axcal.core.text import shorten
 
 _KEY_SHAPED = re.compile(r"\bsk-[\w*.-]{8,}|(?<=Bearer )[\w.~+/=-]{8,}|(?<=://)[^/\s@]+(?=@)")
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+
+OPENAI_SCOPE = "https://cognitiveservices.azure.com/.default"
+FOUNDRY_SCOPE = "https://ai.azure.com/.default"
 
 
 def scrub(text: str, key: str = "") -> str:
@@ -49,3 +55,33 @@ def fill_headers(headers: Mapping[str, str]) -> tuple[dict[str, str], list[str]]
         if not (filled[name].isascii() and filled[name].isprintable()):
             raise InputError(f"the header {name} holds a line break, or a letter outside ASCII")
     return filled, values
+
+
+class AzureSignIn:
+    """Bearer tokens from `DefaultAzureCredential`. azure-identity keeps and renews them."""
+
+    def __init__(self, scope: str):
+        identity = import_extra("azure.identity", "azure")
+        self._provider = identity.get_bearer_token_provider(
+            identity.DefaultAzureCredential(), scope
+        )
+        self._scope = scope
+        self._lock = threading.Lock()  # Calls that start together sign in once.
+
+    async def token(self) -> str:
+        import asyncio  # Late, as `verify` loads this module and has no need of it.
+
+        return await asyncio.to_thread(self._token)
+
+    def _token(self) -> str:
+        try:
+            with self._lock:
+                return str(self._provider())
+        except Exception as error:
+            raise RunStoppedError(
+                f"could not sign in to Azure: {shorten(str(error), 400)}\n"
+                "Run `az login`, or set AZURE_CLIENT_ID, AZURE_TENANT_ID and a client secret."
+            ) from None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return AzureSignIn, (self._scope,)

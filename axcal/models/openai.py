@@ -9,11 +9,10 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from axcal.core.errors import InputError
-from axcal.models.azure import OPENAI_SCOPE, AzureSignIn
 from axcal.models.base import Prompt, Reply
 from axcal.models.chat import ChatSettings, CompletionsModel, public_address
 from axcal.models.http import Connection, is_loopback
-from axcal.models.keys import read_key
+from axcal.models.keys import OPENAI_SCOPE, AzureSignIn, read_key
 
 
 class OpenAISettings(ChatSettings):

@@ -16,7 +16,7 @@ from axcal.formats.rubrics import read_rubric
 from axcal.judges.base import Judge
 from axcal.judges.registry import read_judges
 from axcal.models.base import ChatModel
-from axcal.models.registry import read_model
+from axcal.models.chat import read_model
 from axcal.project.config import DATA_KEYS, Config
 from axcal.project.reading import Reader
 

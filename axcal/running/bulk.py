@@ -15,13 +15,13 @@ from axcal.core.errors import RunStoppedError
 from axcal.core.text import plural
 from axcal.judges.base import Answer, Call
 from axcal.judges.jobs import Calls, Finished, JobGoneError, Jobs, QueueFullError
-from axcal.models.base import TransientError, Usage
+from axcal.models.base import Usage
+from axcal.models.faults import TransientError
 from axcal.running.budget import RESUME
 from axcal.running.call_list import CallList
 from axcal.running.dispatcher import Dispatcher
-from axcal.running.locks import RECHECK_SECONDS, CallLocks
 from axcal.running.progress import Progress
-from axcal.running.store import Job
+from axcal.running.store import RECHECK_SECONDS, CallLocks, Job
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from axcal.core.text import shorten
 from axcal.judges.base import Answer, Call, Judge
@@ -9,8 +10,7 @@ from axcal.judges.combined.base import CombinedJudge
 from axcal.judges.jobs import jobs_of
 from axcal.models.base import Usage
 from axcal.running.budget import Spend
-from axcal.running.records import dump, key_of, load_answer
-from axcal.running.store import Store
+from axcal.running.store import Store, dump, key_of, load_answer
 
 
 class CallList:
@@ -79,15 +79,15 @@ class CallList:
             self._fill(key, answer)
 
     def divide(
-        self, key: str, call: Call, partial: Answer
+        self, key: str, call: Call, some: Answer
     ) -> Iterator[tuple[str, Call, Answer | None]]:
-        """Replace a call by one for each criterion. Yields each with its share of `partial`."""
+        """Replace a call by one for each criterion. Yields each with its share of `some`."""
         places = self._waiting.pop(key)
         self._parts |= {index: {} for index in places}
         for key, part in self._split(call).items():
             self._waiting.setdefault(key, []).extend(places)
-            answered = part.criteria[0].id in partial.verdicts
-            yield key, part, _part_of(partial, part) if answered else None
+            answered = part.criteria[0].id in some.verdicts
+            yield key, part, _part_of(some, part) if answered else None
 
     def _key(self, call: Call) -> str:
         return key_of(self.identity, self.judge.request(call), call.repeat)
@@ -161,7 +161,8 @@ def look_up(
 ) -> list[Answer | None]:
     """The stored answers. What the other calls are expected to take is added to `spend`."""
     if isinstance(judge, CombinedJudge):
-        return judge.answers_from(calls, lambda *own: look_up(*own, store, spend, not_before))
+        stored = partial(look_up, store=store, spend=spend, not_before=not_before)
+        return judge.answers_from(calls, stored)
     call_list = CallList(judge, calls, store, spend, not_before=not_before)
     for key, call in filter(None, call_list.scan()):
         if store.job(key, not_before):

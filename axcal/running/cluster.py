@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from axcal.core.errors import InputError, RunStoppedError, import_extra
 from axcal.judges.base import Answer, Call, Judge
-from axcal.models.base import TransientError
+from axcal.models.faults import TransientError
 from axcal.running.budget import RESUME
 
 CONNECT_SECONDS = 10.0

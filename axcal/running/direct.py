@@ -8,15 +8,13 @@ from time import monotonic, time
 
 from axcal.core.items import Item
 from axcal.judges.base import Answer, Call
-from axcal.models.base import ChatModel, Prompt, RefusalError, Reply, Usage
-from axcal.models.prompts import estimate_tokens
+from axcal.models.base import ChatModel, Prompt, Reply, Usage, estimate_tokens
+from axcal.models.faults import RefusalError
 from axcal.running.budget import Spend
 from axcal.running.call_list import CallList
 from axcal.running.cluster import Cluster
 from axcal.running.dispatcher import Dispatcher, Request
-from axcal.running.locks import RECHECK_SECONDS, CallLocks
-from axcal.running.records import dump, key_of, load_reply
-from axcal.running.store import Store
+from axcal.running.store import RECHECK_SECONDS, CallLocks, Store, dump, key_of, load_reply
 
 _LONGEST_TURN_SECONDS = 0.05
 _HARMLESS = "Good morning."

@@ -11,10 +11,11 @@ from typing import Generic, TypeVar, cast
 
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.judges.base import Answer, Call, Judge
-from axcal.models.base import RefusalError, Reply, Service, TransientError, Usage
+from axcal.models.base import Reply, Service, Usage
+from axcal.models.faults import RefusalError, TransientError
 from axcal.running.budget import Budget, Spend
-from axcal.running.locks import RECHECK_SECONDS
 from axcal.running.pacing import Pacer
+from axcal.running.store import RECHECK_SECONDS
 
 R = TypeVar("R", Answer, Reply)
 

@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from axcal.core.errors import RunStoppedError
 from axcal.core.text import plural
-from axcal.models.base import RefusalError, Service, TransientError
+from axcal.models.base import Service
+from axcal.models.faults import RefusalError, TransientError
 from axcal.running.budget import RESUME
 
 T = TypeVar("T")

@@ -1,9 +1,11 @@
 """The one way that judges and models get called: through the store, the limits and the budget."""
 
 import asyncio
+import contextvars
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Coroutine, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, closing
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar, cast
@@ -19,9 +21,8 @@ from axcal.running.call_list import CallList, look_up
 from axcal.running.cluster import LOCAL_KINDS, Cluster, width_on_cluster
 from axcal.running.direct import DirectWork, ask_once
 from axcal.running.dispatcher import Dispatcher
-from axcal.running.locks import CallLocks
 from axcal.running.progress import Progress
-from axcal.running.store import Store
+from axcal.running.store import CallLocks, Store
 
 T = TypeVar("T")
 Watch: TypeAlias = Callable[[Answer], None]
@@ -206,3 +207,37 @@ class Runner:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
+
+
+def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:
+    """Return the coroutine's result. Ctrl-C cancels it, lets it clean up, and is then raised.
+
+    Inside a running loop, as in a notebook, the coroutine gets a thread and a loop of its own.
+    """
+    if not _in_a_loop():
+        return asyncio.run(coroutine)
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(coroutine)
+
+    async def result() -> T:
+        return await task
+
+    def work() -> T:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            return runner.run(result())
+
+    with ThreadPoolExecutor(1, thread_name_prefix="axcal") as pool:
+        try:
+            return pool.submit(contextvars.copy_context().run, work).result()
+        except KeyboardInterrupt:
+            if not loop.is_closed():
+                loop.call_soon_threadsafe(task.cancel)
+            raise
+
+
+def _in_a_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True

@@ -1,12 +1,25 @@
-"""The SQLite file that keeps every answer, and the jobs whose answers are still to come."""
+"""The SQLite file that keeps every answer, the jobs under way, and who makes which call."""
 
+import errno
+import hashlib
+import json
 import sqlite3
+import sys
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields
+from io import FileIO
 from pathlib import Path
 from time import sleep, time
 from typing import Any, NamedTuple, TypeVar
 
+from axcal import migrate
 from axcal.core.errors import InputError
+from axcal.core.verdicts import Verdict
+from axcal.judges.base import Answer
+from axcal.models.base import Reply, Token, Usage
+
+if sys.platform != "win32":
+    import fcntl
 
 T = TypeVar("T")
 
@@ -22,6 +35,15 @@ PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+
+_compact = json.JSONEncoder(
+    sort_keys=True,
+    separators=(",", ":"),
+    default=lambda part: {name: getattr(part, name) for name in part.__slots__},
+).encode
+
+RECHECK_SECONDS = 0.05
+"""How long to wait before looking again at a call that someone else holds."""
 
 
 class Job(NamedTuple):
@@ -160,3 +182,75 @@ def _use_write_ahead_log(db: sqlite3.Connection) -> None:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or not tries_left:
                 raise
             sleep(0.02)
+
+
+def key_of(*parts: object) -> str:
+    """Unlike `digest`, this tells line ends apart, as a judge can."""
+    return hashlib.sha256(_compact(parts).encode()).hexdigest()
+
+
+def dump(record: Answer | Reply) -> str:
+    """Cost is not kept: it follows from the usage and today's price."""
+    data = {field.name: getattr(record, field.name) for field in fields(record)}
+    data.pop("cost", None)
+    if isinstance(record, Answer):
+        data["verdicts"] = list(record.verdicts.items())
+    return _compact(data)
+
+
+def load_answer(body: str) -> Answer:
+    data = _fields(migrate.answer(json.loads(body)))
+    data["verdicts"] = {name: Verdict(**verdict) for name, verdict in data["verdicts"]}
+    return Answer(**data)
+
+
+def load_reply(body: str) -> Reply:
+    return Reply(**_fields(json.loads(body)))
+
+
+def _fields(data: dict[str, Any]) -> dict[str, Any]:
+    data["usage"] = data["usage"] and Usage(**data["usage"])
+    data["logprobs"] = tuple(Token(**token) for token in data.get("logprobs", ()))
+    return data
+
+
+class CallLocks:
+    """A claim locks one byte, chosen by the key, of an empty file beside the store.
+
+    The system drops a dead process's locks, so nothing has to expire. On Windows, and on a file
+    system without locks, claims hold only within one run.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._held: set[str] = set()
+        self._file: FileIO | None = None
+
+    def take(self, key: str) -> bool:
+        """False when another task or process holds the key."""
+        if key in self._held or not self._lock(key, hold=True):
+            return False
+        self._held.add(key)
+        return True
+
+    def release(self, key: str) -> None:
+        self._held.remove(key)
+        self._lock(key, hold=False)
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+        self._file = None
+
+    def _lock(self, key: str, *, hold: bool) -> bool:
+        if sys.platform == "win32" or self._store.path is None:
+            return True
+        if self._file is None:
+            self._store.open()
+            self._file = FileIO(self._store.path.with_suffix(".lock"), "a")
+        action = fcntl.LOCK_EX | fcntl.LOCK_NB if hold else fcntl.LOCK_UN
+        try:
+            fcntl.lockf(self._file, action, 1, int(key[:15], 16))
+        except OSError as error:
+            return error.errno not in (errno.EACCES, errno.EAGAIN)
+        return True

@@ -10,8 +10,7 @@ from axcal.core.findings import CONDITIONS
 from axcal.core.rubric import Criterion
 from axcal.core.text import in_turn, shorten
 from axcal.models.asking import ask_for
-from axcal.models.base import Ask, ChatModel
-from axcal.models.prompts import section
+from axcal.models.base import Ask, ChatModel, section
 
 _PROPOSALS = 2
 _EXAMPLES = 8

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from axcal.certification.judge_run import JudgedItem, JudgeRun
-from axcal.judges.confidence import confidence_of
+from axcal.judges.outcomes import confidence_of
 
 _EDGES = (0.0, 0.6, 0.7, 0.8, 0.9, 0.97)
 _COVERAGES = (1.0, 0.9, 0.7, 0.5)

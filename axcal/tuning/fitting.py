@@ -7,8 +7,7 @@ import numpy as np
 from axcal.certification.judge_run import JudgedItem, scores_to_cut
 from axcal.core.errors import InputError
 from axcal.core.rubric import Criterion
-from axcal.judges.combined.stack import without_a_score
-from axcal.judges.combined.tuned import OWN_SCORE, pass_score
+from axcal.judges.combined.tuned import OWN_SCORE, pass_score, without_a_score
 from axcal.judges.tuned_file import Input, Learned, Regression, feature
 from axcal.stats.scores import best_threshold
 from axcal.tuning.training import Floats, Training

@@ -15,7 +15,7 @@ from axcal.core.notes import Note
 from axcal.core.results import INLINE
 from axcal.core.verdicts import Outcome, Truth
 from axcal.decision.forecast import pass_chance
-from axcal.judges.combined.costs import MemberCost, cost_of, member_costs
+from axcal.judges.combined.cascade import MemberCost, cost_of, member_costs
 from axcal.judges.tuned_file import Figures, Measured, TunedFile
 from axcal.measuring.metrics import Metrics
 from axcal.measuring.observations import SKIP

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from axcal.certification.judge_run import JudgedItem
 from axcal.core.rubric import Criterion
 from axcal.core.text import in_turn
-from axcal.judges.llm.examples import Example
+from axcal.judges.llm.prompting import Example
 from axcal.judges.tuned_file import StoredExample
 from axcal.models.asking import ask_for
-from axcal.models.base import Ask, ChatModel
-from axcal.models.prompts import estimate_tokens, section
+from axcal.models.base import Ask, ChatModel, estimate_tokens, section
 from axcal.tuning.asking import as_json, case_fields
 from axcal.tuning.training import Training
 

@@ -2,7 +2,7 @@ import pytest
 from support.judging import make_judge, verdict
 
 from axcal import Verdict
-from axcal.judges.confidence import confidence_of
+from axcal.judges.outcomes import confidence_of
 
 PASS, FAIL = Verdict("pass"), Verdict("fail")
 

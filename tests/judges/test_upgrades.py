@@ -12,7 +12,7 @@ from axcal.judges.exact.secrets import Secrets
 from axcal.judges.llm import reading
 from axcal.judges.llm.built_in import BUILT_IN
 from axcal.models.base import Reply, Usage
-from axcal.running.records import load_answer
+from axcal.running.store import load_answer
 
 CALL = Call(Item(response="It opens at nine."), criteria("a"))
 PASS = '{"verdict": "pass"}'

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.chat_server import completion
 
-from axcal.models.base import Price, Prompt, TransientError, Usage
+from axcal.models.base import Price, Prompt, Usage
 from axcal.models.completions import read_completion, read_usage
+from axcal.models.faults import TransientError
 
 PROSE = "The shop opens at nine, and closes at five. "
 LOG = "2026-03-04T10:22:31Z|svc=api|req=7f3a91c2|status=200|ms=41\n"

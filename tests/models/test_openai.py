@@ -15,9 +15,10 @@ from support.scripted import stand_in_for_azure
 from axcal import InputError, RunStoppedError
 from axcal.formats.documents import Document
 from axcal.models import http, litellm
-from axcal.models.azure import OPENAI_SCOPE
-from axcal.models.base import Prompt, RefusalError, Token, TransientError, Usage
-from axcal.models.registry import read_model
+from axcal.models.base import Prompt, Token, Usage
+from axcal.models.chat import read_model
+from axcal.models.faults import RefusalError, TransientError
+from axcal.models.keys import OPENAI_SCOPE
 
 KEY = "a-very-private-key"
 

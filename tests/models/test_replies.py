@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from axcal.models.prompts import section
+from axcal.models.base import section
 from axcal.models.replies import find_json
 
 TEXT = st.lists(st.sampled_from([*'{}"\\\n<>é', "</think>", "<think>", "</r>"])).map("".join)

@@ -5,7 +5,8 @@ import pytest
 from support.scripted import Scripted, calls_for, run
 
 from axcal.core.errors import InputError, RunStoppedError
-from axcal.models.base import Price, TransientError, Usage
+from axcal.models.base import Price, Usage
+from axcal.models.faults import TransientError
 
 CENT = Usage(10_000, 0)
 

@@ -8,7 +8,7 @@ import pytest
 from support.scripted import CRITERION, Scripted, calls_for, run, store_in
 
 from axcal.core.errors import RunStoppedError
-from axcal.models.base import TransientError
+from axcal.models.faults import TransientError
 from axcal.running.runner import Runner
 
 CALLS = calls_for(20, tuple(replace(CRITERION, id=id) for id in "abc"))

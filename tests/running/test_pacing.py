@@ -5,7 +5,8 @@ import pytest
 from support.scripted import Scripted, calls_for, outcomes, run
 
 from axcal.core.errors import RunStoppedError
-from axcal.models.base import TransientError, Usage
+from axcal.models.base import Usage
+from axcal.models.faults import TransientError
 from axcal.running import pacing
 
 

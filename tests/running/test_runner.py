@@ -17,9 +17,8 @@ from axcal.core.verdicts import OUTCOMES, Verdict
 from axcal.judges.base import Answer, Call
 from axcal.models.base import Price, Usage
 from axcal.running import progress
-from axcal.running.records import dump, load_answer
-from axcal.running.runner import Runner
-from axcal.running.sync import run_sync
+from axcal.running.runner import Runner, run_sync
+from axcal.running.store import dump, load_answer
 
 
 def after(seconds, outcome="pass"):
@@ -233,3 +232,21 @@ def test_an_answer_comes_back_from_the_store_as_it_went_in(verdicts, usage):
     answer = Answer(verdicts=verdicts, usage=usage, model="m", raw="\ud800\0", at=1.5)
     loaded = load_answer(dump(answer))
     assert (loaded, list(loaded.verdicts)) == (answer, list(verdicts))
+
+
+@pytest.mark.slow
+def test_the_bar_is_drawn_in_a_notebook_and_leaves_nothing_behind():
+    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
+    cells = [
+        "import time; from axcal.running.progress import Progress; bar = Progress()",
+        "bar.add('j', 3)",
+        "for _ in 'ab': time.sleep(0.25); bar.advance(1)",
+    ]
+
+    def outputs(*cells):
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("\n".join(cells))])
+        return nbclient.execute(notebook).cells[0].outputs
+
+    [shown] = outputs(*cells)
+    assert "2/3 calls" in shown.data["text/html"]
+    assert [output.data for output in outputs(*cells, "bar.close()")] == [{}]

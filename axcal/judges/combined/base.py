@@ -12,8 +12,8 @@ from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, Judge, cut
-from axcal.judges.confidence import confidence_of
 from axcal.judges.jobs import jobs_of
+from axcal.judges.outcomes import confidence_of
 
 Answers: TypeAlias = list[Answer | None]
 Steps: TypeAlias = Generator[list[tuple[Judge, list[Call]]], list[Answers], Answers]

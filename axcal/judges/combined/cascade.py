@@ -1,7 +1,8 @@
 """Judges in a row, cheapest first: each decides what it is sure of and passes on the rest."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any
 
 from pydantic import Field
@@ -23,10 +24,7 @@ class CascadeJudge(TunableJudge):
     )
 
     def steps(self, calls: Sequence[Call]) -> Steps:
-        early = {name for name, _ in self._named[:-1]}
-        for id in {criterion.id for call in calls for criterion in call.criteria}:
-            if self.learned(id).bands.keys() != early:
-                raise self._place.refusal(f"needs a band for {id} for each member but the last")
+        self._check_bands({criterion.id for call in calls for criterion in call.criteria})
         trails: list[Answers] = [[] for _ in calls]
         verdicts: list[dict[str, Verdict]] = [{} for _ in calls]
         for name, judge in self._named:
@@ -40,6 +38,11 @@ class CascadeJudge(TunableJudge):
             self._answer(list(filter(None, trail)), own) if all(trail) else None
             for trail, own in zip(trails, verdicts, strict=True)
         ]
+
+    def _check_bands(self, criteria: set[str]) -> None:
+        for id in criteria:
+            if self.learned(id).bands.keys() != set(self.names[:-1]):
+                raise self._place.refusal(f"needs a band for {id} for each member but the last")
 
     def _answer(self, trail: Sequence[Answer], verdicts: dict[str, Verdict]) -> Answer:
         asked = list(zip(self.judges, trail, strict=False))
@@ -71,3 +74,41 @@ def distinct(models: Sequence[str]) -> list[str]:
     """The models that answered. A cascade that stopped early is no other model."""
     found = set(models)
     return sorted(model for model in found if not among(model, list(found - {model})))
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemberCost:
+    """`share` of the cascade's calls reach this member. A cost is in US dollars, if known."""
+
+    name: str
+    share: float
+    cost_per_call: float | None
+    seconds_per_call: float | None
+
+
+def member_costs(
+    judge: Judge, calls: Sequence[Call], stored: Callable[[Judge, list[Call]], Answers]
+) -> list[MemberCost]:
+    """A cascade's members, from their `stored` answers to these calls; none for other judges."""
+    if not isinstance(judge, CascadeJudge) or not calls:
+        return []
+    costs, names = [], iter(judge.names)
+
+    def measured(member: Judge, own: list[Call]) -> Answers:
+        answers = stored(member, own)
+        costs.append(cost_of(next(names), member, answers, len(own) / len(calls)))
+        return answers
+
+    judge.answers_from(calls, measured)
+    return costs
+
+
+def cost_of(name: str, judge: Judge, answers: Answers, share: float = 1.0) -> MemberCost:
+    found = list(filter(None, answers))
+    priced = [answer.cost for answer in found if answer.cost is not None]
+    return MemberCost(
+        name=name,
+        share=share,
+        cost_per_call=0.0 if judge.free else fmean(priced) if priced else None,
+        seconds_per_call=fmean(answer.seconds for answer in found) if found else None,
+    )

@@ -15,13 +15,10 @@ from axcal.core.items import Item
 from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
 from axcal.judges.base import Answer, Call, Json, Judge
-from axcal.judges.foundry.columns import EvaluatorInput, columns
-from axcal.judges.foundry.evaluators import Evaluator
-from axcal.models.azure import FOUNDRY_SCOPE, AzureSignIn
-from axcal.models.base import Usage
+from axcal.judges.foundry.evaluators import Evaluator, EvaluatorInput, columns
+from axcal.models.base import Usage, estimate_tokens
 from axcal.models.http import Connection, is_loopback
-from axcal.models.keys import read_key
-from axcal.models.prompts import estimate_tokens
+from axcal.models.keys import FOUNDRY_SCOPE, AzureSignIn, read_key
 
 # A guess at what an evaluator's own prompt and reply take; Foundry does not publish it.
 _INSTRUCTION_TOKENS = 2000

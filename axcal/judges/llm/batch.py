@@ -9,7 +9,8 @@ from axcal.core.text import inert, shorten
 from axcal.judges.base import Answer, Call
 from axcal.judges.jobs import Calls, Finished, Jobs, QueueFullError, checked, ending
 from axcal.judges.llm.judge import OpenAIJudge
-from axcal.models.base import RefusalError, Reply, TransientError
+from axcal.models.base import Reply
+from axcal.models.faults import RefusalError, TransientError
 from axcal.models.keys import scrub
 from axcal.models.openai import OpenAIModel
 

@@ -19,16 +19,15 @@ from axcal.formats.files import read_text
 from axcal.judges.base import Answer, Call, Json
 from axcal.judges.llm import prompting, reading
 from axcal.judges.llm.built_in import BUILT_IN, DEFAULT, DEFAULT_DIGEST, BuiltInPrompt
-from axcal.judges.llm.examples import Example, teaching
 from axcal.judges.llm.logprobs import token_confidence
 from axcal.judges.llm.own_format import VerdictFormat
 from axcal.judges.llm.own_prompt import OwnPrompt
+from axcal.judges.llm.prompting import Example, teaching
 from axcal.judges.outcomes import ScaledJudge, shown_text
-from axcal.models.base import Prompt, Reply, Usage
+from axcal.models.base import Prompt, Reply, Usage, estimate_tokens
 from axcal.models.chat import ChatSettings, CompletionsModel
 from axcal.models.litellm import LiteLLMModel
 from axcal.models.openai import OpenAIModel, OpenAISettings
-from axcal.models.prompts import estimate_tokens
 
 _OUTPUT_TOKENS_A_CRITERION = 80
 

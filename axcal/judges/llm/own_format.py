@@ -12,10 +12,8 @@ from pydantic import Field, field_validator, model_validator
 from axcal.core.settings import Settings
 from axcal.core.text import folded, listing, shorten
 from axcal.core.verdicts import TRUTHS, Truth, Verdict
-from axcal.judges.confidence import probability
-from axcal.judges.llm.reading import is_echo, loose_values, own_objects, values_of
-from axcal.judges.llm.unread import unread
-from axcal.judges.outcomes import Regex, ScaledJudge
+from axcal.judges.llm.reading import is_echo, loose_values, own_objects, unread, values_of
+from axcal.judges.outcomes import Regex, ScaledJudge, probability
 from axcal.models.replies import Scan, scan
 
 _REASONS = ("reason", "reasoning", "explanation", "rationale", "justification", "critique")

@@ -1,17 +1,20 @@
-"""What an LLM judge is asked: a fixed part for the criteria, and then the item."""
+"""What an LLM judge is asked: a fixed part for the criteria, what it was taught, and the item."""
 
 import json
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from axcal.core.errors import InputError, unknown
+from axcal.core.items import Item
 from axcal.core.rubric import Criterion
+from axcal.core.verdicts import TRUTHS, Truth
 from axcal.judges.base import Json
-from axcal.judges.llm.built_in import BuiltInPrompt
-from axcal.judges.outcomes import FIELDS
-from axcal.models.prompts import object_schema, section
+from axcal.judges.llm.built_in import BUILT_IN, DEFAULT, BuiltInPrompt
+from axcal.judges.outcomes import FIELDS, shown_text
+from axcal.models.base import object_schema, section
 
 ScoreRange = tuple[float, float] | None
 
@@ -117,3 +120,34 @@ def _schema(criteria: Sequence[Criterion], scale: ScoreRange, stated: bool) -> J
         return object_schema(grounds | {"score": either if skip else number})
 
     return object_schema({criterion.id: one(criterion) for criterion in criteria})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Example:
+    """An item, its label for one criterion, and the rater's note on why."""
+
+    item: Item
+    criterion: str
+    truth: Truth
+    note: str = ""
+
+    def text(
+        self, words: BuiltInPrompt = BUILT_IN[DEFAULT], answers: Mapping[Truth, str] | None = None
+    ) -> str:
+        """As the judge is shown it. `answers` are the words of a team's own reply format."""
+        subject = f"the criterion {self.criterion}" if answers is None else "the standard"
+        label = words.example_labels[TRUTHS.index(self.truth)].format(subject)
+        if answers and self.truth in answers:
+            label += words.right_answer.format(answers[self.truth])
+        parts = [fenced_item(shown_text(self.item)), fence("label", label)]
+        if self.note:
+            parts.append(fence("note", self.note))
+        return fence("example", "\n\n".join(parts))
+
+
+def teaching(words: BuiltInPrompt, guidance: str, examples: Sequence[str]) -> str:
+    """The text that follows the system message; empty when there is nothing to teach."""
+    parts = [f"{words.guidance}\n{guidance.strip()}"] if guidance.strip() else []
+    if examples:
+        parts += [words.examples, *examples, words.after_examples]
+    return "\n\n".join(parts)

@@ -7,30 +7,39 @@ the values and functions that it reads. State that it writes to, such as a count
 import dis
 import re
 import sys
-from collections import defaultdict
+from argparse import Namespace
+from collections import ChainMap, UserList, UserString, defaultdict, deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from enum import Enum
+from fractions import Fraction
 from functools import partial
+from io import StringIO
 from pathlib import Path, PurePath
 from string import Template
-from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
+
+from pydantic import BaseModel
 
 from axcal.core.digest import digest
 from axcal.core.items import Item
 from axcal.judges.base import Json
 from axcal.judges.python.modules import is_installed
-from axcal.judges.python.objects import may_hold_a_prompt, state_of
-from axcal.judges.python.uses import nested
+from axcal.judges.python.uses import SECRET_NAME, nested
 
 _PLAIN = (str, bytes, int, float, complex, Decimal, Enum, PurePath, date, timedelta, range)
 _MUTATORS = {"add", "append", "appendleft", "extend", "insert", "pop", "popleft", "remove"}
 _MUTATORS |= {"clear", "discard", "setdefault", "update"}
 _STORES = ("STORE_GLOBAL", "STORE_ATTR", "STORE_SUBSCR", "DELETE_SUBSCR")
+
+_PLUMBING = {"_io", "_thread", "asyncio", "concurrent", "contextvars", "_contextvars", "logging"}
+_PLUMBING |= {"itertools", "os", "queue", "socket", "ssl", "threading", "typing", "types"}
+_PLUMBING |= {"datetime", "multiprocessing", "random", "rich", "tempfile", "tqdm"}
+_CLIENT = re.compile(r"(Client|Session|Credential|Resource|Connection|Logger|SecretStr)$")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -228,3 +237,42 @@ def _is_users(module: str) -> bool:
     if module.partition(".")[0] in (*sys.stdlib_module_names, "axcal"):
         return False
     return module == "__main__" or not file or not is_installed(Path(file))
+
+
+def state_of(value: Any) -> Any:
+    """All that an object holds, less any key, as plain containers; None if that is not known."""
+    classes = {f"{kind.__module__}.{kind.__name__}" for kind in type(value).__mro__}
+    if "jinja2.environment.Template" in classes:  # It keeps its text only as compiled code.
+        return [part.__code__ for part in (value.root_render_func, *value.blocks.values())]
+    match value:
+        case UserString() | Fraction():
+            return str(value)
+        case StringIO() if not value.closed:
+            return value.getvalue()
+        case UserList() | deque():
+            return list(value)
+        case ChainMap():
+            return value.maps
+        case BuiltinMethodType() if not isinstance(value.__self__, ModuleType | None):
+            return [value.__self__]
+        case Namespace():
+            state = vars(value)
+        case BaseModel():
+            state = {name: getattr(value, name, None) for name in type(value).model_fields}
+        case Mapping() if "os._Environ" not in classes:
+            state = dict(value)
+        case _ if is_dataclass(value):
+            state = {field.name: getattr(value, field.name, None) for field in fields(value)}
+        case _:
+            return None
+    return {name: part for name, part in state.items() if not SECRET_NAME.search(str(name))}
+
+
+def may_hold_a_prompt(value: Any) -> bool:
+    """False for clients, locks, loggers and a library's plain functions."""
+    if isinstance(value, FunctionType):
+        return bool(value.__closure__)
+    kind = type(value)
+    if kind.__module__ == "builtins" or kind.__module__.partition(".")[0] in _PLUMBING:
+        return False
+    return kind.__name__ != "ufunc" and not any(_CLIENT.search(c.__name__) for c in kind.__mro__)

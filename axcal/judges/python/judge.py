@@ -21,15 +21,13 @@ from axcal.core.settings import folder_of
 from axcal.core.text import shorten
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, Json
-from axcal.judges.confidence import probability
-from axcal.judges.outcomes import ScaledJudge, shown_text, with_evidence
+from axcal.judges.outcomes import ScaledJudge, probability, shown_text, with_evidence
 from axcal.judges.paths import ExistingPath, digest_files
+from axcal.judges.processes import in_thread
 from axcal.judges.python.binding import Binding
 from axcal.judges.python.callables import Description, describe
 from axcal.judges.python.modules import Snapshot, is_installed
-from axcal.judges.threads import in_thread
-from axcal.models.base import TransientError
-from axcal.models.faults import fault
+from axcal.models.faults import TransientError, fault
 from axcal.models.keys import scrub
 
 _UNREACHABLE = re.compile(r"Connect|Timeout(?!Expired)|^URLError$|^gaierror$")

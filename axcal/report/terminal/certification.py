@@ -15,7 +15,7 @@ from axcal.core.findings import Lint
 from axcal.core.text import listing, plural, shorten
 from axcal.decision.checks import Check, unchecked
 from axcal.decision.levels import GRANTED
-from axcal.judges.combined.costs import MemberCost
+from axcal.judges.combined.cascade import MemberCost
 from axcal.report.terminal.text import show
 from axcal.report.view import (
     PROVISIONAL,

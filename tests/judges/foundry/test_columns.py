@@ -12,7 +12,7 @@ from support.scripted import hurry, judge_from, run
 from axcal.core.items import Item
 from axcal.core.messages import Message, ToolCall
 from axcal.judges.base import Call
-from axcal.judges.foundry.columns import columns
+from axcal.judges.foundry.evaluators import columns
 
 
 def step(id, name, result):

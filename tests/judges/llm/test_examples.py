@@ -5,7 +5,7 @@ from support.judging import criteria, make_judge
 
 from axcal import Item
 from axcal.judges.base import Call
-from axcal.judges.llm.examples import Example
+from axcal.judges.llm.prompting import Example
 from axcal.models.base import Reply
 
 CALL = Call(Item(response="It opens at nine."), criteria("a"))

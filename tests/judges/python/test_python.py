@@ -11,7 +11,7 @@ from support.judging import criteria, make_judge, verdict
 
 from axcal import InputError, Item, RunStoppedError, Verdict
 from axcal.judges.base import Call
-from axcal.models.base import TransientError
+from axcal.models.faults import TransientError
 
 SOURCE = """
 import helpers.words
