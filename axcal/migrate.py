@@ -49,6 +49,11 @@ def answer(stored: Stored) -> Stored:
     return stored
 
 
+def keeps_labels(page: bytes) -> bool:
+    """Whether it is a labelling page of 0.1.0, which alone can download what was labelled in it."""
+    return b"axcal-labels-" in page and b"axcal-2:" not in page
+
+
 def recipe_name(name: str) -> str | None:
     """Today's name for a built-in recipe; None for one that was retired with no successor."""
     return _successor("recipe", name)

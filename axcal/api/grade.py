@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
-from axcal.certificates.gate import Requirements, check_gate
+from axcal.certificates.gate import Requirements
 from axcal.core.errors import InputError
 from axcal.core.policy import Level
 from axcal.formats.outputs import check_output
@@ -42,37 +42,46 @@ def grade(
     max_calls: int | None = None,
     max_cost: float | None = None,
 ) -> GradeResult:
-    """Grade items under a valid certificate, or raise NotCertifiedError with no call made.
+    """Grade items with certified judges.
 
-    Human labels on a random sample of the items, in them or in `labels`, correct the pass rate.
-    Without any, the certificate's human-labelled rates do. `output` gets a row for each verdict,
-    and `report` an HTML page. `fresh` asks again for verdicts that are stored. `columns` add to
-    those of the config, for these items alone.
+    Args:
+        items: The responses, as a table or its path.
+        config: `axcal.yaml`, its folder, or a mapping of the same keys.
+        judge: Only this judge, and its criteria.
+        output: A file for a row for each verdict.
+        report: A file for an HTML page.
+        labels: People's labels on a random sample of the items, which correct the pass rate.
+        columns: The header of each field, beside those in the config.
+        min_pass_rate: The result is true only when each corrected rate is shown to reach this.
+        by: Columns to give pass rates for each value of.
+        by_turn: Grade each turn of a conversation apart.
+        require: The least status that will do.
+        min_level: The least level that will do, whatever the config asks.
+        allow_unlevelled: Let a certificate on examples or a program's labels meet that level.
+        dry_run: Count the calls, tokens and price; make no call.
+        fresh: Ask again for verdicts that are stored.
+        max_calls: Stop after this many calls, retries included.
+        max_cost: Stop before spending more US dollars.
 
-    With `min_pass_rate`, the result is true only when every criterion's corrected rate is shown to
-    reach it. `by` names columns to give pass rates for each value of. `by_turn` grades each turn
-    of a conversation apart. `require`, `min_level` and `allow_unlevelled` are as in `verify`.
+    Raises:
+        NotCertifiedError: With no call made, unless a valid certificate covers each criterion.
     """
     if min_pass_rate is not None and not 0 <= min_pass_rate <= 1:
         raise InputError(f"min_pass_rate is {min_pass_rate}; expected 0 to 1, such as 0.9")
     project = load_project(config)
-    gate = check_gate(
-        project,
-        judge,
-        Requirements(status=require, min_level=min_level, allow_unlevelled=allow_unlevelled),
-    )
-    grader, runner = Grader(gate, "grade", fresh=fresh), project.runner(max_calls, max_cost)
+    required = Requirements(status=require, min_level=min_level, allow_unlevelled=allow_unlevelled)
+    grader = Grader(project, judge, required, "grade", fresh=fresh)
+    runner = project.runner(max_calls, max_cost)
     source = list(items) if isinstance(items, Iterator) else items
     if output:
         check_output(Path(output), source, labels, *project.files)
     if report:
-        check_report(Path(report))
-        check_output(Path(report), *project.files, table=False)
+        check_report(Path(report), *project.files)
     given = None if labels is None else project.reader.labels(labels)
     headers = {**project.config.columns, **(columns or {})}
     table = TableGrader(grader, given or (), [by] if isinstance(by, str) else by, headers)
     read = partial(project.reader.stream, source, columns=columns, by_turn=by_turn)
-    notes = [*gate.warnings, *(given.notes if given else ())]
+    notes = [*grader.warnings, *(given.notes if given else ())]
     notes += table.check(read(notes=notes))
     result = GradeResult(
         n=table.count,

@@ -41,19 +41,22 @@ class Certification:
                 names.append(name)
         return names
 
+    def measure(self) -> Issuer:
+        """Make the calls and decide. Nothing is recorded or issued yet."""
+        return Issuer(
+            evaluation=self.evaluation,
+            assessments=run_sync(self.evaluation.run(self._runner)),
+            ledger=Ledger(self._project),
+            bindings=all_bindings(self._project, list(self.forecasts)),
+            started=self._started,
+        )
+
     def run(self, sign: Callable[[str], str] | None) -> Issuer:
-        """Make the calls, decide, enter the attempt in the ledger, and write what was earned."""
-        project, names = self._project, list(self.forecasts)
-        with fresh_run(project, self._fresh, "certify", self._runner):
-            issuer = Issuer(
-                evaluation=self.evaluation,
-                assessments=run_sync(self.evaluation.run(self._runner)),
-                ledger=Ledger(project),
-                bindings=all_bindings(project, names),
-                started=self._started,
-            )
+        """Measure, enter the attempt in the ledger, and write what was earned."""
+        with fresh_run(self._project, self._fresh, "certify", self._runner):
+            issuer = self.measure()
             issuer.record()
-        for name in names:
+        for name in self.forecasts:
             issuer.issue(name, sign)
         return issuer
 

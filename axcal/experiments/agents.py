@@ -7,7 +7,6 @@ import os
 import platform
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
@@ -18,12 +17,21 @@ from axcal import __version__
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.items import SAVED_WORKSPACE, Item
 from axcal.core.messages import Content
+from axcal.core.notes import Note
+from axcal.core.rubric import Rubric
 from axcal.core.text import shorten
-from axcal.experiments.contamination import Finding, RubricPhrases, revealing_path, revealing_user
-from axcal.experiments.design import PROMPT, Design, Layer, Run
-from axcal.experiments.runs import MANIFEST_FORMAT
+from axcal.experiments.contamination import (
+    Contamination,
+    RubricPhrases,
+    contamination,
+    revealing_path,
+    revealing_user,
+)
+from axcal.experiments.design import PROMPT, Design, Layer, Trial
+from axcal.experiments.runs import MANIFEST_FORMAT, RecordedRun, as_run
 from axcal.experiments.workspace import MOST_OUTPUT, USER, Workspace, split_path
 from axcal.formats.files import write_text
+from axcal.formats.items import read_items
 from axcal.formats.tables.json import parse_json
 from axcal.formats.transcripts.reading import read_content
 from axcal.running.progress import Progress
@@ -31,30 +39,38 @@ from axcal.running.progress import Progress
 _STDERR_KEPT = 2000
 
 
-@dataclass(frozen=True)
 class AgentRunner:
-    """Runs are stored under `folder` as they end, crashed ones too: a retry would flatter."""
+    """Runs are stored under `folder` as they end, crashed ones too: a retry would flatter.
 
-    design: Design
-    folder: Path
-    wording: RubricPhrases
+    A design that would show the agent the rubric's wording is refused.
+    """
 
-    def file_of(self, run: Run) -> Path:
+    def __init__(self, design: Design, folder: Path, rubric: Rubric | None):
+        self.design, self.folder = design, folder
+        self.saved = folder / ".axcal" / "workspaces"
+        self.wording = RubricPhrases(rubric.criteria if rubric else ())
+        self._foreseen = _preflight(design, self.wording, folder)
+        self._path, hidden = split_path(folder)
+        self.notes = [] if rubric else [Note("no_rubric_to_hide")]
+        if hidden and "PATH" not in design.agent.inherit:
+            self.notes.append(Note("left_off_the_path", entries=hidden))
+
+    def file_of(self, run: Trial) -> Path:
         return self.folder / ".axcal" / "runs" / f"{run.key}.json"
 
-    @property
-    def saved(self) -> Path:
-        """Where the workspaces are kept."""
-        return self.folder / ".axcal" / "workspaces"
+    def recorded(self, runs: Sequence[Trial]) -> list[RecordedRun]:
+        """The stored runs. Only this names the folder, which may be moved."""
+        files = map(self.file_of, runs)
+        rows: list[Any] = [parse_json(f.read_text(encoding="utf-8"), str(f)) for f in files]
+        for row in rows:
+            if name := row["metadata"].get(SAVED_WORKSPACE):
+                row["metadata"][SAVED_WORKSPACE] = str(self.saved / name)
+        return [as_run(item) for item in read_items(rows).items]
 
-    def stored(self, run: Run) -> Any:
-        """A run as a row of items. Only this names the folder, which may be moved."""
-        row = parse_json(self.file_of(run).read_text(encoding="utf-8"), str(self.file_of(run)))
-        if name := row["metadata"].get(SAVED_WORKSPACE):
-            row["metadata"][SAVED_WORKSPACE] = str(self.saved / name)
-        return row
+    def contamination(self, runs: Sequence[RecordedRun]) -> list[Contamination]:
+        return list(dict.fromkeys([*self._foreseen, *contamination(runs, self.wording)]))
 
-    async def run_all(self, runs: Sequence[Run]) -> None:
+    async def run_all(self, runs: Sequence[Trial]) -> None:
         write_text(self.folder / ".axcal" / ".gitignore", "*\n")
         for run in runs:
             # Or a fresh start that is interrupted would resume with the old runs among the new.
@@ -80,14 +96,14 @@ class AgentRunner:
         if stops:
             raise stops[0]
 
-    async def _in_a_new_workspace(self, run: Run) -> Item:
+    async def _in_a_new_workspace(self, run: Trial) -> Item:
         if parent := self.design.workspaces:
             parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix="w", dir=parent, ignore_cleanup_errors=True) as root:
-            workspace = Workspace(Path(root).resolve(), run.layers, split_path(self.folder)[0])
+            workspace = Workspace(Path(root).resolve(), run.layers, self._path)
             return await self._run(run, workspace)
 
-    async def _run(self, run: Run, workspace: Workspace) -> Item:
+    async def _run(self, run: Trial, workspace: Workspace) -> Item:
         agent, scenario, condition = run.layers
         manifest = await _prepare(run, workspace)
         before = workspace.snapshot()
@@ -134,7 +150,7 @@ class AgentRunner:
         )
 
 
-def preflight(design: Design, wording: RubricPhrases, folder: Path) -> list[Finding]:
+def _preflight(design: Design, wording: RubricPhrases, folder: Path) -> list[Contamination]:
     """What can be seen before a run is paid for. Rubric wording is refused."""
     texts = {f"the prompt of {name!r}": s.prompt for name, s in design.scenarios.items()}
     texts["the agent's command"] = " ".join(design.agent.command)
@@ -146,15 +162,20 @@ def preflight(design: Design, wording: RubricPhrases, folder: Path) -> list[Find
     if leaks and not design.allow_rubric_wording:
         raise wording.refusal(leaks[0])
     parent = Path(design.workspaces or gettempdir()).resolve()
-    found = [*(Finding("rubric_wording", leak) for leak in leaks), *revealing_path(str(parent))]
+    found = [
+        *(Contamination("rubric_wording", leak) for leak in leaks),
+        *revealing_path(str(parent)),
+    ]
     if parent.is_relative_to(folder.resolve()):
-        found.append(Finding("path", "the workspaces lie in the project's folder, near its rubric"))
+        found.append(
+            Contamination("path", "the workspaces lie in the project's folder, near its rubric")
+        )
     with suppress(KeyError, OSError):  # A container's account may have no name.
         found += revealing_user(getpass.getuser())
     return found
 
 
-async def _prepare(run: Run, workspace: Workspace) -> dict[str, Any]:
+async def _prepare(run: Trial, workspace: Workspace) -> dict[str, Any]:
     """Set the workspace up and describe it. A fault here is not the agent's, so it stops all."""
     agent, scenario, condition = run.layers
 

@@ -9,18 +9,26 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from axcal.core.errors import InputError
-from axcal.core.text import listing, plural
+from axcal.core.notes import Note
 from axcal.experiments.results import (
     ConditionRates,
     CriterionComparison,
-    Decision,
+    Effect,
     ScenarioDifference,
     Shrinkage,
     TrialsNeeded,
 )
-from axcal.stats.difference import beyond_the_scenarios, mean_difference, trials_needed
+from axcal.grading.results import GateResult
+from axcal.stats.corrected import Share, true_difference_at_least
+from axcal.stats.difference import (
+    beyond_the_scenarios,
+    mean_difference,
+    pass_k,
+    scenario_icc,
+    trials_needed,
+    variance_parts,
+)
 from axcal.stats.rate import Rate
-from axcal.stats.trials import pass_k, scenario_icc, variance_parts
 
 Pair: TypeAlias = tuple[Counter[str], Counter[str]]
 """A scenario's runs by outcome, under the baseline and under the other condition."""
@@ -28,6 +36,7 @@ Pair: TypeAlias = tuple[Counter[str], Counter[str]]
 COUNTED = ("pass", "fail", "skip", "error", "crashed")
 POWER = 0.9
 _LARGEST_K = 10
+_FEWEST_GROUPS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +71,7 @@ class DecisionRule:
 
 def decide(
     pairs: Sequence[Pair], rule: DecisionRule, groups: Sequence[str] | None = None
-) -> tuple[Rate, Decision]:
+) -> tuple[Rate, Effect]:
     """Skips are left out. A crash is no pass, and nor is a judge's error.
 
     Good news must not rest on those errors: `helps` and `no_difference` are said only if they
@@ -111,14 +120,14 @@ def compare_criterion(
     totals = [sum((pair[side] for pair in pairs), Counter[str]()) for side in (0, 1)]
     notes = []
     if left_out := [name for name, pair in scenarios.items() if not _usable(pair)]:
-        notes.append(f"Left out, as a condition has only skips there: {listing(left_out)}.")
+        notes.append(Note("only_skips", scenarios=left_out))
     if _reading(skips_differ(pairs, rule.confidence), rule) in ("helps", "hurts"):
-        notes.append("One condition is skipped more often, so the runs compared may not be alike.")
+        notes.append(Note("skipped_more_often"))
     if errors := sum(total["error"] for total in totals):
-        notes.append(f"The judge gave no verdict on {plural(errors, 'run')}, counted as no pass.")
+        notes.append(Note("runs_without_verdict", count=errors))
     withheld = decision != _reading(difference, rule)
     if withheld:
-        notes.append("The decision hangs on those errors; `axcal grade -o` shows their cause.")
+        notes.append(Note("hangs_on_errors"))
     undecided = decision == "cannot_tell" and len(runs) and not withheld
     return CriterionComparison(
         difference=difference,
@@ -146,7 +155,7 @@ def _table(pairs: Sequence[Pair]) -> tuple[Any, Any]:
     return table[..., 0], table[..., 1]
 
 
-def _reading(difference: Rate, rule: DecisionRule) -> Decision:
+def _reading(difference: Rate, rule: DecisionRule) -> Effect:
     low, high = difference.low, difference.high
     if low is None or high is None:
         return "cannot_tell"
@@ -216,3 +225,42 @@ def trials_for(rates: Sequence[float], power: float, *, confidence: float, crite
         raise InputError("no budget tells equal pass rates apart; give the least gap that matters")
     level = DecisionRule(margin=gap, confidence=confidence, comparisons=criteria).level
     return trials_needed([rates], gap, level, power)
+
+
+def no_worse(
+    pairs: Sequence[Pair], groups: Sequence[str], rule: DecisionRule, *, hurts: bool, doubt: str
+) -> GateResult:
+    """A rule without `judge_rates` takes the judge as exact.
+
+    `hurts` says that some loss has been shown. With a `doubt`, which says why, nothing passes.
+    """
+    difference, cautious = differences(pairs, rule.level, groups)
+    if difference.value is None or cautious.low is None:
+        return GateResult("undecided", "Every run of one side was skipped. Compare other runs.")
+    if (skips_differ(pairs, rule.confidence).low or 0) > 0:
+        doubt = doubt or "More runs are skipped than before, which could hide a loss. Read them."
+    least, allowing = cautious.low, ""
+    if rates := rule.judge_rates:
+        tpr, tnr = Share(*rates["bad_not_passed"]), Share(*rates["good_passed"])
+        least = true_difference_at_least(
+            difference.value,
+            least,
+            tpr=tpr,
+            tnr=tnr,
+            groups=len(set(groups)),
+            confidence=rule.level,
+        )
+        allowing = ", allowing for the judge's errors"
+    found = f"The difference is at least {least:+.3f}{allowing}"
+    if least > -rule.margin and not doubt:
+        return GateResult("pass", f"{found}: a loss beyond {rule.margin:g} is ruled out.")
+    if hurts:
+        return GateResult("fail", f"A loss is shown, and one beyond {rule.margin:g} is possible.")
+    more = "Compare more scenarios, or more runs of each."
+    if len(set(groups)) < min(_FEWEST_GROUPS, len(groups)):
+        more = (
+            f"These items are only {len(set(groups))} groups; add others, or if they are "
+            "independent give --column group=id."
+        )
+    possible = f"{found}: a loss beyond {rule.margin:g} is not ruled out. {more}"
+    return GateResult("undecided", doubt or possible)

@@ -34,7 +34,7 @@ _OF_ONE_RUN = {
 
 
 @dataclass(frozen=True)
-class Finding:
+class Contamination:
     kind: str
     message: str
 
@@ -75,7 +75,7 @@ class RubricPhrases:
         )
 
 
-def contamination(runs: Sequence[RecordedRun], wording: RubricPhrases) -> list[Finding]:
+def contamination(runs: Sequence[RecordedRun], wording: RubricPhrases) -> list[Contamination]:
     """Each finding once. Only what the runs recorded can be checked."""
     # A name that is an ordinary word, such as `docs`, turns up for ordinary reasons.
     names = sorted({run.condition for run in runs if re.search(r"\w[-_]\w", run.condition)})
@@ -83,17 +83,19 @@ def contamination(runs: Sequence[RecordedRun], wording: RubricPhrases) -> list[F
     return list(dict.fromkeys([*found, *_unequal_setups(runs)]))
 
 
-def revealing_path(path: str) -> Iterator[Finding]:
+def revealing_path(path: str) -> Iterator[Contamination]:
     for word in _TEST_PART.findall(path):
-        yield Finding("path", f"a path that the agent could see has the part {word!r}")
+        yield Contamination("path", f"a path that the agent could see has the part {word!r}")
 
 
-def revealing_user(name: str) -> Iterator[Finding]:
+def revealing_user(name: str) -> Iterator[Contamination]:
     if _TEST_USER.search(name):
-        yield Finding("user", f"the agent could see the user name {shorten(name)!r}")
+        yield Contamination("user", f"the agent could see the user name {shorten(name)!r}")
 
 
-def _in_one_run(run: RecordedRun, wording: RubricPhrases, names: list[str]) -> Iterator[Finding]:
+def _in_one_run(
+    run: RecordedRun, wording: RubricPhrases, names: list[str]
+) -> Iterator[Contamination]:
     item, manifest = run.item, run.manifest
     prompt, workspace = as_text(item.query), str(manifest.get("workspace", ""))
     # What tools returned is how a transcript shows the workspace that the agent read.
@@ -101,7 +103,7 @@ def _in_one_run(run: RecordedRun, wording: RubricPhrases, names: list[str]) -> I
     heard = "\n".join(turn.content for turn in turns if turn.role != "assistant")
     leaks = wording.in_files({"the prompt": prompt, "a tool result or user turn": heard})
     for leak in [*leaks, *wording.in_files(item.files), *(manifest.get("rubric_wording") or ())]:
-        yield Finding("rubric_wording", f"in {run.scenario!r}, {leak}")
+        yield Contamination("rubric_wording", f"in {run.scenario!r}, {leak}")
 
     transcript = f"{prompt}\n{as_text(item.response)}"
     for path in (workspace, *_FOLDERS.findall(transcript)):
@@ -113,12 +115,16 @@ def _in_one_run(run: RecordedRun, wording: RubricPhrases, names: list[str]) -> I
     seen = "\n".join([transcript, workspace, str(placed), *item.files, *item.files.values()])
     for name in names:
         if name in seen:
-            yield Finding("condition_name", f"the agent or the judge could see the name {name!r}")
+            yield Contamination(
+                "condition_name", f"the agent or the judge could see the name {name!r}"
+            )
 
 
-def _unequal_setups(runs: Sequence[RecordedRun]) -> Iterator[Finding]:
+def _unequal_setups(runs: Sequence[RecordedRun]) -> Iterator[Contamination]:
     if unequal := _differing(runs, [as_text(run.item.query) for run in runs]):
-        yield Finding("prompt", f"the prompt differs between conditions in {listing(unequal)}")
+        yield Contamination(
+            "prompt", f"the prompt differs between conditions in {listing(unequal)}"
+        )
     flat = [
         dict(_leaves({k: v for k, v in run.manifest.items() if k not in _OF_ONE_RUN}))
         for run in runs
@@ -130,7 +136,7 @@ def _unequal_setups(runs: Sequence[RecordedRun]) -> Iterator[Finding]:
         if first := next(iter(_differing(runs, values).values()), None):
             sides = [f"{listing(map(shorten, sorted(v)), 3)} under {n!r}" for n, v in first.items()]
             how = "not the same" if SECRET_NAME.search(key) else " but ".join(sorted(sides))
-            yield Finding("manifest", f"{key} is {how}")
+            yield Contamination("manifest", f"{key} is {how}")
 
 
 def _differing(runs: Sequence[RecordedRun], values: list[str]) -> dict[str, dict[str, set[str]]]:

@@ -81,7 +81,7 @@ class Layer(Settings):
         return digest([settings, dict(zip(layout, hashes, strict=True))])
 
 
-class Agent(Layer):
+class AgentLayer(Layer):
     """`model` and `harness` are recorded as they are declared; axcal cannot see them."""
 
     command: Command
@@ -109,7 +109,7 @@ class Design(Settings):
     """Paths are relative to the file."""
 
     format: int = Field(default=FORMAT, ge=1, le=FORMAT)
-    agent: Agent
+    agent: AgentLayer
     scenarios: dict[Name, Annotated[Scenario, BeforeValidator(_block)]] = Field(min_length=1)
     conditions: dict[Name, Annotated[Layer, BeforeValidator(lambda v: v or {})]] = Field(
         min_length=2
@@ -130,13 +130,13 @@ class Design(Settings):
 
 
 @dataclass(frozen=True)
-class Run:
+class Trial:
     """One trial of one scenario under one condition. `digests` are those of its three layers."""
 
     scenario: str
     condition: str
     trial: int
-    layers: tuple[Agent, Scenario, Layer]
+    layers: tuple[AgentLayer, Scenario, Layer]
     digests: tuple[str, str, str]
 
     @property
@@ -164,7 +164,7 @@ def read_design(path: Path) -> Design:
     return design
 
 
-def schedule(design: Design, trials: int) -> list[Run]:
+def schedule(design: Design, trials: int) -> list[Trial]:
     """Every run, a trial at a time, with a scenario's conditions side by side in a random order.
 
     A model or a service that changes during the experiment then touches all conditions alike.
@@ -180,5 +180,5 @@ def schedule(design: Design, trials: int) -> list[Run]:
             for condition in rng.sample(list(surfaces), len(surfaces)):
                 layers = (design.agent, scenario, design.conditions[condition])
                 digests = (agent, tasks[name], surfaces[condition])
-                runs.append(Run(name, condition, trial, layers, digests))
+                runs.append(Trial(name, condition, trial, layers, digests))
     return runs

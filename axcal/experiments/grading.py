@@ -2,37 +2,62 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.items import Item
+from axcal.core.notes import Note
 from axcal.core.text import shorten
 from axcal.core.verdicts import Verdict
-from axcal.experiments.comparison import DecisionRule, Pair, compare_criterion
-from axcal.experiments.no_worse import no_worse
+from axcal.experiments.comparison import DecisionRule, Pair, compare_criterion, no_worse
+from axcal.experiments.contamination import RubricPhrases, contamination
 from axcal.experiments.results import CriterionComparison, WorseItem
-from axcal.experiments.runs import RecordedRun
+from axcal.experiments.runs import as_run, choose, pair_releases, paired, release_names
+from axcal.formats.tables.reading import TableSource
 from axcal.generation.queries import user_text
 from axcal.grading.grader import Grader
 from axcal.grading.likeness import Likeness
 from axcal.running.runner import Runner
 
 
-@dataclass(frozen=True, kw_only=True)
 class RunComparer:
-    """`runs` are the paired ones among `every`, and `names` the conditions, the baseline first.
+    """Pairs the runs in one table, or in the tables of two releases.
 
-    `releases` is true when the conditions are two releases' files.
+    Attributes:
+        names: The two conditions, the baseline first.
+        every: All the runs that were read.
+        runs: Those of the scenarios that both conditions have.
+        paired_by: How two releases' items were matched; None for one table.
     """
 
-    grader: Grader
-    every: Sequence[RecordedRun]
-    runs: Sequence[RecordedRun]
-    names: tuple[str, str]
-    margin: float
-    releases: bool
+    def __init__(
+        self,
+        grader: Grader,
+        sources: Sequence[TableSource],
+        baseline: str | None,
+        condition: str | None,
+        columns: Mapping[str, str] | None,
+        margin: float,
+    ):
+        self.grader, self.margin, project = grader, margin, grader.project
+        read = [project.reader.items(s, columns=columns, check_groups=False) for s in sources]
+        self.releases, self.paired_by = len(sources) == 2, None
+        if self.releases:
+            self.names = release_names(sources[0], sources[1], baseline, condition)
+            self.every, self.paired_by = pair_releases(read[0].items, read[1].items, self.names)
+        else:
+            self.every = [as_run(item) for item in read[0].items]
+            self.names = choose(self.every, str(baseline), condition)
+        self.runs, left_out = paired(self.every, self.names)
+        self.contamination = contamination(self.runs, RubricPhrases(project.rubric.criteria))
+        if self.releases:  # They are meant to differ, and their agents run where they always do.
+            self.contamination = [c for c in self.contamination if c.kind == "rubric_wording"]
+        elif not any(run.manifest for run in self.runs):
+            left_out.append(Note("no_manifests"))
+        told = [note for table in read for note in table.notes]
+        self.notes = [*grader.warnings, *told, *left_out, *self.likeness.warnings()]
 
     @cached_property
     def items(self) -> list[Item]:
@@ -81,7 +106,7 @@ class RunComparer:
         self, id: str, verdicts: Sequence[Verdict | None], gated: bool
     ) -> CriterionComparison:
         """`verdicts` has one for each run, and None where the run did not finish."""
-        grader, held = self.grader, self.grader.certificates[id]
+        grader, certificate = self.grader, self.grader.certificates[id]
         scenarios: dict[str, Pair] = defaultdict(lambda: (Counter(), Counter()))
         for run, verdict in zip(self.runs, verdicts, strict=True):
             outcome = verdict.outcome if verdict else "crashed"
@@ -94,13 +119,13 @@ class RunComparer:
             margin=self.margin,
             confidence=grader.policy(id).confidence,
             comparisons=others * len(grader.judges),
-            judge_rates=held.criteria[id].rates,
+            judge_rates=certificate.criteria[id].rates,
         )
         found = replace(
             compare_criterion(scenarios, self.names, rule, groups if self.releases else None),
             judge=grader.judges[id],
-            status=held.criteria[id].status,
-            certificate=held.digest,
+            status=certificate.criteria[id].status,
+            certificate=certificate.digest,
             worse=self._worse(scenarios, verdicts),
         )
         if unlike := self.likeness.unlike(id):
@@ -118,7 +143,7 @@ class RunComparer:
 
     def _doubt(self, id: str) -> str:
         """Why no loss can be ruled out, whatever the verdicts are."""
-        grader, standing = self.grader, self.grader.certificates[id].criteria[id]
+        grader, record = self.grader, self.grader.certificates[id].criteria[id]
         before, kept = (
             {run.scenario for run in runs if run.condition == self.names[0]}
             for runs in (self.every, self.runs)
@@ -133,7 +158,7 @@ class RunComparer:
         if grader.exact(id):
             return ""
         certify = f"run `{grader.project.command('certify')}`"
-        if standing.status != "certified" or not standing.rates:
+        if record.status != "certified" or not record.rates:
             return (
                 "The judge was not certified on human labels, so its errors cannot be allowed for. "
                 f"Label responses with `{grader.project.command('label')}`, and {certify}."

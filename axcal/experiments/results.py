@@ -3,15 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from axcal.core.notes import Note
 from axcal.core.results import OPTIONAL
-from axcal.core.rubric import RubricInfo
-from axcal.experiments.contamination import Finding
 from axcal.grading.results import GateResult
-from axcal.running.budget import Spend
+from axcal.stats.difference import Variance
 from axcal.stats.rate import Rate
-from axcal.stats.trials import Variance
 
-Decision: TypeAlias = Literal["helps", "hurts", "no_difference", "cannot_tell"]
+Effect: TypeAlias = Literal["helps", "hurts", "no_difference", "cannot_tell"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,36 +65,16 @@ class CriterionComparison:
     """`difference` is the condition's pass rate less the baseline's, on these scenarios."""
 
     difference: Rate
-    decision: Decision
+    decision: Effect
     trials_needed: TrialsNeeded | None
     beyond_scenarios: Rate
     shrinkage: Shrinkage
     variance: Variance
     conditions: dict[str, ConditionRates]
     scenarios: dict[str, ScenarioDifference]
-    notes: list[str]
+    notes: list[Note]
     judge: str = ""
     status: str = ""
     certificate: str = ""
     worse: list[WorseItem] = field(default_factory=list)
     gate: GateResult | None = field(default=None, metadata=OPTIONAL)
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Comparison:
-    """A dry run has no `criteria`, and its `judges` hold what a run would spend.
-
-    `paired_by` says how the items of two files were matched.
-    """
-
-    baseline: str
-    condition: str
-    paired_by: str | None = field(default=None, metadata=OPTIONAL)
-    margin: float
-    n: int
-    rubric: RubricInfo
-    criteria: dict[str, CriterionComparison]
-    contamination: list[Finding]
-    notes: list[str]
-    judges: dict[str, Spend]
-    report: str | None = field(default=None, metadata=OPTIONAL)

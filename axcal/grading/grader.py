@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from axcal.certificates.freshness import fresh_run, fresh_starts, reusable_since
-from axcal.certificates.gate import Gate
+from axcal.certificates.gate import Requirements, check_gate
 from axcal.core.errors import NotCertifiedError
 from axcal.core.items import Item
 from axcal.core.policy import Thresholds
@@ -18,6 +18,7 @@ from axcal.judges.base import Answer, Call, cut
 from axcal.judges.combined.base import sends_jobs
 from axcal.judges.combined.cascade import among
 from axcal.judges.outcomes import confidence_of
+from axcal.project.loading import Project
 from axcal.running.budget import Spend
 from axcal.running.runner import Runner
 
@@ -27,23 +28,36 @@ _CHUNK_OF_A_JOB = 50_000
 
 
 class Grader:
-    """Grades with the judges that a gate names. Raises NotCertifiedError unless it is open.
+    """Grades with each criterion's certified judge. Raises NotCertifiedError if one has none.
 
     `judges` names the judge of each criterion, and `certificates` holds its certificate.
     `repeats` numbers equal items that are each to get a call of their own, by `id(item)`.
     """
 
-    def __init__(self, gate: Gate, command: str, *, fresh: bool = False):
-        project = self.project = gate.project
-        self.gate = gate
+    def __init__(
+        self,
+        project: Project,
+        judge: str | None,
+        required: Requirements,
+        command: str,
+        *,
+        fresh: bool = False,
+    ):
+        gate = check_gate(project, judge, required)
         gate.demand()
+        self.project, self.warnings = project, gate.warnings
         self.certificates = gate.covering
         self.judges = {id: name for id, name in gate.graders.items() if name}
         self.repeats: dict[int, int] = {}
-        self._held = {self.judges[id]: held for id, held in self.certificates.items()}
-        self._command, self._fresh = command, fresh_starts(project, [*self._held], command, fresh)
+        self._by_judge = {
+            self.judges[id]: certificate for id, certificate in self.certificates.items()
+        }
+        self._command, self._fresh = (
+            command,
+            fresh_starts(project, [*self._by_judge], command, fresh),
+        )
         self._since = {
-            n: max(reusable_since(project, n), self._fresh.get(n, 0)) for n in self._held
+            n: max(reusable_since(project, n), self._fresh.get(n, 0)) for n in self._by_judge
         }
         self._started = time.time()
 
@@ -59,10 +73,10 @@ class Grader:
     @property
     def profiles(self) -> dict[str, Profile | None]:
         """What each judge was certified on."""
-        return {name: certificate.profile for name, certificate in self._held.items()}
+        return {name: certificate.profile for name, certificate in self._by_judge.items()}
 
     def estimate(self, items: Iterable[Item], runner: Runner) -> dict[str, Spend]:
-        spends = {name: Spend() for name in self._held}
+        spends = {name: Spend() for name in self._by_judge}
         for chunk in self._chunks(items):
             for name, total in spends.items():
                 judge, calls = self.project.judges[name], self._calls(name, chunk)
@@ -73,13 +87,13 @@ class Grader:
         self, items: Iterable[Item], count: int, runner: Runner
     ) -> AsyncIterator[tuple[Item, dict[str, Verdict]]]:
         """Each item in turn, with its verdict for each criterion."""
-        for name in self._held:
+        for name in self._by_judge:
             runner.expect(name, count)
         with fresh_run(self.project, self._fresh, self._command, runner):
             async with runner:
                 for chunk in self._chunks(items):
-                    asked = (self._ask(name, chunk, runner) for name in self._held)
-                    answers = dict(zip(self._held, await asyncio.gather(*asked), strict=True))
+                    asked = (self._ask(name, chunk, runner) for name in self._by_judge)
+                    answers = dict(zip(self._by_judge, await asyncio.gather(*asked), strict=True))
                     for row, item in enumerate(chunk):
                         given = {id: answers[n][row].verdicts[id] for id, n in self.judges.items()}
                         yield item, {id: self._settled(id, given[id]) for id in given}
@@ -93,7 +107,7 @@ class Grader:
 
     async def _ask(self, name: str, items: list[Item], runner: Runner) -> list[Answer]:
         judge, calls = self.project.judges[name], self._calls(name, items)
-        certified = self._held[name].models_answered
+        certified = self._by_judge[name].models_answered
 
         def uncertified(answer: Answer) -> bool:
             return answer.model is not None and not among(answer.model, certified)
@@ -122,7 +136,7 @@ class Grader:
         return [Call(item, criteria, repeats.get(id(item), 0)) for item in items]
 
     def _chunks(self, items: Iterable[Item]) -> Iterator[list[Item]]:
-        as_jobs = any(sends_jobs(self.project.judges[name]) for name in self._held)
+        as_jobs = any(sends_jobs(self.project.judges[name]) for name in self._by_judge)
         rest = iter(items)
         while chunk := list(islice(rest, _CHUNK_OF_A_JOB if as_jobs else _CHUNK)):
             yield chunk

@@ -8,8 +8,8 @@ from itertools import accumulate
 import numpy as np
 
 from axcal.core.items import Item
+from axcal.core.notes import Note
 from axcal.core.profile import Profile, Profiler, TextProfile
-from axcal.core.text import plural
 from axcal.grading.grader import Grader
 
 _SURE = 0.5
@@ -27,7 +27,9 @@ class Likeness:
     def __init__(self, grader: Grader, sample: int = 300):
         self.count = 0
         self._grader, self._profiler = grader, Profiler(sample)
-        self._fields = {name for held in grader.certificates.values() for name in held.fields}
+        self._fields = {
+            name for certificate in grader.certificates.values() for name in certificate.fields
+        }
         self._lacking: Counter[str] = Counter()
 
     def add(self, item: Item) -> None:
@@ -37,26 +39,22 @@ class Likeness:
 
     def unlike(self, criterion: str) -> str:
         """Why the certificate's error rates may not hold on these items; "" when they may."""
-        held, policy = self._grader.certificates[criterion], self._grader.policy(criterion)
-        if any(self._lacking[name] > policy.max_error_rate * self.count for name in held.fields):
+        certificate, policy = self._grader.certificates[criterion], self._grader.policy(criterion)
+        if any(
+            self._lacking[name] > policy.max_error_rate * self.count for name in certificate.fields
+        ):
             return "these items lack a field that the certificate's rates were measured with"
         if self._differences[self._grader.judges[criterion]]:
             return "these items are unlike those that the certificate's rates were measured on"
         return ""
 
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Note]:
         lacking = [
-            f"No `{name}` in {count:,} of {plural(self.count, 'item')}. Every certified item "
-            "had one, so the certificate does not speak for these. If a column holds it, "
-            f"give --column {name}=HEADER."
+            Note("items_lack_a_field", field=name, count=count, total=self.count)
             for name, count in sorted(self._lacking.items())
         ]
-        return lacking + [
-            f"These items are unlike those that {name} was certified on: {'; '.join(found)}. "
-            "Its error rates on them are unknown: label some, and add them to the project's data."
-            for name, found in self._differences.items()
-            if found
-        ]
+        unlike = ((name, "; ".join(found)) for name, found in self._differences.items() if found)
+        return lacking + [Note("unlike_items", judge=name, how=how) for name, how in unlike]
 
     @cached_property
     def _differences(self) -> dict[str, list[str]]:

@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from axcal.core.results import OPTIONAL
-from axcal.core.rubric import RubricInfo
 from axcal.core.verdicts import Outcome, Verdict
-from axcal.running.budget import Spend
 from axcal.stats.rate import Rate
 
 
@@ -62,25 +60,6 @@ class Slice:
 
     n: int
     criteria: dict[str, CriterionGrades]
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Grades:
-    """A dry run has no `criteria`, and its `judges` hold what a run would spend.
-
-    `by` holds the slices of each column by value.
-    """
-
-    n: int
-    groups: int | None = field(default=None, metadata=OPTIONAL)
-    rubric: RubricInfo
-    min_pass_rate: float | None = field(default=None, metadata=OPTIONAL)
-    criteria: dict[str, CriterionGrades] = field(default_factory=dict)
-    by: dict[str, dict[str, Slice]] | None = field(default=None, metadata=OPTIONAL)
-    notes: list[str]
-    judges: dict[str, Spend]
-    output: str | None = field(default=None, metadata=OPTIONAL)
-    report: str | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)

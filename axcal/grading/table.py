@@ -10,16 +10,22 @@ from tempfile import TemporaryFile
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
 from axcal.core.labels import Label, by_item, edited_note, truth_of
-from axcal.core.text import listing
+from axcal.core.messages import as_text
+from axcal.core.notes import Note
+from axcal.core.text import listing, shorten
+from axcal.formats.layouts import names_field
+from axcal.formats.tables.cells import cell_text, name_key
 from axcal.grading.grader import Grader
 from axcal.grading.likeness import Likeness
-from axcal.grading.pass_mark import against_pass_mark
 from axcal.grading.results import CriterionGrades, Slice, VerdictRow
-from axcal.grading.slices import BLANK, MOST_VALUES, look_alike_notes, value_in
-from axcal.grading.totals import Totals
+from axcal.grading.totals import Totals, against_pass_mark
 from axcal.judges.outcomes import shown_text
 from axcal.running.runner import Runner
 
+BLANK = "(blank)"
+MOST_VALUES = 1000
+
+_FIELDS = ("group", "id", "query", "context", "reference", "origin")
 _SAMPLE_OF_A_SLICE = 30
 
 
@@ -59,7 +65,7 @@ class TableGrader:
     def count(self) -> int:
         return self._whole.likeness.count
 
-    def check(self, items: Iterable[Item]) -> list[str]:
+    def check(self, items: Iterable[Item]) -> list[Note]:
         """Read everything once, so that a bad last line is found before a call is paid for.
 
         Returns warnings about the items and their labels.
@@ -81,17 +87,17 @@ class TableGrader:
                 raise InputError(
                     f"--by: no item has a value in {unknown('column', column, columns)}"
                 )
-            notes += look_alike_notes(column, slices)
+            notes += _look_alike_notes(column, slices)
         if self._labels and not counted:
-            notes.append("No label counts: only people's labels on a random sample correct a rate.")
+            notes.append(Note("no_label_counts"))
         return notes
 
     async def run(self, items: Iterable[Item], runner: Runner) -> None:
         grader = self.grader
         stamps = {
-            id: {"judge": grader.judges[id], "status": held.criteria[id].status}
-            | {"rubric": grader.project.rubric.hash[:12], "pair": held.pair_hash[:12]}
-            for id, held in grader.certificates.items()
+            id: {"judge": grader.judges[id], "status": certificate.criteria[id].status}
+            | {"rubric": grader.project.rubric.hash[:12], "pair": certificate.pair_hash[:12]}
+            for id, certificate in grader.certificates.items()
         }
         async for item, verdicts in grader.grade(items, self.count, runner):
             group, parts = self.groups.setdefault(item.group, len(self.groups)), self._parts(item)
@@ -153,3 +159,24 @@ class TableGrader:
                     "column, or write each verdict with -o"
                 )
         return parts
+
+
+def value_in(column: str, item: Item, headers: Mapping[str, str]) -> str:
+    """`headers` are those that the user gave to fields. Case and spacing of the name are free."""
+    key = name_key(column)
+    for name, value in (*item.metadata.items(), *item.extra.items()):
+        if name_key(name) == key:
+            return cell_text(value) or BLANK
+    for field in _FIELDS:
+        if names_field(column, field) or name_key(headers.get(field, "")) == key:
+            return as_text(getattr(item, field)).strip() or BLANK
+    return BLANK
+
+
+def _look_alike_notes(column: str, values: Iterable[str]) -> list[Note]:
+    """Names values that differ only in case, spacing or a closing period. They stay apart."""
+    spellings = defaultdict(list)
+    for value in values:
+        spellings[name_key(value).rstrip(".")].append(repr(shorten(value, 40)))
+    alike = [" and ".join(same) for same in spellings.values() if len(same) > 1]
+    return [Note("slices_look_alike", column=column, values=alike)] if alike else []

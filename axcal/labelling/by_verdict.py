@@ -10,8 +10,7 @@ from axcal.core.items import Item
 from axcal.core.labels import by_item
 from axcal.core.text import in_turn, listing
 from axcal.judges.base import Call, cut
-from axcal.labelling.pool import Pool
-from axcal.labelling.tasks import Opinion, Task
+from axcal.labelling.pool import Opinion, Pool, Task
 from axcal.project.data import Sample, load_data
 from axcal.project.loading import Project
 from axcal.running.runner import Runner, run_sync

@@ -2,22 +2,29 @@
 
 from dataclasses import replace
 from datetime import datetime
+from math import ceil
 from typing import get_args
 
+from axcal.certificates.certifying import evaluation_of
 from axcal.certification.cases import plant_in
 from axcal.core.errors import InputError, unknown
 from axcal.core.labels import UNDATED
-from axcal.core.text import listing, plural
+from axcal.core.notes import Note
+from axcal.decision.forecast import first_batch
 from axcal.degradation.vetting import criterion_of
 from axcal.labelling.by_verdict import disagreements, judged
-from axcal.labelling.pool import Pool, last_certified, read_pool
-from axcal.labelling.sampling import can_count, next_size, planned_size
-from axcal.labelling.tasks import Batch, Pick, Task
-from axcal.project.data import load_data
+from axcal.labelling.pool import SAMPLES, Batch, Pick, Pool, Task, last_certified, read_pool
+from axcal.project.data import hash_fraction, load_data
+from axcal.project.groups import join_groups
 from axcal.project.loading import Project
 from axcal.running.runner import Runner
 
 _DEFAULT_SIZE = 60
+_SMALL_BATCH = 30
+_NO_NEW_EVIDENCE = (
+    "no unlabelled item can add evidence; add responses from new sources to the file, "
+    "or pick `all` for a second rater"
+)
 _NONE_LEFT = {
     "ties": "the raters tie on no item",
     "second-look": "no item has a label to look at again",
@@ -41,44 +48,43 @@ def pick_batch(
     if size is not None and size < 1:
         raise InputError(f"size is {size}; expected 1 or more")
     project, notes = pool.project, list(pool.notes)
-    if pick in ("random", "more"):
-        tasks = can_count(pool, tuning=pick == "random")
+    if pick in SAMPLES:
+        tasks = _can_count(pool, tuning=pick == "random")
         if tasks and not size and not every:
-            size = (planned_size(pool) if pick == "random" else 0) or next_size(pool, runner)
-        if size and 0 < (count := len({task.item.id for task in tasks})) < size:
-            notes.append(f"{size:,} items are called for, but only {count:,} are left to label.")
+            size = (_planned_size(pool) if pick == "random" else 0) or _next_size(pool, runner)
+        if size and 0 < (left := len({task.item.id for task in tasks})) < size:
+            notes.append(Note("too_few_left", size=size, left=left))
     elif pick == "judged":
         tasks = judged(pool, judge, size or _DEFAULT_SIZE, runner)
-        notes.append("A judge picked these, so their labels serve tuning and never certify.")
+        notes.append(Note("picked_by_a_judge"))
     elif pick == "disagreements":
         tasks = disagreements(pool, judge, runner)
     elif pick == "variants":
         tasks = _variants(pool)
         size = size or (None if "variants" in project.sources else _DEFAULT_SIZE)
-    elif pick == "second-look":
-        tasks = _second_look(pool)
     else:
-        tasks = [task for task in pool.tasks if pick == "all" or pool.tied(task)]
+        tasks = _labelled_again(pool, pick)
     if not tasks:
-        why = _NONE_LEFT.get(pick) or (
-            "no unlabelled item can add evidence; add responses from new sources to the file, "
-            "or pick `all` for a second rater"
-        )
-        raise InputError(f"no item is left to pick: {why}")
+        raise InputError(f"no item is left to pick: {_NONE_LEFT.get(pick, _NO_NEW_EVIDENCE)}")
+    return batch_of(project, pick, _first_items(tasks, size), notes)
 
-    kept = set(list(dict.fromkeys(task.item.id for task in tasks))[:size])
-    tasks = [task for task in tasks if task.item.id in kept]
-    if bare := sorted({c.id for t in tasks if not ((c := t.criterion).passes and c.fails)}):
-        notes.append(
-            f"{listing(bare)}: say what passes and fails first; labels hold for one wording."
-        )
+
+def batch_of(project: Project, pick: Pick, tasks: list[Task], notes: list[Note]) -> Batch:
+    criteria = (task.criterion for task in tasks)
+    if bare := sorted({c.id for c in criteria if not (c.passes and c.fails)}):
+        notes = [*notes, Note("no_conditions", criteria=bare)]
     title = f"{project.rubric.name} {project.rubric.version}"
     return Batch(title=title, pick=pick, tasks=tasks, notes=notes)
 
 
+def _first_items(tasks: list[Task], size: int | None) -> list[Task]:
+    kept = set(list(dict.fromkeys(task.item.id for task in tasks))[:size])
+    return [task for task in tasks if task.item.id in kept]
+
+
 def resumed(batch: Batch, pool: Pool) -> Batch:
     """A sample with the tasks in front that were labelled in a page before."""
-    if batch.pick not in ("random", "more"):
+    if batch.pick not in SAMPLES:
         return batch
     done = [t for t in pool.tasks if pool.labelled(t) and any(x.at for x in t.given)]
     return replace(batch, tasks=[*done, *batch.tasks])
@@ -100,16 +106,14 @@ def mark_hand_picked(batch: Batch, picked: Pool, project: Project) -> Batch:
     ]
     if not (count := sum(task.verdict_seen for task in tasks)):
         return batch
-    note = (
-        f"{plural(count, 'label')} here would repeat some that a judge was measured on, so they "
-        "serve tuning only. To check the evidence, take a blind second look: "
-        f"`{project.command('label', '--pick', 'second-look')}`."
-    )
+    note = Note("hand_picked", count=count, step=project.command("label", "--pick", "second-look"))
     return replace(batch, tasks=tasks, notes=[*batch.notes, note])
 
 
-def _second_look(pool: Pool) -> list[Task]:
-    """The longest unchecked first, so that a look which was broken off goes on where it stopped."""
+def _labelled_again(pool: Pool, pick: Pick) -> list[Task]:
+    """A second look takes the longest unchecked first, so that it goes on where it stopped."""
+    if pick != "second-look":
+        return [task for task in pool.tasks if pick == "all" or pool.tied(task)]
 
     def last_seen(task: Task) -> datetime:
         return max(x.at or UNDATED for x in task.given if not x.tuning_only)
@@ -131,3 +135,65 @@ def _variants(pool: Pool) -> list[Task]:
         for criterion in pool.criteria
         if criterion.id in variant.labels or criterion.id == criterion_of(variant)
     ]
+
+
+def _can_count(pool: Pool, *, tuning: bool) -> list[Task]:
+    """Unlabelled tasks that would be evidence for some judge, or with `tuning` would serve that.
+
+    Under `looks: any` a group is evidence once, so it gives at most one item.
+    """
+    project, roots = pool.project, join_groups(pool.items)
+    for_tuning = {
+        root
+        for group, root in roots.items()
+        if hash_fraction(group, "tuning") < _tuning_share(pool)
+    }
+
+    def tuned_on(judge: str) -> set[str]:
+        hashes = project.judges[judge].learned_from()
+        return {roots[item.group] for item in pool.items if hashes and hashes & item.hashes()}
+
+    closed: set[tuple[str, str]] = set()
+    for id in () if tuning else (criterion.id for criterion in pool.criteria):
+        seen = [tuned_on(judge) for judge in project.candidates(id)] or [set()]
+        closed |= {(id, root) for root in for_tuning | set.intersection(*seen)}
+    once = {c.id for c in pool.criteria if project.config.policy.of(c.id).looks == "any"}
+    tasks = []
+    for task in sorted(pool.tasks, key=pool.labelled, reverse=True):
+        id, root = key = task.criterion.id, roots[task.item.group]
+        if not pool.labelled(task) and key not in closed:
+            tasks.append(task)
+        if id in once and root not in for_tuning:
+            closed.add(key)
+    return tasks
+
+
+def _planned_size(pool: Pool) -> int:
+    """Items still to label before a first look; 0 when there are enough."""
+    project, sizes = pool.project, [0]
+    for criterion in pool.criteria:
+        rivals = max(1, len(project.candidates(criterion.id)))
+        needed = first_batch(project.config.policy.of(criterion.id), candidates=rivals)
+        have = sum(task.criterion is criterion and pool.labelled(task) for task in pool.tasks)
+        sizes.append(ceil(needed / (1 - _tuning_share(pool))) - have)
+    return max(sizes)
+
+
+def _next_size(pool: Pool, runner: Runner) -> int:
+    """The next batch, by the stored verdicts of each criterion's most promising judge."""
+    project = pool.project
+    if not project.judges or not any(map(pool.labelled, pool.tasks)):
+        return _planned_size(pool) or _SMALL_BATCH
+    evaluation = evaluation_of(project, list(project.judges))
+    evaluation.recall(runner)
+    decisions = [evaluation.decide(name) for name, run in evaluation.runs.items() if run.answers]
+    undecided = [
+        [d[c.id].next_batch for d in decisions if c.id in d and d[c.id].status == "inconclusive"]
+        for c in pool.criteria
+    ]
+    return max(map(min, filter(None, undecided)), default=_planned_size(pool) or _SMALL_BATCH)
+
+
+def _tuning_share(pool: Pool) -> float:
+    share = pool.project.config.tuning
+    return share if isinstance(share, float) else 0

@@ -1,19 +1,75 @@
-"""A project's real responses, and the labels that they have."""
+"""What raters are asked, and the project's real responses that it is taken from."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Literal, TypeAlias
 
 from axcal.certificates.ledger import Ledger
+from axcal.core.digest import digest
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
-from axcal.core.labels import UNDATED, applicable, by_item, own_labels, truth_of
+from axcal.core.labels import UNDATED, Label, applicable, by_item, own_labels, truth_of
+from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
 from axcal.formats.labels import Labels
-from axcal.labelling.tasks import Task
 from axcal.project.data import hash_fraction
 from axcal.project.loading import Project
+
+Pick: TypeAlias = Literal[
+    "random", "more", "ties", "variants", "judged", "all", "second-look", "disagreements"
+]
+SAMPLES = ("random", "more")
+"""The picks that are a random sample, which several raters share out."""
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What a rater or a judge said of an item, and why."""
+
+    who: str
+    label: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """One item and criterion. `given` is every human label on it so far, the oldest first.
+
+    Only a `dispute` is ever shown to a rater. The two flags pass to each label on the task.
+    """
+
+    item: Item
+    criterion: Criterion
+    given: Sequence[Label] = ()
+    dispute: Sequence[Opinion] = ()
+    tuning_only: bool = False
+    verdict_seen: bool = False
+
+    @property
+    def wording(self) -> str:
+        return digest(self.criterion.wording())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    """Tasks in the order in which they are shown, and `notes` for whoever asked for them."""
+
+    title: str
+    pick: Pick
+    tasks: Sequence[Task]
+    notes: Sequence[Note] = ()
+
+    @property
+    def ids(self) -> dict[str, str]:
+        """The id under which each item is labelled.
+
+        A variant's id tells how it was edited, and a plain id among variants that it was not.
+        """
+        items = [task.item for task in self.tasks]
+        masked = any(item.edit for item in items)
+        return {item.id: item.handle() if masked else item.id for item in items}
 
 
 class Pool:

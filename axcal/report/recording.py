@@ -24,8 +24,7 @@ from axcal.measuring.metrics import Metrics
 from axcal.project.loading import Project
 from axcal.report.html.certification import certification_page
 from axcal.report.html.diffs import Diff, word_diff
-from axcal.report.html.listing import MOST_ENTRIES, has_room
-from axcal.report.html.page import write_page
+from axcal.report.html.page import MOST_ENTRIES, has_room, write_page
 from axcal.report.record import (
     Judged,
     Record,

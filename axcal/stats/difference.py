@@ -4,16 +4,19 @@
 has at least one run, and each scenario weighs the same however often it was run.
 """
 
-from math import ceil, sqrt
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from math import ceil, comb, sqrt
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import brentq
 from scipy.special import ndtri, stdtrit
 
+from axcal.stats.consistency import icc
 from axcal.stats.rate import Rate
-
-Floats = NDArray[np.float64]
+from axcal.stats.resampling import Floats
 
 
 def mean_difference(
@@ -115,3 +118,47 @@ def _fitted(rates: Floats, runs: Floats, gap: float) -> Floats:
     angle = np.arccos(np.clip((b**3 - b * c / 2 + d / 2) / radius**3, -1, 1))
     root = np.clip(2 * radius * np.cos((np.pi + angle) / 3) - b, max(gap, 0), min(1 + gap, 1))
     return np.column_stack([root - gap, root])
+
+
+@dataclass(frozen=True)
+class Variance:
+    """The variance of one run's outcome by its source. `reason` says why a part is None."""
+
+    run_to_run: float | None = None
+    between_conditions: float | None = None
+    between_scenarios: float | None = None
+    reason: str | None = field(default=None, metadata={"json": "optional"})
+
+
+def pass_k(passes: Sequence[int], runs: Sequence[int], k: int) -> float:
+    """pass^k: the chance that k trials of a scenario all pass, averaged over the scenarios.
+
+    Unbiased, since it averages over every choice of k runs. Each scenario needs k or more.
+    """
+    return fmean(comb(x, k) / comb(n, k) for x, n in zip(passes, runs, strict=True))
+
+
+def scenario_icc(passes: Sequence[int], runs: Sequence[int]) -> float | None:
+    """The share of one condition's variance that lies between scenarios, not between trials."""
+    trial = np.arange(max(runs, default=0))
+    passed = trial < np.array(passes)[:, None]
+    return icc(np.where(trial < np.array(runs)[:, None], passed, np.nan))
+
+
+def variance_parts(passes: ArrayLike, runs: ArrayLike) -> Variance:
+    """Rows are scenarios; columns, two conditions.
+
+    Each part is a moment estimate that is free of the others, and is cut off at 0. The part
+    between conditions is taken within each scenario, so effects of opposite sign do not cancel.
+    """
+    counts = np.asarray(runs, float).reshape(-1, 2)
+    repeated = counts.min(axis=1) > 1
+    rates = np.asarray(passes, float).reshape(-1, 2)[repeated] / counts[repeated]
+    if not len(rates):
+        return Variance(reason="no scenario has two counted runs under both conditions")
+    noise = rates * (1 - rates) / (counts[repeated] - 1)
+    apart = np.square(rates[:, 1] - rates[:, 0]) - noise.sum(axis=1)
+    parts = float((noise * counts[repeated]).mean()), max(float(apart.mean()) / 2, 0.0)
+    if len(rates) == 1:
+        return Variance(*parts, reason="only one scenario is repeated")
+    return Variance(*parts, max(float(np.cov(rates.T)[0, 1]), 0.0))

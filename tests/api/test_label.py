@@ -154,3 +154,14 @@ def test_a_bare_sheet_leads_to_labels_and_a_certificate(tmp_path, cli):
     (folder / "mine.py").write_text("judge = lambda i, c: 'fail' if 'wrong' in i.text else 'pass'")
     assert axcal.certify(folder).status == "certified"
     assert cli("verify", folder, "--require", "certified").exit_code == 0
+
+
+def test_a_page_of_the_first_release_is_not_overwritten(tmp_path):
+    shop = Shop(tmp_path)
+    old = shop.write("page.html", "<script>const KEY = `axcal-labels-${data.key}`;</script>")
+    with pytest.raises(axcal.InputError, match="may hold labels"):
+        axcal.label(config=shop, output=old, pick="all")
+    old.unlink()
+    assert axcal.label(config=shop, output=old, pick="all") and axcal.label(
+        config=shop, output=old, pick="all"
+    )

@@ -9,7 +9,7 @@ from support.projects import Shop, rows
 
 import axcal
 from axcal.decision.levels import BASIS_WORDS
-from axcal.report.html import listing
+from axcal.report.html import page as listing
 
 LENIENT = 'return "pass"'
 

@@ -177,38 +177,6 @@ def test_hostile_text_stays_text_and_a_long_source_can_be_scrolled_and_searched(
     assert (last["id"], last["rater"], last["note"]) == (HOSTILE,) * 3
 
 
-RELEASED_PAGE = {
-    "criteria": {
-        "grounded": {
-            "fails": "Some fact is not in the context",
-            "passes": "Each fact is in the context",
-            "skipped": "The response states no facts",
-            "text": "Every claim is supported by the context",
-            "wording": "ec8a3e4a377a04e8290281a60f99ff17c14333b96eb8a9cfe73a9d81ac7cb362",
-        }
-    },
-    "items": [unlabelled(4, 4)[1], unlabelled(4, 4)[7]],
-    "key": "903e63d2e01865ac",
-    "tasks": [[0, "grounded"], [1, "grounded"]],
-    "tuning_only": False,
-}
-
-
-def test_progress_from_a_page_of_the_first_release_is_taken_up(rater, shop):
-    other = {"owner": "b", "rater": "b", "labels": {"0": "skip", "1": "skip"}, "notes": {}}
-    state = {"format": 1, "at": 1, "rater": "a", "labels": {"1": "fail"}, "notes": {"1": "why"}}
-    old = f'<script type="application/json" id="data">{json.dumps(RELEASED_PAGE)}</script>'
-    rater.tab.open(shop.write("page.html", old))
-    stored = json.dumps(state | {"others": {"by b": other}})
-    rater.tab.run("localStorage['axcal-labels-903e63d2e01865ac'] = arguments[0]", stored)
-    rater.start(page(shop, 5), "a")
-    assert [(x["id"], x["label"], x["note"]) for x in lines(download(rater, shop))] == [
-        ("i7", "fail", "why")
-    ]
-    rater.start(page(shop, 2), "b")
-    assert rater.count == 2
-
-
 def test_review_saves_each_label_and_stays_on_an_item_that_it_could_not_save(rater, shop):
     with review(shop) as server:
         rater.start(server.address, "a")

@@ -6,8 +6,7 @@ from support.projects import RIGHT, Shop, rows
 from support.releases import World, margin, share_passing
 
 import axcal
-from axcal.experiments.comparison import DecisionRule
-from axcal.experiments.no_worse import no_worse
+from axcal.experiments.comparison import DecisionRule, no_worse
 from axcal.formats.tables.reading import write_table
 
 SKIPPING = f'if "Hello" in item.response: return "skip"\nassert "odd" not in item.response\n{RIGHT}'

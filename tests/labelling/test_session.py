@@ -8,7 +8,7 @@ import axcal
 from axcal.labelling.label_file import append
 from axcal.labelling.picking import pick_batch, resumed
 from axcal.labelling.pool import last_certified, read_pool
-from axcal.labelling.session import Session
+from axcal.labelling.server import Session
 from axcal.project.data import load_data
 from axcal.project.loading import load_project
 

@@ -6,8 +6,14 @@ from scipy.optimize import minimize_scalar
 from scipy.stats import binom
 from statsmodels.stats.contingency_tables import StratifiedTable
 
-from axcal.stats.difference import _fitted, beyond_the_scenarios, mean_difference
-from axcal.stats.trials import pass_k, scenario_icc, variance_parts
+from axcal.stats.difference import (
+    _fitted,
+    beyond_the_scenarios,
+    mean_difference,
+    pass_k,
+    scenario_icc,
+    variance_parts,
+)
 
 cells = st.integers(1, 12).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
 tables = st.lists(st.tuples(cells, cells), min_size=1, max_size=6).map(np.array)

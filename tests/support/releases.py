@@ -12,10 +12,8 @@ import numpy as np
 
 from axcal.core.policy import Thresholds
 from axcal.core.verdicts import Verdict
-from axcal.experiments.comparison import DecisionRule
-from axcal.experiments.no_worse import no_worse
-from axcal.grading.pass_mark import against_pass_mark
-from axcal.grading.totals import Totals
+from axcal.experiments.comparison import DecisionRule, no_worse
+from axcal.grading.totals import Totals, against_pass_mark
 from axcal.stats.bounds import rate_bounds
 from axcal.stats.corrected import grouped_share
 

@@ -2,9 +2,16 @@
 
 from axcal.agreement.results import Agreement, Disagreement
 from axcal.core.text import plural, shorten
-from axcal.report.html.charts import Intervals, Matrix, rate_interval
-from axcal.report.html.listing import MOST_ENTRIES, Entry, Filters, Listing
-from axcal.report.html.page import Card, Page, Section, sections_of
+from axcal.report.html.charts import Filters, Intervals, Matrix, rate_interval
+from axcal.report.html.page import (
+    MOST_ENTRIES,
+    FindingCard,
+    ListedItem,
+    Listing,
+    Page,
+    Section,
+    sections_of,
+)
 from axcal.report.terminal.agreement import MEANINGS, measure_blocks
 from axcal.report.view import Table, Text, bounded_rate
 
@@ -51,7 +58,9 @@ def agreement_page(found: Agreement) -> Page:
         step=steps[0],
         alerts=found.warnings,
         cards=[
-            Card(title=opening.title, columns={"Found": results, "Next": steps[1:]}, notes=notes)
+            FindingCard(
+                title=opening.title, columns={"Found": results, "Next": steps[1:]}, notes=notes
+            )
         ],
         sections=[
             Section("Measures", [*parts, *extra, confidence]),
@@ -84,7 +93,7 @@ def _behind(measure: str) -> Filters:
     return {"mistake": kind} if kind else {}
 
 
-def _entry(found: Agreement, row: Disagreement) -> Entry:
+def _entry(found: Agreement, row: Disagreement) -> ListedItem:
     kind = ""
     if found.fail and not {row.human, row.judge} <= set(found.fail):
         bad = row.human in found.fail
@@ -98,7 +107,7 @@ def _entry(found: Agreement, row: Disagreement) -> Entry:
         )
     verdict = row.judge if row.judge in found.matrix.labels else "(other)"
     facets = {"truth": row.human, "verdict": verdict, "mistake": kind}
-    return Entry(
+    return ListedItem(
         id=row.id,
         wrong=True,
         label=kind or "differs",

@@ -10,8 +10,7 @@ from axcal.measuring.observations import PLANTED
 from axcal.report.html import charts
 from axcal.report.html.charts import Chart, Intervals, Link, Matrix
 from axcal.report.html.findings import first_screen
-from axcal.report.html.listing import Entry, Listing, grounds_of
-from axcal.report.html.page import Fold, Page, Section
+from axcal.report.html.page import Fold, ListedItem, Listing, Page, Section, grounds_of
 from axcal.report.record import Judged, Record, overview
 from axcal.report.terminal.certification import candidate_row, lint_view, warnings_of
 from axcal.report.view import Block, Table, Text, number
@@ -195,7 +194,7 @@ def _tuning(record: Record, pairs: Pairs) -> Iterator[Section]:
         )
 
 
-def _entry(row: Judged) -> Entry:
+def _entry(row: Judged) -> ListedItem:
     label = "right"
     if row.wrong:
         verdict = next(verdict for verdict in row.verdicts if verdict != row.truth)
@@ -218,7 +217,7 @@ def _entry(row: Judged) -> Entry:
         None, [row.judge, row.criterion, _EVIDENCE[roles[0]], row.severity, row.degradation]
     )
     grounds = grounds_of(row.reason, row.evidence, row.evidence_found)
-    return Entry(
+    return ListedItem(
         id=row.id,
         wrong=row.wrong,
         label=label,

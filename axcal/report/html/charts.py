@@ -9,9 +9,11 @@ from axcal.certificates.results import CertifySummary
 from axcal.core.items import SEVERITIES
 from axcal.core.text import plural
 from axcal.decision.checks import Check
-from axcal.report.html.listing import Filters
 from axcal.report.view import TONES, Text, Tone, bounded
 from axcal.stats.rate import Rate
+
+Filters: TypeAlias = Mapping[str, str]
+"""A value for some facets. `check` names a check, and `show` is `right` or `all`."""
 
 MARKS = {"good": "✓", "bad": "✕", "warn": "?"}
 """Says what a tone's colour says, for those who cannot see it."""

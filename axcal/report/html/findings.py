@@ -5,7 +5,7 @@ from pathlib import Path
 from axcal.certificates.results import CertifySummary
 from axcal.core.text import listing
 from axcal.decision.levels import BASIS_WORDS, GRANTED
-from axcal.report.html.page import Card, Page
+from axcal.report.html.page import FindingCard, Page
 from axcal.report.record import Record
 from axcal.report.terminal.certification import warnings_of
 from axcal.report.view import TONES, Text
@@ -66,12 +66,12 @@ def _lead(summary: CertifySummary, worst: dict[str, str | None]) -> str:
     return lead
 
 
-def _card(record: Record, summary: CertifySummary, id: str) -> Card:
+def _card(record: Record, summary: CertifySummary, id: str) -> FindingCard:
     outcome, rubric = summary.criteria[id], next(iter(record.runs[0].bindings.values())).rubric
     wording = next(criterion for criterion in rubric["criteria"] if criterion["id"] == id)
     if not outcome.judge:
         advice = {"Why": ["No judge is given this criterion."], "Next": ["Add one under `judges`."]}
-        return Card(title=id, status=outcome.status, wording=wording, columns=dict(advice))
+        return FindingCard(title=id, status=outcome.status, wording=wording, columns=dict(advice))
     name, *rivals = outcome.candidates
     judge, run = summary.judges[name], record.run_of(name)
     decision = judge.criteria[id]
@@ -88,7 +88,7 @@ def _card(record: Record, summary: CertifySummary, id: str) -> Card:
         steps = [f"Commit `{file}`, then grade with `{grade}`.", *steps]
     others = (f"{r} ({summary.judges[r].criteria[id].status})" for r in rivals)
     warnings = [*warnings_of(judge), outcome.humans.warning if outcome.humans else None]
-    return Card(
+    return FindingCard(
         title=id,
         about=f"judge {name}"
         + ("" if run is record.runs[0] else f" (run {run.at})")

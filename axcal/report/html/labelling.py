@@ -1,30 +1,66 @@
-"""The page in which people label: as a file for a colleague, or `live` from `review`."""
+"""A batch for raters: as a page, a spreadsheet or Label Studio tasks."""
 
 import json
-import re
-from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import asdict
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
+from axcal import migrate
 from axcal.core.digest import digest
+from axcal.core.errors import InputError
 from axcal.core.labels import UNDATED, item_hash
 from axcal.core.messages import as_text
 from axcal.core.text import shorten
+from axcal.formats.files import write_text
 from axcal.formats.label_rows import FORMAT
-from axcal.labelling.tasks import Batch
+from axcal.formats.outputs import check_output
+from axcal.formats.tables.reading import write_table
+from axcal.labelling.pool import Batch, Task
 from axcal.report.html.markdown import markdown_of
 from axcal.report.html.rendering import render_page
 
-_DATA = re.compile(r'id="data">(.*?)</script>', re.DOTALL)
+_FORMS = (".html", ".htm", ".xlsx", ".csv", ".tsv", ".json")
+_SHOWN = ("context", "query", "reference", "extra", "tools", "response", "files")
+
+_LABEL_STUDIO = """\
+<View>
+  <Style>.lsf-richtext { white-space: pre-wrap; }</Style>
+  <Header value="Criterion"/><Text name="question" value="$question"/>
+{fields}
+  <Choices name="label" toName="response" choice="single" required="true" showInline="true">
+    <Choice value="pass" hotkey="p"/>
+    <Choice value="fail" hotkey="f"/>
+    <Choice value="skip" hotkey="s"/>
+  </Choices>
+  <TextArea name="note" toName="response" placeholder="Note" maxSubmissions="1"/>
+</View>
+"""
 
 
-def labelling_page(batch: Batch, *, live: bool = False, replaces: Path | None = None) -> str:
-    """It holds no label, verdict or metadata but those of a dispute.
+def check_batch_file(path: Path, *inputs: object) -> None:
+    """Refuse a file of no known form, or one whose loss could lose labels."""
+    if (form := path.suffix.lower()) not in _FORMS:
+        raise InputError(f"{path.name}: end the name with one of {', '.join(_FORMS)}")
+    for file in [path, path.with_suffix(".xml")] if form == ".json" else [path]:
+        check_output(file, *inputs, table=False)
+    if path.exists() and (not is_page(path) or migrate.keeps_labels(path.read_bytes())):
+        raise InputError(f"{path}: this file exists and may hold labels; name another")
 
-    `replaces` is the file that it will be written over, whose progress it takes up.
-    """
+
+def is_page(path: Path) -> bool:
+    return path.suffix.lower() in (".html", ".htm")
+
+
+def write_batch(path: Path, batch: Batch) -> None:
+    """A page, a sheet, or Label Studio's tasks with their layout in an `.xml` beside them."""
+    if is_page(path):
+        write_text(path, labelling_page(batch))
+    else:
+        _write_sheet(path, batch)
+
+
+def labelling_page(batch: Batch, *, live: bool = False) -> str:
+    """It holds no label, verdict or metadata but those of a dispute. `review` serves it `live`."""
     ids, items = batch.ids, {task.item.id: task.item for task in batch.tasks}
     places = {id: place for place, id in enumerate(items)}
     hashes = {id: item_hash(item) for id, item in items.items()}
@@ -57,41 +93,45 @@ def labelling_page(batch: Batch, *, live: bool = False, replaces: Path | None = 
             for id, item in items.items()
         ],
         "tasks": tasks,
-        "format1": {} if live else _format1(batch, replaces),
     }
     return render_page("label", live=live, title=batch.title, data=data)
 
 
-def _format1(batch: Batch, replaces: Path | None) -> dict[str, list[int | None]]:
-    """For pages of format 1, which kept progress by position: where their tasks are now.
+def _write_sheet(path: Path, batch: Batch) -> None:
+    if batch.pick == "disagreements":
+        raise InputError(
+            f"{path.name}: disagreements are settled in a page; end the name with .html"
+        )
+    ids, now = batch.ids, datetime.now(UTC).isoformat(timespec="seconds")
+    rows = [_row(task, ids[task.item.id], now) for task in batch.tasks]
+    names = [name for name in _SHOWN if name == "response" or any(row[name] for row in rows)]
+    rows = [{k: v for k, v in row.items() if k in names or k not in _SHOWN} for row in rows]
+    if path.suffix.lower() != ".json":
+        write_table(path, rows)
+        return
+    blanks = ("label", "note", "rater")
+    write_table(path, ({"data": {k: v for k, v in r.items() if k not in blanks}} for r in rows))
+    fields = (f'  <Header value="{n.title()}"/><Text name="{n}" value="${n}"/>' for n in names)
+    write_text(path.with_suffix(".xml"), _LABEL_STUDIO.replace("{fields}", "\n".join(fields)))
 
-    Those pages are the one that this batch would have made, and the one being replaced.
-    """
-    if batch.pick in ("second-look", "disagreements"):
-        return {}
-    ids, items = batch.ids, {task.item.id: task.item for task in batch.tasks}
-    numbers = {id: place for place, id in enumerate(items)}
-    same = {
-        "tuning_only": batch.pick == "judged",
-        "criteria": {
-            t.criterion.id: t.criterion.wording() | {"wording": t.wording} for t in batch.tasks
-        },
-        "items": [item.content() | {"id": ids[id]} for id, item in items.items()],
-        "tasks": [[numbers[task.item.id], task.criterion.id] for task in batch.tasks],
+
+def _row(task: Task, id: str, now: str) -> dict[str, str]:
+    item, (text, *conditions) = task.item, task.criterion.wording().values()
+    told = zip(("Pass", "Fail", "Skip"), conditions, strict=True)
+    return {
+        "id": id,
+        "criterion": task.criterion.id,
+        "question": "\n".join([text, *(f"{word}: {when}" for word, when in told if when)]),
+        "context": item.context or "",
+        "query": as_text(item.query),
+        "reference": item.reference or "",
+        "extra": "\n".join(f"{name}: {value}" for name, value in item.extra.items()),
+        "tools": json.dumps(item.tools, ensure_ascii=False) if item.tools else "",
+        "response": as_text(item.response),
+        "files": "\n\n".join(f"--- {name}\n{code}" for name, code in item.files.items()),
+        **dict.fromkeys(("label", "note", "rater"), ""),
+        "wording": task.wording,
+        "tuning_only": "yes" if task.tuning_only else "no",
+        "item_hash": item_hash(item),
+        "labelled_at": now,
     }
-    pages = {digest(same)[:16]: (topics := _topics(same))}
-    places = {topic: place for place, topic in enumerate(topics)}
-    if replaces and replaces.is_file():
-        with suppress(ValueError, LookupError, TypeError):
-            old = json.loads(_DATA.findall(replaces.read_text(encoding="utf-8"))[0])
-            if "format" not in old:
-                pages[old["key"]] = _topics(old)
-    return {key: list(map(places.get, theirs)) for key, theirs in pages.items()}
-
-
-def _topics(page: Mapping[str, Any]) -> list[str]:
-    """What each task of a page of format 1 showed."""
-    items = [digest(item) for item in page["items"]]
-    return [
-        digest([items[n], id, page["criteria"][id], page["tuning_only"]]) for n, id in page["tasks"]
-    ]

@@ -1,6 +1,7 @@
 """A report, and its drawing as one HTML file that loads nothing."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import json
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,9 +10,95 @@ from axcal.core.errors import InputError
 from axcal.formats.files import write_text
 from axcal.formats.outputs import check_output
 from axcal.report.html.charts import Chart
-from axcal.report.html.listing import Listing, listing_data
+from axcal.report.html.diffs import Diff
 from axcal.report.html.rendering import render_page
 from axcal.report.view import Block, Heading, Text, Tone
+
+MOST_ENTRIES = 100_000
+TEXT_FOR_MISTAKES = 30_000_000
+TEXT_FOR_THE_REST = 5_000_000
+"""Once a list has this many characters, further entries of that kind come without their text."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class ListedItem:
+    """`facets` are what the filters choose by, and `checks` says in which it counts as right.
+
+    `item` has the fields of `Item.content`, or any named texts; None if there was no room for it.
+    """
+
+    id: str
+    wrong: bool
+    label: str
+    said: str = ""
+    facets: Mapping[str, tuple[str, ...]]
+    checks: Mapping[str, bool] = field(default_factory=dict)
+    diffs: Mapping[str, Diff] = field(default_factory=dict)
+    grounds: Mapping[str, str] = field(default_factory=dict)
+    item: Mapping[str, object] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listing:
+    """The `wrong` entries come first. `words` name those, and the others.
+
+    `total` counts entries that were left out too, and `rest` says where all can be had. Numbers
+    lead here only if it is `whole`: if it has the other entries as well as the wrong ones.
+    """
+
+    title: str
+    about: str = ""
+    words: tuple[str, str]
+    entries: Sequence[ListedItem]
+    total: int
+    rest: str
+    whole: bool = True
+
+
+def has_room(used: int, wrong: bool) -> bool:
+    return used < (TEXT_FOR_MISTAKES if wrong else TEXT_FOR_THE_REST)
+
+
+def grounds_of(reason: str, quote: str, found: bool | None) -> dict[str, str]:
+    return {"reason": reason, "quote, not found in the item" if found is False else "quote": quote}
+
+
+def listing_data(listing: Listing) -> dict[str, object]:
+    """What the page's script reads. Each text, and each kind of entry, is stored once."""
+    places: dict[Hashable, int] = {}
+    kinds: dict[Hashable, int] = {}
+    texts: list[object] = []
+    used = 0
+
+    def stored(parts: Mapping[str, object]) -> dict[str, int]:
+        nonlocal used
+        found = {}
+        for name, part in parts.items():
+            text = part if isinstance(part, str) else json.dumps(part)
+            found[name] = places.setdefault((text is part, text), len(texts))
+            if found[name] == len(texts):
+                texts.append(part)
+                used += len(text)
+        return found
+
+    entries, bare = [], 0
+    for it in listing.entries[:MOST_ENTRIES]:
+        kind = (it.wrong, it.label, it.said, tuple(it.facets.items()), tuple(it.checks.items()))
+        row: list[object] = [it.id, kinds.setdefault(kind, len(kinds))]
+        if it.item is not None and has_room(used, it.wrong):
+            grounds = {name: text for name, text in it.grounds.items() if text}
+            row += [stored(it.item), stored(grounds), it.diffs]
+        else:
+            bare += 1
+        entries.append(row)
+    return {
+        "words": listing.words,
+        "kinds": list(kinds),
+        "texts": texts,
+        "entries": entries,
+        "bare": bare,
+        "left_out": listing.total - len(entries),
+    }
 
 
 @dataclass(frozen=True)
@@ -31,7 +118,7 @@ class Section:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Card:
+class FindingCard:
     """One finding on the first screen. `columns` are titled lists, such as why and what next.
 
     `wording` is a criterion's text and conditions.
@@ -61,7 +148,7 @@ class Page:
     dated: str = ""
     expires: str | None = None
     alerts: Sequence[str] = ()
-    cards: Sequence[Card] = ()
+    cards: Sequence[FindingCard] = ()
     notes: Sequence[str] = ()
     sections: Sequence[Section] = field(default_factory=list)
     listing: Listing | None = None
@@ -86,9 +173,9 @@ def sections_of(blocks: Iterable[Block]) -> list[Section]:
     return [Section(h.text, parts, tone=h.tone) for h, parts in groups if h.text or parts]
 
 
-def check_report(path: Path) -> None:
+def check_report(path: Path, *inputs: object) -> None:
     """Call before any work. The suffix also keeps a report from replacing a config or data."""
-    check_output(path, table=False)
+    check_output(path, *inputs, table=False)
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{path}: a report is HTML; end the name with .html")
 

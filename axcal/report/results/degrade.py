@@ -12,7 +12,7 @@ from axcal.core.text import listing, plural, shorten
 from axcal.degradation.planting import RecipeCounts
 from axcal.degradation.recipes import Recipe
 from axcal.report.result import Result
-from axcal.report.terminal.grading import dry_run_view
+from axcal.report.results.grade import dry_run_view
 from axcal.report.view import Block, Heading, Table, Text
 from axcal.running.budget import Spend
 

@@ -34,7 +34,6 @@ const taskKey = (rater, task) => `axcal-2:${data.tasks[task].key}:${folded(rater
 
 const inBrowser = {
   async load(rater) {
-    adoptFormat1(rater);
     return { mine: { ...data.tasks.map((_, task) => local.get(taskKey(rater, task)) ?? []) } };
   },
   async save(rater, task, given) {
@@ -65,22 +64,6 @@ async function post(body) {
   });
   if (!reply.ok) throw new Error(await reply.text());
   return reply.json();
-}
-
-// Format 1 kept a page's labels by position, under the name of the last download or none at all.
-function adoptFormat1(rater) {
-  for (const [key, tasks] of Object.entries(data.format1)) {
-    const old = local.get(`axcal-labels-${key}`);
-    if (!old) continue;
-    if (!old.owner) local.set(`axcal-labels-${key}`, Object.assign(old, { owner: old.rater.trim() || rater }));
-    const theirs = [old, ...Object.values(old.others ?? {})].find((s) => folded(s.owner) === folded(rater));
-    tasks.forEach((task, place) => {
-      const [label, note = ""] = [theirs?.labels[place], theirs?.notes[place]];
-      if (task === null || local.get(taskKey(rater, task))) return;
-      if (label) local.set(taskKey(rater, task), [{ label, note }]);
-      else if (note) local.set(`${taskKey(rater, task)}:note`, note);
-    });
-  }
 }
 
 /** Every label that a rater gave, the replaced ones too, as a file that `certify` reads. */

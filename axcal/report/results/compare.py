@@ -1,10 +1,31 @@
-"""The account of a comparison between two conditions."""
+"""What `experiment` and `compare` return."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from axcal.core.notes import Note
+from axcal.core.results import OPTIONAL
+from axcal.core.rubric import RubricInfo
 from axcal.core.text import in_turn, listing, plural, shorten
-from axcal.experiments.contamination import Finding
-from axcal.experiments.results import Comparison, CriterionComparison
-from axcal.report.terminal.grading import dry_run_view, gate_case, gate_view, warning_cases
-from axcal.report.view import PROVISIONAL, Block, GateCase, Heading, Table, Text, Tone, number
+from axcal.experiments.contamination import Contamination
+from axcal.experiments.results import CriterionComparison
+from axcal.experiments.runs import RecordedRun
+from axcal.grading.results import exit_code_of
+from axcal.report.html.page import Page, plain_page
+from axcal.report.result import Result
+from axcal.report.results.grade import dry_run_view, gate_case, gate_view, warning_cases
+from axcal.report.view import (
+    PROVISIONAL,
+    Block,
+    GateCase,
+    Heading,
+    Table,
+    Text,
+    Tone,
+    nearby,
+    number,
+)
+from axcal.running.budget import Spend
 from axcal.stats.rate import Rate
 
 _DECISIONS: dict[str, tuple[str, Tone]] = {
@@ -18,11 +39,111 @@ _MOST_FINDINGS = 5
 _MOST_WORSE, _MOST_WORSE_ON_A_PAGE = 10, 1000
 
 
-def comparison_blocks(found: Comparison, *, whole: bool = False) -> list[Block]:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ExperimentResult(Result):
+    """`to_frame()` has a row for each run. The exit code is 2 when none of them finished."""
+
+    runs: int
+    reused: int
+    output: str | None
+    conditions: dict[str, dict[str, int]]
+    contamination: list[Contamination]
+    notes: list[Note]
+    _runs: list[RecordedRun]
+    _next: str
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self._runs and all(run.ending != "finished" for run in self._runs) else 0
+
+    def _records(self) -> Sequence[object]:
+        return [
+            {"id": run.item.id}
+            | {key: run.item.metadata[key] for key in ("scenario", "condition", "trial", "ending")}
+            | {key: run.manifest[key] for key in ("seconds", "problem")}
+            for run in self._runs
+        ]
+
+    def _view(self) -> list[Block]:
+        due, stored = plural(self.runs - self.reused, "run"), self.reused
+        remarks = [
+            *_contamination_blocks(self.contamination),
+            *(Text(n, "quiet") for n in self.notes),
+        ]
+        if self.output is None:
+            return [Heading(f"Dry run: {due} to make, {stored:,} stored"), *remarks]
+        rows = [[name, *map(str, by.values())] for name, by in self.conditions.items()]
+        if lost := [run for run in self._runs if run.ending != "finished"]:
+            cause = f"{lost[0].manifest['problem']} {lost[0].manifest['stderr'][-200:]}"
+            count = plural(len(lost), "unfinished run")
+            remarks.insert(
+                0, Text(f"{count} will pass nothing. One: {shorten(cause, 240)}", "warn")
+            )
+        step = "fix the agent, then add --fresh" if self.exit_code else self._next
+        return [
+            Heading(f"Made {due} and reused {stored:,}", "bad" if self.exit_code else "plain"),
+            Table(("condition", "finished", "crashed", "timed out"), rows),
+            *remarks,
+            Text(f"Next: {step}"),
+        ]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class CompareResult(Result):
+    """`to_frame()` has a row for each criterion and scenario.
+
+    `paired_by` says how the items of two files were matched. A dry run has no `criteria`, and its
+    `judges` hold what a run would spend.
+    """
+
+    baseline: str
+    condition: str
+    paired_by: str | None = field(default=None, metadata=OPTIONAL)
+    margin: float
+    n: int
+    rubric: RubricInfo
+    criteria: dict[str, CriterionComparison]
+    contamination: list[Contamination]
+    notes: list[Note]
+    judges: dict[str, Spend]
+    report: str | None = field(default=None, metadata=OPTIONAL)
+
+    @property
+    def exit_code(self) -> int:
+        """That of the gate under `no_worse`, and otherwise 1 if a criterion `hurts`."""
+        if gates := [c.gate for c in self.criteria.values() if c.gate]:
+            return exit_code_of(gates)
+        return int(any(c.decision == "hurts" for c in self.criteria.values()))
+
+    def _records(self) -> Sequence[object]:
+        return [
+            {"criterion": id, "scenario": name, "difference": scenario.difference.value}
+            | {"low": scenario.difference.low, "high": scenario.difference.high}
+            | {
+                f"{side}_{outcome}": count
+                for side, condition in (("baseline", self.baseline), ("condition", self.condition))
+                for outcome, count in scenario.counts[condition].items()
+            }
+            for id, criterion in self.criteria.items()
+            for name, scenario in criterion.scenarios.items()
+        ]
+
+    def _cases(self) -> list[GateCase]:
+        return _comparison_cases(self)
+
+    def _view(self) -> list[Block]:
+        report = [Text(f"Report: {nearby(self.report)}", "quiet")] if self.report else []
+        return [*_comparison_blocks(self), *report]
+
+    def _page(self) -> Page:
+        return plain_page(_comparison_blocks(self, whole=True))
+
+
+def _comparison_blocks(found: CompareResult, *, whole: bool = False) -> list[Block]:
     """`whole` lists every scenario, as a page can and a screen cannot."""
     names, criteria = (found.baseline, found.condition), found.criteria
     remarks = [
-        *contamination_blocks(found.contamination),
+        *_contamination_blocks(found.contamination),
         *(Text(note, "warn") for note in found.notes),
     ]
     if not criteria:
@@ -59,11 +180,11 @@ def comparison_blocks(found: Comparison, *, whole: bool = False) -> list[Block]:
     ]
 
 
-def comparison_cases(found: Comparison) -> list[GateCase]:
+def _comparison_cases(found: CompareResult) -> list[GateCase]:
     name, cases = f"{found.condition} against {found.baseline}", []
     for id, c in found.criteria.items():
         words = [f"{_DECISIONS[c.decision][0]}: {_signed(c.difference)}."]
-        words += _why(c, found.margin) + [PROVISIONAL] * (c.status == "provisional")
+        words += _why(c, found.margin) + ([PROVISIONAL] if c.status == "provisional" else [])
         if found.paired_by and c.worse:
             words.append(f"Got worse: {listing(item.id for item in c.worse)}.")
         # Under a gate, that alone decides: a loss within the margin passes.
@@ -79,14 +200,14 @@ def comparison_cases(found: Comparison) -> list[GateCase]:
     ]
 
 
-def contamination_blocks(findings: list[Finding]) -> list[Text]:
+def _contamination_blocks(findings: list[Contamination]) -> list[Text]:
     lines = [f"Contamination: {finding.message}." for finding in findings[:_MOST_FINDINGS]]
     if (more := len(findings) - _MOST_FINDINGS) > 0:
         lines.append(f"--json lists {more:,} more.")
     return [Text(line, "warn") for line in lines]
 
 
-def _demand(found: Comparison) -> str:
+def _demand(found: CompareResult) -> str:
     return f"no loss beyond {found.margin:g}"
 
 
@@ -101,7 +222,11 @@ def _worse(criteria: dict[str, CriterionComparison], most: int) -> list[Block]:
     return [
         Heading(f"Got worse: {len(items):,}"),
         Table(("item", "criterion", "query", "now", "reason"), rows),
-        *([Text(f"These are the first {most:,}; --json has all.", "quiet")] * (len(items) > most)),
+        *(
+            [Text(f"These are the first {most:,}; --json has all.", "quiet")]
+            if items[most:]
+            else []
+        ),
     ]
 
 
