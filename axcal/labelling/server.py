@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from time import monotonic
-from typing import Annotated
+from typing import Annotated, Literal
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -29,8 +29,8 @@ _HEADERS = {
 }
 
 
-class _Given(BaseModel):
-    label: Truth
+class _NewLabel(BaseModel):
+    label: Literal["pass", "fail", "skip"]
     note: str = Field(default="", max_length=10_000)
     undoes: AwareDatetime | None = None
 
@@ -40,7 +40,7 @@ class _Call(BaseModel):
 
     rater: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
     task: int | None = Field(default=None, ge=0)
-    given: _Given | None = None
+    given: _NewLabel | None = None
     everything: bool = False
 
 
