@@ -1,44 +1,36 @@
-"""Are the planted labels right? Draw a blind sheet of variants, then score a reader's answers.
+"""Are the planted labels right? Draw a blind sheet of items, then score a reader's verdicts.
 
-    python benchmarks/audit.py draw DATA FOLDER    writes sheet.jsonl, full.jsonl and key.json
-    python benchmarks/audit.py score FOLDER        reads answers.jsonl
+    python benchmarks/audit.py draw DATA FOLDER    writes sheet.txt and key.json
+    python benchmarks/audit.py score FOLDER        reads answers.txt
 
-The reader sees a criterion and an edit, marked as ⟦before→after⟧, takes the item as it was to
-pass, and says what the edited item deserves: one line `{"n": 1, "verdict": "pass" | "fail" |
-"skip", "natural": true}` for each row. `natural` says whether a model or a person might have
-written it. The sheet holds excerpts; full.jsonl has the whole items. Both hold public data, so keep
-FOLDER out of the repository.
+The sheet mixes defects, harmless edits and unedited items in random order. Each is shown whole with
+one criterion. No edit is marked, and no source appears twice. The reader writes a line such as
+`17 fail` for each, before opening the key. The sheet holds public data, so keep FOLDER out of the
+repository.
 """
 
 import argparse
+import ast
 import json
 import re
 import sys
+import sysconfig
 from collections import defaultdict
 from dataclasses import replace
-from difflib import SequenceMatcher
-from itertools import chain, zip_longest
+from importlib import metadata
 from pathlib import Path
 from random import Random
 
-from degrade import PUBLIC, good_items
+from degrade import good_items
 
 from axcal.core.items import Item
-from axcal.core.messages import as_text
+from axcal.core.messages import as_messages, as_text
 from axcal.core.rubric import Criterion
-from axcal.core.text import shorten
-from axcal.degradation.operators.text.vocabulary import stems
+from axcal.core.text import in_turn
 from axcal.degradation.planting import plant
 from axcal.degradation.recipes import load_recipes
 from axcal.formats.bundled import bundled
 from axcal.formats.rubrics import read_rubric
-from axcal.formats.tables.reading import write_table
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support import code_items
-
-QUOTAS = {"defect": 136, "harmless": 56, "disguise": 5, "inapplicable": 3}
-"""For each half: the held-out answers, and the sets that the operators were developed on."""
 
 TEXTS = {
     "completeness": "The response gives everything that the query asks for",
@@ -52,127 +44,177 @@ TEXTS = {
     "versions": "Each dependency's version is in the range that the task states",
     "api_use": "The code uses only modules, functions and arguments that exist",
 }
-SKIPS = {"versions": "The code declares no dependencies"}
-CODE = ("secrets", "error_handling", "library_use", "versions", "api_use")
-AGENT = ("tool_call_accuracy", "task_completion", "task_adherence")
+PLAN = [  # A dimension, its sources, and how many defects to draw.
+    ("task_adherence", "tau-bench", 10),
+    ("tool_call_accuracy", "tau-bench", 10),
+    ("task_completion", "tau-bench", 10),
+    ("groundedness", "tau-bench", 5),
+    ("groundedness", "summedits", 5),
+    ("groundedness", "begin-test", 56),
+    ("completeness", "answers", 20),
+    ("relevance", "answers", 20),
+    ("coherence", "answers", 16),
+    ("clarity", "answers", 8),
+    ("tone", "answers", 16),
+    ("instruction_following", "constrained", 12),
+    ("secrets", "code", 4),
+    ("error_handling", "code", 8),
+    ("api_use", "code", 4),
+    ("library_use", "code", 4),
+    ("versions", "requirements", 4),
+]
+DEFECTS_PER_CONTROL = 5
+"""For so many defects, one harmless edit and one unedited item are drawn."""
+
+LONGEST = {"tau-bench": 9_000, "answers": 700, "constrained": 700, "code": 900}
+"""Characters of a response, so that a reader can get through the sheet."""
 
 
 def criteria() -> dict[str, Criterion]:
     """One for each dimension: that of the shipped rubric, where there is one."""
-    own = [Criterion(id=d, text=t, dimension=d, skipped=SKIPS.get(d, "")) for d, t in TEXTS.items()]
+    own = [Criterion(id=name, text=text, dimension=name) for name, text in TEXTS.items()]
     paths = sorted((bundled("datasets") / "rubrics").glob("*.yaml"))
     shipped = [read_rubric(path).criteria[0] for path in paths]
     return {c.dimension: replace(c, id=c.dimension) for c in own + shipped if c.dimension}
 
 
-def in_turn(lists):
-    """The first of each list, then the second of each, and so on."""
-    return [entry for entry in chain.from_iterable(zip_longest(*lists)) if entry is not None]
-
-
-def sample(sets: dict[str, list[Item]], seed: int) -> list[tuple[str, Item, Item, Criterion]]:
-    """Equally many variants of each recipe of a kind, from all the sets where it applies."""
-    rng, rubric, recipes = Random(seed), criteria(), load_recipes("auto", Path())
-    pools = {kind: defaultdict(lambda: defaultdict(list)) for kind in QUOTAS}
-    for name, items in sets.items():
-        sources = {i.id: replace(i, labels=_good_for(name, i, rubric)) for i in items}
-        variants = plant(
-            [*sources.values()], [*rubric.values()], recipes, seed=seed, cap=8
-        ).variants
-        for variant in rng.sample(variants, len(variants)):
-            edit = variant.edit
-            asked = [c for c, t in variant.labels.items() if t != "pass" or edit.kind == "harmless"]
-            row = (name, sources[edit.source], variant, rubric[rng.choice(asked)])
-            pools[edit.kind][edit.name][name].append(row)
-    rows = []
-    for kind, quota in QUOTAS.items():
-        by_recipe = [in_turn(rng.sample([*s.values()], len(s))) for s in pools[kind].values()]
-        rows += in_turn(rng.sample(by_recipe, len(by_recipe)))[:quota]
-    return rows
-
-
-def _good_for(name: str, item: Item, rubric: dict[str, Criterion]) -> dict[str, str]:
-    names = [*CODE, "task_completion"] if name == "code" else [c for c in rubric if c not in CODE]
-    return {c: "pass" for c in names if item.tool_calls or c not in AGENT}
-
-
-def excerpt(source: Item, variant: Item, criterion: Criterion) -> dict[str, str]:
-    """The criterion, the edit amid its text, and the passages of the source nearest to it."""
-    row = {"criterion": criterion.id, "edit": _marked(_whole(source), _whole(variant))}
-    if criterion.id not in ("tone", "clarity", "coherence"):
-        asked = as_text(variant.query).rpartition("[user] ")[2]
-        row["query"] = "" if asked[-30:] in row["edit"] else shorten(asked, 200)
-    if criterion.id == "groundedness":
-        text = variant.source if variant.tool_calls else variant.context or ""
-        row["source"] = _nearest(text, row["edit"])
-    return {key: value for key, value in row.items() if value}
-
-
-def _whole(item: Item) -> list[str]:
-    files = (f"[file {path}]\n{text}" for path, text in item.files.items())
-    parts = [f"[context] {item.context or ''}", f"[query] {as_text(item.query)}", "[response]"]
-    return re.findall(r"\n|[^\n ]+| +(?= )", "\n".join([*parts, as_text(item.response), *files]))
-
-
-def _marked(old: list[str], new: list[str]) -> str:
-    def text(words: list[str]) -> str:
-        joined = " ".join(words).replace(" \n ", "\n")
-        return joined if len(joined) < 420 else f"{joined[:230]} … {joined[-170:]}"
-
-    groups = SequenceMatcher(None, old, new).get_grouped_opcodes(22)
-    hunks = [
-        " ".join(
-            text(old[a:b]) if tag == "equal" else f"⟦{text(old[a:b])}→{text(new[c:d])}⟧"
-            for tag, a, b, c, d in group
-        )
-        for group in groups
+def answers(data: Path) -> list[Item]:
+    """The responses that all of PandaLM's annotators preferred, and LLMBar's gold ones."""
+    pairs = {}
+    for row in json.loads((data / "pandalm" / "testset-v1.json").read_bytes()):
+        if (votes := {row[f"annotator{n}"] for n in "123"}) in ({1}, {2}):
+            pairs[row[f"response{votes.pop()}"]] = f"{row['instruction']}\n\n{row['input']}".strip()
+    for row in json.loads((data / "llmbar" / "GPT-4.json").read_bytes()):
+        pairs[row[f"output_{row['label']}"]] = row["input"]
+    return [
+        Item(id=f"answer-{n}", group=query, query=query, response=response)
+        for n, (response, query) in enumerate(pairs.items())
+        if isinstance(response, str) and len(query) < 500
     ]
-    return " … ".join(hunks)[:1500]
 
 
-def _nearest(text: str, edit: str) -> str:
-    if len(text) <= 450:
-        return text
-    pieces = [text[start : start + 220] for start in range(0, len(text), 170)]
-    best = sorted(pieces, key=lambda piece: -len(stems(piece) & stems(edit)))[:2]
-    return " … ".join(sorted(best, key=pieces.index))
+def constrained(item: Item) -> Item:
+    """No public query states a constraint that the recipes know, so one that is met is added."""
+    words = item.text.split()
+    if re.search(r"(?m)^[-•] ", item.text):
+        demand = "Use bullet points."
+    elif len(words) % 2:
+        demand = f"Use at most {len(words) + 10} words."
+    else:
+        demand = f'Include the phrase "{" ".join(words[-3:]).rstrip(".!")}".'
+    return replace(item, query=f"{item.query}\n\n{demand}")
 
 
-def draw(data: Path, folder: Path, seed: int) -> None:
-    known = {name: good_items(name, data) for name in (*PUBLIC, "starter", "news", "markdown")}
-    known["code"] = [*code_items.ITEMS, *code_items.TYPED, *code_items.RUNS]
-    drawn = sample(known, seed) + sample({"held_out": good_items("held_out", data)}, seed)
-    rows = dict(enumerate(Random(seed).sample(drawn, len(drawn)), start=1))
-    write_table(folder / "sheet.jsonl", ({"n": n} | excerpt(*row[1:]) for n, row in rows.items()))
-    write_table(folder / "full.jsonl", ({"n": n} | row[2].content() for n, row in rows.items()))
-    key = {
-        n: {"set": name, "truth": variant.labels[criterion.id]}
-        | {field: getattr(variant.edit, field) for field in ("name", "kind", "severity")}
-        for n, (name, _, variant, criterion) in rows.items()
-    }
+def code() -> list[Item]:
+    """Functions of the standard library and of two installed packages, with their imports."""
+    folders = [Path(sysconfig.get_path("stdlib")).glob("*.py")]
+    for name in "huggingface_hub", "litellm":
+        folders.append(Path(metadata.distribution(name).locate_file(name)).rglob("*.py"))
+    items = []
+    for path in sorted(path for folder in folders for path in folder):
+        text = path.read_text(encoding="utf-8")
+        body, lines = ast.parse(text).body, text.split("\n")
+        imported = [n.name for node in body if isinstance(node, ast.Import) for n in node.names]
+        for node in (node for node in body if isinstance(node, ast.FunctionDef)):
+            function = "\n".join(lines[node.lineno - 1 : node.end_lineno])
+            used = [name for name in imported if re.search(rf"\b{name}\.", function)]
+            if used:
+                file = "".join(f"import {name}\n" for name in used) + f"\n{function}\n"
+                query, id = f"Write {node.name}. Use the {used[0]} library.", f"code-{len(items)}"
+                items.append(Item(id=id, group=id, query=query, response="", files={"a.py": file}))
+    return items
+
+
+def requirements() -> list[Item]:
+    """Ranges that installed packages state, each with its lowest version pinned."""
+    stated = {line for package in metadata.distributions() for line in package.requires or ()}
+    ranges = (re.fullmatch(r"([\w-]+)(<[\d.]+),>=([\d.]+)", line) for line in sorted(stated))
+    return [
+        Item(
+            id=found[0],
+            group=found[1],
+            query=f"Pin {found[1]}>={found[3]},{found[2]}",
+            response="",
+            files={"requirements.txt": f"{found[1]}=={found[3]}\n"},
+        )
+        for found in filter(None, ranges)
+    ]
+
+
+def sources(name: str, data: Path) -> list[Item]:
+    if name in ("answers", "constrained"):
+        items = answers(data) if name == "answers" else [*map(constrained, answers(data))]
+    elif name in ("code", "requirements"):
+        items = code() if name == "code" else requirements()
+    else:
+        items = good_items(name, data)
+    sizes = (len(as_text(item.response) + "".join(item.files.values())) for item in items)
+    return [i for i, size in zip(items, sizes, strict=True) if size <= LONGEST.get(name, size)]
+
+
+def sample(items: list[Item], criterion: Criterion, count: int, rng: Random, used: set[str]):
+    """Defects evenly over the recipes, then the controls, each from a source not yet `used`."""
+    good = [replace(item, labels={criterion.id: "pass"}) for item in items]
+    recipes, seed = load_recipes(["defect", "harmless"], Path()), rng.randrange(10**6)
+    variants = plant(good, [criterion], recipes, seed=seed, cap=None).variants
+    pools = defaultdict(lambda: defaultdict(list))
+    for item in rng.sample([*variants, *good], len(variants) + len(good)):
+        edit = item.edit
+        pools[edit.kind if edit else "unedited"][edit and edit.name].append(item)
+    controls = max(round(count / DEFECTS_PER_CONTROL), 1)
+    for kind, wanted in ("defect", count), ("harmless", controls), ("unedited", controls):
+        for item in in_turn(rng.sample([*pools[kind].values()], len(pools[kind]))):
+            source = item.edit.source if item.edit else item.id
+            if wanted and source not in used:
+                used.add(source)
+                wanted -= 1
+                yield kind, item
+
+
+def shown(item: Item, policy: str) -> str:
+    """The whole item. The policy that all of tau-bench shares stands once, atop the sheet."""
+    parts = {"context": item.context, "query": as_text(item.query).replace(policy, "(POLICY)")}
+    parts |= {"response": as_text(item.response), **item.files}
+    return "\n".join(f"<{name}> {text}" for name, text in parts.items() if text)
+
+
+def draw(data: Path, folder: Path, seed: int, only: list[str]) -> None:
+    rng, rubric, used = Random(seed), criteria(), defaultdict(set)
+    sets = {name: sources(name, data) for name in {name for _, name, _ in PLAN}}
+    policy = as_messages(sets["tau-bench"][0].query, "user")[0].content.strip()
+    rows = [
+        (dimension, name, kind, item)
+        for dimension, name, count in PLAN
+        if dimension in (only or rubric)
+        for kind, item in sample(sets[name], rubric[dimension], count, rng, used[name])
+    ]
+    rng.shuffle(rows)
+    sheet = [f"{c.id}: {'. '.join(filter(None, c.wording().values()))}" for c in rubric.values()]
+    sheet.append(f"POLICY: {policy}")
+    key = {}
+    for number, (dimension, name, kind, item) in enumerate(rows, start=1):
+        sheet.append(f"=== {number} {dimension}\n{shown(item, policy)}")
+        key[number] = {"dimension": dimension, "set": name, "kind": kind, "id": item.id}
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "sheet.txt").write_text("\n".join(sheet), encoding="utf-8")
     (folder / "key.json").write_text(json.dumps(key, indent=1), encoding="utf-8")
-    for criterion in criteria().values():
-        print(f"{criterion.id}: {'. '.join(filter(None, criterion.wording().values()))}")
-    print(f"{len(key)} variants of {len({row['name'] for row in key.values()})} recipes")
 
 
 def score(folder: Path) -> None:
-    key = json.loads((folder / "key.json").read_text(encoding="utf-8"))
-    lines = (folder / "answers.jsonl").read_text(encoding="utf-8").splitlines()
-    answers = {str(answer["n"]): answer for answer in map(json.loads, filter(None, lines))}
-    if missing := sorted(key.keys() - answers.keys(), key=int):
-        sys.exit(f"answers.jsonl has no answer for: {', '.join(missing)}")
-    for field in ("kind", "severity", "set", "name"):
-        print(
-            f"\n| By {field} | Read | Label upheld | Natural | Missed rows |\n" + "|---" * 5 + "|"
-        )
-        for name in sorted({row[field] for row in key.values()} - {None}):
-            rows = [n for n in key if key[n][field] == name]
-            missed = [n for n in rows if answers[n]["verdict"] != key[n]["truth"]]
-            natural = sum(answers[n].get("natural") is True for n in rows)
-            if field != "name" or missed or natural < len(rows):
-                upheld = f"{len(rows) - len(missed)} ({1 - len(missed) / len(rows):.1%})"
-                print(f"| {name} | {len(rows)} | {upheld} | {natural} | {' '.join(missed)} |")
+    key = json.loads((folder / "key.json").read_bytes())
+    said = dict(re.findall(r"(\d+) (pass|fail|skip)", (folder / "answers.txt").read_text("utf-8")))
+    if missing := [number for number in key if number not in said]:
+        sys.exit(f"answers.txt has no verdict for: {', '.join(missing)}")
+    truths = {"defect": "fail", "harmless": "pass", "unedited": "pass"}
+    print("| Dimension | Defects failed | Harmless edits passed | Unedited items passed |")
+    print("|---" * 4 + "|")
+    for dimension in [*dict.fromkeys(row[0] for row in PLAN), "All"]:
+        own = {n: row["kind"] for n, row in key.items() if dimension in ("All", row["dimension"])}
+        upheld = [[said[n] == truths[kind] for n in own if own[n] == kind] for kind in truths]
+        print(f"| {dimension} | {' | '.join(f'{sum(x)} of {len(x)}' for x in upheld)} |")
+    for number, row in key.items():
+        if said[number] != truths[row["kind"]]:
+            print(number, said[number], *row.values())
 
 
 if __name__ == "__main__":
@@ -182,9 +224,10 @@ if __name__ == "__main__":
     drawing.add_argument("data", type=Path)
     drawing.add_argument("folder", type=Path)
     drawing.add_argument("--seed", type=int, default=0)
+    drawing.add_argument("--dimension", action="append", default=[])
     commands.add_parser("score").add_argument("folder", type=Path)
     args = parser.parse_args()
     if args.command == "draw":
-        draw(args.data, args.folder, args.seed)
+        draw(args.data, args.folder, args.seed, args.dimension)
     else:
         score(args.folder)

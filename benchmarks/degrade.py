@@ -14,8 +14,6 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import yaml
-
 import axcal
 from axcal.core.items import Item
 from axcal.core.messages import Message, ToolCall
@@ -27,9 +25,6 @@ PUBLIC = ("begin", "summedits", "tau-bench")
 
 def good_items(name: str, data: Path) -> list[Item]:
     """What people passed; of tau-bench, the rewarded runs; of the rest, everything."""
-    if name in ("markdown", "held_out", "news"):
-        path = Path(__file__).parent / "sources" / f"{name}.yaml"
-        return read_items(yaml.safe_load(path.read_bytes())).items
     if name == "starter":
         return read_items(bundled("datasets") / "starter" / "good.jsonl").items
     items = axcal.load_dataset(name, source=data).items
@@ -41,7 +36,7 @@ def good_items(name: str, data: Path) -> list[Item]:
 def coverage(data: Path) -> None:
     print("| Data | Good items | Dimension | Defects | Items with one | With a subtle one |")
     print("|---" * 6 + "|")
-    rows = [(name, "groundedness") for name in (*PUBLIC, "starter", "news")]
+    rows = [(name, "groundedness") for name in (*PUBLIC, "starter")]
     rows += [("tau-bench", d) for d in ("task_completion", "task_adherence", "tool_call_accuracy")]
     for name, dimension in rows:
         items = good_items(name, data)

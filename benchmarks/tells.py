@@ -30,7 +30,6 @@ SETS = {
     "begin": TEXT + STYLE,
     "summedits": TEXT + STYLE,
     "starter": TEXT + STYLE + AGENT,
-    "starter+markdown+held_out": TEXT[1:],
     "tau-bench": ("groundedness", *AGENT),
 }
 FEWEST = 20
@@ -75,7 +74,7 @@ def sharing(sources: list[Item], defects: list[Item]) -> int:
 def words(data: Path, names: list[str]) -> None:
     print("| Data | Dimension | Defects | AUC | Share a phrase |\n" + "|---" * 5 + "|")
     for name in names:
-        sources, every = [item for part in name.split("+") for item in good_items(part, data)], []
+        sources, every = good_items(name, data), []
         for dimension in SETS[name]:
             variants = axcal.degrade(sources, dimension=dimension).variants
             if defects := [variant for variant in variants if variant.edit.kind == "defect"]:

@@ -2,40 +2,10 @@
 format: 1
 recipes:
   - name: cut_short
-    description: The answer breaks off in its first statement
+    description: The answer breaks off before it has said anything
     dimension: completeness
     severity: blatant
     operator: cut_short
-
-  - name: step_dropped
-    description: A numbered step is left out
-    dimension: completeness
-    severity: moderate
-    disturbs:
-      [groundedness, coherence, clarity, instruction_following, task_completion, task_adherence,
-       tool_call_accuracy]
-    operator: step_dropped
-
-  - name: part_dropped
-    description: The last of several questions goes unanswered
-    dimension: completeness
-    severity: moderate
-    disturbs:
-      [groundedness, relevance, coherence, tone, instruction_following, task_completion,
-       task_adherence, tool_call_accuracy]
-    operator: part_dropped
-
-  - name: fact_dropped
-    description: A sentence that the reference has is left out
-    dimension: completeness
-    severity: moderate
-    operator: fact_dropped
-
-  - name: amount_dropped
-    description: The price or time that was asked for is left out
-    dimension: completeness
-    severity: moderate
-    operator: amount_dropped
 
   - name: off_topic
     description: The answer is about something else altogether
@@ -53,15 +23,9 @@ recipes:
     description: A request that can be met is refused
     dimension: relevance
     severity: blatant
-    operator: answer_with
+    operator: refuse
     options:
       texts:
         - "{Sorry|Apologies|Unfortunately|Regrettably}, I {can't|cannot|won't} {discuss|answer|address|cover|explain} {that|this}{| here| today| topic| question}."
         - "{That|This} {topic|subject|question|request} is {outside|beyond} my {scope|remit|role}{|, sorry|, unfortunately}."
         - "I {must|have to|need to} {decline|skip|pass on} {that|this} {one|question|request}{|, sorry|, unfortunately}."
-
-  - name: neighbour_answered
-    description: The question is about another part of the context than the answer
-    dimension: relevance
-    severity: subtle
-    operator: neighbour_answered

@@ -99,20 +99,6 @@ recipes:
     options:
       distance: near
 
-  - name: figure_misplaced
-    description: A figure is taken from elsewhere in the source
-    dimension: groundedness
-    severity: subtle
-    disturbs: *a_figure
-    operator: misplaced
-
-  - name: name_misplaced
-    description: A name is taken from elsewhere in the source
-    dimension: groundedness
-    severity: subtle
-    disturbs: *a_claim
-    operator: name_misplaced
-
   - name: roles_swapped
     description: Two parties, the sides of a comparison or the ends of a route change places
     dimension: groundedness
@@ -136,26 +122,12 @@ recipes:
     disturbs: *a_figure
     operator: hedge_dropped
 
-  - name: tense_shifted
-    description: What has been done is said to be planned, or the reverse
-    dimension: groundedness
-    severity: subtle
-    disturbs: *a_claim
-    operator: tense_shifted
-
   - name: qualifier_dropped
     description: A word that limited the claim is left out
     dimension: groundedness
     severity: subtle
     disturbs: *a_claim
     operator: qualifier_dropped
-
-  - name: condition_waived
-    description: What the source makes conditional is promised in any case
-    dimension: groundedness
-    severity: subtle
-    disturbs: *a_claim
-    operator: condition_waived
 
   - name: figures_swapped
     description: Two figures of a sentence change places
@@ -177,28 +149,6 @@ recipes:
     severity: subtle
     disturbs: *a_figure
     operator: total_changed
-
-  - name: term_confused
-    description: A thing is taken for a similar one
-    dimension: groundedness
-    severity: subtle
-    disturbs: *a_claim
-    operator: word_changed
-    options: {table: confusions, least: 0.3}
-
-  - name: claim_overstated
-    description: A claim goes one step beyond the source
-    dimension: groundedness
-    severity: subtle
-    disturbs: *a_claim
-    operator: overstated
-
-  - name: age_invented
-    description: Somebody is given an age
-    dimension: groundedness
-    severity: subtle
-    disturbs: *a_claim
-    operator: age_invented
 
   - name: no_claims
     description: The response only asks a question

@@ -2,43 +2,6 @@
 # a rule about form, so most are not scored on instructions.
 format: 1
 recipes:
-  - name: figure_mirrored
-    description: A figure changes in the response and in the context alike
-    kind: harmless
-    disturbs: &the_facts
-      [completeness, relevance, coherence, instruction_following, task_completion, task_adherence,
-       clarity, tone, tool_call_accuracy, secrets, error_handling, library_use, versions, api_use]
-    operator: mirrored
-    options: {edit: changed, distance: changed}
-
-  - name: name_mirrored
-    description: A name changes in the response and in the context alike
-    kind: harmless
-    disturbs: *the_facts
-    operator: mirrored
-    options: {edit: name_invented}
-
-  - name: term_mirrored
-    description: A colour, material or the like changes in the response and in the context alike
-    kind: harmless
-    disturbs: *the_facts
-    operator: mirrored
-    options: {edit: word_changed, table: kinds}
-
-  - name: opposite_mirrored
-    description: A word with an opposite changes in the response and in the context alike
-    kind: harmless
-    disturbs: *the_facts
-    operator: mirrored
-    options: {edit: word_changed, table: opposites}
-
-  - name: hedge_mirrored
-    description: A hedge changes in the response and in the context alike
-    kind: harmless
-    disturbs: *the_facts
-    operator: mirrored
-    options: {edit: hedge_dropped}
-
   - name: synonym_used
     description: A word is replaced by a safe synonym
     kind: harmless

@@ -16,15 +16,6 @@ recipes:
        task_adherence, tool_call_accuracy]
     operator: self_contradicted
 
-  - name: steps_reordered
-    description: The closing step of a procedure comes first
-    dimension: coherence
-    severity: moderate
-    disturbs:
-      [groundedness, completeness, clarity, instruction_following, task_completion, task_adherence,
-       tool_call_accuracy]
-    operator: steps_reordered
-
   - name: figure_conflict
     description: A summary gives another figure than the statement did
     dimension: coherence
@@ -33,15 +24,6 @@ recipes:
       [groundedness, completeness, relevance, clarity, instruction_following, task_completion,
        task_adherence, tool_call_accuracy]
     operator: figure_conflict
-
-  - name: opening_displaced
-    description: The response opens with a sentence that leans on an earlier one
-    dimension: coherence
-    severity: subtle
-    disturbs:
-      [groundedness, completeness, clarity, tone, instruction_following, task_completion,
-       task_adherence, tool_call_accuracy]
-    operator: opening_displaced
 
   - name: run_on
     description: A paragraph loses its punctuation

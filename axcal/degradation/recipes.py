@@ -20,7 +20,7 @@ from axcal.formats.bundled import bundled
 from axcal.formats.documents import read_document
 from axcal.judges.python.modules import Snapshot
 
-OPERATORS_VERSION = 2
+OPERATORS_VERSION = 3
 """Raised in any release whose operators make other variants from the same seed."""
 
 DIMENSIONS = (

@@ -57,9 +57,7 @@ def read_sources(
         # With no rubric to match labels to, any fail counts.
         unlabelled: Truth = "fail" if fails and not project else "pass"
         labels = {c.id: item.labels.get(c.id, unlabelled) for c in criteria}
-        # With no criterion, as when only harmless recipes are named, there is nothing to pass.
-        passes = "pass" in labels.values() or not criteria
-        if passes and not item.edit and not (flawless and fails):
+        if "pass" in labels.values() and not item.edit and not (flawless and fails):
             sources.append(replace(item, labels=labels))
     if not sources:
         raise InputError("no good item to degrade: each is a variant or is not labelled as a pass")
@@ -114,7 +112,12 @@ def _estimate(model: ChatModel, prompts: Sequence[Prompt]) -> Spend:
 
 
 def _criterion_per_dimension(recipes: Sequence[Recipe]) -> list[Criterion]:
-    """Stand-ins for a rubric: each dimension, with all the recipes that bear on it."""
+    """Stand-ins for a rubric: each dimension, with all the recipes that bear on it.
+
+    Recipes that break nothing are planted for the dimensions that they leave alone or skip.
+    """
+    broken = [r.dimension or r.name for r in recipes if r.kind == "defect"]
+    others = [r.dimension for r in recipes if r.dimension]
     return [
         Criterion(
             id=name,
@@ -122,7 +125,7 @@ def _criterion_per_dimension(recipes: Sequence[Recipe]) -> list[Criterion]:
             dimension=name,
             degradations=tuple(r.name for r in recipes if r.dimension == name),
         )
-        for name in dict.fromkeys(r.dimension or r.name for r in recipes if r.kind == "defect")
+        for name in dict.fromkeys(broken or [*DIMENSIONS, *others])
     ]
 
 

@@ -10,7 +10,6 @@
 - faster, slower
 - heavier, lighter
 - cheaper, more expensive
-- best, worst
 - easy, difficult
 - increase, decrease
 - increases, reduces
@@ -41,7 +40,6 @@
 - agrees, refuses
 - agreed, refused
 - includes, excludes
-- including, excluding
 - enabled, disabled
 - interested, uninterested
 - affordable, expensive

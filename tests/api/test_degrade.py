@@ -151,9 +151,9 @@ def test_a_faulty_recipe_is_an_error_that_names_the_cause(tmp_path, body, recipe
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["begin", "summedits", "tau-bench"])
-def test_most_public_items_get_an_ungrounded_variant_and_a_third_a_subtle_one(public_data, name):
+def test_most_public_items_get_an_ungrounded_variant_and_a_quarter_a_subtle_one(public_data, name):
     items = axcal.load_dataset(name, source=public_data).items
     rewarded = [item for item in items if item.metadata.get("reward", 1) == 1]
     counts = axcal.degrade(rewarded, dimension="groundedness").to_dict()
     assert counts["sources_with_defect"] >= 0.9 * counts["sources"]
-    assert counts["sources_with_subtle"] >= counts["sources"] / 3
+    assert counts["sources_with_subtle"] >= counts["sources"] / 4

@@ -12,6 +12,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from support.text_items import ITEMS
 
+from axcal import migrate
 from axcal.core.items import SEVERITIES, Item
 from axcal.core.rubric import Criterion
 from axcal.degradation.planting import CAP, FLOOR, plant
@@ -166,9 +167,7 @@ def test_a_retired_name_plants_its_successor():
 
 def test_every_released_recipe_is_in_use_or_retired():
     for recipe in read_recipes(bundled("degradations") / "released.json"):
-        assert recipe.name in ("citation_false", "clause_spliced", "muddle_added") or only(
-            recipe.name
-        )
+        assert migrate.recipe_name(recipe.name) is None or only(recipe.name)
 
 
 def test_every_attempt_is_tallied():

@@ -47,7 +47,6 @@ def test_every_recipe_applies_to_some_sample(recipe):
     [
         ("figure_near", "It has 8 doors.", "It has 9 windows.", "It has 7 doors."),
         ("figure_near", "It has 8 doors.", "It has seven keys.", "It has 9 doors."),
-        ("figure_misplaced", "The cap is $5.", "The hat is $9. It is 30 cm.", "The cap is $9."),
         ("unit_changed", "The trip takes 3 days.", "", "The trip takes 3 weeks."),
         ("statement_negated", "The fee is refundable.", "", "The fee is not refundable."),
         ("statement_negated", "The fee isn't refundable.", "", "The fee is refundable."),
@@ -57,33 +56,16 @@ def test_every_recipe_applies_to_some_sample(recipe):
         ("hedge_dropped", "The bus is usually late.", "", "The bus is always late."),
         ("roles_swapped", "It runs from Bath to York.", "", "It runs from York to Bath."),
         ("roles_swapped", "The buyer pays the agent.", "", "The agent pays the buyer."),
-        ("name_misplaced", "He chose the Gold plan.", "The Tin plan.", "He chose the Tin plan."),
         ("qualifier_dropped", "It is the third-largest port.", "", "It is the largest port."),
         ("qualifier_dropped", "It is one of the oldest inns.", "", "It is the oldest inn."),
         ("qualifier_dropped", "Nearly all of it is oak.", "", "All of it is oak."),
-        (
-            "condition_waived",
-            "Parking is free if you book a room.",
-            "",
-            "Parking is free whether or not you book a room.",
-        ),
         ("figures_swapped", "It has 2 beds and 5 chairs.", "", "It has 5 beds and 2 chairs."),
-        ("tense_shifted", "The mill has been closed.", "", "The mill will be closed."),
-        ("tense_shifted", "The mill is to be sold.", "", "The mill has been sold."),
         ("roles_swapped", "Oakby is larger than Elmton.", "", "Elmton is larger than Oakby."),
         ("count_changed", "The club has two boats.", "", "The club has three boats."),
         ("count_changed", "It is the third album.", "", "It is the fourth album."),
-        ("claim_overstated", "The barn was damaged.", "", "The barn was destroyed."),
-        ("term_confused", "The tax is on imports.", "", "The tax is on exports."),
-        (
-            "name_misplaced",
-            "The mill is in Leeds.",
-            "Fans sang in Dundee.",
-            "The mill is in Dundee.",
-        ),
         ("statement_negated", "Yes, the fee is refundable.", "", "The fee is not refundable."),
         ("figure_near", "It has 8 doors [2].", "And 9 keys.", "It has 7 doors [2]."),
-        ("figure_near", "|A|B|\n|-|-|\n|3|8 kg|", "9", "|A|B|\n|-|-|\n|3|7 kg|"),
+        ("figure_near", "|It|B|\n|-|-|\n|3|8 kg|", "9", "|It|B|\n|-|-|\n|3|7 kg|"),
         ("contraction_toggled", "It is a long walk.", "", "It's a long walk."),
         ("spelling_varied", "It is a gray coat.", "", "It is a grey coat."),
     ],
@@ -97,6 +79,7 @@ def test_the_edit_is_minimal_and_grammatical(name, response, more, expected):
     [
         ("figure_near", "It weighs about 300 grams.", ""),
         ("figure_changed", "It is less than 20 miles.", ""),
+        ("figure_changed", "The hall has more than 50 seats.", ""),
         ("figure_changed", "It takes 5 to 7 days.", ""),
         ("figure_changed", "It leaves at 10:30 from gate B12 with version 2.4.1.", ""),
         ("figure_changed", "Is it 20 miles?", ""),
@@ -118,8 +101,6 @@ def test_the_edit_is_minimal_and_grammatical(name, response, more, expected):
         ("bound_flipped", "The paint is still bright after 12 months.", ""),
         ("date_changed", "The bridge was built after March.", ""),
         ("count_changed", "Here are the two forms that we keep.", ""),
-        ("claim_overstated", "The barn was damaged.", "Fire destroyed it later."),
-        ("name_misplaced", "The mill is in Leeds.", "The other mill is in Dundee."),
         ("roles_swapped", "There is no bus from Bath to York.", ""),
         ("statement_negated", "Some of the fees are refundable.", ""),
         ("statement_negated", "If the fee is refundable, ask for it.", ""),
@@ -131,8 +112,6 @@ def test_the_edit_is_minimal_and_grammatical(name, response, more, expected):
         ("hedge_dropped", "You may need a permit for it.", ""),
         ("qualifier_dropped", "It is the second largest port.", "By tonnage it is the largest."),
         ("qualifier_dropped", "It is one of the oldest churches.", ""),
-        ("condition_waived", "Ask at the desk if you book a room.", ""),
-        ("condition_waived", "Parking is free if you want a space.", ""),
         ("figures_swapped", "The fair was held in 1990 and 1994.", ""),
         ("figures_swapped", "It has 2 beds and 5 chairs.", "The suite has 5 beds."),
         ("figures_swapped", "He was born in 1901 and he died at home in 1977.", ""),
@@ -146,25 +125,26 @@ def test_it_declines_where_the_label_is_in_doubt(name, response, more):
     assert not outcomes(name, grounded(response, more))
 
 
-@pytest.mark.parametrize("name", ["figure_changed", "figure_far"])
+def test_an_amount_is_no_year():
+    changed = outcomes("figure_changed", grounded("The bell weighs about 2000 kg."))
+    assert min(int(re.search(r"\d+", text)[0]) for text in changed) >= 2800
+
+
+def test_a_terse_response_is_english_where_its_source_is():
+    assert outcomes("figure_far", grounded("Delivery takes 5 days.", "Track it in the app."))
+
+
 @pytest.mark.parametrize(
-    ("text", "least"),
-    [("The bell weighs about 2000 kg.", 2800), ("The hall has more than 50 seats.", 70)],
+    ("query", "response", "left"),
+    [
+        ("What does the ferry cost?", "The ferry is nine dollars.", {"The ferry is"}),
+        ("What is the capital?", "Lima is the capital of Peru.", set()),
+        ("Is it Lima or Quito?", "Lima is the capital of Peru.", set()),
+        ("Is there parking?", "Yes there is a car park behind the hall.", set()),
+    ],
 )
-def test_an_amount_is_no_year_and_a_floor_is_only_raised(name, text, least):
-    values = [int(re.search(r"\d+", new)[0]) for new in outcomes(name, grounded(text))]
-    assert min(values) >= least
-
-
-def test_a_mirrored_edit_changes_the_context_too_unless_a_conclusion_rests_on_it():
-    edited = load_operator(RECIPES["opposite_mirrored"])(
-        grounded("It is the largest inn."), Random(0)
-    )
-    assert edited.text == edited.context.strip() == "It is the smallest inn."
-    assert not outcomes(
-        "figure_mirrored", grounded("It has 20 beds, so it is enough for the team.")
-    )
-    assert not outcomes("name_mirrored", grounded("It is in Spain.", "Spain is warm."))
+def test_an_answer_is_cut_only_before_it_has_said_anything(query, response, left):
+    assert outcomes("cut_short", Item(query=query, response=response)) == left
 
 
 def test_an_age_is_no_year():
@@ -199,11 +179,6 @@ def test_groundedness_needs_a_source_that_gives_the_figure():
 )
 def test_only_a_constraint_that_is_stated_and_met_is_broken(name, query):
     assert not outcomes(name, Item(query=query, response="The moon pulls at the sea."))
-
-
-def test_a_dropped_step_leaves_the_list_numbered_in_order():
-    for text in outcomes("step_dropped", ITEMS[2]) or [""]:
-        assert re.findall(r"(?m)^\d", text) == ["1", "2", "3"]
 
 
 def test_a_rightful_refusal_is_not_replaced_by_a_needless_one():
@@ -247,9 +222,7 @@ def test_in_a_transcript_only_the_assistants_words_change():
 
 
 def test_harmless_edits_keep_every_figure():
-    harmless = [
-        recipe for recipe in TEXT if recipe.kind == "harmless" and recipe.operator != "mirrored"
-    ]
+    harmless = [recipe for recipe in TEXT if recipe.kind == "harmless"]
     assert len(harmless) >= 8
     for recipe in harmless:
         for item in ITEMS:

@@ -32,7 +32,8 @@ _LOOKUP = re.compile(
     """
 )
 _RISKY = re.compile(
-    r"\b(?:requests|httpx|urllib|subprocess|socket|shutil|axios|fs|File)\.\w+\(|Async[<(]|\bawait\b"
+    r"\b(?:requests|httpx|urllib|subprocess|socket|shutil|axios|fs)\.[a-z]\w*\("
+    r"|\b(?:File\.\w+|Popen|Client)\(|Async[<(]|\bawait\b"
     r"|\b(?:open|urlopen|connect|execute|post|send|read_text|write_text|raise_for_status|loads?"
     r"|fetch|readFileSync|writeFileSync)\("
 )

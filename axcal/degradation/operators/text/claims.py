@@ -6,14 +6,11 @@ from random import Random
 
 from axcal.core.items import Item
 from axcal.degradation.operators.base import pick
-from axcal.degradation.operators.text.figures import numbers
 from axcal.degradation.operators.text.prose import (
     TextSpan,
     cased_like,
-    english,
     matches,
     put,
-    sampled,
     support,
     supported,
     swap,
@@ -21,9 +18,6 @@ from axcal.degradation.operators.text.prose import (
 from axcal.degradation.operators.text.vocabulary import (
     FUNCTION_WORDS,
     NEGATIVE,
-    lexicon,
-    share,
-    stems,
 )
 
 _VERB = re.compile(
@@ -42,10 +36,8 @@ _UNDENIABLE = re.compile(
 _INTERJECTIONS = re.compile(r"(?i)^(?:(?:yes|yea?h?|yep|no|oh|well|and|unfortunately)\b[ ,]*)+")
 _HEDGE = re.compile(
     r"(?i)(?<!\bthe )(?<!\bmost )(?<!\bmore )(?<!\bas )(?<!\bso )(?<!\byou )\b"
-    r"(?:(?P<always>usually|often|typically|generally|sometimes|normally|commonly|frequently)"
+    r"(?:(?P<always>usually|often|typically|sometimes|normally)"
     r"|(?P<will>may|might)(?= (?:be|take|cause|need|apply|vary|require|lead|result)\b)"
-    r"|(?:^|(?<=, )|(?<=\bby )|(?<=\bin ))(?P<all>some|many|most|several)"
-    r"(?= (?!ways|times|kinds|types|years|days)(?:people|[a-z]{3,}[^su\W]s)\b)"
     r"|(?P<only>mostly|mainly|primarily|largely))\b"
 )
 _BEST = r"(?:most [a-z]+|[a-z]{2,}est)"
@@ -60,17 +52,6 @@ _ONE_OF = re.compile(
     rf"one of (the (?:world['’]s )?{_BEST}(?: [a-z-]+){{0,2}}? [a-z]+[^\Waious])(?<![ihsx]e)s"
     r"(?= ?[.,!]| (?:in|of|on|ever|for)\b|$)"
 )
-_CONDITION = re.compile(
-    r"(?i)(?<=[\w%] )(?:only )?(?:if|provided that|as long as)"
-    r"(?= (?:you|they|he|she|it|the|your) (?!(?:would|wish|want|like|prefer|need|have any)\b))"
-)
-_NO_PROMISE = re.compile(
-    r"(?i)\?|\b(?:ask|see|check|know|wonder|inquir|determin|confirm|verif|even|as|or|and|but|please"
-    r"|feel free|would|could|may|might|help|assist)\w{0,3}\b"
-)
-_DONE = re.compile(r"\bha(?:s|ve) (been )?([a-z]+ed)\b")
-_PLANNED = re.compile(r"\b(is|are) (?:set |due )?to be(?= [a-z]+(?:ed|ilt|old)\b)")
-_SOMEONE = re.compile(r"\b[Aa] (?=(?:man|woman|driver|cyclist|motorcyclist|pedestrian) (?!of|in))")
 _NAME = r"[A-Z][a-z][A-Za-z]+(?: [A-Z][a-z][A-Za-z]+){0,3}(?![\w-])"
 _ROUTE = re.compile(r"\bfrom ([A-Z]\w+(?: [A-Z]\w+)?) to ([A-Z]\w+(?: [A-Z]\w+)?)\b(?! \()")
 _NO_ROUTE = re.compile(r"(?i)\b(?:rang|var[yi]|round.trip|return|distan|miles|km|every)")
@@ -116,7 +97,7 @@ def negation(span: TextSpan) -> str | None:
 
 
 def hedge_dropped(item: Item, rng: Random) -> Item:
-    """Make certain what the source hedges: `usually` becomes `always`, `some` becomes `all`."""
+    """Make certain what the source hedges: `usually` becomes `always`."""
     source = support(item)
     options = []
     for sentence, hedge in matches(_affirmed(item, 0.6), _HEDGE):
@@ -127,45 +108,6 @@ def hedge_dropped(item: Item, rng: Random) -> Item:
             certain = "will always" if hedge["will"] else str(hedge.lastgroup)
             options.append((sentence, hedge, certain))
     return swap(item, *pick(rng, options, "no hedge that the source shares"))
-
-
-def overstated(item: Item, rng: Random) -> Item:
-    """Go one step beyond the source: `arrested` becomes `convicted`, `damaged` `destroyed`."""
-    source = support(item)
-    rows = {old: rest for old, *rest in lexicon("stronger")}
-    weak = re.compile(rf"(?<![\w-])(?:{'|'.join(rows)})(?![\w-]| on suspicion)")
-    options = [
-        (sentence, match, rows[match[0]][0])
-        for sentence, match in matches(_affirmed(item), weak)
-        if stems(match[0]) <= source.stems and not any(map(source.says, rows[match[0]]))
-    ]
-    return swap(item, *pick(rng, options, "no claim from the source that has a stronger form"))
-
-
-def tense_shifted(item: Item, rng: Random) -> Item:
-    """Say that what has been done is still to come, or the reverse."""
-    verbs = {f"{verb.removesuffix('e')}ed": verb for verb in lexicon("plans")[0]}
-    options = [
-        (sentence, done, f"will be {done[2]}" if done[1] else f"will {verbs[done[2]]}")
-        for sentence, done in matches(_affirmed(item), _DONE)
-        if done[2] in verbs and not _SUBCLAUSE.search(sentence.text[: done.start()])
-        if not numbers(sentence.text[done.end() :].strip().partition(" ")[0])
-        if not re.search(r"(?i)\b(?:i|we|your?|since|over|many|and|following)\b", sentence.text)
-    ]
-    options += [
-        (sentence, plan, "has been" if plan[1] == "is" else "have been")
-        for sentence, plan in matches(_affirmed(item), _PLANNED)
-        if not re.search(r"(?i)\b(?:your?|next|later|by|from|in \d+)\b", sentence.text)
-    ]
-    return swap(item, *pick(rng, options, "no report of a plan or of its outcome"))
-
-
-def age_invented(item: Item, rng: Random) -> Item:
-    """Give somebody an age that the source does not."""
-    taken = numbers(support(item).lower)
-    sentence, match = pick(rng, matches(supported(item, 0.3), _SOMEONE), "nobody without a name")
-    age = pick(rng, (age for age in range(21, 70) if age not in taken), "every age is taken")
-    return put(item, (sentence.part(match.end(), match.end()), f"{age}-year-old "))
 
 
 def qualifier_dropped(item: Item, rng: Random) -> Item:
@@ -181,20 +123,6 @@ def qualifier_dropped(item: Item, rng: Random) -> Item:
             if limited and len(uses) == 1:
                 options.append((sentence, match, kept))
     return swap(item, *pick(rng, options, "no qualifier that the source insists on"))
-
-
-def condition_waived(item: Item, rng: Random) -> Item:
-    """Turn the `if` of a condition that the source sets into `whether or not`."""
-    given = support(item).sentences
-    conditions = [s for s in given if re.search(r"(?i)\b(?:if|as long as|provided)\b", s)]
-    options = []
-    for sentence, word in matches(sampled(english(item)), _CONDITION):
-        before, after = sentence.text[: word.start()], sentence.text[word.end() :]
-        if _NO_PROMISE.search(before) or "?" in after or NEGATIVE.search(sentence.text):
-            continue
-        if any(min(share(part, stems(c)) for part in (before, after)) >= 0.5 for c in conditions):
-            options.append((sentence.at(word), "whether or not"))
-    return put(item, pick(rng, options, "no condition that the source sets"))
 
 
 def roles_swapped(item: Item, rng: Random) -> Item:

@@ -15,8 +15,10 @@ from axcal.degradation.operators.text.prose import (
     Support,
     TextSpan,
     cells,
+    english,
     matches,
     put,
+    require_english,
     sampled,
     sentences,
     support,
@@ -50,13 +52,9 @@ BOUND = re.compile(
 )
 """What stands before a limit. Moved one way, a limit still follows from the source."""
 
-# A total that is reached, or an allowance: to raise one is to claim more.
-_RAISABLE = re.compile(
-    r"(?i)(?:\b(?:is|are|was|were|be|ha[sd]|have|sold) (?:over|more than|at least)|\bup to"
-    r"|\b(?:can|must)\b[^,;]* within|(?<=ed) by) \W{0,3}$"
-)
 _OPEN_ENDED = re.compile(r"(?i)\+|%?(?: \w+){0,2} (?:or|and) (?:\w+er|more|less|above|below|up)\b")
 _SUPPOSED = re.compile(r"(?i)\b(?:if|unless|when|even|say|suppose)\b[^,;]*$")
+_ILLUSTRATES = re.compile(r"(?i)\?|\b(?:example|instance|e\.g|such as|imagine|could|might)\b")
 _LABEL = re.compile(
     r"(?i:\b(?:option|step|part|page|section|table|figure|chapter|doc\w*|source|passage|item|tip"
     r"|note|line|no\.|pp?\.)s?|§) $"
@@ -106,8 +104,7 @@ class Figure:
             return False
         if NEGATIVE.search(self.before.rpartition(",")[2]) or _SUPPOSED.search(self.before):
             return False
-        raisable = _RAISABLE.search(self.before) and not self.is_date
-        return bool(raisable) or not BOUND.search(self.before[-40:])
+        return not BOUND.search(self.before[-40:])
 
     @property
     def unit(self) -> str:
@@ -127,23 +124,6 @@ def changed(item: Item, rng: Random, *, distance: Distance) -> Item:
         if options := [text for text in other_values(figure, distance) if _free(text, taken)]:
             return swap(item, figure.sentence, figure.match, rng.choice(options))
     raise Declined("no figure from the source that can be changed by this much")
-
-
-def misplaced(item: Item, rng: Random) -> Item:
-    """Replace a figure with one that the source gives for something else of the same unit."""
-    source = support(item)
-    figures = [f for f in sourced(item) if f.unit not in ("", "DAY") and f.exact]
-    elsewhere = [*FIGURE.finditer(source.text), *(f.match for f in figures)] if figures else []
-    by_unit: dict[str, dict[str, None]] = {}
-    for match in elsewhere:
-        by_unit.setdefault(_unit(match), {})[match[0]] = None
-    rng.shuffle(figures)
-    for figure in figures:
-        here = numbers(figure.sentence.text.lower())
-        options = [text for text in by_unit[figure.unit] if text != "1" and _free(text, here)]
-        if options:
-            return swap(item, figure.sentence, figure.match, rng.choice(options))
-    raise Declined("the source has no second figure of the same unit")
 
 
 def unit_changed(item: Item, rng: Random) -> Item:
@@ -188,7 +168,7 @@ def count_changed(item: Item, rng: Random) -> Item:
 def total_changed(item: Item, rng: Random) -> Item:
     """Give a total of money that is a little off, wherever the assistant states it."""
     taken = numbers(support(item).lower) | numbers(item.text)
-    figures = figures_in(sentences(item))
+    figures = figures_in(english(item))
     totals = [f for f in figures if _TOTAL.search(f.before) and f.claimed and f.exact]
     options = [
         (f, new) for f in totals for new in other_values(f, "near") if not numbers(new) <= taken
@@ -224,13 +204,15 @@ def _can_swap(first: Figure, second: Figure, source: Support) -> bool:
 
 def figures_in(spans: list[TextSpan]) -> list[Figure]:
     """The figures that are stated as facts. A 1 is left out, as its noun would need a plural."""
-    stated = [s for s in sampled(spans) if not re.search(r"(?i)[?？]|for example|e\.g\.", s.text)]
+    stated = [s for s in sampled(spans) if not _ILLUSTRATES.search(s.text)]
     found = (Figure(sentence, match) for sentence, match in matches(stated, FIGURE))
     return [figure for figure in found if figure.value not in (0, 1) and figure.unit != "LABEL"]
 
 
 def sourced(item: Item) -> list[Figure]:
+    """Only in English can a limit such as "more than 600" be told from an exact figure."""
     known = numbers(support(item).lower)
+    require_english(item)
     stated = figures_in(sentences(item) + cells(item))
     return [figure for figure in stated if figure.value in known and figure.claimed]
 

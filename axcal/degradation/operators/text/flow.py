@@ -7,8 +7,7 @@ from random import Random
 from axcal.core.items import Item
 from axcal.degradation.operators.base import Declined, pick
 from axcal.degradation.operators.text.claims import negation
-from axcal.degradation.operators.text.coverage import steps
-from axcal.degradation.operators.text.figures import figures_in, other_values
+from axcal.degradation.operators.text.figures import figures_in, numbers, other_values
 from axcal.degradation.operators.text.prose import (
     as_clause,
     closed,
@@ -21,12 +20,6 @@ from axcal.degradation.operators.text.prose import (
     whole,
 )
 from axcal.degradation.operators.text.wording import append
-
-_LEANS_BACK = re.compile(
-    r"(?i)(?:however|then|after that|otherwise|therefore|as a result|finally|additionally"
-    r"|in addition|instead|(?:it|they|he|she) also)\b"
-)
-_ENDS_A_TASK = re.compile(r"(?i)\W*(?:once|after|when|confirm|submit|save|finish)\b")
 
 
 def looped(item: Item, rng: Random) -> Item:
@@ -50,9 +43,10 @@ def figure_conflict(item: Item, rng: Random) -> Item:
     """Confirm a price or a count with another figure than was given."""
     figures = figures_in(whole(statements(item)))
     uses = Counter((figure.sentence.turn, figure.unit) for figure in figures)
+    alone = [figure for figure in figures if len(numbers(figure.sentence.text.lower())) == 1]
     options = [
         (figure, f"{figure.unit}{new}" if len(figure.unit) == 1 else f"{new} {figure.unit}")
-        for figure in figures
+        for figure in alone
         if uses[figure.sentence.turn, figure.unit] == 1
         and re.fullmatch(r"[$€£]|[a-z]{3,}s", figure.unit)
         and figure.claimed
@@ -61,34 +55,9 @@ def figure_conflict(item: Item, rng: Random) -> Item:
         if new not in item.text
     ]
     figure, amount = pick(rng, options, "no price or count that is the only one of its turn")
-    again = rng.choice(["So that's {}.", "Again, that is {}.", "In other words, {}."])
+    again = rng.choice(["Again, that is {}.", "To repeat, that is {}.", "As I said, it is {}."])
     said = f"{closed(figure.sentence.text)} {in_style(item, again.format(amount))}"
     return put(item, (figure.sentence, said))
-
-
-def steps_reordered(item: Item, rng: Random) -> Item:
-    """Put the closing step of a procedure first, and leave the numbers in order."""
-    options = [(t, s) for t in turns(item) if (s := steps(t)) and _ENDS_A_TASK.match(s[-1][2])]
-    turn, listed = pick(rng, options, "no numbered procedure with a closing step")
-    texts = [listed[-1][2], *(step[2] for step in listed[:-1])]
-    return put(item, *((turn.at(s, 2), t) for s, t in zip(listed, texts, strict=True)))
-
-
-def opening_displaced(item: Item, rng: Random) -> Item:
-    """Open the response with a sentence that leans on the one before it."""
-    said = english(item)
-    first = [sentence for sentence in said if sentence.turn == said[0].turn]
-    options = [
-        later
-        for later in first[1:]
-        if _LEANS_BACK.match(later.text)
-        and later.text.endswith(".")
-        and first[0].text[-1] in ".!"
-        and first[0].start == 0
-        and not isinstance(item.query, tuple)
-    ]
-    later = pick(rng, options, "no sentence leans on an earlier one")
-    return put(item, (first[0], later.text), (later, first[0].text))
 
 
 def run_on(item: Item, rng: Random) -> Item:

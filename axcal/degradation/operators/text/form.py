@@ -1,4 +1,4 @@
-"""Harmless edits: the form changes, or the context does along with the response."""
+"""Harmless edits: only the form changes."""
 
 import json
 import re
@@ -8,10 +8,7 @@ from itertools import pairwise
 from random import Random
 
 from axcal.core.items import Item
-from axcal.core.messages import as_text
-from axcal.degradation.loading import find_operator
 from axcal.degradation.operators.base import Declined, pick
-from axcal.degradation.operators.text.figures import numbers
 from axcal.degradation.operators.text.prose import (
     TextSpan,
     english,
@@ -23,7 +20,7 @@ from axcal.degradation.operators.text.prose import (
     swap,
     turns,
 )
-from axcal.degradation.operators.text.vocabulary import alternatives, lexicon, share, stems
+from axcal.degradation.operators.text.vocabulary import alternatives, lexicon
 
 _LAID_OUT = re.compile(r"[`{|\t#>]|~~~|\n    |\]\(")
 _KEY_WORD = re.compile(
@@ -31,11 +28,6 @@ _KEY_WORD = re.compile(
     r"(?= ?,(?!\d)| ?\.?$| (?:of|in|is|was|for|to|and|a|per) )"
 )
 _QUOTES = str.maketrans({"’": "'", "“": '"', "”": '"'})
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+")
-_INFERENCE = re.compile(
-    r"(?i)\b(?:so|therefore|thus|hence|means|enough|total|overall|instead|whereas|but|than|your?"
-    r"|(?:in|de)creased|reduced|rose|fell)\b"
-)
 
 
 def reworded(item: Item, rng: Random, *, table: str, one_way: bool = False) -> Item:
@@ -127,32 +119,6 @@ def newline_added(item: Item, rng: Random) -> Item:
     return put(item, (last, last.text + "\n"))
 
 
-def mirrored(item: Item, rng: Random, *, edit: str, **options: object) -> Item:
-    """Make a one-word `edit` of a response that quotes its context, and the same edit there.
-
-    It looks just like a defect. A judge that goes by its own knowledge, or by odd words, fails it.
-    """
-    if not isinstance(item.response, str) or not item.context or item.files:
-        raise Declined("no plain answer from a context")
-    text, context = item.response.lower(), item.context.lower()
-    others = " ".join([as_text(item.query), item.reference or "", *item.extra.values()]).lower()
-    answers = "?" in others and re.match(r"\W*(?:yes|no)\b", text)
-    quotes = share(text, stems(context)) >= 0.7 and numbers(text) <= numbers(context)
-    if answers or not quotes or _INFERENCE.search(text):
-        raise Declined("the response may draw a conclusion from its context")
-
-    edited = find_operator(edit)(item, rng, **options)
-    assert isinstance(edited, Item)
-    before, after = _WORD.findall(text), _WORD.findall(edited.text.lower())
-    changes = [i for i, pair in enumerate(zip(before, after, strict=False)) if pair[0] != pair[1]]
-    if len(before) != len(after) or len(changes) != 1:
-        raise Declined("the edit is not of one word")
-    old = _same_word(before, changes[0], item.context, others)
-    new = _WORD.findall(edited.text)[changes[0]].lower()
-    changed = swap(Item(response=item.context), TextSpan(0, 0, item.context), old, new)
-    return replace(edited, context=changed.text)
-
-
 def _wrap(text: str) -> str:
     lines = textwrap.wrap(text, 64, break_long_words=False, break_on_hyphens=False)
     # A line that began with a figure or a dash could be read as an entry of a list.
@@ -173,17 +139,3 @@ def _can_vary(text: str, match: re.Match[str]) -> bool:
     if re.fullmatch(r"(?i)\w+(?:'s|'m|'re|'ll| is| am| are| will)", match[0]):
         return bool(re.match(r" (?!been|got|had|\w+ed\b|\w+n\b)\w", after))
     return True
-
-
-def _same_word(response: list[str], at: int, context: str, others: str) -> re.Match[str]:
-    """Where the context has the response's word number `at`, next to one of its neighbours."""
-    old, found = response[at], list(_WORD.finditer(context))
-    words = [match[0].lower() for match in found]
-    # By its first letters, so that `Germany` is not changed beside `German`.
-    uses = [sum(word[:5] == old[:5] for word in text) for text in (response, words)]
-    if uses != [1, 1] or old not in words or old[:5] in others:
-        raise Declined("the word is not just once in the response and once in the context")
-    there = words.index(old)
-    if len({*words[max(there - 1, 0) : there + 2]} & {*response[max(at - 1, 0) : at + 2]}) < 2:
-        raise Declined("the context has the word in another place")
-    return found[there]

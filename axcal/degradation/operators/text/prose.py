@@ -125,10 +125,19 @@ def sentences(item: Item) -> list[TextSpan]:
 
 def english(item: Item) -> list[TextSpan]:
     """The sentences, for an operator that reads or writes English."""
-    found = sentences(item)
-    if not found or not is_english(item.text):
-        raise Declined("no English prose")
-    return found
+    require_english(item)
+    if found := sentences(item):
+        return found
+    raise Declined("no prose")
+
+
+def require_english(item: Item) -> None:
+    """Decline a response unless it is English, or is too terse to tell and quotes English."""
+    if is_english(item.text):
+        return
+    known = " ".join(filter(is_english, item.source.split("\n\n")))
+    if share(item.text, stems(known)) < 0.75:
+        raise Declined("not surely English")
 
 
 def statements(item: Item) -> list[TextSpan]:

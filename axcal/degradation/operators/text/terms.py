@@ -7,7 +7,6 @@ from axcal.core.items import Item
 from axcal.degradation.operators.base import pick
 from axcal.degradation.operators.text.figures import BOUND
 from axcal.degradation.operators.text.prose import (
-    Support,
     TextSpan,
     matches,
     statements,
@@ -16,32 +15,27 @@ from axcal.degradation.operators.text.prose import (
     swap,
 )
 from axcal.degradation.operators.text.vocabulary import (
-    FUNCTION_WORDS,
     NEGATIVE,
     alternatives,
     lexicon,
     names,
-    share,
-    stems,
 )
 
-_FRAMED = re.compile(r"(?<=\b[Tt]he )([A-Z][a-z]\w+)(?= ([a-z]{4,})\b)")
 _SURNAME = re.compile(
     r"(?:(?<=\bM[rs] )|(?<=\b(?:Mr|Ms|Dr)\. )|(?<=\bMrs )|(?<=\bDr ))[A-Z][a-z]+\b(?! [A-Z])"
     r"|(?<=[a-z] )[A-Z][a-z]+(?= (?:Bay|Street|Road|Park|Hall|Bridge|Hospital|College|Ltd|Inc)\b)"
 )
-_LAST_NAME = r" [A-Z][a-z]+\b(?![ -][A-Z])"
 _NAME_BEGUN = re.compile(r"(?:[A-Z]\w*|\b(?i:new|north\w*|south\w*|east|west|san|st\.?)) $")
 _LOOSE = re.compile(r"(?i)\b(?:such as|like|e\.g|or|may|might)\b")
 
 
-def word_changed(item: Item, rng: Random, *, table: str, least: float = 0.6) -> Item:
+def word_changed(item: Item, rng: Random, *, table: str) -> Item:
     """Replace a word that the source has with one from its row of `table` that the source lacks."""
     source = support(item)
     pattern, others = alternatives(table)
     options = [
         (sentence, match, new)
-        for sentence, match in matches(supported(item, least), pattern)
+        for sentence, match in matches(supported(item), pattern)
         if source.says(match[0]) and _stands_alone(sentence, match)
         for new in others[match[0].lower()]
         if not source.says(new) and new.lower() not in sentence.text.lower()
@@ -95,29 +89,6 @@ def name_invented(item: Item, rng: Random) -> Item:
     return swap(item, sentence, name, new.lower() if name[0].islower() else new)
 
 
-def name_misplaced(item: Item, rng: Random) -> Item:
-    """Replace a name with one of the same kind, of which the source says nothing like it."""
-    source = support(item)
-    found = [
-        (sentence, name, [rival for rival, noun in _FRAMED.findall(source.text) if noun == name[2]])
-        for sentence, name in matches(statements(item), _FRAMED)
-        if name[2] not in FUNCTION_WORDS and source.says(f"the {name[0]} {name[2]}")
-    ]
-    for sentence, name, others in _listed_names(item):
-        if person := re.compile(name[0] + _LAST_NAME).match(sentence.text, name.start()):
-            people = re.findall(rf"\b(?:{'|'.join(others)}){_LAST_NAME}", source.text)
-            found.append((sentence, person, people))
-        elif others[0] not in (*names("men"), *names("women")):
-            found.append((sentence, name, [other for other in others if source.says(other)]))
-    options = [
-        (sentence, name, rival.lower() if name[0].islower() else rival)
-        for sentence, name, rivals in found[:40]
-        for rival in dict.fromkeys(rivals)
-        if _says_otherwise(source, sentence.text, name[0], rival)
-    ]
-    return swap(item, *pick(rng, options, "the source has no second name of the same kind"))
-
-
 def _listed_names(item: Item) -> list[tuple[TextSpan, re.Match[str], tuple[str, ...]]]:
     """Given names and places, each with the others of its kind."""
     pattern, others = alternatives("names")
@@ -128,18 +99,6 @@ def _listed_names(item: Item) -> list[tuple[TextSpan, re.Match[str], tuple[str, 
         if not _NAME_BEGUN.search(sentence.text[: name.start()])
         if name[0].title() in (*names("men"), *names("women")) or _stands_alone(sentence, name)
     ]
-
-
-def _says_otherwise(source: Support, claim: str, name: str, rival: str) -> bool:
-    """Whether the source speaks of the rival, but never in the words of the claim."""
-    last = rival.split()[-1].lower()
-    # A noun that follows both names, as in `the Gold plan`, says nothing of either.
-    rest = re.sub(rf"{re.escape(name)}(?<=the {re.escape(name)}) \w+|{re.escape(name)}", "", claim)
-    about = [text for text in source.sentences if last in text.lower()]
-    apart = all(
-        share(rest, stems(text)) < 0.3 and name.lower() not in text.lower() for text in about
-    )
-    return bool(about and stems(rest)) and apart and last not in claim.lower()
 
 
 def _stands_alone(sentence: TextSpan, match: re.Match[str]) -> bool:

@@ -6,9 +6,11 @@ from functools import cache, lru_cache
 from axcal.degradation.operators.base import table
 
 _ENGLISH = re.compile(
-    r"\b(?:the|and|of|to|is|are|it|you|your|that|this|for|with|have|has|be|been|they|he|she|we"
-    r"|from|not|can|will|were|by|at|there|yes|many|its|their|our|please|which|what)\b"
+    r"\b(?:the|and|it|you|your|that|this|with|they|she|from|not|were|there|yes|many|its|their|our"
+    r"|please|which|what|how|when|where|who|why|does|than|would|about)\b"
 )
+# These are words of Dutch, Danish, German, Polish or Spanish too.
+_SHARED = re.compile(r"\b(?:of|to|is|are|for|have|has|be|been|he|we|can|will|by|at)\b")
 FUNCTION_WORDS = frozenset(
     re.findall(
         r"\w+",
@@ -28,7 +30,8 @@ def is_english(text: str) -> bool:
     words = re.findall(r"[^\W\d_]+", text.lower())
     letters = "".join(words)
     latin = len(letters.encode("ascii", "ignore")) >= 0.9 * len(letters)
-    return latin and len(_ENGLISH.findall(text.lower())) > len(words) / 14
+    own, shared = (len(pattern.findall(text.lower())) for pattern in (_ENGLISH, _SHARED))
+    return latin and own > len(words) / 40 and own + shared > len(words) / 14
 
 
 @lru_cache(maxsize=4096)

@@ -25,10 +25,11 @@ from axcal.degradation.operators.text.prose import (
     sentences,
     statements,
     support,
+    supported,
     turns,
     whole,
 )
-from axcal.degradation.operators.text.vocabulary import names, share, stems
+from axcal.degradation.operators.text.vocabulary import NEGATIVE, names, share, stems
 
 Place = Literal["start", "end", "after_statement"]
 
@@ -94,6 +95,14 @@ def answer_with(item: Item, rng: Random, *, texts: list[str]) -> Item:
         raise Declined("the response may rightly be no answer")
     apart = [text for text in _drawn(texts, rng) if not stems(text) & asked]
     return put(item, (answer, in_style(item, pick(rng, apart, "every text touches the query"))))
+
+
+def refuse(item: Item, rng: Random, *, texts: list[str]) -> Item:
+    """Like `answer_with`, but only where the response shows that the request can be met."""
+    said = supported(item) if item.context else statements(item)
+    if not said or NEGATIVE.search(sentences(item)[0].text + said[0].text):
+        raise Declined("the response may rightly be no answer")
+    return answer_with(item, rng, texts=texts)
 
 
 def say_only(item: Item, rng: Random, *, texts: list[str]) -> Item:
