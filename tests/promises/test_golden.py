@@ -19,6 +19,10 @@ CORRECTIONS = {
         ("agree synthetic *", ".humans.kappa_ceiling"),
     ],
     "`threshold: tuned` follows the policy": [("certify begin overlap threshold=tuned", "*")],
+    "Rules that planted false labels are retired": [
+        ("certify begin overlap planted", figure)
+        for figure in ("* planted *", "* all error_rate].*", ".data.items", ".data.planted")
+    ],
 }
 """Deliberate changes, each under the name that CHANGELOG.md gives it, with the figures it moves:
 
