@@ -32,12 +32,10 @@ _SMALL = 50_000
 
 @dataclass(frozen=True, kw_only=True)
 class AgreeOptions:
-    """How to read and measure the table; `axcal.agree` describes each. Labels are spelled out."""
+    """How to read and measure the table; `axcal.agree` describes each."""
 
-    fail: Sequence[str]
     ordinal: bool
     threshold: float | None
-    pair: Sequence[str]
     swapped: bool
     epsilon: float
     confidence: float
@@ -51,8 +49,6 @@ class AgreeOptions:
                 raise InputError(f"{name} is {share}; it must be from 0 to 1")
         if self.threshold is not None and (self.swapped or not math.isfinite(self.threshold)):
             raise InputError("--threshold must be a finite number, and does not go with --swapped")
-        if self.pair and (not self.swapped or len(self.pair) != 2):
-            raise InputError("--pair takes two labels, and needs --swapped")
 
     @property
     def scores(self) -> bool:
@@ -92,7 +88,7 @@ def measure_agreement(recorded: Recorded, options: AgreeOptions, *, details: boo
         matrix=against.matrix(rows),
         ordinal=against.ordinal(rows) if scale.ordered and len(rows) else None,
         roc=against.roc(rows) if scale.failing and options.scores else None,
-        pairwise=against.both_orders(rows, swapped, options.pair) if swapped else None,
+        pairwise=against.both_orders(rows, swapped, recorded.named.pair) if swapped else None,
         humans=None,
         alt_test=None,
         slices=_slices(recorded, against, rows),
@@ -109,6 +105,8 @@ def measure_agreement(recorded: Recorded, options: AgreeOptions, *, details: boo
         notes=recorded.notes,
         warnings=[],
     )
+    if scale.failing and len(scale.passing) > 1 and not (scale.ordered or recorded.named.passing):
+        found.warnings.append(Note("taken_as_passing", labels=[*map(repr, scale.passing)]))
     found.warnings.extend(_warnings(found, recorded, strays, ties))
     if len(recorded.raters) > 1:
         return _with_raters(found, ratings, recorded.raters, against, options)
@@ -124,7 +122,7 @@ def _scale_of(recorded: Recorded, options: AgreeOptions) -> Scale:
     return read_scale(
         {words[word] for word in np.unique(recorded.ratings.label)},
         _tally(verdicts, words) if options.threshold is None else {},
-        fail=options.fail,
+        recorded.named,
         ordinal=options.ordinal,
         ask=not options.swapped,
     )

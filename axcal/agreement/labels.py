@@ -1,7 +1,8 @@
 """What the words in a table of recorded verdicts mean: the classes, and which of them fail."""
 
 import math
-from collections.abc import Sequence
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
@@ -13,7 +14,7 @@ from axcal.core.errors import InputError
 from axcal.core.scales import Scale
 from axcal.core.text import listing, shorten
 from axcal.core.verdicts import TRUTHS
-from axcal.formats.truths import as_number, is_gap
+from axcal.formats.truths import as_number, is_gap, label_word
 from axcal.measuring.observations import Codes, Flags, code_of, error_code, skip_code
 
 MOST_CLASSES = 101
@@ -41,6 +42,43 @@ class JudgeColumn:
     stray: Flags
 
 
+@dataclass(frozen=True, kw_only=True)
+class NamedLabels:
+    """The labels that the user gave a meaning, spelled out."""
+
+    fail: Sequence[str] = ()
+    passing: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    pair: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        sides = [set(map(label_word, side)) for side in (self.fail, self.passing, self.ignore)]
+        if sum(map(len, sides)) > len(set().union(*sides)):
+            raise InputError("give each label to only one of --fail, --pass and --ignore")
+        if self.passing and not self.fail:
+            raise InputError("--pass needs --fail")
+
+    def respelled(self, same: Mapping[str, str]) -> "NamedLabels":
+        return NamedLabels(
+            **{k: [*dict.fromkeys(same.get(w, w) for w in v)] for k, v in vars(self).items()}
+        )
+
+
+def same_words(people: set[str], others: set[str]) -> dict[str, str]:
+    """One of the people's spellings for each way of writing yes, and for each of no.
+
+    Among more numbers than 0 and 1, those two are points of a scale, and stay apart from words.
+    """
+    if any(not math.isnan(as_number(word)) for word in people - {"0", "1"}):
+        return {}
+    chosen = {label_word(w): w for side in (others, people) for w in sorted(side, key=_fullest)}
+    return {word: chosen[label_word(word)] for word in people | others}
+
+
+def _fullest(word: str) -> tuple[int, str]:
+    return len(word), word
+
+
 def gap_words(people: set[str], judge: set[str], named: Sequence[str]) -> set[str]:
     """The words that stand for a blank. One that the user `named` is a label.
 
@@ -55,7 +93,7 @@ def gap_words(people: set[str], judge: set[str], named: Sequence[str]) -> set[st
 
 
 def read_scale(
-    people: set[str], judge: dict[str, int], *, fail: Sequence[str], ordinal: bool, ask: bool
+    people: set[str], judge: dict[str, int], named: NamedLabels, *, ordinal: bool, ask: bool
 ) -> Scale:
     """Work out the scale from the people's labels and how often the judge gave each of its own.
 
@@ -66,8 +104,9 @@ def read_scale(
             f"the people used {len(people):,} different labels, and the limit is {MOST_CLASSES}; "
             "check that --human names a column of labels, or round the scores"
         )
+    fail = named.fail
     judge = {word: count for word, count in judge.items() if word in people or word != "error"}
-    _refuse_odd_labels(people, fail, ordinal)
+    _refuse_odd_labels(people - set(named.passing), fail, ordinal)
     _refuse_two_vocabularies(people, judge, ordinal)
     if ordinal:
         return _ordered_scale(people, fail)
@@ -80,6 +119,8 @@ def read_scale(
             f"the labels are {_shown(people)}: which one means fail (a defective response)? "
             "Say so with --fail VALUE"
         )
+    if fail and ask:
+        _refuse_unsettled(people - {"skip", *fail}, judge, named.passing)
     labels = tuple(sorted((people - {"skip"}) | set(fail)))
     return Scale(labels=labels, failing=tuple(fail), pairwise=labels in USUAL_PAIRS)
 
@@ -145,6 +186,16 @@ def _refuse_odd_labels(people: set[str], fail: Sequence[str], ordinal: bool) -> 
         raise InputError(
             f"beside pass and fail, the people's labels hold {_shown(slips)}; "
             "correct those cells, or leave them blank where nobody gave a label"
+        )
+
+
+def _refuse_unsettled(others: set[str], judge: dict[str, int], passing: Sequence[str]) -> None:
+    """Of several labels that do not fail, one that the judge never gives may be no verdict."""
+    if odd := others - {"pass", *(passing or (judge if len(others) > 1 else others))}:
+        word = shlex.quote(shorten(min(odd), 40))
+        raise InputError(
+            f"the people also used {_shown(odd)}: is such an item good, defective or not labelled? "
+            f"Name each label with --pass, --fail or --ignore, as in --ignore {word}"
         )
 
 

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from axcal.agreement.labels import gap_words
+from axcal.agreement.labels import NamedLabels, gap_words, same_words
 from axcal.core.errors import InputError
 from axcal.core.notes import Note
 from axcal.formats.tables.reading import Table, TableSource, read_columns, read_table
@@ -22,7 +22,10 @@ MOST_RATERS = 2000
 
 @dataclass(frozen=True, kw_only=True)
 class Columns:
-    """The columns that the user named. `judges` has a second one for the swapped order."""
+    """The columns that the user named. `judges` has a second one for the swapped order.
+
+    With `scores`, the judges' columns hold numbers, whatever the people's do.
+    """
 
     judges: Sequence[str]
     humans: Sequence[str]
@@ -30,6 +33,11 @@ class Columns:
     id: str | None = None
     rater: str | None = None
     by: Sequence[str] = ()
+    scores: bool = False
+
+    def sheet_in(self, table: Table) -> Table:
+        single = filter(None, (self.group, self.id, self.rater))
+        return table.holding([*self.judges, *self.humans, *self.by, *single])
 
     def found_in(self, table: Table) -> "Columns":
         """As the table spells them, and with its `id` and `rater` where none was named."""
@@ -43,7 +51,7 @@ class Columns:
         if not rater and id and len(humans) == 1 and table.find("rater") not in (*judges, *humans):
             rater = table.find("rater")
         group, by = self.group and table.column(self.group), [*map(table.column, self.by)]
-        return Columns(judges=judges, humans=humans, group=group, id=id, rater=rater, by=by)
+        return replace(self, judges=judges, humans=humans, group=group, id=id, rater=rater, by=by)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +64,7 @@ class Recorded:
 
     ids: pd.Index
     words: list[str]
+    named: NamedLabels
     judges: dict[str, Codes]
     raters: list[str]
     ratings: Ratings
@@ -68,18 +77,18 @@ class Recorded:
     unused: list[str]
 
 
-def read_recorded(source: TableSource, columns: Columns, named: Sequence[str] = ()) -> Recorded:
+def read_recorded(source: TableSource, columns: Columns, named: NamedLabels) -> Recorded:
     """A table with an id and a rater column is long: the rows of one id are one item.
 
     In any other table each row is an item, and rows that repeat an id are one group.
-    `named` holds words that are labels even if they look like gaps.
+    A word that is `named` is a label even if it looks like a gap.
     """
-    table = read_table(source)
+    table = columns.sheet_in(read_table(source))
     return _Reader(table, columns.found_in(table), named).read()
 
 
 class _Reader:
-    def __init__(self, table: Table, columns: Columns, named: Sequence[str]):
+    def __init__(self, table: Table, columns: Columns, named: NamedLabels):
         self.table, self.columns, self.notes = table, columns, list(table.notes)
         self.criterion = columns.rater and table.find("criterion")
         single = (columns.group, columns.id, columns.rater, self.criterion)
@@ -87,9 +96,11 @@ class _Reader:
         self.frame = read_columns(table, wanted)
         if self.frame.empty:
             raise InputError(f"{table.name} has no rows")
-        self.gaps = gap_words(
-            self._spellings(columns.humans), self._spellings(columns.judges), named
-        )
+        people, judges = self._spellings(columns.humans), self._spellings(columns.judges)
+        labels = [*named.fail, *named.passing, *named.pair]
+        self.same = same_words(people - set(named.ignore), {*judges, *labels, *named.ignore})
+        self.named = named.respelled(self.same)
+        self.gaps = gap_words(people, judges, labels) | set(self.named.ignore)
         self.gaps_seen: Counter[str] = Counter()
         self.words = {"": 0}
         self.conflicts: list[tuple[int, str]] = []
@@ -112,6 +123,7 @@ class _Reader:
         return Recorded(
             ids=self.ids,
             words=list(self.words),
+            named=self.named,
             judges=verdicts,
             raters=raters,
             ratings=ratings,
@@ -207,8 +219,11 @@ class _Reader:
         codes, values = self._coded(name)
         indexes = []
         for code, value in enumerate(values):
-            word = "" if spelling(value) in self.gaps else spelling(value)
-            if not word:
+            word = spelling(value)
+            if not (self.columns.scores and name in self.columns.judges):
+                word = self.same.get(word, word)
+            if word in self.gaps:
+                word = ""
                 self.gaps_seen[str(value)] += int((codes == code).sum())
             indexes.append(self.words.setdefault(word, len(self.words)))
         return np.array([*indexes, 0], np.int32)[codes]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from axcal.agreement.findings import AgreeOptions, measure_agreement
+from axcal.agreement.labels import NamedLabels
 from axcal.agreement.table import Columns, read_recorded
 from axcal.core.errors import InputError, unknown
 from axcal.core.text import several
@@ -24,6 +25,8 @@ def agree(
     human: str | Sequence[str],
     group: str | None = None,
     fail: str | float | Sequence[str | float] | None = None,
+    passing: str | float | Sequence[str | float] | None = None,
+    ignore: str | float | Sequence[str | float] | None = None,
     scale: Literal["nominal", "ordinal"] = "nominal",
     epsilon: float = 0.2,
     by: str | Sequence[str] = (),
@@ -48,6 +51,8 @@ def agree(
         human: The column of each rater's labels.
         group: The column of the source that items share.
         fail: The labels that mean defective, unless they are pass and fail.
+        passing: The labels that mean good, where the people used several.
+        ignore: Labels to read as blank, such as `unclear`.
         scale: On an `ordinal` one, a near miss counts less.
         epsilon: The judge's handicap in the alternative-annotator test.
         by: Columns to slice by.
@@ -70,11 +75,13 @@ def agree(
         raise InputError(unknown("scale", scale, ("nominal", "ordinal")))
     if not judge or not several(human) or not all(several(human)):
         raise InputError("name the judge's column, and at least one column of human labels")
+    if pair and (not swapped or len(pair) != 2):
+        raise InputError("--pair takes two labels, and needs --swapped")
+    given = {"fail": fail, "passing": passing, "ignore": ignore, "pair": pair}
+    named = NamedLabels(**{k: [*map(spelling, several(words))] for k, words in given.items()})
     options = AgreeOptions(
-        fail=list(dict.fromkeys(map(spelling, several(fail)))),
         ordinal=scale == "ordinal",
         threshold=threshold,
-        pair=[spelling(label) for label in pair or ()],
         swapped=bool(swapped),
         epsilon=epsilon,
         confidence=confidence,
@@ -86,9 +93,15 @@ def agree(
         check_report(Path(report))
     judges = [judge, swapped] if swapped else [judge]
     columns = Columns(
-        judges=judges, humans=several(human), group=group, id=id, rater=rater, by=several(by)
+        judges=judges,
+        humans=several(human),
+        group=group,
+        id=id,
+        rater=rater,
+        by=several(by),
+        scores=options.scores,
     )
-    recorded = read_recorded(table, columns, named=[*options.fail, *options.pair])
+    recorded = read_recorded(table, columns, named)
     found = measure_agreement(recorded, options, details=bool(report))
     if output:
         write_table(Path(output), (row for _, row in read_table(found.disagreements)))

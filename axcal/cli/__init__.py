@@ -3,6 +3,7 @@
 import gc
 import json
 import sys
+import traceback
 from contextlib import redirect_stdout, suppress
 from itertools import chain
 from typing import Any
@@ -21,7 +22,7 @@ _SECTIONS = {
     "Certify": certify.COMMANDS,
     "Use": use.COMMANDS,
 }
-_INTERRUPTED = 130
+_CRASHED, _INTERRUPTED = 70, 130
 
 
 class _Commands(click.Group):
@@ -41,23 +42,33 @@ class _Commands(click.Group):
             # Whatever a user's judge or a library prints must not end up inside the JSON.
             with redirect_stdout(sys.stderr if wants_json else sys.stdout):
                 return super().invoke(ctx)
-        except AxcalError as error:
-            message, code = str(error), error.exit_code
-        except BrokenPipeError:
+        except (click.UsageError, click.exceptions.Exit):
             raise
-        except OSError as error:
-            message, code = f"{error.filename or 'system'}: {error.strerror or error}", 2
-        except KeyboardInterrupt:
-            message, code = (
-                "interrupted; finished calls are stored, so rerun to resume",
-                _INTERRUPTED,
-            )
-        click.echo(inert(f"axcal: {message}"), err=True)
-        if wants_json:
-            click.echo(json.dumps({"error": message}).replace("##", "#\\u0023"))
-        with suppress(AxcalError, OSError):  # The first fault is the one to show.
+        except BaseException as error:
+            message, code = _failure(error)
+        with suppress(Exception):  # The first fault is the one to show, and its code must stand.
+            click.echo(inert(f"axcal: {message}"), err=True)
+        with suppress(Exception):
+            if wants_json:
+                click.echo(json.dumps({"error": message}).replace("##", "#\\u0023"))
+        with suppress(Exception):
             report_failure(ctx, message, wants_json)
         sys.exit(code)
+
+
+def _failure(error: BaseException) -> tuple[str, int]:
+    """What to say, and the exit code. Only a result can exit with 0, 1 or 3, which are verdicts."""
+    match error:
+        case AxcalError():
+            return str(error), error.exit_code
+        case KeyboardInterrupt() | click.Abort():
+            return "interrupted; finished calls are stored, so rerun to resume", _INTERRUPTED
+        case MemoryError():
+            return "out of memory; split the input, or give the command more memory", 2
+        case OSError():
+            return f"{error.filename or 'system'}: {error.strerror or error}", 2
+    trace = "".join(traceback.format_exception(error))
+    return f"crashed, so there is no result. Finished calls are stored.\n{trace}", _CRASHED
 
 
 @click.group(
@@ -70,7 +81,8 @@ class _Commands(click.Group):
 def main(verbose: bool) -> None:
     """Can this LLM judge be trusted with this rubric? Start with `axcal demo`.
 
-    Exit codes: 0 done, 1 rejected or not certified, 2 bad input or set-up, 3 inconclusive.
+    Exit codes: 0 done, 1 rejected or not certified, 2 bad input or set-up, 3 inconclusive,
+    70 a crash.
     """
     if verbose:
         log_to_stderr()

@@ -226,6 +226,8 @@ def tune(as_json: bool, **options: Any) -> None:
 )
 @click.option("--group", metavar="COL", help="The source that items share.")
 @click.option("--fail", multiple=True, metavar="VALUE", help="A label that means fail. Repeats.")
+@click.option("--pass", "passing", multiple=True, metavar="VALUE", help="One that means pass.")
+@click.option("--ignore", multiple=True, metavar="VALUE", help="One to read as a blank.")
 @click.option("--scale", type=click.Choice(["nominal", "ordinal"]), default="nominal")
 @click.option("--by", multiple=True, metavar="COL", help="Also measure each slice of this column.")
 @click.option("--id", metavar="COL", help="Names the items; by default the column id.")

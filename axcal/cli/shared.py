@@ -2,7 +2,6 @@
 
 import json
 import logging
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -161,7 +160,7 @@ def finish(result: "Result", as_json: bool) -> NoReturn:
         show(result._view())
     if cases := result._cases():
         _tell_ci(click.get_current_context(), result._view(), cases, as_json)
-    sys.exit(result.exit_code)
+    click.get_current_context().exit(result.exit_code)
 
 
 def report_failure(ctx: click.Context, message: str, as_json: bool) -> None:

@@ -1,7 +1,7 @@
 """An item is one response to be judged, with all that the judge may need to know about it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 from axcal.core.digest import digest
@@ -50,6 +50,7 @@ class Item:
         metadata: All other columns.
         edit: How it was made from another item, if it is a planted variant.
         extra: The config's `extra_fields` by header, which judges and raters see.
+        context_cell: The text of a cell whose list of passages was joined into the `context`.
     """
 
     response: Content
@@ -65,6 +66,7 @@ class Item:
     metadata: Mapping[str, Any] = field(default_factory=dict)
     edit: Edit | None = None
     extra: Mapping[str, str] = field(default_factory=dict, repr=False)
+    context_cell: str | None = field(default=None, repr=False, compare=False)
 
     @property
     def text(self) -> str:
@@ -98,6 +100,10 @@ class Item:
             extra=self.extra,
             metadata={k: v for k, v in self.metadata.items() if k == SAVED_WORKSPACE},
         )
+
+    def as_written(self) -> "Item":
+        """With the context as its cell spells it. Derived ids and labels hold for that too."""
+        return replace(self, context=self.context_cell) if self.context_cell else self
 
     def content(self) -> dict[str, Any]:
         """The fields that a judge may see, as JSON data; absent ones are left out."""

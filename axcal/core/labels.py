@@ -58,6 +58,8 @@ class Label:
         """False if a field that the rater saw has been edited. One added or removed is no edit."""
         if not self.item_hash:
             return True
+        if item.context_cell and self.fits(replace(item.as_written(), context_cell=None)):
+            return True
         now = dict(part.split(":") for part in item_hash(item).split())
         seen = (part.partition(":") for part in self.item_hash.split())
         return all(now.get(name, value) == value for name, _, value in seen)
@@ -215,7 +217,8 @@ def unmasked(labels: Sequence[Label], items: Iterable[Item]) -> list[Label]:
         return list(labels)
     ids = defaultdict(list)
     for item in items:
-        ids[item.handle()].append(item.id)
+        for handle in {item.handle(), item.as_written().handle()}:
+            ids[handle].append(item.id)
     return [replace(x, id=id) for x in labels for id in dict.fromkeys(ids.get(x.id, [x.id]))]
 
 

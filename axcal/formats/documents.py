@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from axcal.core.errors import InputError, unknown
 from axcal.core.text import shorten
 from axcal.formats import limits
-from axcal.formats.files import read_text
+from axcal.formats.files import read_text, refuse_conflict
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -177,6 +177,7 @@ class YamlTree:
 
     def read(self, text: str) -> Any:
         """The data; None for an empty file. Duplicate keys and alias bombs are refused."""
+        refuse_conflict(self.name, text)
         loader, self._rows = _LOADER, text.split("\n")
         if self.name.lower().endswith(".json"):
             # JSON is YAML but for tabs, and for the surrogate pairs that libyaml refuses.

@@ -95,10 +95,21 @@ class SettingsEditor:
     def _dump(self) -> str:
         if self._is_json:
             indent = re.search(r"\n([ \t]+)", self._text)
-            text = json.dumps(self._meant, ensure_ascii=False, indent=indent and indent[1])
+            marked = self._numbers_marked(self._meant, ())
+            text = json.dumps(marked, ensure_ascii=False, indent=indent and indent[1])
+            text = re.sub(r'"\\u0000([-+.\w]+)"', r"\1", text)
             return text + self._text[len(self._text.rstrip()) :]
         self._yaml.dump(self._document, stream := StringIO())
         return stream.getvalue()
+
+    def _numbers_marked(self, value: Any, keys: Keys) -> Any:
+        """Each number as it was spelled, such as `0.70`, in text that starts with a NUL."""
+        if isinstance(value, dict):
+            return {key: self._numbers_marked(part, (*keys, key)) for key, part in value.items()}
+        if isinstance(value, list):
+            return [self._numbers_marked(part, (*keys, at)) for at, part in enumerate(value)]
+        spelled = self._before.spellings.get(keys)
+        return f"\0{spelled}" if isinstance(value, float) and spelled else value
 
     def _written(self, value: object) -> Any:
         return self._yaml.load(json.dumps(value, ensure_ascii=False))

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ from axcal.formats import limits
 _DATA = (".csv", ".tsv", ".json", ".jsonl", ".yaml", ".yml")
 # Windows-1252 is valid UTF-8 by chance where a closing mark follows an accent, as in „Gruß“.
 _MARK = "[\xa0“”‘’«»‹›…–—•®™´]"
+_CONFLICT_MARKER = re.compile(r"(?:<{7}|>{7})(?: .*|\r)?")
 _LOOKALIKE = re.compile(f"(?:(?<=[A-Z])[ÄÅ]|(?!È[™›])[Æ-ÍÒ-ß]|[àáã-ï]{_MARK}){_MARK}")
 
 
@@ -61,6 +63,20 @@ def read_text(path: str | Path, *, limit: int = limits.WHOLE_BYTES) -> str:
     return TextFile(Path(path)).read(limit)
 
 
+def refuse_conflict(name: str, text: str, first_line: int = 1) -> None:
+    """Refuse text that holds both sides of a merge. Markers in a code fence are an example."""
+    if "<<<<<<<" not in text and ">>>>>>>" not in text:
+        return
+    fenced = False
+    for number, line in enumerate(text.split("\n"), first_line):
+        fenced ^= line.startswith(("```", "~~~"))
+        if not fenced and _CONFLICT_MARKER.fullmatch(line):
+            raise InputError(
+                f"{name} line {number}: a merge conflict is not resolved; keep the lines that are "
+                "meant, and remove the markers (<<<<<<<, ======= and >>>>>>>)"
+            )
+
+
 def write_text(path: str | Path, text: str) -> None:
     """Write UTF-8 with LF line ends, making folders as needed."""
     with replacing(Path(path)) as draft:
@@ -81,23 +97,33 @@ def check_file(path: Path, limit: int) -> int:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Give a draft to write, which takes the place of `path` only if the block succeeds."""
+    """Give a draft to write, which takes the place of `path` only if the block succeeds.
+
+    The draft is in a folder of its own that git ignores, since a kill leaves it behind.
+    """
     if path.exists() and not path.is_file():
         raise InputError(f"{path}: cannot write over a folder or device; name a file")
     target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
+    folder = target.with_name(f".axcal-{os.urandom(6).hex()}")
+    draft = folder / "draft"
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.touch()
-    except OSError as error:
-        raise InputError(f"{path}: cannot write here ({error.strerror})") from None
-    try:
+        try:
+            folder.mkdir(parents=True)
+            (folder / ".gitignore").write_bytes(b"*\n")
+            draft.touch()
+        except OSError as error:
+            raise InputError(f"{path}: cannot write here ({error.strerror})") from None
         yield draft
         if target.exists():
             draft.chmod(target.stat().st_mode)
         draft.replace(target)
+    except OSError as error:
+        if error.filename and Path(error.filename).parent != folder:
+            raise  # About another file, such as the one that the rows come from.
+        cause = os.strerror(error.errno) if error.errno else error
+        raise InputError(f"{path}: cannot write ({cause}); the file is as it was") from None
     finally:
-        draft.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _table_encoding(path: Path) -> str:

@@ -24,6 +24,7 @@ from axcal.formats.transcripts.reading import read_content, read_tools
 from axcal.formats.truths import TruthReader, graded, read_origin
 
 _NAME = re.compile(r"[\w./:-]*", re.ASCII)
+_QUOTED = re.compile(r"""(?<![^\s\[])(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")""")
 _TRANSCRIPT = re.compile(r"""\[\{'role'|[\[{].*"(?:additional_kwargs|lc|contents)":""", re.DOTALL)
 
 
@@ -115,12 +116,15 @@ class RowReader:
         else:
             response = self._content(cells["response"])
         files = _mapping(cells.get("files"), "files")
+        is_text = self.table.flat or self.table.name == "DataFrame"
+        passages = _printed_list(cells.get("context")) if is_text else None
         item = Item(
             id=cell_text(cells.get("id")),
             group=cell_text(cells.get("group")),
             query=query,
             response=response,
-            context=_passages(cells.get("context")),
+            context=_passages(cells.get("context") if passages is None else passages),
+            context_cell=None if passages is None else cells["context"],
             reference=_passages(cells.get("reference")),
             tools=read_tools(_decoded(cells.get("tools"))),
             files={path: verbatim(text) for path, text in files.items() if text is not None},
@@ -245,6 +249,17 @@ def _mapping(cell: object, name: str) -> Row:
             f"set {column_setting(name, '')}"
         )
     return value
+
+
+def _printed_list(cell: object) -> list[Any] | None:
+    """The passages in text that is one list of them, as JSON, Python or NumPy prints it."""
+    if not isinstance(cell, str) or (text := cell.strip())[:1] + text[-1:] != "[]":
+        return None
+    if _QUOTED.sub("", text[1:-1]).isspace():  # NumPy leaves out the commas.
+        text = _QUOTED.sub(r"\g<0>,", text)
+    found = _decoded(text, literal=True)
+    is_list = isinstance(found, list) and all(isinstance(part, str | dict) for part in found)
+    return found if is_list else None
 
 
 def _passages(cell: object) -> str | None:

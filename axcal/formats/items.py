@@ -1,8 +1,9 @@
 """Tables of items, with every id and group filled in."""
 
+import re
 import sqlite3
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -17,7 +18,8 @@ from axcal.core.messages import as_text
 from axcal.core.notes import Note
 from axcal.core.text import plural
 from axcal.formats.item_rows import RowReader
-from axcal.formats.layouts import column_setting
+from axcal.formats.layouts import column_setting, sheet_for
+from axcal.formats.tables.cells import cell_text, name_key
 from axcal.formats.tables.reading import Table, TableSource, read_table, write_table
 from axcal.formats.transcripts.conversations import turns_of
 from axcal.formats.transcripts.reading import unread_note
@@ -30,6 +32,13 @@ _RULES = {
     "item": "each item alone",
 }
 _FEWEST_TO_CHECK = 20
+_SOURCE = re.compile(
+    "(task|problem|question|query|prompt|test|testcase|case|example|sample|instance|scenario"
+    "|conversation|session|thread|dialog|dialogue|ticket|doc|document)(id|idx|index|no|number)"
+)
+_TRIAL = re.compile(
+    "(trial|epoch|repeat|repetition|attempt|rollout|run|seed)(id|idx|index|no|number)?"
+)
 
 
 @dataclass(frozen=True)
@@ -63,13 +72,16 @@ def read_items(
     With `check_groups`, an inferred group that holds over a fifth of 20 or more items is an error,
     since it may be one policy text that independent items share.
     """
-    table = read_table(source)
+    table = sheet_for(read_table(source), options.get("columns"))
     notes: list[Note] = []
     found = list(_read(table, notes, options))
     if check_groups:
         _check_groups(table.name, found)
     items = list(_in_turns((item for item, _ in found), options))
     rules = {rule for _, rule in found}
+    if check_groups and not rules & {"given", "id"} and (header := shared_source(items)):
+        setting = column_setting("group", header)
+        notes.append(Note("column_may_be_group", file=table.name, header=header, setting=setting))
     rule = ", else ".join(words for name, words in _RULES.items() if name in rules)
     return ItemSet(items, rule, [*notes, *_notes(table, items, options.get("criteria", ()))])
 
@@ -81,7 +93,7 @@ def stream_items(
 
     What the user should know of the table is added to `notes` when the last item has been read.
     """
-    table = read_table(source)
+    table = sheet_for(read_table(source), options.get("columns"))
     found = _read(table, [] if notes is None else notes, options)
     return _in_turns((item for item, _ in found), options)
 
@@ -108,7 +120,7 @@ def _read(table: Table, notes: list[Note], options: Options) -> Iterator[tuple[I
         ids.execute("CREATE TABLE ids (id PRIMARY KEY, place, copies) WITHOUT ROWID")
         for place, row in table:
             item, basis = reader.read(place, row)
-            name = item.id or basis.fingerprint()[:12]
+            name = item.id or basis.as_written().fingerprint()[:12]
             first, copies = _count(ids, name, place.removeprefix(f"{table.name} "))
             if item.id and copies > 1:
                 raise InputError(
@@ -142,6 +154,25 @@ def find_group(item: Item) -> tuple[str, str]:
         if text.strip():
             return rule, f"{rule}-{digest(unicodedata.normalize('NFC', text.strip()))[:12]}"
     return "item", f"item-{item.fingerprint()[:12]}"
+
+
+def shared_source(items: Sequence[Item]) -> str | None:
+    """A column such as `task_id` that says that items of different groups have one source.
+
+    Beside a column such as `trial`, a plain `task` says so too.
+    """
+    headers = [*dict.fromkeys(header for item in items for header in item.metadata)]
+    has_trials = any(_TRIAL.fullmatch(name_key(header)) for header in headers)
+    for header in headers:
+        key = name_key(header)
+        if _SOURCE.fullmatch(key) or (has_trials and _SOURCE.fullmatch(f"{key}id")):
+            groups = defaultdict(set)
+            for item in items:
+                groups[cell_text(item.metadata.get(header))].add(item.group)
+            groups.pop("", None)
+            if len(groups) > 1 and any(len(shared) > 1 for shared in groups.values()):
+                return header
+    return None
 
 
 def _check_groups(name: str, found: Sequence[tuple[Item, str]]) -> None:

@@ -64,6 +64,16 @@ def find_layout(
     return Layout(fields, labels, others, extra, table.find(system) if system else None)
 
 
+def sheet_for(table: Table, columns: Mapping[str, str] | None) -> Table:
+    """The sheet of a workbook that has the fields which `columns` names."""
+    return table.holding(
+        header
+        for name, header in (columns or {}).items()
+        if header and name in ITEM_COLUMNS and (name, header) != ("group", "id")
+        if not table.named(name)
+    )
+
+
 def _given_columns(
     table: Table, columns: Mapping[str, str], criteria: Sequence[str]
 ) -> dict[str, str | None]:

@@ -15,7 +15,7 @@ from axcal.core.text import shorten
 from axcal.formats import limits
 from axcal.formats.bundled import bundled
 from axcal.formats.documents import Document, parse_document
-from axcal.formats.files import read_text
+from axcal.formats.files import read_text, refuse_conflict
 from axcal.formats.tables.cells import name_key
 
 MARKDOWN = (".md", ".markdown", ".txt")
@@ -39,6 +39,7 @@ def read_rubric(source: str | Path | Mapping[str, Any] | Rubric) -> Rubric:
 
 def parse_rubric(text: str, path: Path) -> Rubric:
     """The rubric that a file at `path` would hold with this text."""
+    refuse_conflict(path.name, text)
     parse = parse_checklist if path.suffix.lower() in MARKDOWN else parse_document
     return _rubric_in(parse(text, path.name, path.absolute().parent))
 

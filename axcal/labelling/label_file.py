@@ -9,16 +9,30 @@ from pathlib import Path
 from axcal.core.errors import InputError
 from axcal.core.labels import Label
 from axcal.formats.documents import read_document
-from axcal.formats.editing import editing
+from axcal.formats.editing import SettingsEditor, editing
+from axcal.formats.files import read_text
 from axcal.formats.label_rows import label_row
 from axcal.project.loading import Project
 
 
 def label_file(project: Project) -> Path:
-    """The config's last JSONL file with a label a line, or else a new one beside the config."""
+    """The config's last JSONL file with a label a line, or else a new one beside the config.
+
+    A new one must be one that the config can be made to name, or its labels would not be found.
+    """
     names = chain(["labels.jsonl"], (f"labels-{n}.jsonl" for n in count(2)))
     free = (file for name in names if not (file := project.folder / name).exists())
-    return next(filter(_takes_rows, chain(reversed(named_files(project)), free)))
+    path = next(filter(_takes_rows, chain(reversed(named_files(project)), free)))
+    config = project.folder / project.document.name
+    if path not in named_files(project) and config.is_file():
+        try:
+            _name(editor := SettingsEditor(read_text(config), config.name), config, path)
+            editor.text()
+        except InputError as error:
+            raise InputError(
+                f"{error}; add {path.name} under `labels` there yourself, and run this again"
+            ) from None
+    return path
 
 
 def append(path: Path, label: Label) -> None:
@@ -48,16 +62,20 @@ def name_in_config(project: Project, path: Path) -> bool:
     if path in named_files(project):
         return True
     with suppress(OSError, InputError):
-        config = read_document(project.folder / project.document.name)
-        named = config.data.get("labels")
-        alone = named in (None, "", path.name)
-        with editing(project.folder / config.name) as editor:
-            if not isinstance(named, list):
-                editor.set((), "labels", path.name if alone else [named, path.name])
-            elif path.name not in named:
-                editor.append("labels", path.name)
+        with editing(config := project.folder / project.document.name) as editor:
+            _name(editor, config, path)
         return True
     return False
+
+
+def _name(editor: SettingsEditor, config: Path, path: Path) -> None:
+    named = read_document(config).data.get("labels")
+    if not isinstance(named, list):
+        editor.set(
+            (), "labels", path.name if named in (None, "", path.name) else [named, path.name]
+        )
+    elif path.name not in named:
+        editor.append("labels", path.name)
 
 
 def only_presumed_good(project: Project) -> bool:

@@ -68,7 +68,7 @@ def outline(
     source: Path, columns: Mapping[str, str], fail: Sequence[str], labels_file: Path | None
 ) -> Outline:
     """Find the fields and the labels. In `columns`, any name that is no field is a criterion."""
-    table = read_table(source)
+    table = read_table(source).holding(h for h in columns.values() if h not in ("", "id"))
     headers = _Headers(table, columns, fail)
     criteria = list(dict.fromkeys([*_criteria_in(labels_file), *headers.criteria()]))
     if criteria:

@@ -105,7 +105,12 @@ def test_three_classes_need_no_polarity():
     rows = table((3, "a", "a"), (2, "b", "c"), (1, "c", "a"), (4, "c", "c"))
     found = agree(rows)
     assert (found["accuracy"]["value"], found["tpr"]["value"]) == (0.7, None)
-    assert agree(rows, fail="a")["confusion"] == {"tp": 3, "fn": 0, "fp": 1, "tn": 6}
+    assert agree(rows, fail="a", passing=["b", "c"])["confusion"] == {
+        "tp": 3,
+        "fn": 0,
+        "fp": 1,
+        "tn": 6,
+    }
 
 
 def test_a_judge_as_good_as_the_raters_passes_the_alt_test_and_a_poor_one_does_not():

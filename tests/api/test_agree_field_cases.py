@@ -86,3 +86,48 @@ def test_high_accuracy_does_not_hide_that_nothing_was_caught(agree):
     assert found["accuracy"]["value"] == 0.9
     assert found["kappa"]["value"] == pytest.approx(-0.053, abs=5e-4)
     assert (found["tpr"]["value"], found["tpr"]["n"], found["warnings"]) == (0, 1, [])
+
+
+THIRD = "judge,human\n" + "bad,bad\ngood,good\n" * 3 + "bad,dropped\nbad,dropped\ngood,unclear\n"
+
+
+def test_a_third_label_is_not_taken_as_good(agree):
+    with pytest.raises(axcal.InputError, match=r"\{dropped, unclear\}.*--ignore dropped"):
+        agree(THIRD, fail="bad")
+    with pytest.raises(axcal.InputError, match=r"also used \{unclear\}"):
+        agree(THIRD, fail=["bad", "dropped"], passing="good")
+    found = agree(THIRD, fail="bad", ignore=["Dropped", "unclear"])
+    assert (found["n"], found["tnr"]["n"], found["kappa"]["value"]) == (6, 3, 1)
+    found = agree(THIRD, fail="bad", passing=["good", "unclear"], ignore="dropped")
+    assert found["confusion"] == {"tp": 3, "fn": 0, "fp": 0, "tn": 4}
+
+
+def test_classes_that_both_sides_use_pass_and_are_named(agree):
+    found = agree("judge,human\nmajor,major\nminor,minor\nfine,minor\nfine,fine\n", fail="major")
+    assert found["confusion"] == {"tp": 1, "fn": 0, "fp": 0, "tn": 3}
+    assert "'fine', 'minor'" in found["warnings"][0]
+
+
+def test_a_judge_gains_nothing_by_a_label_that_is_ignored(agree):
+    found = agree(THIRD + "unclear,good\n", fail="bad", ignore=["dropped", "unclear"])
+    assert (found["errors"], found["confusion"]["fp"]) == (1, 1)
+
+
+@pytest.mark.parametrize("fail", ["no", "N", 0, False])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "no,no no,no yes,N yes,n yes,yes yes,yes yes,Y yes.,yes",
+        "False,0 FALSE,0 True,0 True,0.0 True,1 True,1 true,1 True,1",
+    ],
+)
+def test_all_ways_to_write_yes_or_no_are_one_label(agree, rows, fail):
+    found = agree("\n".join(["judge,human", *rows.split()]), fail=fail)
+    assert found["confusion"] == {"tp": 2, "fn": 2, "fp": 0, "tn": 4}
+    assert (found["kappa"]["value"], found["warnings"]) == (0.5, [])
+
+
+def test_among_other_numbers_one_is_not_yes(agree):
+    assert agree("judge,human\nyes,1\n1,1\n2,2\n3,3\n")["stray_labels"] == {"yes": 1}
+    found = agree("judge,human\n1,yes\n0,N\n0.2,no\n", fail="no", threshold=0.5)
+    assert (found["errors"], found["accuracy"]["value"]) == (0, 1)

@@ -41,8 +41,14 @@ def test_json_stays_json_with_its_indent():
     assert editor.text() == '{\n\t"a": "é",\n\t"b": true\n}\n'
 
 
-@pytest.mark.parametrize("text", ["a: [\n  1,  # Lost.\n  2\n]\n", '{"version": 1.10}'])
-def test_an_edit_that_would_lose_a_comment_or_a_spelling_is_refused(tmp_path, text):
+def test_numbers_in_json_keep_their_spelling():
+    editor = SettingsEditor('{"version": 1.10, "p": [{"tpr": 7e-1}], "q": "1.10"}', "axcal.yaml")
+    editor.set((), "b", 0.5)
+    assert editor.text() == '{"version": 1.10, "p": [{"tpr": 7e-1}], "q": "1.10", "b": 0.5}'
+
+
+@pytest.mark.parametrize("text", ["a: [\n  1,  # Lost.\n  2\n]\n", '{"a": 1}  # Lost.'])
+def test_an_edit_that_would_lose_a_comment_is_refused(tmp_path, text):
     (path := tmp_path / "a.yaml").write_text(text)
     with pytest.raises(InputError, match="would reach"), editing(path) as editor:
         editor.set((), "z", 1)

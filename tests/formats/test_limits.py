@@ -2,7 +2,11 @@ import subprocess
 import sys
 import zipfile
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+
+from axcal.formats.tables.reading import read_table
 
 pytestmark = pytest.mark.slow
 
@@ -48,7 +52,22 @@ def packed(member):
     return write
 
 
+def repeated(wrap):
+    """A text of 3 MB, stored once and used by each of 1,000 rows."""
+
+    def write(path):
+        texts = pa.DictionaryArray.from_arrays([0] * 1000, ["a" * 3 * 10**6])
+        table = pa.table({"response": wrap(texts)})
+        pq.write_table(table, path, compression="zstd", store_schema=False)
+
+    return write
+
+
 FILES = {
+    "objects.json": text(lambda: "[" + "{}," * 20 * 10**6 + "{}]"),
+    "repeated.parquet": repeated(lambda texts: texts),
+    "listed.parquet": repeated(lambda texts: pa.ListArray.from_arrays([0, 1000], texts)),
+    "nested.parquet": repeated(lambda texts: pa.StructArray.from_arrays([texts], ["a"])),
     "aliases.yaml": aliases("[{}]"),
     "merges.yaml": aliases("{{<<: [{}]}}"),
     "deep.yaml": text(lambda: "[" * 10**6),
@@ -75,3 +94,9 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path, monkeypatch,
     (tmp_path / name).unlink()
     assert name in said.decode()
     assert "limit" in said.decode()
+
+
+def test_parquet_whose_rows_share_a_long_text_is_read(tmp_path):
+    rows = [{"response": str(n), "context": "a" * 10**4, "tags": [{"a": "x"}]} for n in range(2000)]
+    pq.write_table(pa.Table.from_pylist(rows), tmp_path / "t.parquet", row_group_size=700)
+    assert [row for _, row in read_table(tmp_path / "t.parquet")] == rows

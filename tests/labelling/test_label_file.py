@@ -1,6 +1,7 @@
 import pytest
 from support.projects import Shop
 
+from axcal import InputError
 from axcal.core.labels import Label
 from axcal.labelling.label_file import (
     append,
@@ -57,3 +58,24 @@ def test_responses_that_are_only_presumed_good_become_the_labelled_ones(tmp_path
     assert only_presumed_good(load_project(shop))
     assert good_to_labelled(load_project(shop))
     assert config.read_text() == TOP + "labelled: good.csv # All good?\n"
+
+
+def test_labels_are_found_again_under_a_config_that_is_written_as_json(tmp_path):
+    shop = Shop(tmp_path)
+    shop.write("axcal.yaml", '{\n  "rubric": "rubric.yaml",\n  "tuning": 0.30\n}\n')
+    append(
+        file := label_file(load_project(shop)), Label(id="i1", criterion="grounded", label="fail")
+    )
+    assert name_in_config(load_project(shop), file)
+    project = load_project(shop)
+    assert label_file(project) == file
+    assert len(project.reader.labels(project.sources["labels"])) == 1
+
+
+def test_nobody_labels_into_a_file_that_the_config_cannot_be_made_to_name(tmp_path):
+    shop = Shop(tmp_path)
+    shop.write("axcal.yaml", '{"rubric": "rubric.yaml"}  # Ours.')
+    with pytest.raises(InputError, match=r"add labels\.jsonl under `labels`"):
+        label_file(load_project(shop))
+    shop.write("axcal.yaml", '{"rubric": "rubric.yaml", "labels": "labels.jsonl"}  # Ours.')
+    assert label_file(load_project(shop)).name == "labels.jsonl"

@@ -25,7 +25,7 @@ from axcal.formats.exports.records import (
 from axcal.formats.files import TextFile, check_file
 from axcal.formats.item_rows import RowReader
 from axcal.formats.items import find_group
-from axcal.formats.layouts import names_field
+from axcal.formats.layouts import names_field, sheet_for
 from axcal.formats.tables.cells import Row, cell_text
 from axcal.formats.tables.headers import ITEM_COLUMNS, known_names
 from axcal.formats.tables.json import is_json_lines, json_lines, parse_json
@@ -72,7 +72,9 @@ class Gathered:
         self._first_error: InputError | None = None
 
     def read(self, paths: Sequence[Path], *, by_turn: bool) -> None:
-        for path, tool, records in _read_exports(paths, self._criteria, self._set_aside):
+        for path, tool, records in _read_exports(
+            paths, self._columns, self._criteria, self._set_aside
+        ):
             self.tools.append(tool)
             self._read_file(path.name, tool, records)
         files = listing(path.name for path in paths)
@@ -113,7 +115,9 @@ class Gathered:
                 self.left_out.update(Note("ratings_without_response") for _ in record.ratings)
             else:
                 given = item.id if "id" in self._columns else record.id
-                name = self._add_item(item, given or basis.fingerprint()[:12], file, record)
+                name = self._add_item(
+                    item, given or basis.as_written().fingerprint()[:12], file, record
+                )
                 self._add_ratings(name, record.ratings)
 
     def _set_aside(self, error: InputError) -> None:
@@ -187,7 +191,7 @@ class Gathered:
 
 
 def _read_exports(
-    paths: Sequence[Path], criteria: Collection[str], on_error: OnError
+    paths: Sequence[Path], columns: Mapping[str, str], criteria: Collection[str], on_error: OnError
 ) -> Iterator[tuple[Path, str, ExportRecords]]:
     """Each file, the name of its tool, and its records. Any other table is read as rows of items.
 
@@ -202,7 +206,7 @@ def _read_exports(
         elif export:
             yield path, export.name, _records(export, entries, on_error)
         elif next(entries, None) or not _is_json(path):
-            yield path, *_from_table(read_table(path), criteria, on_error)
+            yield path, *_from_table(sheet_for(read_table(path), columns), criteria, on_error)
     for export in EXPORTS:
         if export.join and (files := waiting[export.name]):
             yield files[0][0], export.name, export.join(chain(*(e for _, e in files)), on_error)
@@ -247,14 +251,15 @@ def _json_values(path: Path) -> Iterator[Any]:
     file = TextFile(path, table=True)
     if is_json_lines(file):
         for _, value in json_lines(file):
-            yield from _inside(value)
+            yield from _inside(path, value)
     else:
-        yield from _inside(parse_json(file.read(), path.name))
+        yield from _inside(path, parse_json(file.read(), path.name))
 
 
-def _inside(value: Any) -> list[Any]:
+def _inside(path: Path, value: Any) -> list[Any]:
     """The entries of a log, a page of an API's answer, a list, or a single entry."""
     outer = value
+    harnesses.refuse_log_without_samples(path, value)
     while isinstance(value, dict) and not _tool_of(value):
         inner = (value.get(key) for key in ("samples", "results", "data", "testRunData"))
         if (found := next((v for v in inner if isinstance(v, dict | list)), None)) is None:

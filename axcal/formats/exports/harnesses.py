@@ -1,5 +1,7 @@
 """The results that evaluation harnesses save: Inspect AI, promptfoo and DeepEval."""
 
+import json
+import re
 import sys
 import zlib
 from collections import Counter
@@ -21,6 +23,17 @@ from axcal.formats.transcripts.parts import call, result
 from axcal.formats.transcripts.reading import read_content
 
 _INSPECT_GRADES = {"C": "pass", "I": "fail", "N": "fail", "P": "partial"}
+_NO_SAMPLES = "this Inspect log holds no samples; run the task again with samples logged"
+# promptfoo records these faults of a grader or an assertion as failures. Only recent versions flag
+# some of them, so they are known by the reasons that promptfoo's own code gives.
+_PROMPTFOO_FAULT = re.compile(
+    r"No output$|Could not (extract JSON from \S+ response|perform remote grading: )"
+    r"|(\S+|Model grader) produced (a )?malformed response|Error parsing output: "
+    r"|Custom function threw error: |(Python|Ruby) code execution failed: "
+    r"|Factuality checker output did not match |Invalid category value: "
+    r"|LLM-proposed evaluation |LLM does not propose |G-Eval .* returned no output"
+    r"|API error: (\d{3}|\{)|API call error: "
+)
 
 
 def _read_inspect_sample(sample: Row) -> ExportRecords:
@@ -74,6 +87,15 @@ def _resolved(value: Any, attachments: dict[str, str]) -> Any:
     return value
 
 
+def refuse_log_without_samples(path: Path, log: object) -> None:
+    if (
+        isinstance(log, dict)
+        and {"version", "status", "eval"} <= log.keys()
+        and not log.get("samples")
+    ):
+        raise InputError(f"{path.name}: {_NO_SAMPLES}")
+
+
 def _archived_samples(path: Path) -> Iterator[Any]:
     if sys.version_info >= (3, 14):  # Inspect compresses with Zstandard.
         import zipfile
@@ -86,7 +108,7 @@ def _archived_samples(path: Path) -> Iterator[Any]:
     try:
         with zipfile.ZipFile(path) as archive:
             if not any(name.startswith("samples/") for name in archive.namelist()):
-                raise InputError(f"{path.name}: this Inspect log holds no samples")
+                raise InputError(f"{path.name}: {_NO_SAMPLES}")
             # A sample that was run again is appended under the same name; the last one stands.
             for member in {m.filename: m for m in archive.infolist()}.values():
                 if member.filename.startswith("samples/") and member.filename.endswith(".json"):
@@ -97,19 +119,38 @@ def _archived_samples(path: Path) -> Iterator[Any]:
         raise InputError(f"{path.name}: cannot be read as an Inspect log ({error})") from None
 
 
-def _read_promptfoo_result(found: Row) -> ExportRecords:
+def _read_promptfoo_results(results: Entries, on_error: OnError) -> ExportRecords:
+    groups: dict[str, str] = {}
+    for place, found in results:
+        with records.setting_aside(place, "promptfoo", on_error):
+            yield _promptfoo_result(place, found, groups)
+
+
+def _promptfoo_group(found: Row, variables: Row, groups: dict[str, str]) -> str:
+    """`--repeat` numbers each run of a test anew, so a test is known by its variables or prompt."""
+    given = (found.get("testCase") or {}).get("vars") or variables
+    own = {name: value for name, value in given.items() if not name.startswith("__")}
+    keys = [json.dumps(part, sort_keys=True) for part in (own, found["prompt"]["raw"]) if part]
+    group = next((groups[key] for key in keys if key in groups), f"test-{found['testIdx']}")
+    groups.update(dict.fromkeys(keys, group))
+    return group
+
+
+def _promptfoo_result(place: str, found: Row, groups: dict[str, str]) -> ExportRecord:
     output = (found.get("response") or {}).get("output")
     if output is None:
-        yield ExportRecord(left_out=[Note("results_without_output")])
-        return
+        return ExportRecord(left_out=[Note("results_without_output")])
     variables = found.get("vars") or (found.get("testCase") or {}).get("vars") or {}
     provider = found.get("provider") or {}
     metadata = {"provider": provider.get("label") or provider.get("id"), **variables}
     test, context = f"test-{found['testIdx']}", metadata.pop("context", None)
     unread: Counter[str] = Counter()
     row = records.exchange(records.decoded(found["prompt"]["raw"]), output, unread)
-    row |= {"context": context} if context else {"group": test}
-    yield ExportRecord(
+    row |= (
+        {"context": context} if context else {"group": _promptfoo_group(found, variables, groups)}
+    )
+    return ExportRecord(
+        place=place,
         id=f"{test}-prompt-{found['promptIdx']}",
         row=row | {"metadata": present(metadata)},
         unread=unread,
@@ -123,7 +164,7 @@ def _promptfoo_ratings(grading: Row) -> list[Rating]:
     for part in grading.get("componentResults") or []:
         assertion = part.get("assertion") or {}
         value, score = records.pass_or_fail(part.get("pass")), part.get("score")
-        if (part.get("metadata") or {}).get("graderError"):
+        if _is_promptfoo_fault(part):
             value, score = "error", None
         if assertion.get("type") == "human":
             note = part.get("comment") or ""
@@ -137,6 +178,13 @@ def _promptfoo_ratings(grading: Row) -> list[Rating]:
     passed = values == {"pass"} if labels else grading.get("pass")
     value = "error" if "error" in values and "fail" not in values else records.pass_or_fail(passed)
     return [*records.numbered(verdicts), Rating(criterion="overall", value=value), *labels]
+
+
+def _is_promptfoo_fault(part: Row) -> bool:
+    flags, reason = part.get("metadata") or {}, cell_text(part.get("reason"))
+    return bool(
+        flags.get("graderError") or flags.get("assertionError") or _PROMPTFOO_FAULT.match(reason)
+    )
 
 
 def _read_deepeval_runs(runs: Entries, on_error: OnError) -> ExportRecords:
@@ -205,7 +253,7 @@ INSPECT = Export(
     stream=lambda path: _archived_samples(path) if path.suffix.lower() == ".eval" else None,
     read_entry=_read_inspect_sample,
 )
-PROMPTFOO = Export("promptfoo", [{"promptIdx", "testIdx"}], read_entry=_read_promptfoo_result)
+PROMPTFOO = Export("promptfoo", [{"promptIdx", "testIdx"}], join=_read_promptfoo_results)
 DEEPEVAL = Export(
     "deepeval", [{"testCases"}, {"conversationalTestCases"}], join=_read_deepeval_runs
 )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from axcal.core.errors import InputError
 from axcal.formats import limits
-from axcal.formats.files import TextFile
+from axcal.formats.files import TextFile, refuse_conflict
 from axcal.formats.tables.cells import guard_formula, unguard_formula
 from axcal.formats.tables.headers import SAMPLE_ROWS, find_header, header_names, known_names
 from axcal.formats.tables.table import Records, Table, TableRows, flattened
@@ -44,6 +44,8 @@ class Delimited:
                 text = "".join(row)
                 if not text or text.isspace() or row == self.header:
                     continue
+                if text[0] in "<>" and text == row[0] and end == line:
+                    refuse_conflict(self.file.name, text, line)
                 if len(text) > limits.ROW_CHARACTERS:
                     raise self._error(line, limits.TOO_LONG)
                 if len(row) > width and "".join(row[width:]).strip():
@@ -71,6 +73,8 @@ def read(path: Path) -> Table:
             break
     if lines and "\0" in lines[0]:
         raise InputError(f"{path.name}: not a text table; save it as CSV UTF-8, or as .xlsx")
+    if lines:
+        refuse_conflict(path.name, lines[0])
     separators = "\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|"
     if lines and (declared := re.match(r'"?sep=([^"\r\n])', lines[0], re.IGNORECASE)):
         separators, lines[0] = declared[1], "\n"

@@ -1,5 +1,6 @@
 """Excel workbooks, in and out."""
 
+import errno
 import re
 import warnings
 import zipfile
@@ -7,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -34,7 +36,7 @@ _SPELLED = re.compile("_x([0-9A-Fa-f]{4})_")
 
 
 def read(path: Path) -> Table:
-    """The visible sheet with the most familiar headers; of equals, the first."""
+    """The visible sheet with the most familiar headers; of equals, the first. It holds the rest."""
     found = {}
     with _workbook(path) as book:
         for sheet in book.worksheets:
@@ -45,17 +47,33 @@ def read(path: Path) -> Table:
                 found[sheet.title] = (index + 1, rows[index])
     if not found:
         raise InputError(f"{path.name}: the workbook is empty; expected a header and rows")
-    title = max(found, key=lambda name: (known_names(found[name][1]), len(found[name][1]) > 1))
-    others = [repr(name) for name in found if name != title]
-    notes = [Note("other_sheets", file=path.name, sheet=title, others=others)] if others else []
-    skip, header = found[title]
-    columns = header_names(header)
-    records = partial(_records, path, title, skip, header)
-    return Table(path.name, columns, records, flat=True, notes=notes)
+    sheets: dict[str, Table] = {}
+    familiar = {title: (known_names(row), len(row) > 1) for title, (_, row) in found.items()}
+    for title in sorted(found, key=familiar.__getitem__, reverse=True):
+        skip, header = found[title]
+        others = [repr(name) for name in found if name != title]
+        notes = [Note("other_sheets", file=path.name, sheet=title, others=others)] if others else []
+        records = partial(_records, path, title, skip, header)
+        if not sheets or len(header) <= limits.COLUMNS:
+            columns = header_names(header)
+            sheets[title] = Table(
+                path.name, columns, records, flat=True, notes=notes, sheets=sheets
+            )
+    return next(iter(sheets.values()))
 
 
 def write(draft: Path, path: Path, rows: TableRows) -> None:
     """Write one sheet in which text is stored as text, so that none of it is a formula."""
+    try:
+        draft.write_bytes(_packed(path, rows, draft.parent))
+    except Exception as error:
+        # Where lxml is installed, openpyxl writes with it, and it has errors such as IO_ENOSPC.
+        if code := getattr(errno, str(error).removeprefix("IO_"), None):
+            raise OSError(code, str(error)) from None
+        raise
+
+
+def _packed(path: Path, rows: TableRows, folder: Path) -> bytes:
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("Sheet1")
     sheet.freeze_panes = "A2"
@@ -76,7 +94,7 @@ def write(draft: Path, path: Path, rows: TableRows) -> None:
         return made
 
     try:
-        with flattened(rows, draft.parent) as (columns, cells, _):
+        with flattened(rows, folder) as (columns, cells, _):
             for at, name in enumerate(columns, 1):
                 sheet.column_dimensions[get_column_letter(at)].width = 60 if name in _PROSE else 18
             header = [cell(column, path.name) for column in columns]
@@ -88,7 +106,10 @@ def write(draft: Path, path: Path, rows: TableRows) -> None:
                     raise InputError(f"{path.name}: Excel holds {_ROWS:,} rows; write .csv instead")
                 sheet.append([cell(value, f"{path.name} row {number}") for value in row])
     finally:
-        book.save(draft)  # Saving is also what clears openpyxl's temporary files.
+        # Saving is also what clears openpyxl's temporary files. On a full disk it would leave its
+        # archive open, so that goes to memory first.
+        book.save(packed := BytesIO())
+    return packed.getvalue()
 
 
 def _records(path: Path, title: str, skip: int, header: list[str]) -> Records:
@@ -137,6 +158,8 @@ def _rows(path: Path, sheet: Any) -> Iterator[list[Any]]:
     with ExitStack() as stack:
         results = None
         for number, cells in enumerate(_cells(sheet)):
+            if number >= _ROWS:
+                raise InputError(f"{path.name}: over Excel's limit of {_ROWS:,} rows")
             row = [_value(cell.value) for cell in cells]
             if formulas := [at for at, cell in enumerate(cells) if cell.data_type == "f"]:
                 if results is None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from axcal.core.errors import InputError
 from axcal.formats import limits
-from axcal.formats.files import TextFile
+from axcal.formats.files import TextFile, refuse_conflict
 from axcal.formats.tables.cells import Row, plain
 from axcal.formats.tables.headers import known_names
 from axcal.formats.tables.table import Table, TableRows, from_objects
@@ -71,15 +71,23 @@ def json_lines(file: TextFile) -> Iterator[tuple[int, Any]]:
             # Files that were joined end to end have a byte-order mark at each seam.
             yield number, parse_json(line.strip().lstrip("\ufeff"), file.name, line=number)
         except InputError as error:
+            refuse_conflict(file.name, line, number)
             yield number, error
 
 
 def parse_json(text: str, name: str, *, line: int | None = None) -> Any:
     """Parse JSON. NaN reads as null; a key given twice and deep nesting are refused."""
     place = name if line is None else f"{name} line {line}"
+    containers = text.count("[") + text.count("{")
+    if len(text) > limits.JSON_VALUES and containers + text.count(",") > limits.JSON_VALUES:
+        raise InputError(
+            f"{place}: over the limit of {limits.JSON_VALUES:,} values in one piece of JSON; "
+            "save it with one object a line, as .jsonl"
+        )
     try:
         value = _DECODER.decode(text)
     except json.JSONDecodeError as error:
+        refuse_conflict(name, text, line or 1)
         raise InputError(
             f"{name} line {line or error.lineno}: not valid JSON "
             f"({error.msg.removesuffix(' at')} at column {error.colno})"
@@ -88,7 +96,7 @@ def parse_json(text: str, name: str, *, line: int | None = None) -> Any:
         raise InputError(f"{place}: {limits.TOO_DEEP}") from None
     except ValueError as error:
         raise InputError(f"{place}: {error}") from None
-    if text.count("[") + text.count("{") > limits.DEPTH:
+    if containers > limits.DEPTH:
         limits.check_value(place, value, most=len(text))
     return value
 

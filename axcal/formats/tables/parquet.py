@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from axcal.core.errors import InputError
@@ -21,7 +22,35 @@ _BATCH = 1_000
 def read(path: Path) -> Table:
     with _opened(path) as file:
         columns = header_names(file.schema_arrow.names)
+        _check_size(path, file.metadata)
     return Table(path.name, columns, lambda: _records(path), flat=True, backing=path)
+
+
+def _check_size(path: Path, metadata: Any) -> None:
+    """A value that repeats is stored once, so a small file can unpack to any size."""
+    total, one_group = 0, f"{path.name}, one row group unpacked"
+    for index in range(metadata.num_row_groups):
+        group = metadata.row_group(index)
+        chunks = [group.column(at) for at in range(group.num_columns)]
+        size = max([group.total_byte_size, *(8 * chunk.num_values for chunk in chunks)])
+        limits.check_bytes(one_group, size, limits.ROW_GROUP_BYTES)
+        for at, chunk in enumerate(chunks):
+            if chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page:
+                with pq.ParquetFile(path, metadata=metadata, read_dictionary=[at]) as file:
+                    batches = file.reader.iter_batches(100 * _BATCH, [index], [at])
+                    size += sum(_repeated_bytes(batch.column(0)) for batch in batches)
+        limits.check_bytes(one_group, size, limits.ROW_GROUP_BYTES)
+        limits.check_bytes(f"{path.name}, unpacked", total := total + size, limits.STREAMED_BYTES)
+
+
+def _repeated_bytes(array: Any) -> int:
+    """What the values of a dictionary take when each use has its own copy."""
+    if pa.types.is_dictionary(array.type):
+        lengths = pc.binary_length(array.dictionary).take(array.indices)
+        return pc.sum(lengths).as_py() or 0
+    if pa.types.is_struct(array.type):
+        return sum(map(_repeated_bytes, array.flatten()))
+    return _repeated_bytes(array.values) if hasattr(array, "values") else 0
 
 
 def _records(path: Path) -> Records:
@@ -73,9 +102,8 @@ def _text(cell: object) -> bytes | None:
 def _opened(path: Path) -> Iterator[Any]:
     try:
         with pq.ParquetFile(path) as file:
-            for index in range(file.num_row_groups):
-                size = file.metadata.row_group(index).total_byte_size
-                limits.check_bytes(f"{path.name}, one row group", size, 2 * limits.WHOLE_BYTES)
             yield file
-    except (pa.ArrowException, OSError, KeyError) as error:
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, KeyError, ValueError, OverflowError) as error:
         raise InputError(f"{path.name}: cannot be read as Parquet ({error})") from None

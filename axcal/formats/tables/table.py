@@ -30,7 +30,8 @@ class Table:
     lists and objects can only be written as JSON text. `backing` is the DataFrame, text table or
     Parquet path from which whole columns can be taken at once. Columns that share a name are
     numbered, as in `notes (1)`, and `twins` has the name of each. In `records`, a row that cannot
-    be read is its error; `fault` is the first, where that is known beforehand.
+    be read is its error; `fault` is the first, where that is known beforehand. Of a workbook,
+    `sheets` has each sheet that holds a table, by title.
     """
 
     name: str
@@ -42,6 +43,7 @@ class Table:
     backing: object = None
     fault: InputError | None = None
     twins: dict[str, str] = field(default_factory=dict)
+    sheets: Mapping[str, "Table"] = field(default_factory=dict, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         _check_width(self.name, len(self.columns))
@@ -75,6 +77,11 @@ class Table:
             else:
                 raise cells
 
+    def holding(self, names: Iterable[str]) -> "Table":
+        """This table or, if it lacks one of these columns, the first sheet that has them all."""
+        wanted = list(names)
+        return next((t for t in (self, *self.sheets.values()) if all(map(t.named, wanted))), self)
+
     def named(self, *names: str) -> list[str]:
         """Every column with one of these names, whatever its case and spaces."""
         keys = set(map(name_key, names))
@@ -104,7 +111,14 @@ class Table:
 
     def lacks(self, name: str) -> str:
         """A complaint about a column that is not here, with the nearest header."""
-        return unknown("column", name, [shorten(column, 40) for column in self.columns[:40]])
+        problem = unknown("column", name, [shorten(column, 40) for column in self.columns[:40]])
+        if len(self.sheets) < 2:
+            return problem
+        read = next(title for title, sheet in self.sheets.items() if sheet is self)
+        return (
+            f"{problem} (in the sheet {read!r}; none of {listing(map(repr, self.sheets))} "
+            "has all the columns that are named)"
+        )
 
 
 def from_objects(name: str, rows: Callable[[], Iterator[tuple[str, Row | InputError]]]) -> Table:
@@ -143,7 +157,8 @@ def flattened(
     with tempfile.TemporaryFile("w+", encoding="ascii", dir=folder) as waiting:
         for row in map(plain, rows):
             for key, value in row.items():
-                if isinstance(value, dict | list):
+                # Excel would round so large a number, and Parquet refuse it.
+                if isinstance(value, dict | list) or (type(value) is int and abs(value) > 2**53):
                     value = row[key] = verbatim(value)
                 kinds.setdefault(key, set()).add(type(value))
             line = json.dumps(row)

@@ -2,6 +2,7 @@
 
 import json
 import random
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ import axcal
 from axcal import InputError
 from axcal.formats.items import read_items
 from axcal.formats.labels import read_labels
+from axcal.formats.tables.headers import ITEM_COLUMNS
 from axcal.formats.tables.reading import SUFFIXES, read_columns, write_table
 
 CHAT = [{"role": "user", "content": "Où?"}, {"role": "assistant", "content": "Là."}]
@@ -19,6 +21,8 @@ ROWS = [
         "query": CHAT[:1],
         "response": f'a, "{n}"\nb',
         "label": label,
+        "judge": "fail",
+        "context": ["p", f"it's {n}"],
         "metadata": {"n": n},
     }
     for n, label in enumerate(["pass", "fail", "skip"])
@@ -30,6 +34,7 @@ PIECES = [
     b"null",
     b"\\ud800",
     b"1e999",
+    b"\n<<<<<<< HEAD\n",
 ]
 JUNK = [
     None,
@@ -53,6 +58,7 @@ READERS = [
     lambda path: read_labels(path, ["ok"]),
     lambda path: read_columns(path, ["id", "label"]),
     axcal.import_items,
+    lambda path: axcal.agree(path, judge="judge", human="label"),
 ]
 SAMPLES = sorted((Path(__file__).parents[1] / "exports").glob("*/*.json"))
 
@@ -65,6 +71,41 @@ def survives(read, path):
     return True
 
 
+def damaged(sound, rng):
+    data = bytearray(sound)
+    for _ in range(rng.randint(1, 3)):
+        at, piece = rng.randrange(len(data)), rng.choice(PIECES)
+        data[at : at + rng.choice([0, len(piece), len(piece), 9])] = piece
+    return bytes(data)
+
+
+@pytest.mark.slow
+def test_a_workbook_that_is_damaged_inside_a_sound_archive(tmp_path, rounds=10):
+    write_table(path := tmp_path / "t.xlsx", ROWS)
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    rng, refused = random.Random(0), 0
+    for _ in range(rounds):
+        victim = rng.choice(["xl/worksheets/sheet1.xml", "xl/workbook.xml", *members][:6])
+        with zipfile.ZipFile(path, "w") as archive:
+            for name, data in members.items():
+                archive.writestr(name, damaged(data, rng) if name == victim else data)
+        refused += sum(not survives(read, path) for read in READERS)
+    assert refused
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_any_value_in_any_cell(tmp_path, suffix, rounds=8):
+    rng, read_whole = random.Random(suffix), 0
+    for _ in range(rounds):
+        rows = [dict(row) for row in ROWS]
+        for _ in range(rng.randint(1, 2)):
+            rng.choice(rows)[rng.choice([*ROWS[0], *ITEM_COLUMNS])] = rng.choice(JUNK)
+        write_table(path := tmp_path / f"t{suffix}", rows)
+        read_whole += sum(survives(read, path) for read in READERS)
+    assert read_whole
+
+
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_damaged_bytes(tmp_path, suffix, rounds=40):
     write_table(path := tmp_path / f"t{suffix}", ROWS)
@@ -72,11 +113,7 @@ def test_damaged_bytes(tmp_path, suffix, rounds=40):
     assert all(survives(read, path) for read in READERS)
     refused = 0
     for _ in range(rounds):
-        data = bytearray(sound)
-        for _ in range(rng.randint(1, 3)):
-            at, piece = rng.randrange(len(data)), rng.choice(PIECES)
-            data[at : at + rng.choice([0, len(piece), len(piece), 9])] = piece
-        path.write_bytes(data)
+        path.write_bytes(damaged(sound, rng))
         refused += sum(not survives(read, path) for read in READERS)
     assert refused
 
