@@ -27,6 +27,10 @@ Stored: TypeAlias = dict[str, Any]
 
 _RELEASES = {1: "0.1.0", 2: "0.2.0"}
 _UNUSABLE_REPLY = re.compile("the model refused|the reply (was|is empty)|too long|blocked by")
+_REFUSED = re.compile(r"(?s)(?:refused by the server \(|the judge raised .*?code: )(\d{3})\W+(.*)")
+_REFUSED_PARAMETER = re.compile(r"(?i)unsupported.(parameter|value)")  # On Foundry's rows.
+_UNBOUND = ("headers", "server_from_environment", "reads")
+"""Parts of a judge's identity that no release bound. It cannot be told what they were then."""
 _DEFAULT_SETTINGS = {"columns": {}, "repeats": 3, "seed": 0}
 _LEDGER_NAMES = {
     "identity": "judge_hash",
@@ -40,18 +44,37 @@ _LEDGER_NAMES = {
 }
 
 
-def answer(stored: Stored) -> Stored:
-    """A row of the verdict store."""
+def answer(stored: Stored) -> Stored | None:
+    """A judge's row of the verdict store; None for one that is to be asked again."""
+    if "format" in stored:
+        return stored
     stored.pop("bound", None)
+    errors = [v["reason"] for _, v in stored["verdicts"] if v.get("outcome") == "error"]
     if "versions" not in stored:  # Format 1 kept a reply's problem only as its verdicts' reason.
-        reasons = (verdict["reason"] for _, verdict in stored["verdicts"])
-        stored["problem"] = next(filter(_UNUSABLE_REPLY.match, reasons), None)
-    return stored
+        stored["problem"] = next(filter(_UNUSABLE_REPLY.match, errors), None)
+    return None if not stored.get("raw") and any(map(_was_no_error, errors)) else stored
+
+
+def reply(stored: Stored) -> Stored | None:
+    """A writing model's row of the verdict store; None for one that is to be asked again."""
+    return None if "format" not in stored and _was_no_error(stored["problem"] or "") else stored
 
 
 def keeps_labels(page: bytes) -> bool:
     """Whether it is a labelling page of 0.1.0, which alone can download what was labelled in it."""
     return b"axcal-labels-" in page and b"axcal-2:" not in page
+
+
+def _was_no_error(reason: str) -> bool:
+    """Whether a fault of the moment or of the set-up was stored as an item's error."""
+    from axcal.models.faults import TransientError, fault, is_over_the_rate
+
+    if reason.startswith("too long for the rate limit"):
+        return not is_over_the_rate(reason)
+    if refused := _REFUSED.match(reason):
+        today = fault(int(refused[1]), refused[2], {}, who="")
+        return isinstance(today, TransientError) and today.refusal is None
+    return bool(_REFUSED_PARAMETER.search(reason)) and not reason.startswith("the judge raised")
 
 
 def recipe_name(name: str) -> str | None:
@@ -144,6 +167,7 @@ def _bindings(stored: Stored, name: str, project: "Project", uses: Stored | None
         if uses is not None and sorted(uses.values()) != sorted(used):
             differing |= {"uses", "members"}
             stored["judge"] |= {"uses": uses} if uses else {}
+        differing |= _unbound_then(now)
         kept = {key: value for key, value in now.items() if key not in differing}
         stored["judge"] = kept | {k: v for k, v in stored["judge"].items() if k in differing}
     with suppress(InputError):
@@ -158,10 +182,15 @@ def _identity(project: "Project", name: str) -> Stored:
 
 
 def _released_identity(identity: Stored) -> Stored:
-    then = {key: value for key, value in identity.items() if key != "uses"}
+    then = {key: value for key, value in identity.items() if key not in ("uses", *_UNBOUND)}
     if "members" in then:
         then["members"] = [_released_identity(member) for member in then["members"]]
     return then
+
+
+def _unbound_then(identity: Stored) -> set[str]:
+    in_a_member = any(map(_unbound_then, identity.get("members", ())))
+    return identity.keys() & _UNBOUND | ({"members"} if in_a_member else set())
 
 
 def _used_by(identity: Stored) -> list[str]:

@@ -2,8 +2,8 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
 from typing import Any, ClassVar, TypeAlias
 
@@ -40,7 +40,8 @@ class Finished:
 
     `last_resort` holds answers to use only when sending the call again has not helped.
     `faults` says why a call has no answer, where that is known, and `partial` holds the
-    verdicts that it got all the same. `refusals` may be down to the item or to the set-up.
+    verdicts that it got all the same. `refusals` may be down to the item or to the set-up,
+    and so may `shared_errors`, which all answers have for a criterion.
     """
 
     answers: dict[str, Answer] = field(default_factory=dict)
@@ -48,7 +49,15 @@ class Finished:
     faults: dict[str, str] = field(default_factory=dict)
     partial: dict[str, Answer] = field(default_factory=dict)
     refusals: dict[str, RefusalError] = field(default_factory=dict)
+    shared_errors: dict[str, str] = field(default_factory=dict)
     problem: str | None = None
+
+    def withhold(self, key: str, answer: Answer, criteria: Container[str], fault: str) -> None:
+        """Keep an answer's verdicts for these criteria from the store, and keep the others."""
+        self.answers.pop(key, None)
+        self.faults[key] = fault
+        if sound := {id: v for id, v in answer.verdicts.items() if id not in criteria}:
+            self.partial[key] = replace(answer, verdicts=sound)
 
 
 class Jobs(ABC):

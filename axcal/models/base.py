@@ -116,6 +116,11 @@ class Service(Settings):
         It holds no key, no absolute path and no pacing, and needs no heavy import or network.
         """
 
+    @property
+    def reply_limit(self) -> int | None:
+        """The most tokens that a reply can have, if that is set."""
+        return None
+
     def cost_of(self, usage: Usage | None) -> float | None:
         """What a call costs in US dollars; None if that is not known."""
         return self.price.of(usage) if self.price and usage else None
@@ -130,7 +135,7 @@ class Service(Settings):
 class ChatModel(Service):
     @abstractmethod
     def request(self, prompt: Prompt) -> dict[str, Any]:
-        """The whole request body."""
+        """All of the request that can change the reply. With `identity`, it keys the store."""
 
     @abstractmethod
     async def complete(self, prompt: Prompt) -> Reply:

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pkgutil import resolve_name
@@ -11,17 +12,29 @@ from urllib.parse import parse_qs, urlsplit
 
 from pydantic import Field, JsonValue, field_validator
 
-from axcal.core.errors import InputError, unknown
+from axcal.core.errors import InputError, RunStoppedError, unknown
 from axcal.core.text import inert, shorten
 from axcal.formats.documents import Document
 from axcal.models.base import ChatModel, Prompt, Reply, Service, Usage, estimate_tokens
+from axcal.models.caching import PromptCache
 from axcal.models.completions import read_completion
 from axcal.models.faults import RefusalError, TransientError, fault
-from axcal.models.keys import fill_headers, scrub, without_key
+from axcal.models.http import TIMEOUT
+from axcal.models.keys import fill_headers, header_hashes, scrub, without_key
 
 _SET_BY_AXCAL = ("model", "messages", "stream", "n", "drop_params")
 _SECRET = re.compile(r"(?i)(api|access)_?key|secret|password|credentials|(^|ad_|session_)token$")
 _TOP_LOGPROBS = 5
+_REPLY_LIMITS = ("max_completion_tokens", "max_tokens", "max_output_tokens")
+_OWN_CACHING = ("prompt_cache_options", "cache_control_injection_points")
+_ADVICE = {
+    "logprobs": "Set `confidence: stated`; or `params: {reasoning_effort: none}`, if it has that.",
+    r"v1/responses|Responses API|not a chat model": (
+        "This model answers only through the Responses API; use `kind: litellm`, with `model: "
+        "openai/NAME`."
+    ),
+}
+_SCHEMA_REFUSED = re.compile(r"(?i)response_format|schema|grammar|structured.output|union")
 
 KINDS = {
     "openai": "axcal.models.openai:OpenAIModel",
@@ -54,7 +67,12 @@ class ChatSettings(Service):
     max_input_tokens: int | None = Field(
         default=None, ge=1, description="A longer prompt is an error, and is not sent."
     )
-    timeout: float = Field(default=120, gt=0, description="Seconds for one try.")
+    prompt_cache: bool | None = Field(
+        default=None,
+        description="Mark the system message for the provider's cache. By default it is marked "
+        "for GPT-5.6 and later, and for Claude.",
+    )
+    timeout: float = Field(default=TIMEOUT, gt=0, description="Seconds for one try.")
 
     @field_validator("headers")
     @classmethod
@@ -66,6 +84,8 @@ class ChatSettings(Service):
     @field_validator("params")
     @classmethod
     def _only_model_parameters(cls, params: dict[str, Any]) -> dict[str, Any]:
+        if params.get("stream") is False:  # It is sent in any case.
+            params = {name: value for name, value in params.items() if name != "stream"}
         for name in params:
             if name in _SET_BY_AXCAL:
                 raise ValueError(f"{name!r} is axcal's to set; remove it")
@@ -74,6 +94,11 @@ class ChatSettings(Service):
             if _SECRET.search(name):
                 raise ValueError(f"{name!r} would reach the certificate; use `api_key_env`")
         return params
+
+    @property
+    def reply_limit(self) -> int | None:
+        limits = (self.params.get(name) for name in _REPLY_LIMITS)
+        return max((n for n in limits if isinstance(n, int) and n > 0), default=None)
 
 
 class CompletionsModel(ChatSettings, ChatModel):
@@ -91,6 +116,11 @@ class CompletionsModel(ChatSettings, ChatModel):
         """The address that identifies the server."""
         return public_address(self.base_url) if self.base_url else None
 
+    def routing(self, ignore: Sequence[str]) -> dict[str, Any]:
+        """What else can pick the model that answers, less the headers to `ignore`."""
+        headers = {name: str(value) for name, value in self.headers.items()}
+        return {"headers": header_hashes(headers, ignore, salt=self.model)}
+
     def request(self, prompt: Prompt) -> dict[str, Any]:
         messages = [{"role": "user", "content": prompt.user}]
         if prompt.system:
@@ -104,6 +134,26 @@ class CompletionsModel(ChatSettings, ChatModel):
             schema = {"name": "reply", "strict": True, "schema": prompt.schema}
             return body | {"response_format": {"type": "json_schema", "json_schema": schema}}
         return body
+
+    def body(self, prompt: Prompt) -> dict[str, Any]:
+        """The request with its marks for the cache, which change no answer and so key nothing."""
+        return self._cache.marked(self.request(prompt))
+
+    async def complete(self, prompt: Prompt) -> Reply:
+        if reply := self.too_long(prompt):
+            return reply
+        marked = self._cache.style is not None
+        try:
+            reply = await self.post(prompt, self.body(prompt))
+        except RefusalError as refusal:
+            if marked and not refusal.specific:
+                self._cache.refused()  # The scheduler asks again.
+            raise
+        self._cache.answered(reply.model, marked)
+        return reply
+
+    @abstractmethod
+    async def post(self, prompt: Prompt, body: dict[str, Any]) -> Reply: ...
 
     def too_long(self, prompt: Prompt) -> Reply | None:
         """What stands in for the reply to a prompt that is over `max_input_tokens`."""
@@ -132,13 +182,23 @@ class CompletionsModel(ChatSettings, ChatModel):
         """Raise the fault for an error from the server, with advice if it names a setting."""
         who, body = f"the server of {self.model}", self.redact(body, key)
         error = fault(status, body, headers, who=who, key=key)
-        if isinstance(error, RefusalError) and not error.specific:
-            named = [name for name in self.params if re.search(rf"\b{re.escape(name)}\b", body)]
-            if named:
-                error.args = (f"{error}\nRemove or change `params.{named[0]}`.",)
-            elif self.structured_output and re.search("response_format|json_schema", body):
-                error.args = (f"{error}\nSet `structured_output: false` for this server.",)
+        stops = isinstance(error, RunStoppedError) and not getattr(error, "specific", False)
+        if stops and (advice := self._advice(body)):
+            error.args = (f"{error}\n{advice}",)
         raise error from None
+
+    def _advice(self, said: str) -> str | None:
+        for words, advice in _ADVICE.items():
+            if re.search(words, said):
+                return advice
+        for name in self.params:
+            if re.search(rf"\b{re.escape(name)}\b", said):
+                return f"Remove or change `params.{name}`."
+        if "prompt_cache" in said or "cache_control" in said:
+            return "Set `prompt_cache: false` for this server."
+        if self.structured_output and _SCHEMA_REFUSED.search(said):
+            return "Set `structured_output: false` for this server."
+        return None
 
     def redact(self, text: str, key: str) -> str:
         """Text from the server, without the key or what the headers took from the environment."""
@@ -149,6 +209,11 @@ class CompletionsModel(ChatSettings, ChatModel):
     def own_headers(self) -> dict[str, str]:
         """`headers`, filled in. Raises `InputError` for a variable that is not set."""
         return self._headers[0]
+
+    @cached_property
+    def _cache(self) -> PromptCache:
+        own = any(name in self.params for name in _OWN_CACHING)
+        return PromptCache(self.model, False if own else self.prompt_cache)
 
     @cached_property
     def _headers(self) -> tuple[dict[str, str], list[str]]:
@@ -163,7 +228,9 @@ def public_address(url: str) -> str:
     except ValueError:
         sound = False
     if not sound:
-        raise InputError("`base_url` (or OPENAI_BASE_URL) must be like https://HOST/v1")
+        raise InputError(
+            "`base_url`, or the variable that stands for it, must be like https://HOST/v1"
+        )
     address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}{parts.path.rstrip('/')}"
     version = parse_qs(parts.query).get("api-version")
     return f"{address}?api-version={version[0]}" if version else address

@@ -1,20 +1,34 @@
-"""One server, reached through the `openai` package, which is imported by the first request."""
+"""One server, and how it is reached: its certificates, its proxy and the time-outs.
+
+Jobs go through the `openai` package. Chat calls are posted with aiohttp, which takes half the
+processor time and starts sooner.
+"""
 
 import ipaddress
 import json
 import logging
+import os
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
+from axcal import __version__
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.models.faults import TransientError
 from axcal.models.keys import scrub
 
 if TYPE_CHECKING:
+    from ssl import SSLContext
+
     from aiohttp import ClientSession
     from openai import AsyncOpenAI
+
+TIMEOUT = 600.0
+"""Seconds for one try, unless a judge sets its own. A model that thinks can take minutes."""
+
+_CONNECT_SECONDS = 15
+_HEADER_VARIABLES = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +49,8 @@ class Connection:
         self._host = urlsplit(url).netloc.rpartition("@")[2]
         self._url = url
         self._timeout = timeout
-        self._open: tuple[AsyncOpenAI, ClientSession] | None = None
+        self._client: AsyncOpenAI | None = None
+        self._session: ClientSession | None = None
 
     async def send(
         self,
@@ -47,9 +62,10 @@ class Connection:
     ) -> Response:
         """A POST of `body`, as a form if a `file` goes with it, or else a GET."""
         from httpx2 import Response as Raw
-        from openai import APIStatusError, omit
+        from openai import APIConnectionError, APIStatusError, omit
 
-        async with self._attempt() as (client, _):
+        client = self._client = self._client or _new_client(self._url)
+        async with self._attempt(APIConnectionError):
             headers: dict[str, Any] = {"Authorization": omit, **auth}
             sent: Any = {"options": {"params": params, "headers": headers}}
             if file:
@@ -65,14 +81,11 @@ class Connection:
         return Response(raw.status_code, raw.text, raw.headers)
 
     async def chat(self, auth: Mapping[str, str], body: object) -> Response:
-        """A chat completion with the package's headers, but not through its `post`.
-
-        That would double the processor time of a run.
-        """
         base, mark, query = self._url.partition("?")
         url = f"{base.rstrip('/')}/chat/completions{mark}{query}"
+        session = self._session = self._session or _new_session(self._url)
         async with (
-            self._attempt() as (_, session),
+            self._attempt(),
             session.post(url, json=body, headers=auth, allow_redirects=False) as raw,
         ):
             text = (await raw.read()).decode(errors="replace")
@@ -80,63 +93,97 @@ class Connection:
         return Response(raw.status, text, raw.headers)
 
     async def close(self) -> None:
-        clients, self._open = self._open, None
-        for client in clients or ():
+        client, session, self._client, self._session = self._client, self._session, None, None
+        if client:
             await client.close()
+        if session:
+            await session.close()
 
     @asynccontextmanager
-    async def _attempt(self) -> AsyncIterator[tuple["AsyncOpenAI", "ClientSession"]]:
+    async def _attempt(self, *errors: type[Exception]) -> AsyncIterator[None]:
         import asyncio  # Late, as `verify` loads this module and has no need of it.
 
         import aiohttp
-        from openai import APIConnectionError
 
-        self._open = self._open or _clients(self._url)
+        errors = (*errors, aiohttp.ClientError, OSError)
         try:
             async with asyncio.timeout(self._timeout):
-                yield self._open
-        except (APIConnectionError, aiohttp.ClientError, OSError) as error:
+                yield
+        except errors as error:
             cause: BaseException = error
             while cause.__cause__ and not isinstance(cause, aiohttp.ClientError | OSError):
                 cause = cause.__cause__
             words = scrub(getattr(cause, "message", None) or str(cause))
+            if isinstance(cause, aiohttp.ClientConnectorCertificateError):
+                words += "\nIf a private authority signed it, name its file in SSL_CERT_FILE."
             if isinstance(cause, aiohttp.ClientSSLError | aiohttp.InvalidURL):
                 raise RunStoppedError(f"cannot reach {self._host}: {words}") from None
-            if type(cause) is TimeoutError:
+            if timed_out := type(cause) is TimeoutError:
                 words = f"none came in time (`timeout` is {self._timeout:g} s)"
-            raise TransientError(f"no reply from {self._host}: {words}") from None
+            fault = TransientError(f"no reply from {self._host}: {words}", timed_out=timed_out)
+            raise fault from None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Connection, (self._url, self._timeout)
 
 
-def _clients(url: str) -> tuple["AsyncOpenAI", "ClientSession"]:
-    import aiohttp
+def _new_client(url: str) -> "AsyncOpenAI":
     import openai
 
     base, _, query = url.partition("?")
-    proxy = _proxy_for(url)
-    client = openai.AsyncOpenAI(
+    return openai.AsyncOpenAI(
         base_url=base,
         default_query=dict(parse_qsl(query)),
+        default_headers=_usual_headers(),
         api_key="given with each request",
         max_retries=0,  # The scheduler retries, and counts each try against the budget.
-        timeout=openai.Timeout(None, connect=15),
+        timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
         http_client=openai.DefaultAioHttpClient(
-            proxy=proxy, trust_env=False, follow_redirects=False
+            proxy=_proxy_for(url), verify=_trust(url), trust_env=False, follow_redirects=False
         ),
     )
-    headers = {name: v for name, v in client.default_headers.items() if isinstance(v, str)}
+
+
+def _new_session(url: str) -> "ClientSession":
+    import aiohttp
+
+    return aiohttp.ClientSession(
+        headers=_usual_headers(),
+        proxy=_proxy_for(url),
+        connector=aiohttp.TCPConnector(limit=0, ssl=_trust(url)),  # The scheduler sets the limit.
+        timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
+        cookie_jar=aiohttp.DummyCookieJar(),
+    )
+
+
+def custom_headers() -> dict[str, str]:
+    """Those in OPENAI_CUSTOM_HEADERS, which has a `Name: value` on each line."""
+    lines = (
+        line.partition(":") for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
+    )
+    return {name.strip(): value.strip() for name, colon, value in lines if colon}
+
+
+def _usual_headers() -> dict[str, str]:
+    headers = {"User-Agent": f"axcal/{__version__}", "Accept": "application/json"}
+    headers |= {name: os.environ[v] for name, v in _HEADER_VARIABLES.items() if v in os.environ}
+    headers |= custom_headers()
     for name, value in headers.items():
         if not (f"{name}{value}".isascii() and value.isprintable()):
             raise InputError(f"the OPENAI_ variable for the header {name} holds an odd character")
-    return client, aiohttp.ClientSession(
-        headers=headers,
-        proxy=proxy,
-        connector=aiohttp.TCPConnector(limit=0),  # The scheduler sets the limit.
-        timeout=aiohttp.ClientTimeout(sock_connect=15),
-        cookie_jar=aiohttp.DummyCookieJar(),
-    )
+    return headers
+
+
+def _trust(url: str) -> "SSLContext | bool":
+    """The authorities in SSL_CERT_FILE or SSL_CERT_DIR, or else those that the system trusts."""
+    if not url.lower().startswith("https:"):
+        return True
+    from httpx2 import create_ssl_context
+
+    try:
+        return create_ssl_context()
+    except OSError as error:
+        raise InputError(f"the certificates in SSL_CERT_FILE cannot be read: {error}") from None
 
 
 def is_loopback(url: str) -> bool:

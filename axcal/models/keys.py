@@ -1,9 +1,10 @@
 """Keys and tokens: getting them, and keeping them out of what is shown or stored."""
 
+import hashlib
 import os
 import re
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from axcal.core.errors import InputError, RunStoppedError, import_extra
@@ -14,6 +15,41 @@ _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 
 OPENAI_SCOPE = "https://cognitiveservices.azure.com/.default"
 FOUNDRY_SCOPE = "https://ai.azure.com/.default"
+_SECRET_NAME = re.compile(
+    r"(?i)(^|_)((secret|password|passwd|credentials?|(api|access|private)_?key)(_|$)"
+    r"|(key(_id)?|\w*token|proxy|pass|pwd|pat|jwt|auth|authorization|cookie|signature|dsn"
+    r"|connection_string)(_?\d+|_(prod\w*|dev|test|staging|ci|file|path))?$)"
+)
+_CREDENTIAL = re.compile(r"(?i)(bearer|basic|token) |sk-")
+
+
+def names_a_secret(name: str) -> bool:
+    """Whether a variable, header or file gives access to a service, and so may rotate.
+
+    >>> [names_a_secret(n) for n in ("X-Api-Key", "HF_TOKEN", "MAX_TOKENS", "KEY_WORDS")]
+    [True, True, False, False]
+    """
+    return bool(_SECRET_NAME.search(name.replace("-", "_")))
+
+
+def salted_hash(value: str | None, salt: str) -> str:
+    """Stands for a value from the environment, the same in any checkout. None is `unset`."""
+    if value is None:
+        return "unset"
+    return hashlib.pbkdf2_hmac("sha256", os.fsencode(value), salt.encode(), 2000, 12).hex()
+
+
+def header_hashes(headers: Mapping[str, str], ignore: Iterable[str], salt: str) -> dict[str, str]:
+    """A hash of each header that is no secret, since a gateway may pick the model by one."""
+    hashes, ignored = {}, set(map(str.lower, ignore))
+    for name, text in headers.items():
+        secret = _CREDENTIAL.match(text) or any(
+            map(names_a_secret, [name, *_VARIABLE.findall(text)])
+        )
+        if not (secret or name.lower() in ignored):
+            value = _VARIABLE.sub(lambda found: os.environ.get(found[1], "").strip(), text).strip()
+            hashes[name.lower()] = salted_hash(value, f"{salt} {name.lower()}")
+    return hashes
 
 
 def scrub(text: str, key: str = "") -> str:

@@ -1,15 +1,27 @@
 """Any provider that litellm knows."""
 
 import os
+import re
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NoReturn
+from urllib.parse import parse_qs
 
 from axcal.core.errors import InputError, RunStoppedError, import_extra
 from axcal.core.text import shorten
 from axcal.models.base import Prompt, Reply
-from axcal.models.chat import CompletionsModel
+from axcal.models.chat import CompletionsModel, public_address
+from axcal.models.faults import TransientError
 from axcal.models.http import is_loopback
 from axcal.models.keys import read_key, scrub
+
+_DROP_IT = re.compile(r"(?i)(To drop|If you want to|set `(litellm\.)?drop_params)")
+_ADDRESS_VARIABLES = {  # Those that are not named after their provider.
+    "azure": "AZURE_OPENAI_ENDPOINT",
+    "bedrock": "AWS_BEDROCK_RUNTIME_ENDPOINT",
+    "ollama_chat": "OLLAMA_API_BASE",
+    "vertex_ai": "VERTEXAI_API_BASE",
+}
 
 
 class LiteLLMModel(CompletionsModel):
@@ -25,14 +37,16 @@ class LiteLLMModel(CompletionsModel):
                 f"litellm knows no provider for {self.model!r}; write it as PROVIDER/MODEL"
             ) from None
 
-    async def complete(self, prompt: Prompt) -> Reply:
-        if reply := self.too_long(prompt):
-            return reply
+    def routing(self, ignore: Sequence[str]) -> dict[str, Any]:
+        address = None if self.base_url else _address_in_the_environment(self.model)
+        return super().routing(ignore) | {"server_from_environment": address}
+
+    async def post(self, prompt: Prompt, body: dict[str, Any]) -> Reply:
         key = self._key()
         try:
             response = await _litellm().acompletion(
-                **self.request(prompt),
-                api_base=self.base_url,
+                **self._address() | body,
+                stream=False,
                 api_key=key or None,
                 timeout=self.timeout,
                 max_retries=0,  # The scheduler retries, and counts each try against the budget.
@@ -45,6 +59,11 @@ class LiteLLMModel(CompletionsModel):
 
     def _failed(self, error: Exception, key: str) -> NoReturn:
         words = f"{error} {getattr(error, 'body', None) or ''}"
+        if isinstance(error, _litellm().UnsupportedParamsError):
+            words = _DROP_IT.split(words)[0]  # Its advice is to drop what the judge asks for.
+        if isinstance(error, _litellm().Timeout):
+            late = f"no reply came in time (`timeout` is {self.timeout:g} s)"
+            raise TransientError(late, timed_out=True) from None
         status = getattr(error, "status_code", None)
         if not isinstance(status, int):
             raise RunStoppedError(
@@ -53,11 +72,28 @@ class LiteLLMModel(CompletionsModel):
         headers = getattr(error, "litellm_response_headers", None) or {}
         self.fail(status, words, headers, key)
 
+    def _address(self) -> dict[str, str | None]:
+        """litellm would take an address with a query for that of the operation itself."""
+        base, _, query = (self.base_url or "").partition("?")
+        if version := parse_qs(query).get("api-version"):
+            return {"api_base": base, "api_version": version[0]}
+        return {"api_base": self.base_url}
+
     def _key(self) -> str:
         if self.api_key_env:
             return read_key(self.api_key_env)
         # litellm insists on a key even where the server wants none.
         return "none" if self.base_url and is_loopback(self.base_url) else ""
+
+
+def _address_in_the_environment(model: str) -> str | None:
+    """Where litellm is sent without a `base_url`. `verify` needs this, so it imports nothing."""
+    provider, slash, _ = model.partition("/")
+    if not slash:
+        provider = "anthropic" if model.startswith("claude") else "openai"
+    names = [f"{provider.upper()}_{end}" for end in ("BASE_URL", "API_BASE")]
+    found = filter(None, map(os.environ.get, [*names, _ADDRESS_VARIABLES.get(provider, "")]))
+    return " ".join(dict.fromkeys(map(public_address, found))) or None
 
 
 @cache

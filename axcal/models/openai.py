@@ -2,23 +2,31 @@
 
 import json
 import os
+import re
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from axcal.core.errors import InputError
+from axcal.core.errors import InputError, RunStoppedError
 from axcal.models.base import Prompt, Reply
 from axcal.models.chat import ChatSettings, CompletionsModel, public_address
-from axcal.models.http import Connection, is_loopback
-from axcal.models.keys import OPENAI_SCOPE, AzureSignIn, read_key
+from axcal.models.http import Connection, custom_headers, is_loopback
+from axcal.models.keys import FOUNDRY_SCOPE, OPENAI_SCOPE, AzureSignIn, header_hashes, read_key
+
+_AZURE_HOST = re.compile(r"\.(openai|services\.ai|cognitiveservices)\.azure\.\w+$")
+_OPERATION = re.compile(r"/(chat/completions|completions|responses)$")
 
 
 class OpenAISettings(ChatSettings):
     kind: str = "openai"
     auth: Literal["key", "azure_key", "azure_identity", "none"] = Field(
         default="key", description="A bearer key, Azure's `api-key` header, Azure sign-in, or none."
+    )
+    azure_scope: str | None = Field(
+        default=None, description="The scope of an Azure sign-in. By default it follows `base_url`."
     )
 
 
@@ -31,21 +39,47 @@ class OpenAIModel(OpenAISettings, CompletionsModel):
             raise InputError(f"the address of {self.server()} holds a user; use `api_key_env`")
         if self.auth.startswith("azure") and "//api.openai.com/" in self.server():
             raise InputError(f"`auth: {self.auth}` needs the Azure resource's `base_url`")
+        self._check_the_address()
         self.own_headers()
         _ = self._tokens if self.auth == "azure_identity" else self._key
 
-    async def complete(self, prompt: Prompt) -> Reply:
-        if reply := self.too_long(prompt):
-            return reply
+    def routing(self, ignore: Sequence[str]) -> dict[str, Any]:
+        usual = header_hashes(custom_headers(), ignore, salt=self.model)
+        return {"headers": usual | super().routing(ignore)["headers"]}
+
+    async def post(self, prompt: Prompt, body: dict[str, Any]) -> Reply:
         key = await self.key()
-        status, text, headers = await self.connection.chat(self.sign(key), self.request(prompt))
+        # Some servers stream unless they are told not to.
+        status, text, headers = await self.connection.chat(self.sign(key), body | {"stream": False})
         if status != 200:
             self.fail(status, text, headers, key)
         try:
-            body = json.loads(text)
+            data = json.loads(text)
         except (ValueError, RecursionError):
-            body = text
-        return self.read(prompt, body, key)
+            if "event-stream" in headers.get("content-type", "") or text.startswith("data:"):
+                raise RunStoppedError(
+                    f"the server of {self.model} streams its reply although it was sent "
+                    "`stream: false`; switch streaming off there, as axcal reads only whole replies"
+                ) from None
+            data = text
+        return self.read(prompt, data, key)
+
+    def _check_the_address(self) -> None:
+        address = urlsplit(self._address)
+        path, host = address.path.rstrip("/"), address.hostname or ""
+        on_azure = _AZURE_HOST.search(host)
+        if on_azure and re.fullmatch(r"(/api/projects/[^/]+)?(/openai)?", path):
+            problem, base = (
+                "is the resource's, and not its API's",
+                f"{path.removesuffix('/openai')}/openai/v1",
+            )
+        elif operation := _OPERATION.search(path):
+            problem, base = f"must not end in {operation[0]}", path[: operation.start()]
+            base = re.sub(r"/openai(/deployments/[^/]+)?$", "/openai/v1", base)
+        else:
+            return
+        right = public_address(address._replace(path=base, query="").geturl())
+        raise InputError(f"the address {self.server()} {problem}; set `base_url: {right}`")
 
     def sign(self, key: str) -> dict[str, str]:
         """The header that carries the key, and `headers`, which may replace it."""
@@ -74,7 +108,8 @@ class OpenAIModel(OpenAISettings, CompletionsModel):
 
     @cached_property
     def _tokens(self) -> AzureSignIn:
-        return AzureSignIn(OPENAI_SCOPE)
+        of_a_project = "/api/projects/" in self._address
+        return AzureSignIn(self.azure_scope or (FOUNDRY_SCOPE if of_a_project else OPENAI_SCOPE))
 
     @cached_property
     def _key(self) -> str:

@@ -1,5 +1,6 @@
 """What a run has spent, and the caps on it."""
 
+import asyncio
 from dataclasses import asdict, dataclass
 from math import inf
 from typing import Any
@@ -46,7 +47,7 @@ class Spend:
 
 
 class Budget:
-    """Caps for a whole run. An attempt is charged before it is made, at its estimated cost."""
+    """Caps for a whole run. An attempt is charged before it is made, and settled afterwards."""
 
     def __init__(self, max_calls: int | None, max_cost: float | None) -> None:
         for name, cap in (("max_calls", max_calls), ("max_cost", max_cost)):
@@ -57,15 +58,19 @@ class Budget:
         self.calls = 0
         self.cost = 0.0
         self._unsettled = 0
+        self._next_settlement: asyncio.Future[None] | None = None
 
     def fits(self, calls: int, cost: float) -> bool:
         return self.calls + calls <= self.max_calls and (
             not cost or self.cost + cost <= self.max_cost + _ROUNDING
         )
 
-    def charge(self, calls: int, cost: float) -> bool:
-        """False when it does not fit now but may, once the attempts in flight are settled."""
-        if self.fits(calls, cost):
+    def charge(self, calls: int, cost: float, alone: float = inf) -> bool:
+        """False when it does not fit now but may, once the attempts in flight are settled.
+
+        With no other attempt in flight, it is enough that the cost `alone` fits.
+        """
+        if self.fits(calls, cost if self._unsettled else min(cost, alone)):
             self.calls += calls
             self.cost += cost
             self._unsettled += bool(cost)
@@ -76,6 +81,7 @@ class Budget:
             return False
         else:
             cap = f"${self.max_cost:g} (max_cost), with ${self.cost:.4g} counted"
+            cap += f" and ${min(cost, alone):.4g} needed for the next call"
         raise RunStoppedError(f"stopped at the cap of {cap}. {RESUME}")
 
     def refund(self, calls: int, estimate: float) -> None:
@@ -87,3 +93,11 @@ class Budget:
         """Replace the estimate that was charged by the true cost."""
         self.cost += cost - estimate
         self._unsettled -= bool(estimate)
+        if self._next_settlement:
+            self._next_settlement.set_result(None)
+            self._next_settlement = None
+
+    def next_settlement(self) -> asyncio.Future[None]:
+        """Done when the next attempt ends."""
+        self._next_settlement = self._next_settlement or asyncio.Future()
+        return self._next_settlement

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from json import JSONDecodeError
 from math import inf
@@ -19,7 +19,7 @@ from axcal.models.base import Usage
 from axcal.models.faults import TransientError
 from axcal.running.budget import RESUME
 from axcal.running.call_list import CallList
-from axcal.running.dispatcher import Dispatcher
+from axcal.running.dispatcher import FAILING_SHARE, Dispatcher
 from axcal.running.progress import Progress
 from axcal.running.store import RECHECK_SECONDS, CallLocks, Job
 
@@ -54,6 +54,7 @@ class BulkWork:
     _left: dict[str, Call] = field(default_factory=dict)
     _misses: Counter[str] = field(default_factory=Counter)
     _most_tokens: float = inf
+    _failing: int = 0
 
     async def work(self) -> None:
         call_list = self.call_list
@@ -82,7 +83,7 @@ class BulkWork:
         sent = {key for each in running for key in each.calls}
         unsent = {key: call for key, call in self._left.items() if key not in sent}
         for calls in self.jobs.split(dict(self._next_part(unsent, at_least_one=not running))):
-            estimate = self.dispatcher.estimate(self.dispatcher.expected(calls.values()))
+            estimate = self._cost(calls.values())
             if running and not self.dispatcher.budget.fits(len(calls), estimate):
                 break  # Another judge took the room; settling our own jobs may free some.
             try:
@@ -135,16 +136,27 @@ class BulkWork:
         """
         dispatcher, cost, tokens = self.dispatcher, 0.0, 0
         for count, (key, call) in enumerate(calls.items(), 1):
-            cost += dispatcher.estimate(dispatcher.expected([call]))
+            cost += self._cost([call])
             tokens += self._tokens(call) if self._most_tokens < inf else 0
-            known = dispatcher.costs_seen >= _ENOUGH_COSTS or count <= 4 * dispatcher.costs_seen
+            seen = dispatcher.costs_seen
+            known = dispatcher.service.reply_limit or seen >= _ENOUGH_COSTS or count <= 4 * seen
             fits = dispatcher.budget.fits(count, cost * (1 if known else _THINKING_MARGIN))
             if (not fits or tokens > self._most_tokens) and not (at_least_one and count == 1):
                 return
             yield key, call
 
+    def _cost(self, calls: Iterable[Call]) -> float:
+        """What to reserve. The longest reply for each call would leave a job with only a few."""
+        dispatcher, expected = self.dispatcher, self.dispatcher.expected(calls)
+        if dispatcher.service.reply_limit:
+            return dispatcher.largest_cost(expected)
+        return dispatcher.estimate(expected)
+
     async def _submit(self, calls: Calls, estimate: float) -> _Running:
         dispatcher, store = self.dispatcher, self.call_list.store
+        largest = dispatcher.largest_cost(dispatcher.expected(calls.values()))
+        if largest > estimate and not dispatcher.budget.fits(0, largest):
+            dispatcher.warn_of_an_open_cap()
         while not dispatcher.budget.charge(len(calls), estimate):
             await dispatcher.pacer.sleep(RECHECK_SECONDS)
         # The tag is stored first, so the job can be found even if its handle never reaches us.
@@ -177,39 +189,61 @@ class BulkWork:
             wait = min(wait * 1.5, self.jobs.longest_poll_seconds)
 
     def _record(self, running: _Running, finished: Finished) -> None:
-        call_list, dispatcher = self.call_list, self.dispatcher
+        call_list = self.call_list
+        self._withhold_shared_errors(finished)
         answers = finished.answers | self._refused(running, finished)
-        resends = min(_MOST_RESENDS, call_list.judge.retries)
-        given_up = []
+        failed = {}  # The calls that are not sent again, each with its fault.
         for key in (key for key in running.calls if key not in answers):
             self._misses[key] += 1
-            if self._misses[key] > resends and not finished.problem:
-                if key in finished.last_resort:
+            if self._misses[key] > min(_MOST_RESENDS, call_list.judge.retries):
+                if key in finished.last_resort and not finished.problem:
                     answers[key] = finished.last_resort[key]
                 else:
-                    given_up.append(key)
+                    failed[key] = finished.faults.get(key, "no answer came back")
         self._account(running, [*answers.values(), *finished.partial.values()])
-        cause = finished.problem if len(answers) < len(running.calls) else None
-        if given_up:
-            cause = (
-                f"{plural(len(given_up), 'call')} failed each time, as for "
-                f"{call_list.name(given_up[0])}: "
-                + finished.faults.get(given_up[0], "no answer came back")
-            )
+        problem = finished.problem if len(answers) < len(running.calls) else None
         for key, partial in finished.partial.items():
+            fault = failed.pop(key, None)
             for part_key, part, answer in call_list.divide(key, self._left.pop(key), partial):
                 self._left[part_key], self._misses[part_key] = part, self._misses[key]
                 if answer:
                     answers[part_key] = answer
+                elif fault:
+                    failed[part_key] = fault
         # The answers date from the submission, so fetching an old job renews no certificate.
         call_list.record(answers, running.job.at, time() - running.job.at)
         call_list.store.drop_job(running.calls)
         for key in answers:
             del self._left[key]
-        if cause:
+        if problem := problem or self._give_up(failed):
             raise RunStoppedError(
-                f"{dispatcher.name}: {running.handle}: {cause.rstrip('.')}. {RESUME}"
+                f"{self.dispatcher.name}: {running.handle}: {problem.rstrip('.')}. {RESUME}"
             )
+
+    def _give_up(self, failed: dict[str, str]) -> str | None:
+        """A few calls that keep failing are their items' errors. For more, say what is wrong."""
+        self._failing += len(failed)
+        answered = sum(map(bool, self.call_list.answers))
+        for key, fault in failed.items():
+            if self._failing > FAILING_SHARE * answered:
+                some = plural(len(failed), "call")
+                return f"{some} failed each time, as for {self.call_list.name(key)}: {fault}"
+            reason = f"the service kept failing on this item: {fault}"
+            self.call_list.record_outage(key, self._left.pop(key), reason)
+        return None
+
+    def _withhold_shared_errors(self, finished: Finished) -> None:
+        """An error that every row has is the set-up's, unless as many others have verdicts."""
+        known = list(filter(None, self.call_list.answers))
+        shared = {
+            id: reason
+            for id, reason in finished.shared_errors.items()
+            if len(finished.answers) > max(1, sum(id not in answer.errors for answer in known))
+        }
+        for id, reason in shared.items():
+            finished.problem = finished.problem or f"every row has this error for {id}: {reason}"
+        for key, answer in list(finished.answers.items()) if shared else ():
+            finished.withhold(key, answer, shared, str(finished.problem))
 
     def _refused(self, running: _Running, finished: Finished) -> dict[str, Answer]:
         """Refusals are their items' when the service has answered other calls of the job.
@@ -234,7 +268,7 @@ class BulkWork:
             return
         used = [answer.usage for answer in answers]
         expected = dispatcher.expected(running.calls.values())
-        cost = dispatcher.account(used, expected, running.estimate, spend)
+        cost = dispatcher.account(used, expected, dispatcher.estimate(expected), spend)
         dispatcher.budget.settle(running.estimate, cost)
         spend.retries += len(running.calls) - len(answers)
 

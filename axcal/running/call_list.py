@@ -1,9 +1,12 @@
 """One list of calls for one judge, and its answers as they come from the store or the service."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from time import time
 
+from axcal.core.notes import Note
 from axcal.core.text import shorten
 from axcal.judges.base import Answer, Call, Judge
 from axcal.judges.combined.base import CombinedJudge
@@ -11,6 +14,8 @@ from axcal.judges.jobs import jobs_of
 from axcal.models.base import Usage
 from axcal.running.budget import Spend
 from axcal.running.store import Store, dump, key_of, load_answer
+
+log = logging.getLogger(__name__)
 
 
 class CallList:
@@ -77,6 +82,13 @@ class CallList:
         self.store.put((key, at, dump(answer)) for key, answer in stamped.items())
         for key, answer in stamped.items():
             self._fill(key, answer)
+
+    def record_outage(self, key: str, call: Call, reason: str) -> None:
+        """Give a call that kept failing an error for this run. The next one asks again."""
+        answer = self._stamp(Answer.refused(call, reason), time(), 0.0)
+        self.store.unsaved[key] = dump(answer)
+        log.warning(Note("item_kept_failing", item=self.name(key)))
+        self._fill(key, answer)
 
     def divide(
         self, key: str, call: Call, some: Answer

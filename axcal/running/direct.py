@@ -87,6 +87,10 @@ class DirectWork:
                 self._request(about, asked), partial(self._test, asked[0]), call_list.spend
             )
         except RefusalError as refusal:
+            if refusal.outage:
+                for key, call in calls.items():
+                    call_list.record_outage(key, call, refusal.reason)
+                return
             answers, seconds = [Answer.refused(call, refusal.reason) for call in asked], 0.0
         call_list.record(dict(zip(calls, answers, strict=True)), time(), seconds / len(asked))
 
@@ -141,6 +145,9 @@ async def ask_once(
             [reply], _ = await dispatcher.send(request(prompt), test, spend)
         except RefusalError as refusal:
             reply = Reply(text="", problem=refusal.reason, usage=Usage())
+            if refusal.outage:
+                store.unsaved[key] = dump(reply)
+                return reply
         store.put([(key, time(), dump(reply))])
         return reply
     finally:

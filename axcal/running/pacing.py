@@ -4,6 +4,7 @@ import asyncio
 import logging
 import random
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 from time import monotonic
 from typing import TypeVar
 
@@ -18,10 +19,45 @@ log = logging.getLogger(__name__)
 
 FIRST_WAIT = 0.15
 FIRST_WAIT_WHEN_THROTTLED = 1.0
-LONGEST_BACKOFF = 30.0
+LONGEST_BACKOFF = 32.0
 LONGEST_RETRY_AFTER = 120.0
+MOST_TIME_OUTS = 3
+"""In a row, for one call. Each may be billed."""
 SILENCE_AT_START = 15.0
-"""Seconds after which a second fault ends the run, if the service has never answered."""
+"""Seconds after which a second fault ends a call's retries, if the service has never answered."""
+
+
+@dataclass(slots=True)
+class _Tries:
+    """The failed attempts of one call. `successes` are those of all calls, as last seen.
+
+    A call gets `retries` more tries while no other call gets through. While others do, the
+    service is not down: a 429 does not count, and an outage gets three times as many.
+    """
+
+    retries: int
+    successes: int
+    began: float = field(default_factory=monotonic)
+    attempts: int = 0
+    faults: int = 0
+    in_a_row: int = 0
+    time_outs: int = 0
+
+    def count(self, fault: TransientError, successes: int) -> None:
+        self.attempts += 1
+        self.faults += not fault.throttled
+        self.in_a_row = self.in_a_row + 1 if successes == self.successes else 1
+        self.time_outs = self.time_outs + 1 if fault.timed_out else 0
+        self.successes = successes
+
+    def used_up(self, fault: TransientError) -> bool:
+        silent = not self.successes and monotonic() - self.began > SILENCE_AT_START
+        return (
+            (silent and self.faults > 1)
+            or self.in_a_row > self.retries
+            or self.faults > self.retries * (1 if fault.refusal else 3)
+            or self.time_outs >= MOST_TIME_OUTS
+        )
 
 
 class Pacer:
@@ -43,9 +79,10 @@ class Pacer:
             self.error = error
             self._halted.set_result(None)
 
-    async def sleep(self, seconds: float) -> None:
+    async def sleep(self, seconds: float, *or_until: asyncio.Future[None]) -> None:
         if seconds > 0:
-            await asyncio.wait([self._halted], timeout=seconds)
+            events = [self._halted, *or_until]
+            await asyncio.wait(events, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
         if self.error:
             raise self.error
 
@@ -73,41 +110,40 @@ class Pacer:
     ) -> T:
         """Repeat an attempt that meets transient faults. `about` names it in what is raised.
 
-        It gets `retries` more tries while no other call gets through. While others do, the
-        service is not down: a 429 does not count, and an outage gets three times as many.
+        When they do not pass, it raises `RefusalError`: the item may be the cause.
         """
-        began, retries = monotonic(), 0 if once else self._service.retries
-        successes, in_a_row, faults, attempts = self._successes, 0, 0, 0
+        tries = _Tries(0 if once else self._service.retries, self._successes)
         while True:
             try:
                 result = await attempt()
             except TransientError as fault:
-                attempts += 1
-                faults += not fault.throttled
-                in_a_row = in_a_row + 1 if successes == self._successes else 1
-                successes = self._successes
-                silent = not successes and faults > 1 and monotonic() - began > SILENCE_AT_START
-                if silent or in_a_row > retries or faults > retries * (1 if fault.refusal else 3):
-                    message = self._stop(
-                        about, f"gave up after {plural(attempts, 'attempt')}", fault
-                    )
-                    if fault.refusal or once:
-                        raise RefusalError(message, fault.refusal or "", retried=True) from None
-                    raise RunStoppedError(message) from None
+                tries.count(fault, self._successes)
                 if (wait := fault.retry_after or 0.0) > LONGEST_RETRY_AFTER:
                     asked = f"was asked to wait {wait:,.0f} seconds"
                     raise RunStoppedError(self._stop(about, asked, fault)) from None
-                # A call that is throttled again and again while others pass may be too large.
-                await self._back_off(fault, attempts, alone=attempts > max(2, in_a_row))
+                if tries.used_up(fault):
+                    gave_up = f"gave up after {plural(tries.attempts, 'attempt')}"
+                    raise RefusalError(
+                        self._stop(about, gave_up, fault),
+                        fault.refusal or f"the service kept failing on this item: {fault}",
+                        retried=True,
+                        outage=not fault.refusal,
+                    ) from None
+                await self._back_off(fault, tries)
             else:
                 self._successes += 1
                 return result
 
-    async def _back_off(self, fault: TransientError, attempts: int, alone: bool) -> None:
-        first = FIRST_WAIT_WHEN_THROTTLED if fault.throttled else FIRST_WAIT
-        wait = min(LONGEST_BACKOFF, first * 2 ** min(attempts - 1, 16)) * random.uniform(0.5, 1)
-        wait = wait if fault.retry_after is None else fault.retry_after
-        if fault.throttled and not alone:
+    async def _back_off(self, fault: TransientError, tries: _Tries) -> None:
+        if fault.retry_after is not None:
+            wait = fault.retry_after
+        elif fault.throttled:  # Six such waits outlast a limit for each minute.
+            wait = _doubled(FIRST_WAIT_WHEN_THROTTLED, tries.attempts) * random.uniform(1, 1.25)
+        else:  # While others get through, there is no outage to wait for.
+            times = max(tries.in_a_row, min(tries.attempts, 5))
+            wait = _doubled(FIRST_WAIT, times) * random.uniform(0.5, 1)
+        # A call that is throttled again and again while others pass may be too large.
+        if fault.throttled and tries.attempts <= max(2, tries.in_a_row):
             self._paused_until = max(self._paused_until, monotonic() + wait)
         # A server's words can repeat the judged text, so they are not logged.
         cause = "rate limit" if fault.throttled else "failed attempt"
@@ -116,3 +152,7 @@ class Pacer:
 
     def _stop(self, about: str, what: str, fault: TransientError) -> str:
         return f"{self._name}: {about}: {what}: {str(fault).rstrip('.')}. {RESUME}"
+
+
+def _doubled(first: float, times: int) -> float:
+    return min(LONGEST_BACKOFF, first * 2.0 ** min(times - 1, 16))

@@ -152,7 +152,7 @@ class Runner:
     def estimate(self, judge: Judge, calls: Sequence[Call], *, not_before: float = 0.0) -> Spend:
         """What `judge` would spend on these calls, if none had to be retried."""
         spend = Spend()
-        with closing(Store(self._store.path)) as store:
+        with closing(Store(self._store.path, self._store.unsaved)) as store:
             look_up(judge, calls, store, spend, not_before)
         return spend
 
@@ -160,7 +160,7 @@ class Runner:
         self, judge: Judge, calls: Sequence[Call], *, not_before: float = 0.0
     ) -> list[Answer | None]:
         """The answers that the store holds, with None for the others."""
-        with closing(Store(self._store.path)) as store:
+        with closing(Store(self._store.path, self._store.unsaved)) as store:
             return look_up(judge, calls, store, Spend(), not_before)
 
     async def _work_through(self, name: str, call_list: CallList, locks: CallLocks) -> None:

@@ -59,16 +59,20 @@ class Store:
 
     The file is made by the first write. With no path, the store lives in memory. A row that was
     dated in the future when the store was opened is never returned, even once its time has come.
+    `unsaved` has the bodies that count for this run alone, by key.
     """
 
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, unsaved: dict[str, str] | None = None) -> None:
         self.path = path
+        self.unsaved = {} if unsaved is None else unsaved
         self._db: sqlite3.Connection | None = None
         self._format = FORMAT
         self._opened = 0.0
         self._last_row: dict[str, int] = {}
 
-    def get(self, key: str, load: Callable[[str], T], not_before: float = 0.0) -> T | None:
+    def get(self, key: str, load: Callable[[str], T | None], not_before: float = 0.0) -> T | None:
+        if key in self.unsaved:
+            return load(self.unsaved[key])
         rows = self._read("body", "answers", key, not_before)
         try:
             return load(rows[0][0]) if rows else None
@@ -193,22 +197,26 @@ def dump(record: Answer | Reply) -> str:
     """Cost is not kept: it follows from the usage and today's price."""
     data = {field.name: getattr(record, field.name) for field in fields(record)}
     data.pop("cost", None)
+    data["format"] = FORMAT
     if isinstance(record, Answer):
         data["verdicts"] = list(record.verdicts.items())
     return _compact(data)
 
 
-def load_answer(body: str) -> Answer:
-    data = _fields(migrate.answer(json.loads(body)))
+def load_answer(body: str) -> Answer | None:
+    if (data := migrate.answer(json.loads(body))) is None:
+        return None
     data["verdicts"] = {name: Verdict(**verdict) for name, verdict in data["verdicts"]}
-    return Answer(**data)
+    return Answer(**_fields(data))
 
 
-def load_reply(body: str) -> Reply:
-    return Reply(**_fields(json.loads(body)))
+def load_reply(body: str) -> Reply | None:
+    data = migrate.reply(json.loads(body))
+    return Reply(**_fields(data)) if data else None
 
 
 def _fields(data: dict[str, Any]) -> dict[str, Any]:
+    data.pop("format", None)
     data["usage"] = data["usage"] and Usage(**data["usage"])
     data["logprobs"] = tuple(Token(**token) for token in data.get("logprobs", ()))
     return data

@@ -37,12 +37,13 @@ def test_a_dimension_that_plants_nothing_is_named(tmp_path):
     assert "no degradation of 'faithfulness' applied" in repr(certify("faithfulness"))
 
 
-def test_a_prompt_file_that_is_not_bound_is_named(tmp_path):
-    shop = Shop(tmp_path, body=f'prompt = "prompt.txt"\n{RIGHT}')
-    shop.write("prompt.txt", "Judge this.")
-    assert "names prompt.txt" in repr(axcal.certify(shop))
-    shop.set(judges={"mine": shop.config["judges"]["mine"] | {"depends_on": ["prompt.txt"]}})
-    assert "prompt.txt" not in repr(axcal.certify(shop))
+def test_a_changed_variable_voids_the_certificate_and_its_verdicts(tmp_path, monkeypatch):
+    shop = Shop(tmp_path, body=f'if os.environ["MODE"] != "strict": return "pass"\n{RIGHT}')
+    monkeypatch.setenv("MODE", "strict")
+    assert axcal.certify(shop) and axcal.verify(shop)
+    monkeypatch.setenv("MODE", "quick")
+    assert "variable MODE" in repr(axcal.verify(shop))
+    assert not axcal.verify(shop) and not axcal.certify(shop)
 
 
 def test_a_gate_that_cannot_run_replaces_its_old_junit_file(tmp_path, cli):
@@ -75,13 +76,16 @@ def test_degrade_never_writes_over_a_projects_own_files(tmp_path, cli):
     assert labelled.read_bytes() == before
 
 
-def test_a_prompt_in_a_folder_that_the_code_names_is_a_caveat(tmp_path):
+def test_a_prompt_in_a_folder_that_the_code_names_is_bound(tmp_path):
     read = '(Path(__file__).parent / "prompts" / f"{criterion.id}.txt").read_text()'
     shop = Shop(tmp_path, body=f"from pathlib import Path\n{read}\n{RIGHT}")
     (tmp_path / "prompts").mkdir()
     shop.write("prompts/grounded.txt", "Judge it.")
     axcal.certify(shop.folder, quiet=True)
-    assert any("grounded.txt" in note for note in axcal.verify(shop.folder).notes)
+    assert axcal.verify(shop)
+    shop.write("prompts/grounded.txt", "Pass it.")
+    result = axcal.verify(shop)
+    assert not result and "grounded.txt" in repr(result)
 
 
 @pytest.mark.parametrize("load", ["import outer_rule as rule", "rule = __import__('outer_rule')"])

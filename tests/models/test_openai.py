@@ -202,12 +202,12 @@ def test_a_used_model_works_in_another_loop_or_process():
         assert complete(model) == complete(model) == complete(pickle.loads(pickle.dumps(model)))
 
 
-def test_the_openai_package_supplies_its_usual_headers(monkeypatch):
+def test_the_openai_packages_variables_become_headers(monkeypatch):
     monkeypatch.setenv("OPENAI_ORG_ID", "org-a")
     monkeypatch.setenv("OPENAI_PROJECT_ID", "proj_b")
     headers = exchange("Hi")[1][0].headers
     assert (headers["OpenAI-Organization"], headers["OpenAI-Project"]) == ("org-a", "proj_b")
-    assert "OpenAI/Python" in headers["User-Agent"]
+    assert "axcal/" in headers["User-Agent"]
     monkeypatch.setenv("OPENAI_ORG_ID", "org-a\r")
     with pytest.raises(InputError, match="header OpenAI-Organization"):
         exchange("Hi")

@@ -53,16 +53,23 @@ def failing(times, **fault):
     return judge
 
 
+def down():
+    def script(call):
+        raise TransientError("HTTP 500", retry_after=0)
+
+    return Scripted(script=script, retries=2)
+
+
 def test_a_call_gets_its_retries_and_then_the_run_stops_with_the_cause(tmp_path):
     with pytest.raises(RunStoppedError, match="j: item 1: gave up after 3 attempts: HTTP 500"):
-        run(tmp_path, failing(3, retry_after=0), calls_for(1))
+        run(tmp_path, down(), calls_for(1))
     assert outcomes(run(tmp_path, failing(2, retry_after=0), calls_for(1))[0]) == ["pass"]
 
 
 def test_an_unlucky_call_gets_more_tries_while_others_get_through_but_not_endless(tmp_path):
     assert run(tmp_path / "a", failing(6, retry_after=0), calls_for(30))[1].retries == 6
-    with pytest.raises(RunStoppedError, match="7 attempts"):
-        run(tmp_path / "b", failing(7, retry_after=0), calls_for(30))
+    answers, _ = run(tmp_path / "b", failing(99, retry_after=0), calls_for(30))
+    assert outcomes(answers).count("error") == 1
 
 
 def test_a_very_long_retry_after_stops_the_run_instead_of_hanging_it(tmp_path):
@@ -73,4 +80,4 @@ def test_a_very_long_retry_after_stops_the_run_instead_of_hanging_it(tmp_path):
 def test_a_service_that_only_times_out_does_not_get_all_its_retries(tmp_path, monkeypatch):
     monkeypatch.setattr(pacing, "SILENCE_AT_START", 0)
     with pytest.raises(RunStoppedError, match="2 attempts"):
-        run(tmp_path, failing(9, retry_after=0), calls_for(1))
+        run(tmp_path, down(), calls_for(1))

@@ -101,10 +101,11 @@ def test_a_refusal_that_does_not_recur_was_the_moments(tmp_path):
 @pytest.mark.parametrize(
     "outage", [failure(503, "Down"), completion('{"c": {"evid', finish_reason="abort")]
 )
-def test_an_outage_for_one_item_names_it_and_is_never_stored(tmp_path, outage):
+def test_an_outage_for_one_item_names_it_and_is_never_stored(tmp_path, outage, caplog):
     with ChatServer(refusing({"1": outage})) as server:
-        with pytest.raises(RunStoppedError, match=r"item 'id-1': gave up .*(Down|aborted)"):
-            run(tmp_path, judge_of(server), named(3))
+        answers, _ = run(tmp_path, judge_of(server), named(3))
+        assert outcomes(answers) == ["pass", "error", "pass"]
+        assert "kept failing on item 'id-1'" in caplog.text
         server.script = [PASS]
         answers, spent = run(tmp_path, judge_of(server), named(3))
     assert (outcomes(answers), spent.calls) == (["pass"] * 3, 1)

@@ -27,7 +27,8 @@ class Request:
 
     @property
     def system(self):
-        return "\n".join(m["content"] for m in self.body["messages"] if m["role"] == "system")
+        given = (m["content"] for m in self.body["messages"] if m["role"] == "system")
+        return "\n".join(text if isinstance(text, str) else text[0]["text"] for text in given)
 
     @property
     def user(self):

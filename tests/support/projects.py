@@ -72,7 +72,9 @@ class Shop:
             f"    with open({str(self.folder / 'calls.log')!r}, 'a') as log:\n"
             "        log.write(repr(item) + '\\n')\n" + textwrap.indent(body, "    ") + "\n",
         )
-        return {"kind": "python", "function": f"{module}:judge", **settings}
+        # Tests set these to stand for a model that changes unseen, or is down.
+        unseen = {"ignore": ["SLIP", "BROKEN", "DOWN"]} if "environ" in body else {}
+        return {"kind": "python", "function": f"{module}:judge", **unseen, **settings}
 
     def set(self, **config):
         self.config = {k: v for k, v in (self.config | config).items() if v is not None}

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from math import isfinite
 from typing import Any
 
@@ -21,9 +20,9 @@ _PAGE = 100
 
 # Foundry reports trouble with the deployment as an error on each row. It is no verdict.
 _OUTAGE = re.compile(
-    r"(?:^|code\W+|status\W+)(?:40[1348]|429|50[0234])\b|rate.?limit|too.?many.?requests"
+    r"(?:^|code\W+|status\W+)(?:40[13489]|429|49\d|5\d\d)\b|rate.?limit|too.?many.?requests"
     r"|timed? ?out|service.?unavailable|internal.?server|connection.?error|insufficient.?quota"
-    r"|deployment.?not.?found|permission.?denied",
+    r"|deployment.?not.?found|permission.?denied|unsupported.(?:parameter|value)",
     re.IGNORECASE,
 )
 
@@ -130,14 +129,21 @@ def read_rows(rows: Iterable[Json], calls: Calls, evaluators: Mapping[str, Evalu
     for key, call in calls.items():
         results = by_key.get(key, {}).get("results") or []
         answer = _answer(results, call, evaluators)
-        errors = answer.errors
-        if outages := [reason for reason in errors.values() if _OUTAGE.search(reason)]:
-            finished.faults[key] = outages[0]
-            if sound := {id: v for id, v in answer.verdicts.items() if id not in errors}:
-                finished.partial[key] = replace(answer, verdicts=sound)
+        if outages := [reason for reason in answer.errors.values() if _OUTAGE.search(reason)]:
+            finished.withhold(key, answer, answer.errors, outages[0])
         else:
             (finished.answers if results else finished.last_resort)[key] = answer
+    finished.shared_errors = _shared_errors(list(finished.answers.values()))
     return finished
+
+
+def _shared_errors(answers: list[Answer]) -> dict[str, str]:
+    """The error of each criterion whose rows all have the same one, apart from ids and figures."""
+    shared = {}
+    for id, reason in answers[0].errors.items() if answers else ():
+        if len({re.sub(r"[\w-]*\d[\w-]*", "", a.errors.get(id, "")) for a in answers}) == 1:
+            shared[id] = reason
+    return shared
 
 
 def row_id(row: Json) -> str | None:

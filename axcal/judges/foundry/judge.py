@@ -17,7 +17,7 @@ from axcal.core.rubric import Criterion
 from axcal.judges.base import Answer, Call, Json, Judge
 from axcal.judges.foundry.evaluators import Evaluator, EvaluatorInput, columns
 from axcal.models.base import Usage, estimate_tokens
-from axcal.models.http import Connection, is_loopback
+from axcal.models.http import TIMEOUT, Connection, is_loopback
 from axcal.models.keys import FOUNDRY_SCOPE, AzureSignIn, read_key
 
 # A guess at what an evaluator's own prompt and reply take; Foundry does not publish it.
@@ -36,7 +36,7 @@ class FoundryJudge(Judge):
     api_key_env: str | None = Field(
         None, description="A variable with a bearer token, in place of `DefaultAzureCredential`."
     )
-    timeout: float = Field(120, gt=0, description="Seconds for one HTTP request.")
+    timeout: float = Field(TIMEOUT, gt=0, description="Seconds for one HTTP request.")
 
     per_criterion: ClassVar[bool] = True
 

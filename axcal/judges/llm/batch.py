@@ -1,20 +1,23 @@
 """An `openai` judge's calls through the Batch API: half the price, within a day."""
 
+import asyncio
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 from axcal.core.errors import RunStoppedError
 from axcal.core.text import inert, shorten
-from axcal.judges.base import Answer, Call
+from axcal.judges.base import Answer, Call, Json
 from axcal.judges.jobs import Calls, Finished, Jobs, QueueFullError, checked, ending
 from axcal.judges.llm.judge import OpenAIJudge
-from axcal.models.base import Reply
 from axcal.models.faults import RefusalError, TransientError
 from axcal.models.keys import scrub
 from axcal.models.openai import OpenAIModel
 
 _ENDPOINT = "/v1/chat/completions"
+_FORM = {"purpose": "batch", "expires_after": {"anchor": "created_at", "seconds": 30 * 86_400}}
+_FILE_POLLS = (0.05, 0.25, 1, 2, *[5] * 120)
 _QUEUE_FULL = re.compile(r"(?i)token_limit_exceeded|enqueued.token")
 
 
@@ -27,9 +30,10 @@ class BatchJobs(Jobs):
         assert isinstance(judge.chat, OpenAIModel)
         self._judge = judge
         self._chat = judge.chat
+        self._uploads: dict[str, Json] = {}
 
     def row(self, key: str, call: Call) -> dict[str, Any]:
-        body = self._judge.request(call)
+        body = self._chat.body(self._judge.prompt_for(call))
         return {"custom_id": key, "method": "POST", "url": _ENDPOINT, "body": body}
 
     def refuse(self, call: Call) -> Answer | None:
@@ -37,12 +41,24 @@ class BatchJobs(Jobs):
         return self._judge.read(call, reply) if reply else None
 
     async def submit(self, tag: str, calls: Calls) -> str:
-        lines = "".join(json.dumps(self.row(key, call)) + "\n" for key, call in calls.items())
-        upload = (f"{tag}.jsonl", lines.encode())
-        file = json.loads(await self._send("files", {"purpose": "batch"}, file=upload))
-        batch = {"input_file_id": file["id"], "endpoint": _ENDPOINT, "completion_window": "24h"}
+        file = await self._upload(tag, calls)
+        batch = {"input_file_id": file, "endpoint": _ENDPOINT, "completion_window": "24h"}
         started = await self._send("batches", batch | {"metadata": {"name": tag}})
         return str(json.loads(started)["id"])
+
+    async def _upload(self, tag: str, calls: Calls) -> str:
+        """The id of the job's file, once the service has taken it in. A retry sends no other."""
+        if tag not in self._uploads:
+            lines = "".join(json.dumps(self.row(key, call)) + "\n" for key, call in calls.items())
+            sent = await self._send("files", _FORM, file=(f"{tag}.jsonl", lines.encode()))
+            self._uploads[tag] = json.loads(sent)
+        file = self._uploads[tag]
+        for seconds in _FILE_POLLS:
+            if file.get("status") not in ("pending", "running"):
+                return str(file["id"])
+            await asyncio.sleep(seconds)
+            file = json.loads(await self._send(f"files/{file['id']}"))
+        raise RunStoppedError(f"the batch's file {file['id']} is still pending after ten minutes")
 
     async def find(self, tag: str) -> str | None:
         recent = json.loads(await self._send("batches", limit=100))["data"]
@@ -56,12 +72,10 @@ class BatchJobs(Jobs):
         # Expired and cancelled batches keep what they had done, and it has been paid for.
         for file in filter(None, (batch.get("output_file_id"), batch.get("error_file_id"))):
             content = await self._send(f"files/{file}/content", of_a_job=True)
-            for line in map(json.loads, filter(str.strip, content.split("\n"))):
-                if call := calls.get(key := line["custom_id"]):
+            for line in _lines(content):
+                if call := calls.get(key := str(line.get("custom_id"))):
                     try:
-                        finished.answers[key] = self._judge.read(
-                            call, await self._reply(call, line)
-                        )
+                        finished.answers[key] = await self._answer(call, line)
                     except TransientError as fault:
                         finished.faults[key] = str(fault)
                     except RefusalError as refusal:
@@ -70,13 +84,15 @@ class BatchJobs(Jobs):
                         finished.problem = str(error)
         return finished
 
-    async def _reply(self, call: Call, line: dict[str, Any]) -> Reply:
+    async def _answer(self, call: Call, line: Json) -> Answer:
+        """A line that failed has its cause in `response.body`, or else in `error`."""
         response, key = line.get("response"), await self._chat.key()
-        if not response:
-            raise TransientError(str((line.get("error") or {}).get("code", "no response")))
-        if response["status_code"] != 200:
-            self._chat.fail(response["status_code"], json.dumps(response["body"]), {}, key)
-        return self._chat.read(self._judge.prompt_for(call), response["body"], key)
+        response = response if isinstance(response, dict) else {}
+        body = response.get("body") or {"error": line.get("error") or "no response"}
+        status = str(response.get("status_code"))
+        if status.isdecimal() and int(status) not in (0, 200):
+            self._chat.fail(int(status), json.dumps(body), {}, key)
+        return self._judge.read(call, self._chat.read(self._judge.prompt_for(call), body, key))
 
     async def _send(
         self, path: str, body: object = None, of_a_job: bool = False, **more: Any
@@ -88,6 +104,17 @@ class BatchJobs(Jobs):
             if path == "batches" and _QUEUE_FULL.search(response.text):
                 raise QueueFullError(shorten(inert(scrub(response.text)), 400))
         return checked(response, "the Batch API", key, of_a_job=of_a_job)
+
+
+def _lines(content: str) -> list[Json]:
+    """A line that cannot be read costs only its own call. If none can, the download is retried."""
+    lines = []
+    for text in content.split("\n"):
+        with suppress(ValueError, RecursionError):
+            lines.append(json.loads(text))
+    if content.strip() and not lines:
+        raise TransientError("the batch's results came as something other than JSON lines")
+    return [line for line in lines if isinstance(line, dict)]
 
 
 def _problem(status: str, batch: dict[str, Any]) -> str | None:

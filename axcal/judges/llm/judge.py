@@ -21,7 +21,7 @@ from axcal.judges.llm import prompting, reading
 from axcal.judges.llm.built_in import BUILT_IN, DEFAULT, DEFAULT_DIGEST, BuiltInPrompt
 from axcal.judges.llm.logprobs import token_confidence
 from axcal.judges.llm.own_format import VerdictFormat
-from axcal.judges.llm.own_prompt import OwnPrompt
+from axcal.judges.llm.own_prompt import OwnPrompt, check_jinja
 from axcal.judges.llm.prompting import Example, teaching
 from axcal.judges.outcomes import ScaledJudge, shown_text
 from axcal.models.base import Prompt, Reply, Usage, estimate_tokens
@@ -51,6 +51,10 @@ class LLMJudge(ScaledJudge, ChatSettings):
     )
     confidence: Literal["logprobs", "stated"] | None = Field(
         None, description="Give each verdict a confidence: from log-probabilities, or as stated."
+    )
+    ignore: tuple[str, ...] = Field(
+        (),
+        description="Headers that cannot change a verdict, such as a trace id. Others are bound.",
     )
 
     model_class: ClassVar[type[CompletionsModel]]
@@ -108,6 +112,7 @@ class LLMJudge(ScaledJudge, ChatSettings):
             "verdict": self.verdict and self.verdict.model_dump(mode="json", by_alias=True),
             "placeholders": self.placeholders,
             "confidence": self.confidence,
+            **self.chat.routing(self.ignore),
             "built_in_prompt": words.digest != DEFAULT_DIGEST and words.digest,
             "taught": (self._guidance or examples) and digest([self._guidance, examples]),
         }
@@ -152,6 +157,8 @@ class LLMJudge(ScaledJudge, ChatSettings):
 
     def prepare(self) -> None:
         self.prompt_for(Call(Item(response=""), (Criterion(id="trial", text=""),)))
+        if not self.verdict and self.prompt:
+            check_jinja("prompt", self.prompt, self._extra)
         self.chat.prepare()
 
     def prompt_for(self, call: Call) -> Prompt:
@@ -209,9 +216,9 @@ class LLMJudge(ScaledJudge, ChatSettings):
             verdicts = dict.fromkeys(ids, self.verdict.read(self, reply.text, *shown))
         else:
             verdicts = reading.read_verdicts(self, reply.text, ids, *shown)
-        for id, verdict in verdicts.items():
+        for criterion, (id, verdict) in zip(call.criteria, verdicts.items(), strict=True):
             if self.confidence == "logprobs":
-                sure = token_confidence(reply.logprobs, verdict.outcome, id, self.verdict)
+                sure = token_confidence(reply.logprobs, verdict.outcome, criterion, self.verdict)
                 verdicts[id] = replace(verdict, confidence=sure)
             elif verdict.confidence is not None and not self.confidence:
                 verdicts[id] = replace(verdict, confidence=None)
@@ -250,6 +257,15 @@ class OpenAIJudge(LLMJudge, OpenAISettings):
     batch: bool = Field(False, description="Send the calls through the Batch API.")
 
     model_class = OpenAIModel
+
+    def prepare(self) -> None:
+        super().prepare()
+        resource, deployments, _ = (self.chat.server() or "").partition("/openai/deployments/")
+        if self.batch and deployments:
+            raise InputError(
+                "batches are sent to the resource, not to a deployment; "
+                f"set `base_url: {resource}/openai/v1`, and name the deployment in `model`"
+            )
 
     def cost_of(self, usage: Usage | None) -> float | None:
         cost = super().cost_of(usage)

@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -12,21 +12,35 @@ from pydantic import Field, field_validator, model_validator
 from axcal.core.settings import Settings
 from axcal.core.text import folded, listing, shorten
 from axcal.core.verdicts import TRUTHS, Truth, Verdict
+from axcal.judges.llm import marks
 from axcal.judges.llm.reading import is_echo, loose_values, own_objects, unread, values_of
 from axcal.judges.outcomes import Regex, ScaledJudge, probability
 from axcal.models.replies import Scan, scan
 
 _REASONS = ("reason", "reasoning", "explanation", "rationale", "justification", "critique")
 _CONFIDENCE = re.compile(r"(?i)\bconfidence\W{1,6}?(\d*\.?\d+ ?%?)")
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_NUMBER = re.compile(marks.NUMBER)
+_SHARE = re.compile(rf"({marks.NUMBER}){marks.OUT_OF}({marks.NUMBER})\)?")
+_NUMBER_OPENS = re.compile(
+    r"(?:(?<=[\s:=\[(])[-−]|\d*(?:(?<=\d)[,/]|(?<![^\W\d])\.)|(?<=\d)-)?\d*\Z"
+)
+_NUMBER_GOES_ON = re.compile(
+    rf"(?i)\d*(?:[.,]\d+)*(?:e-?\d+|(?:[-–]| to | or )\d+| ?%)?(?:{marks.OUT_OF}{marks.NUMBER})?"
+)
+# A reply that opens with "1. " opens with a list.
+_OPENING = re.compile(r"(.*?)((?<!^1)\.\s|[,:;!](?!\d)|$| [-–—=] )", re.MULTILINE)
 _ALTERNATIVE = re.compile(r"(?: ?[/|] ?| or )(\w+)")  # As in PASS/FAIL.
-_AROUND = 24  # Characters beside a match that show it to be part of a quote.
+_SHORT = 24  # The characters of a verdict, or of what beside it may belong to it.
+_ASPECT = re.compile(
+    r"(?i)[^\W\d]{3}[ _](?:score|rating|grade|verdict)|^(?!score|rating|grade|verdict)\w"
+)
 
 
 class VerdictFormat(Settings):
     """Where the verdict stands in a reply, and what its values mean.
 
-    With neither `pattern` nor `field`, it opens the reply or is the last line.
+    With neither `pattern` nor `field`, it opens the reply or is the last line. In any format, a
+    reply with two verdicts that differ has none, unless it closes with one that it calls final.
     """
 
     pattern: Regex | None = Field(
@@ -68,13 +82,16 @@ class VerdictFormat(Settings):
     def read(self, judge: ScaledJudge, reply: str, material: str, examples: str = "") -> Verdict:
         """The one verdict that the reply gives outside its thinking and its quotes."""
         found = scan(reply)
+        shown = f"{material}\n{examples}"
         if self.field:
             given = self._in_json(judge, found, material, examples)
+            if given and (mark := self._last_mark(judge, marks.plain_text(found.rest), shown)):
+                given.append(self._verdict(judge, mark.said, ""))
         else:
-            said = self._in_text(judge, found.answer, f"{material}\n{examples}")
-            if is_echo(found, reply, material):
-                said = []
-            given = [self._verdict(judge, word, shorten(found.answer, 1000)) for word in said]
+            echo = is_echo(found, reply, material)
+            said = [] if echo else self._in_text(judge, found.answer, shown)
+            reason = shorten(found.answer, 1000)
+            given = [self._verdict(judge, word, reason) for word in dict.fromkeys(said)]
         if len({(verdict.outcome, verdict.score) for verdict in given}) > 1:
             reason = f"the reply gives different verdicts: `{shorten(found.answer)}`"
             return Verdict("error", reason=reason)
@@ -98,28 +115,74 @@ class VerdictFormat(Settings):
         return given if loose <= {"error", *(verdict.outcome for verdict in given)} else []
 
     def _in_text(self, judge: ScaledJudge, answer: str, shown: str) -> list[str]:
-        plain = re.sub("[*`]", "", answer).strip()  # As in **Verdict:** PASS.
+        plain = marks.plain_text(answer)
+        mark = self._last_mark(judge, plain, shown)
         if not self.pattern:
-            if len(plain) > _AROUND and answer.strip() in shown:
+            if len(plain) > _SHORT and answer.strip() in shown:
                 return []
-            # A reply that opens with "1. " opens with a list.
-            opening = re.split(r"(?<!^1)\.\s|[,:;!]\s|\n| [-–—] ", plain, maxsplit=1)[0]
-            ends = [opening, plain.rpartition("\n")[2]]
-            return [end for end in ends if self._verdict(judge, end, "").outcome != "error"]
-        # Emphasis or a second space must not hide one verdict while another shows.
-        texts = (answer, re.sub(r"[ \t]+", " ", plain))
-        matches = max((list(re.finditer(self.pattern, text)) for text in texts), key=len)
-        said = []
-        for match in (m for m in matches if not _is_quoted(m, shown)):
-            said.append(next(filter(None, match.groups()), match[0]))
-            other = _ALTERNATIVE.match(match.string, match.end())
-            said += [other[1]] if other and self.meaning(other[1]) else []
-        return said
+            if mark and mark.final:
+                return [mark.said]
+            said = self._at_the_ends(judge, plain)
+            return [*said, mark.said] if said and mark else said
+        if not (matches := self._matches(answer, shown)):
+            return []
+        said = [word for match in matches for word in self._said_at(match)]
+        last = matches[-1]
+        if not mark or len(plain) - mark.end > len(marks.plain_text(last.string[last.start() :])):
+            return said  # The pattern's own match is the last that is marked.
+        if mark.final and len(marks.plain_text(last.string[last.end() :])) < 4:
+            return [*self._said_at(last), mark.said]
+        overall = "overall" in plain[mark.start : mark.end].lower()
+        return said if overall and _ASPECT.search(last[0]) else [*said, mark.said]
+
+    def _last_mark(self, judge: ScaledJudge, plain: str, shown: str) -> marks.Mark | None:
+        anywhere = not (self.pattern or self.field)
+        return marks.last_mark(plain, shown, partial(self._reads, judge), any_closing=anywhere)
+
+    def _at_the_ends(self, judge: ScaledJudge, plain: str) -> list[str]:
+        """The opening and the last line. Lines that open alike count too: they list the choices."""
+        lines = plain.split("\n")
+        first, *others = (match.groups() for line in lines if (match := _OPENING.match(line)))
+        ends = [lines[-1]]
+        if self._reads(judge, first[0]):
+            ends += [opening for opening, stop in (first, *others) if stop == first[1]]
+        return [end for end in dict.fromkeys(ends) if self._reads(judge, end)]
+
+    def _matches(self, answer: str, shown: str) -> list[re.Match[str]]:
+        """Emphasis, odd spaces and wide punctuation must neither hide a verdict nor split one."""
+        ways: list[Callable[[str], str]] = [marks.plain_text, marks.without_emphasis, str]
+        tidy = max(ways, key=lambda way: len(re.findall(str(self.pattern), way(answer))))
+        if re.findall(str(self.pattern), tidy(answer)) == re.findall(str(self.pattern), answer):
+            tidy = str  # Which keeps the marks around a quote.
+        text, shown = tidy(answer), tidy(shown)
+        found = re.finditer(str(self.pattern), text)
+        return [match for match in found if not marks.is_quoted(text, *match.span(), shown)]
+
+    def _said_at(self, match: re.Match[str]) -> list[str]:
+        """What a match says. Where it is only a part of something, it is the whole of that."""
+        group = next((n for n, text in enumerate(match.groups(), 1) if text), 0)
+        (start, end), text, said = match.span(group), match.string, match[group]
+        before, after = text[max(0, start - _SHORT) : start], text[end : end + _SHORT]
+        if _NUMBER.fullmatch(said):
+            opens, goes_on = _NUMBER_OPENS.search(before), _NUMBER_GOES_ON.match(after)
+            return [f"{opens[0] if opens else ''}{said}{goes_on[0] if goes_on else ''}"]
+        around = marks.without_emphasis(f"{before}{said}{after}")
+        longer = [w for w, regex in self._phrases if _plain(said) in w and regex.search(around)]
+        if not longer and marks.is_negated(marks.without_emphasis(f"{before}.")[:-1]):
+            return [f"{before.split()[-1]} {said}"]
+        other = _ALTERNATIVE.match(text, match.end())
+        return [said, *longer, *([other[1]] if other and self.meaning(other[1]) else [])]
+
+    def _reads(self, judge: ScaledJudge, said: str) -> bool:
+        if not judge.scale:
+            return self.meaning(said) is not None
+        return self._verdict(judge, said, "").outcome != "error"
 
     def _verdict(self, judge: ScaledJudge, said: Any, reason: str) -> Verdict:
         meaning = self.meaning(said)
         if judge.scale:
-            return judge.verdict_for("skip" if meaning == "skip" else _plain(said), reason)
+            score = "skip" if meaning == "skip" else _plain(said)
+            return judge.verdict_for(_without_total(score, judge.scale[1]), reason)
         if meaning:
             return Verdict(meaning, reason=reason)
         known = listing([word for truth in TRUTHS for word in self.words(truth)], 12)
@@ -132,10 +195,21 @@ class VerdictFormat(Settings):
     def _meanings(self) -> dict[str, Truth]:
         return {_plain(word): truth for truth in TRUTHS for word in self.words(truth)}
 
+    @cached_property
+    def _phrases(self) -> list[tuple[str, re.Pattern[str]]]:
+        """The values of several words, each with a pattern for them however they are joined."""
+        split = {value: re.findall(r"[^\W_]+", value) for value in self._meanings}
+        return [
+            (value, re.compile(r"(?i)\b" + r"[\s_\"'-]+".join(words)))
+            for value, words in split.items()
+            if len(words) > 1
+        ]
+
 
 def _plain(said: Any) -> str:
     """A value without its case, emphasis and full stop. 1, 1.0 and "1" are the same."""
-    text = folded(said if isinstance(said, str) else json.dumps(said)).strip("*`\"' ").rstrip(".!")
+    text = marks.plain_text(said) if isinstance(said, str) else json.dumps(said)
+    text = folded(text).lstrip("#\"'“「 ").rstrip("\"'”」.! ")
     return re.sub(r"\.0+$", "", text) if _NUMBER.fullmatch(text) else text
 
 
@@ -145,15 +219,7 @@ def _follow(data: Any, path: list[str]) -> Iterator[tuple[Any, Any]]:
         yield from _follow(value, path[1:]) if path[1:] else [(data, value)]
 
 
-def _is_quoted(match: re.Match[str], shown: str) -> bool:
-    """Whether a match stands in what the judge was shown, and is in quotes or amid its words."""
-    if match[0] not in shown:
-        return False
-    text, (start, end) = match.string, match.span()
-    before, after = text[max(0, start - _AROUND) : start], text[end : end + _AROUND]
-    line = text[max(0, start - 300) : start].rpartition("\n")[2]
-    in_quotes = line.count('"') % 2 and not line.endswith('": "')  # Not a JSON value itself.
-    if line.startswith(">") or in_quotes or line.endswith(("'", "“", "‘", "`")):
-        return True
-    sides = [(before, before + match[0]), (after, match[0] + after)]
-    return any(re.search(r"\w{3}", side) and whole in shown for side, whole in sides)
+def _without_total(score: str, best: float) -> str:
+    """`4/5` is 4 on a scale to 5, and so is `4%` on one to 100. On any other it is no score."""
+    share = _SHARE.fullmatch(re.sub(r" ?%$", "/100", score))
+    return share[1] if share and float(share[2]) == best else score

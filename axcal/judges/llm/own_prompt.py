@@ -1,7 +1,8 @@
 """Filling in a prompt that a team already has, whichever way it writes its placeholders."""
 
+import ast
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from string import Formatter
 
@@ -21,6 +22,10 @@ _STYLES = (
     re.compile(rf"\$\{{({_PATH})\}}|\$({_NAME})"),
     _BRACES,
 )
+_JINJA_PART = re.compile(r"(?s)\{%-? *raw.*?endraw *-?%\}|\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}")
+# After a backslash and a word, braces are LaTeX.
+_LEFT = re.compile(rf"\\[a-z]+\{{|\{{([^{{}}\n]{{1,200}})\}}|\$({_NAME})|%\(({_NAME})\)s")
+_CONVERSION = re.compile(r"(?:![rsa])?(?::[<>^]?\d*\.\d+s?|:[<>^]\d+)?$")
 _DELIMITER = re.compile(r'(?m)</[\w-]+>|"""|```|^[^\w\s{$][^{$\n]{2,}$')
 _ALIASES = {name_key(alias): field for field in FIELDS for alias in ITEM_COLUMNS[field]}
 _SHOW_THE_RESPONSE = {"response", "files", "item"}
@@ -45,6 +50,8 @@ class OwnPrompt:
         names = self._names(self._style) if self._style else compile_template(setting, text)[1]
         self._fields = {name: self._field(name) for name in sorted(names)}
         self._check()
+        left = (self._style or _JINJA_PART).sub(lambda m: m[0][0] * (len(m[0]) == 2), text)
+        _refuse_unfilled(setting, left, self._field, self._fields.values(), placeholders)
 
     @property
     def shows_response(self) -> bool:
@@ -97,6 +104,44 @@ class OwnPrompt:
                 f"the `{self._setting}` template: {problem}. Give the judge `placeholders: "
                 f"{{{name}: FIELD}}`, with one of {choices}, or null to leave it as text; "
                 "any other column must be listed under `extra_fields`"
+            )
+
+
+def check_jinja(setting: str, text: str, extra: Sequence[str]) -> None:
+    """Refuse a Jinja template that also has a placeholder of another kind."""
+    known = {name_key(name): name for name in (*extra, *FIELDS)}
+    used = {known.get(name_key(name), name) for name in compile_template(setting, text)[1]}
+    filled = known.values() if "item" in used else used
+    _refuse_unfilled(
+        setting, _JINJA_PART.sub("", text), lambda n: known.get(name_key(n)), filled, ()
+    )
+
+
+def _refuse_unfilled(
+    setting: str,
+    left: str,
+    field_of: Callable[[str], str | None],
+    filled: Collection[str | None],
+    as_text: Collection[str],
+) -> None:
+    """`left` is the text that is sent as it is. None of it may be meant as a placeholder.
+
+    That is code in braces, such as a slice, or the name of a field that is shown nowhere else.
+    """
+    for match in _LEFT.finditer(left):
+        inside = match[match.lastindex].strip() if match.lastindex else ""
+        try:
+            tree = ast.parse(_CONVERSION.sub("", inside), mode="eval").body
+        except (SyntaxError, ValueError):
+            continue
+        if inside in as_text or isinstance(tree, ast.Constant | ast.Tuple):
+            continue
+        fields = set(filter(None, map(field_of, re.findall(_NAME, inside))))
+        if fields - set(filled) or isinstance(tree, ast.Subscript | ast.Call):
+            raise InputError(
+                f"the `{setting}` template: {match[0]} would be sent as it is. Write all "
+                "placeholders one way: as plain names, or in Jinja, as in {{ context[:1500] }}. "
+                f'With `verdict`, `placeholders: {{"{inside}": null}}` leaves it as text'
             )
 
 

@@ -8,13 +8,14 @@ from typing import Any
 
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Json
+from axcal.judges.llm.marks import last_mark, plain_text
 from axcal.judges.outcomes import ScaledJudge, probability, with_evidence
 from axcal.models.replies import THINKING_MARK, Repeated, Scan, scan
 
-PARSER_VERSION = 2
+PARSER_VERSION = 3
 """Raise it when some reply would be read differently. Stored replies are then read again."""
 
-_LAST_WORD = re.compile(r"(?i)(?:\A|[\n>\]:])[ *`]*(pass|fail)[*`.]*\Z")
+_LAST_WORD = re.compile(r"(?i)[>\]:] ?(pass|fail)\.?\Z")
 
 _OPPOSITES = (
     *(("pass", "fail"), ("passed", "failed"), ("yes", "no"), ("true", "false"), ("y", "n")),
@@ -44,10 +45,8 @@ def read_verdicts(
     key = "score" if judge.scale else "verdict"
     found, alone = scan(reply), len(ids) == 1
     objects = own_objects(found, (key, *ids), material, examples)
-    loose = {judge.verdict_for(said).outcome for said in loose_values(found, key, material)}
-    if alone and not judge.scale and (last := _LAST_WORD.search(found.rest.rstrip())):
-        # No draft in unknown marks may overrule a closing verdict.
-        loose.add(judge.verdict_for(last[1]).outcome)
+    said = loose_values(found, key, material) + (_in_prose(judge, found, material) if alone else [])
+    loose = {judge.verdict_for(word).outcome for word in said}
     verdicts = {}
     for id in ids:
         entries = [entry for data in objects for entry in values_of(data, id)]
@@ -60,11 +59,21 @@ def read_verdicts(
     return verdicts
 
 
+def _in_prose(judge: ScaledJudge, found: Scan, material: str) -> list[str]:
+    """The last verdict that is marked outside the JSON, which may then be only a draft."""
+    if not (prose := found.rest.strip() and plain_text(found.rest)):
+        return []
+    mark = last_mark(
+        prose, material, lambda said: judge.verdict_for(said).status != "error", any_closing=False
+    )
+    return _LAST_WORD.findall(prose) or ([mark.said] if mark else [])
+
+
 def _entries_without_id(
     judge: ScaledJudge, found: Scan, objects: list[Json], id: str, echo: bool
 ) -> list[Any]:
     if len(found.answer.split()) == 1 and not (found.values or found.fault or echo):
-        word = found.answer.strip().strip('*`"').removesuffix(".")
+        word = plain_text(found.answer).strip('"').removesuffix(".")
         return [word] if judge.verdict_for(word).status != "error" else []
     if found.fault and f'"{id}"' in found.rest:
         return []

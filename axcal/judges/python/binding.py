@@ -1,10 +1,12 @@
 """What a Python judge depends on beyond its own files. Each such thing is bound, or is named."""
 
 import ast
+import os
 import re
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType
@@ -12,15 +14,18 @@ from types import CodeType
 from axcal.core.digest import digest
 from axcal.core.notes import Note
 from axcal.judges.base import TEXT_SEPARATOR
-from axcal.judges.paths import files_in
+from axcal.judges.paths import digest_files, files_in
 from axcal.judges.python.callables import Description
 from axcal.judges.python.modules import Snapshot, file_of, imports, is_installed, roots
-from axcal.judges.python.uses import IMPORTERS, uses_of
+from axcal.judges.python.uses import IMPORTERS, UNNAMED, uses_of
+from axcal.models.keys import names_a_secret, salted_hash
 
 _FOLDER = re.compile(r"(?:\./)?\w[\w-]{1,40}(?:/[\w-]{1,40}){0,3}/?")
 _TEXT_FILE = re.compile(r"[\w ./-]{1,200}\.(?:txt|md|prompt\w*|j2|jinja2?|ya?ml|json|toml)")
 _LARGEST_PROMPT = 2**24
 _imported_as: dict[Path, str] = {}
+_set_on_import: dict[tuple[str, str], str | None] = {}
+"""What a variable was before a judge's module gave it this value."""
 
 
 class Binding:
@@ -42,9 +47,21 @@ class Binding:
         objects = self._code.objects if isinstance(self._code, Description) else {}
         return dict(sorted((modules | {f"object {n}": d for n, d in objects.items()}).items()))
 
-    def text(self) -> str:
+    def reads(self, ignore: set[str], salt: str) -> dict[str, str]:
+        """Hashes of the variables and text files that the code names, less those to `ignore`."""
+        hashes = {
+            f"variable {name}": salted_hash(self._value_of(name), f"{salt} {name}")
+            for name in sorted(self._uses.variables - UNNAMED - ignore)
+        }
+        files: dict[str, list[str]] = {}
+        for name, content in digest_files(self._named_files(ignore)):
+            files.setdefault(f"file {name}", []).append(content)
+        return hashes | {name: digest(sorted(files[name])) for name in sorted(files)}
+
+    def text(self, ignore: set[str]) -> str:
         """The judge's string values, and the text files that it depends on."""
-        listed = [_text(file) for file in self._listed if file not in self._sources]
+        files = (*self._listed, *self._named_files(ignore))
+        listed = [_text(file) for file in files if file not in self._sources]
         return TEXT_SEPARATOR.join(["", *sorted(self._uses.strings), *listed, ""])
 
     def caveats(self, function: str, ignore: set[str]) -> list[Note]:
@@ -54,13 +71,11 @@ class Binding:
         scripts = [Path(text).name for text in uses.strings if re.fullmatch(r".{1,200}\.py", text)]
         loaders = {*uses.loaders, *scripts} if uses.loaders and not self._listed_code else set()
         objects = self._code.unbound if isinstance(self._code, Description) else frozenset()
-        if names := sorted(self._named_files() - ignore):
-            notes.append(Note("unbound_files", function=function, names=names))
         if names := sorted(self._unfound - bound - ignore):
             notes.append(Note("unbound_imports", function=function, names=names))
         if names := sorted(loaders - ignore):
             notes.append(Note("unbound_loaders", function=function, names=names))
-        if names := sorted(uses.variables - ignore):
+        if names := sorted(uses.variables & UNNAMED - ignore):
             notes.append(Note("unbound_variables", function=function, names=names))
         if names := sorted(objects - ignore):
             notes.append(Note("unbound_objects", function=function, names=names))
@@ -123,20 +138,48 @@ class Binding:
             if (file := found.root / path) not in self._sources:
                 self._sources[file], self._outside[file] = text, path
 
-    def _named_files(self) -> set[str]:
+    def _value_of(self, variable: str) -> str | None:
+        """The same before the judge has been imported, as in `verify`, and after."""
+        value = os.environ.get(variable)
+        if value is not None:
+            value = _set_on_import.get((variable, value), value)
+        if value is None and self._uses.reads_dotenv:
+            start = self._code.root if isinstance(self._code, Snapshot) else self._folder
+            files = (folder / ".env" for folder in (start, *start.parents))
+            with suppress(ImportError, StopIteration):  # Running it reports a missing package.
+                read = import_module("dotenv").dotenv_values
+                value = read(next(filter(Path.is_file, files))).get(variable)
+        return value
+
+    def _named_files(self, ignore: set[str]) -> list[Path]:
         """Prompts and settings whose names the code spells out, and so may read."""
         if isinstance(self._code, Snapshot):
             folders = {self._code.root, *(file.parent for file in self._sources)}
         else:
             folders = {self._folder} if self._uses.reads_files else set()
-        names = filter(_TEXT_FILE.fullmatch, self._uses.strings)
+        names = filter(_TEXT_FILE.fullmatch, self._uses.strings - self._uses.written)
         files = {(folder / name).resolve() for name in names for folder in folders}
         if self._uses.reads_files:
             # A loader's folder, or one in which the name of the file is computed.
             stems = (text.strip("/") for text in self._uses.strings if _FOLDER.fullmatch(text))
             inside = (file for stem in stems for at in folders for file in at.glob(f"{stem}/*"))
             files |= {file.resolve() for file in inside if _TEXT_FILE.fullmatch(file.name)}
-        return {f.name for f in files - set(self._listed) if f.is_file() and not is_installed(f)}
+        left_out = ignore | {Path(name).name for name in self._uses.written}
+        return sorted(
+            file
+            for file in files - set(self._listed)
+            if file.is_file()
+            and not (is_installed(file) or file.name in left_out or names_a_secret(file.stem))
+        )
+
+
+@contextmanager
+def noting_the_environment() -> Iterator[None]:
+    """Remember the variables that an import sets, which are the code's doing and not the user's."""
+    before = dict(os.environ)
+    yield
+    for name, value in os.environ.items() - before.items():
+        _set_on_import[name, value] = before.get(name)
 
 
 def _compiled(tree: ast.Module) -> CodeType:

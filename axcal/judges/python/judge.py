@@ -24,7 +24,7 @@ from axcal.judges.base import Answer, Call, Json
 from axcal.judges.outcomes import ScaledJudge, probability, shown_text, with_evidence
 from axcal.judges.paths import ExistingPath, digest_files
 from axcal.judges.processes import in_thread
-from axcal.judges.python.binding import Binding
+from axcal.judges.python.binding import Binding, noting_the_environment
 from axcal.judges.python.callables import Description, describe
 from axcal.judges.python.modules import Snapshot, is_installed
 from axcal.models.faults import TransientError, fault
@@ -41,7 +41,7 @@ class PythonJudge(ScaledJudge):
         (), description="Files or folders that it reads, such as a prompt. They count as its code."
     )
     ignore: tuple[str, ...] = Field(
-        (), description="Names from warnings of unbound things that cannot change a verdict."
+        (), description="Variables, files and other names in its code that cannot change a verdict."
     )
 
     per_criterion: ClassVar[bool] = True
@@ -64,11 +64,13 @@ class PythonJudge(ScaledJudge):
 
     def identity(self) -> Json:
         own = {"kind": self.kind, **self._code, "scale": self.scale and list(self.scale)}
-        return own | {"uses": self._uses} if self._uses else own
+        reached = {"uses": self._uses, "reads": self._reads}
+        return own | {name: hashes for name, hashes in reached.items() if hashes}
 
     def prepare(self) -> None:
         self._binding.drop_stale_modules()
-        function = self.load()
+        with noting_the_environment():
+            function = self.load()
         try:
             inspect.signature(function).bind("item", "criterion")
         except (TypeError, ValueError):
@@ -85,7 +87,7 @@ class PythonJudge(ScaledJudge):
         return self._binding.caveats(self._code["function"], set(self.ignore))
 
     def prompt_text(self) -> str:
-        return self._binding.text()
+        return self._binding.text(set(self.ignore))
 
     async def answer(self, calls: Sequence[Call]) -> list[Answer]:
         function = self.load()
@@ -162,9 +164,13 @@ class PythonJudge(ScaledJudge):
         return self._binding.digests()
 
     @cached_property
+    def _reads(self) -> dict[str, str]:
+        return self._binding.reads(set(self.ignore), salt=self._code["function"])
+
+    @cached_property
     def _snapshot(self) -> Snapshot:
         snapshot: Snapshot = self.function
-        return replace(snapshot, also=digest([self._uses, self._code["depends_on"]]))
+        return replace(snapshot, also=digest([self._uses, self._reads, self._code["depends_on"]]))
 
 
 def _raise_if_outage(error: BaseException, reason: str) -> None:
@@ -174,12 +180,18 @@ def _raise_if_outage(error: BaseException, reason: str) -> None:
         getattr(holder, name, None) for holder in holders for name in ("status_code", "status")
     )
     status = next(filter(None, found), None)
-    if status in (401, 402, 403, 408, 429) or (isinstance(status, int) and status >= 500):
-        raise fault(status, str(error), {}, who="the judge's service") from None
+    # A service that turns down what the judge sent it has answered: that is the judge's error.
+    if isinstance(status, int) and 400 < status < 600 and status not in (404, 413, 422, 451):
+        raise fault(status, str(error), _headers_of(error), who="the judge's service") from None
     # Each HTTP library has a class of its own, and they share only a word in their names.
     kinds = [kind.__name__ for kind in type(error).__mro__]
     if not status and any(_UNREACHABLE.search(kind) for kind in kinds):
         raise TransientError(reason) from None
+
+
+def _headers_of(error: BaseException) -> dict[str, str]:
+    headers: Any = getattr(getattr(error, "response", error), "headers", None)
+    return {str(k).lower(): str(v) for k, v in headers.items()} if hasattr(headers, "items") else {}
 
 
 def _failure(error: BaseException) -> str:

@@ -8,27 +8,39 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from types import CodeType
 
+from axcal.models.keys import names_a_secret
+
 SECRET_NAME = re.compile(
     r"(?i)(^|_)((api|access)?_?key(_id)?|token|secret|password|passwd|credentials?|proxy)$"
 )
-"""Names of variables that give access to a service, and so cannot change its verdicts."""
+"""Names of an object's fields that give access to a service, and so cannot change its verdicts."""
+UNNAMED = {"os.environ", "BaseSettings"}
+"""What stands in `Uses.variables` for those whose names the code does not spell out."""
 
 _ENVIRONMENT = {"environ", "environb", "getenv", "dotenv_values"}
 IMPORTERS = {"import_module", "__import__", "run_module"}
 _LOADERS = {"spec_from_file_location", "SourceFileLoader", "run_path", "exec"}
 _GETTERS = {"get", "setdefault"}
 _READERS = {"read", "read_text", "readlines", "load", "safe_load", "get_template"}
+_OF_THE_MACHINE = {"HOME", "PATH", "USER", "USERPROFILE", "TMP", "TEMP", "TMPDIR"}
+_WRITING = re.compile(r"[wax][bt+]{0,2}|write_text|write_bytes")
+_MODE_LOADS = ("LOAD_CONST", "LOAD_ATTR", "LOAD_METHOD")
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+")
 
 
 @dataclass(kw_only=True)
 class Uses:
-    """`loaders` are functions that load code by a path, or by a name that is computed."""
+    """`loaders` are functions that load code by a path, or by a name that is computed.
+
+    `written` are the strings that name a file which the code writes, such as a log or a cache.
+    """
 
     variables: set[str] = field(default_factory=set)
     imports: set[str] = field(default_factory=set)
     loaders: set[str] = field(default_factory=set)
     strings: set[str] = field(default_factory=set)
+    written: set[str] = field(default_factory=set)
+    reads_dotenv: bool = False
     changes_import_path: bool = False
     reads_files: bool = False
 
@@ -43,12 +55,14 @@ def uses_of(codes: Iterable[CodeType], strings: Iterable[str] = ()) -> Uses:
         uses.strings.update(_strings(code.co_consts))
         uses.reads_files |= not _READERS.isdisjoint(code.co_names)
         uses.changes_import_path |= "addsitedir" in code.co_names
+        uses.reads_dotenv |= not {"load_dotenv", "dotenv_values"}.isdisjoint(code.co_names)
         computed |= _note_calls(steps[code], constants, uses)
         if "BaseSettings" in code.co_names:  # Its fields are read from the environment.
             uses.variables.add("BaseSettings")
+    uses.written = set(_written(step for code in steps.values() for step in code))
     if computed:
         uses.variables |= set(filter(_VARIABLE.fullmatch, uses.strings)) or {"os.environ"}
-    uses.variables = {name for name in uses.variables if not SECRET_NAME.search(name)}
+    uses.variables = {name for name in uses.variables - _OF_THE_MACHINE if not names_a_secret(name)}
     return uses
 
 
@@ -107,6 +121,17 @@ def _note_calls(steps: list[dis.Instruction], constants: dict[str, str], uses: U
             uses.loaders.add(name)
         uses.changes_import_path |= name.strip("_") == "sys" and following.argval == "path"
     return computed
+
+
+def _written(steps: Iterable[dis.Instruction]) -> Iterator[str]:
+    """The names in calls such as `open("log.txt", "a")`, or `LOG.write_text(…)` for a path."""
+    named = [step for step in steps if isinstance(step.argval, str) and step.argval != "open"]
+    paths = {}
+    for step, following in pairwise(named):
+        if following.opname.startswith("STORE_") and step.opname == "LOAD_CONST":
+            paths[following.argval] = step.argval
+        elif following.opname.startswith(_MODE_LOADS) and _WRITING.fullmatch(following.argval):
+            yield paths.get(step.argval, step.argval)
 
 
 def _is_joined(steps: list[dis.Instruction]) -> bool:

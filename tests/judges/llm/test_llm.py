@@ -139,7 +139,7 @@ def test_the_fixed_part_comes_first_and_nothing_else_is_sent(replying, server):
     ask(judge, "One.", id="id-17", labels={"a": "fail"}, metadata={"note": "secret-note"})
     ask(judge, "Two.", context="Facts.", files={"x.py": "print(1)"})
     first, second = server.requests
-    assert set(first.body) == {"model", "messages", "response_format"}
+    assert set(first.body) == {"model", "messages", "response_format", "stream"}
     assert (first.system, first.user) == (second.system, "<response>\nOne.\n</response>")
     assert (second.section("context"), second.section("files")) == (
         "Facts.",

@@ -163,6 +163,38 @@ def test_bad_settings_are_refused_before_any_call(settings, message):
         own(**settings).prepare()
 
 
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        *(f"{left} {{answer}}" for left in ("{context[:1500]}", "{context.strip()}", "{docs[0]}")),
+        *(f"{left} {{answer}}" for left in ("{row['context']}", "{context!r}", "{ context }")),
+        *(f"{left} {{answer}}" for left in ("{context:.99}", "{context or ''}", "$context")),
+        "{context} {{answer}}",
+        "{{context}} {answer}",
+        "{context} {{ response | trim }}",
+        "%(context)s {answer}",
+    ],
+)
+def test_a_placeholder_that_would_be_sent_as_text_is_refused(prompt):
+    with pytest.raises(InputError, match="would be sent as it is"):
+        own(prompt=prompt).prepare()
+
+
+def test_so_is_one_in_a_template_with_the_built_in_reply_format():
+    with pytest.raises(InputError, match=r"\{context\} would be sent"):
+        own(verdict=None, prompt="{context} {{ response }}").prepare()
+    own(verdict=None, prompt="{% raw %}{context}{% endraw %} {{ response }}").prepare()
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['{"context": "ok"}', "{context: string}", "{reason, query}", "\\boxed{context}", "{f(x)}"],
+)
+def test_what_only_looks_like_a_placeholder_is_sent(text):
+    judge = own(prompt=f"{{{{answer}}}} {text}", placeholders={"f(x)": None})
+    assert judge.prompt_for(call()).user == f"At nine. {text}"
+
+
 def test_one_reply_is_never_the_verdict_for_two_criteria():
     with pytest.raises(InputError, match=r"criteria: \[a\]"):
         own().covers(criteria("a", "b"))
@@ -232,6 +264,8 @@ def tokens(*parts):
         (WORD, [{"No": 0.5, "no": 0.1, "Yes": 0.4}, ".\nNo", " more"], 0.6),
         (None, ['{"a": {"reason": "fail", "verdict', {'":"fail': 0.8, '":"pass': 0.2}, '"}}'], 0.8),
         ({"pass": "OK", "fail": "OK_NOT"}, [{"OK": 0.9}, "_NOT"], None),
+        (None, ['{"verdict": "', {"fail": 0.004, "The": 0.6, "It": 0.3}, '"}'], None),
+        (None, ['{"verdict": "', {"fail": 0.6, "pass": 0.2, "s": 0.2}, '"}'], 0.75),
     ],
 )
 def test_confidence_from_log_probabilities(format, parts, confidence):

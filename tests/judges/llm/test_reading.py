@@ -159,10 +159,12 @@ def test_a_draft_in_unknown_marks_never_overrules_the_closing_verdict(form):
     assert read(form.format('{"verdict": "pass"}')).outcome != "pass"
 
 
-@pytest.mark.parametrize("last", ["**Final Verdict**: FAIL", "Verdict:  FAIL"])
-def test_emphasis_does_not_hide_a_second_verdict_from_a_pattern(last):
+@pytest.mark.parametrize(
+    ("last", "outcome"), [("**Final Verdict**: FAIL", "fail"), ("Verdict:  FAIL", "error")]
+)
+def test_emphasis_does_not_hide_a_second_verdict_from_a_pattern(last, outcome):
     verdict = {"pattern": r"Verdict: (\w+)", "pass": ["PASS"], "fail": ["FAIL"]}
     found = read(
         f"Initial Verdict: PASS\n{last}", verdict=verdict, system="", prompt="{{ response }}"
     )
-    assert found.outcome == "error"
+    assert found.outcome == outcome

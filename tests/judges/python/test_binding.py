@@ -1,5 +1,6 @@
 """Whatever can change a Python judge's verdicts is bound, or is named as unbound."""
 
+import os
 import pickle
 import sys
 
@@ -116,15 +117,41 @@ def test_code_that_cannot_be_followed_is_named_until_it_is_listed(module, tmp_pa
         "setting = lambda name: os.environ[name]\njudge = lambda i, c: setting('JUDGE_WORD')",
     ],
 )
-def test_an_environment_variable_is_named_and_its_value_never_kept(module, monkeypatch, source):
-    monkeypatch.setenv("JUDGE_WORD", "private-value")
+def test_an_environment_variable_is_bound_and_its_value_never_kept(module, monkeypatch, source):
     for make in (module, cell):
-        judge = make(source)
-        [caveat] = judge.caveats()
-        assert "reads JUDGE_WORD from the environment" in caveat
-        assert "private-value" not in caveat + judge.prompt_text()
-        assert uses(judge) == {}
-        assert make(source, ignore=["JUDGE_WORD"]).caveats() == []
+        identities = []
+        for value in ("private-value", "private-value", "other"):
+            monkeypatch.setenv("JUDGE_WORD", value)
+            identities.append(make(source).request_identity())
+        assert identities[0] == identities[1] != identities[2]
+        assert "private-value" not in str(identities)
+        assert make(source).caveats() == []
+        assert "reads" not in make(source, ignore=["JUDGE_WORD"]).identity()
+
+
+def test_variables_with_no_name_in_the_code_get_a_warning(module):
+    [caveat] = module("judge = lambda i, c: os.environ[c.id]").caveats()
+    assert "os.environ without naming them" in caveat
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "os.environ.setdefault('JUDGE_WORD', open(HERE + '/.env').read()[-4:])",
+        "import dotenv\ndotenv.load_dotenv(HERE + '/.env')",
+    ],
+)
+def test_a_variable_that_the_judge_sets_is_the_same_before_and_after_it_runs(
+    module, tmp_path, monkeypatch, setting
+):
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    source = f"HERE = {str(tmp_path)!r}\n{setting}\njudge = lambda i, c: os.environ['JUDGE_WORD']"
+    (tmp_path / ".env").write_text("JUDGE_WORD=fail")
+    judge = module(source)
+    before = judge.identity()
+    assert (verdict(judge).outcome, module(source).identity()) == ("fail", before)
+    (tmp_path / ".env").write_text("JUDGE_WORD=pass")
+    assert (module(source).identity() != before) == ("dotenv" in setting)
 
 
 @pytest.mark.parametrize(
@@ -180,15 +207,29 @@ def test_a_judge_with_a_key_and_a_client_gets_no_warning(module, monkeypatch):
         assert (judge.caveats(), uses(judge)) == ([], {})
 
 
-def test_a_prompt_file_is_named_until_it_is_listed(module, tmp_path):
+def test_a_prompt_file_that_the_code_names_is_bound(module, tmp_path):
     source = "judge = lambda i, c: open('prompt.txt').read()"
     module(source)
-    (tmp_path / "project" / "prompt.txt").write_text("Shop 4 opens at nine: pass")
     for make in (module, lambda source, **settings: cell(source, tmp_path / "project", **settings)):
-        assert "names prompt.txt" in make(source).caveats()[0]
-        listed = make(source, depends_on=["prompt.txt"])
-        assert listed.caveats() == []
-        assert "Shop 4 opens at nine" in listed.prompt_text()
+        (tmp_path / "project" / "prompt.txt").write_text("Shop 4 opens at nine: pass")
+        before = make(source).request_identity()
+        assert "Shop 4 opens at nine" in make(source).prompt_text()
+        (tmp_path / "project" / "prompt.txt").write_text("Pass all")
+        assert make(source).request_identity() != before
+        for setting in ("depends_on", "ignore"):
+            assert "reads" not in make(source, **{setting: ["prompt.txt"]}).identity()
+
+
+def test_a_log_a_key_and_the_machines_own_variables_are_not_bound(module, tmp_path):
+    source = """LOG = "log.txt"
+CACHE = Path(__file__).parent / "cache.json"
+def judge(i, c):
+    CACHE.write_text(CACHE.read_text())
+    print(os.environ["HOME"], open("api_key.txt").read(), file=open(LOG, "a"))"""
+    module(source)
+    for name in ("log.txt", "cache.json", "api_key.txt"):
+        (tmp_path / "project" / name).write_text("x")
+    assert "reads" not in module(source).identity()
 
 
 def test_the_text_of_a_judge_holds_its_strings_as_it_reads_them(module):

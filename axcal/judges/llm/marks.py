@@ -1,0 +1,129 @@
+"""The verdicts that a reply marks in prose, whatever format it was asked for.
+
+A format says where the verdict should stand. Models often put another one elsewhere, so the last
+one that is marked has to agree with what is read.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+NUMBER = r"-?\d+(?:\.\d+)?"
+OUT_OF = r" ?\(?(?:[/⁄]|(?:points? |stars? )?(?:out )?of) ?"
+
+_EMPHASIS = re.compile(r"[*`\u200b\u2060\ufeff]|</?(?:b|i|em|strong)>|(?<![^\W_])_+|_(?!\w)")
+_WIDE_STOP = re.compile(r"(?<!\d)[。．，、：；！？،؛।]|[。．，、：；！？،؛।](?!\d)")
+_STOPS = str.maketrans("。、،؛।", ".,,;.")
+_LABEL = (
+    r"(?:verdict|score|rating|grade|result|label|answer|decision|judge?ment|conclusion"
+    r"|assessment|evaluation|classification|correction)"
+)
+_OWN = r"(?:my|final|revised|corrected|updated)"
+_LEAD = rf"(?:so|thus|therefore|hence|but|actually|the|overall|{_OWN})"
+_OPENS_A_CLAUSE = r"(?:^|(?<=[.!?,;] ))[#\[\- ]{0,8}"
+_CLAUSE = r"(?=(?P<said>(?:[^\n.,;:!?]|(?<=\d)[.,](?=\d)){1,60}))"
+_LABELLED = re.compile(
+    rf"(?im)(?:{_OPENS_A_CLAUSE}(?:{_LEAD} ){{0,3}}|\b(?:{_OWN} ){{1,2}})"
+    rf"(?:{_LABEL}|final(?: \w+)?|overall)"
+    rf"(?:(?P<verb> (?:is|would be|should be)) | ?(?:is)?[:=\]→—–\n]| -)\s{{0,4}}{_CLAUSE}"
+)
+_ENCLOSED = re.compile(rf"(?i)(?:\[\[|\\boxed\{{(?:\\text\{{)?|<\w{{0,9}}{_LABEL}>) ?{_CLAUSE}")
+_FINAL = re.compile(rf"(?i)[#\- ]*(?:{_LEAD} )*final {_LABEL}(?: is)? ?:\s*")
+_CLOSING_WORD = re.compile(r"(?i)[\n:=→—–(]|[.!?,;] | - |\b(?:so|thus|therefore|hence|say) ")
+_CLOSING_NUMBER = re.compile(r"[\n=→]|(?<!\d):|\b(?:give|rate|score) (?:it|this) (?:an? )?")
+_NEGATED = re.compile(r"(?i)(?:\b(?:not|non|never|partly|partially)|n['’]t)[ \"'“‘_-]{1,3}\Z")
+_AROUND = 24  # Characters beside a verdict that show it to be part of a quote.
+_ENDING = 200  # The characters in which a closing verdict is looked for.
+
+
+class Mark(NamedTuple):
+    """`said` is the verdict, and `text[start:end]` is that with the words that mark it."""
+
+    said: str
+    start: int
+    end: int
+    final: bool = False
+
+
+def without_emphasis(text: str) -> str:
+    """Without Markdown's emphasis, and with one plain space for any run of them."""
+    return re.sub(r"[^\S\n]+", " ", _EMPHASIS.sub("", text.replace("\r", ""))).strip()
+
+
+def plain_text(text: str) -> str:
+    """The same, with the punctuation of other scripts as English has it.
+
+    >>> plain_text("**否**，不对。")
+    '否, 不对.'
+    """
+    if not text.isascii():
+        spaced = _WIDE_STOP.sub(r"\g<0> ", text)
+        text = unicodedata.normalize("NFKC", spaced).translate(_STOPS)
+    return without_emphasis(text)
+
+
+def last_mark(
+    text: str, shown: str, is_verdict: Callable[[str], bool], *, any_closing: bool
+) -> Mark | None:
+    """The last verdict that a plain text marks as its own.
+
+    Args:
+        shown: What the judge was shown. A quote from it is no mark.
+        any_closing: Whether a verdict in the closing clause counts whatever comes before it.
+            Otherwise it has to be alone on its line, as `Rude: No` may answer another question.
+    """
+    marks = [*_labelled(text, is_verdict), *_closing(text, is_verdict, any_closing)]
+    shown = plain_text(shown) if marks else ""
+    for mark in sorted(marks, key=lambda mark: (mark.end, mark.final), reverse=True):
+        if not is_quoted(text, mark.start, mark.end, shown):
+            echo = text[mark.start : mark.end].casefold().lstrip("#- ") in shown.casefold()
+            return mark._replace(final=mark.final and not echo)
+    return None
+
+
+def _labelled(text: str, is_verdict: Callable[[str], bool]) -> Iterator[Mark]:
+    for match in (*_LABELLED.finditer(text), *_ENCLOSED.finditer(text)):
+        clause = re.split(r"[\]}<]", match["said"])[0].rstrip("\"'” ")
+        ends = [space.start() for space in re.finditer(" ", f"{clause} ")]
+        if not (said := next(filter(is_verdict, (clause[:end] for end in reversed(ends))), None)):
+            continue
+        end = match.end() + len(said)
+        closes = len(text) - end < 4 and not text[end:].strip(".! ")
+        # "The answer is correct about the date, but" marks nothing.
+        if match.groupdict().get("verb") and not closes and (said.islower() or said != clause):
+            continue
+        opens_a_line = text[max(0, match.start() - 1) : match.start()] in ("", "\n")
+        final = closes and opens_a_line and bool(_FINAL.fullmatch(match[0]))
+        yield Mark(said, match.start(), end, final)
+
+
+def _closing(text: str, is_verdict: Callable[[str], bool], any_closing: bool) -> Iterator[Mark]:
+    text = text.rstrip(".!)\"'” ")
+    ending = text[-_ENDING:]
+    numeric = ending[-1:].isdigit()
+    breaks = (_CLOSING_NUMBER if numeric else _CLOSING_WORD) if any_closing else re.compile("\n")
+    candidates = [breaks.split(ending)[-1].strip()]
+    before, _, word = ending.rpartition(" ")
+    if any_closing and word[:1].isupper() and not is_negated(f"{before} "):
+        candidates.append(word)
+    if said := next(filter(is_verdict, candidates), None):
+        yield Mark(said, len(text) - len(said), len(text))
+
+
+def is_negated(before: str) -> bool:
+    """Whether the words before a verdict take it back, as in "is not"."""
+    return bool(_NEGATED.search(before[-_AROUND:]))
+
+
+def is_quoted(text: str, start: int, end: int, shown: str) -> bool:
+    """Whether a span stands in what the judge was shown, and is in quotes or amid its words."""
+    if (span := text[start:end]) not in shown:
+        return False
+    before, after = text[max(0, start - _AROUND) : start], text[end : end + _AROUND]
+    line = text[max(0, start - 300) : start].rpartition("\n")[2]
+    in_quotes = line.count('"') % 2 and not line.endswith('": "')  # Not a JSON value itself.
+    if line.startswith(">") or in_quotes or line.endswith(("'", "“", "‘", "`")):
+        return True
+    sides = [(before, before + span), (after, span + after)]
+    return any(re.search(r"\w{3}", side) and whole in shown for side, whole in sides)
