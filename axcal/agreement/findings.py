@@ -11,8 +11,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from axcal.agreement.labels import read_scale, read_verdicts
+from axcal.agreement.labels import JudgeColumn, read_scale, read_verdicts
 from axcal.agreement.measures import JudgeAgainstPeople, among_people
+from axcal.agreement.ranking import rank_judges
 from axcal.agreement.results import MOST_LISTED, Agreement, Conflict, Disagreement, SliceMeasures
 from axcal.agreement.table import Recorded
 from axcal.core.errors import InputError
@@ -21,7 +22,7 @@ from axcal.core.scales import Scale
 from axcal.core.text import shorten
 from axcal.formats.tables.cells import cell_number
 from axcal.formats.tables.reading import read_columns
-from axcal.measuring.observations import Rows, code_of
+from axcal.measuring.observations import Codes, Rows, code_of
 from axcal.measuring.raters import TIE, UNLABELLED, consensus_of
 from axcal.stats.alt_test import alt_test
 from axcal.stats.raters import Ratings
@@ -58,19 +59,27 @@ class AgreeOptions:
 def measure_agreement(recorded: Recorded, options: AgreeOptions, *, details: bool) -> Agreement:
     """With `details`, the text of each disagreement is read however large the table is."""
     words, scale = recorded.words, _scale_of(recorded, options)
-    (name, column), *others = recorded.judges.items()
-    judge = read_verdicts(column, words, scale, options.threshold)
-    if options.threshold is not None and judge.error.all():
-        raise InputError(f"--threshold needs scores, but {name!r} holds no number")
     codes = np.array([code_of(word, scale) for word in words])
     ratings = replace(recorded.ratings, label=codes[recorded.ratings.label])
     truth = consensus_of(ratings, scale)
     rows, ties = np.flatnonzero(truth >= 0), recorded.ids[truth == TIE]
-    against = JudgeAgainstPeople(
-        scale=scale, truth=truth, judge=judge, group=ratings.group, confidence=options.confidence
-    )
-    swapped = read_verdicts(others[0][1], words, scale) if others else None
-    wrong = rows[judge.code[rows] != truth[rows]]
+    orders = _orders(recorded, options)
+    judges = {
+        name: JudgeAgainstPeople(
+            scale=scale,
+            truth=truth,
+            judge=_read_judge(recorded, name, scale, options.threshold),
+            group=ratings.group,
+            confidence=options.confidence,
+            cut=options.threshold is not None,
+        )
+        for name in orders
+    }
+    ranked_by, ranking = rank_judges(judges, rows) if len(judges) > 1 else (None, None)
+    name = ranking[0].judge if ranking else next(iter(judges))
+    against, judge, (column, *other_order) = judges[name], judges[name].judge, orders[name]
+    swapped = read_verdicts(other_order[0], words, scale) if other_order else None
+    wrong = against.wrong(rows)
     disagreements = pd.DataFrame(
         {
             "id": recorded.ids[wrong].astype(str),
@@ -82,6 +91,8 @@ def measure_agreement(recorded: Recorded, options: AgreeOptions, *, details: boo
     found = Agreement(
         **vars(against.measures(rows)),
         judge=name,
+        ranked_by=ranked_by,
+        ranking=ranking,
         fail=list(scale.failing),
         groups=len(np.unique(ratings.group[rows])),
         grouped_by=recorded.group_rule,
@@ -98,19 +109,36 @@ def measure_agreement(recorded: Recorded, options: AgreeOptions, *, details: boo
         conflicts=[
             Conflict(str(recorded.ids[item]), who) for item, who in recorded.conflicts[:MOST_LISTED]
         ],
-        stray_labels=dict(Counter(strays).most_common(MOST_LISTED)),
+        stray_labels=dict(strays.most_common(MOST_LISTED)),
         disagreeing=len(wrong),
         disagreements=disagreements,
         details=_details(recorded, wrong, disagreements) if details or len(truth) <= _SMALL else [],
         notes=recorded.notes,
         warnings=[],
     )
-    if scale.failing and len(scale.passing) > 1 and not (scale.ordered or recorded.named.passing):
-        found.warnings.append(Note("taken_as_passing", labels=[*map(repr, scale.passing)]))
+    found.warnings.extend(_assumed(against, recorded))
+    if against.only_ranks:
+        found.notes.append(Note("only_ranks", judge=name))
     found.warnings.extend(_warnings(found, recorded, strays, ties))
     if len(recorded.raters) > 1:
         return _with_raters(found, ratings, recorded.raters, against, options)
     return found
+
+
+def _orders(recorded: Recorded, options: AgreeOptions) -> dict[str, list[Codes]]:
+    """Each judge's verdicts, and after them those in the swapped order if there are any."""
+    names, columns = list(recorded.judges), list(recorded.judges.values())
+    count = len(names) // 2 if options.swapped else len(names)
+    return {name: columns[at::count] for at, name in enumerate(names[:count])}
+
+
+def _read_judge(
+    recorded: Recorded, name: str, scale: Scale, threshold: float | None
+) -> JudgeColumn:
+    judge = read_verdicts(recorded.judges[name], recorded.words, scale, threshold)
+    if threshold is not None and judge.error.all():
+        raise InputError(f"--threshold needs scores, but {name!r} holds no number")
+    return judge
 
 
 def _scale_of(recorded: Recorded, options: AgreeOptions) -> Scale:
@@ -118,10 +146,13 @@ def _scale_of(recorded: Recorded, options: AgreeOptions) -> Scale:
     for word in words if options.scores else ():
         if re.fullmatch(r"-?\d+,\d+", word):
             cell_number(word, recorded.table.name)  # Raises: all clear cases were respelled.
-    verdicts = np.concatenate(list(recorded.judges.values()))
+    given = {
+        name: _tally(np.concatenate(orders), words)
+        for name, orders in _orders(recorded, options).items()
+    }
     return read_scale(
         {words[word] for word in np.unique(recorded.ratings.label)},
-        _tally(verdicts, words) if options.threshold is None else {},
+        given if options.threshold is None else {},
         recorded.named,
         ordinal=options.ordinal,
         ask=not options.swapped,
@@ -151,9 +182,13 @@ def _with_raters(
     )
     if humans.warning:
         warnings.append(humans.warning)
-    points = np.array(scale.labels, float) if scale.ordered else None
+    if against.only_ranks:
+        return replace(found, humans=humans, warnings=warnings)
+    scale = against.metrics.observations.scale
+    ratings = replace(ratings, label=against.as_compared(ratings.label))
+    points = np.array(scale.labels, float) if scale.ordered and not against.cut else None
     test = partial(alt_test, ratings, raters, values=points, epsilon=options.epsilon)
-    result = test(against.judge.score if scale.ordered else against.judge.code)
+    result = test(against.judge.code if points is None else against.judge.score)
     # With one common label and noisy raters, a judge that never reads the item passes too.
     commonest = int(np.bincount(ratings.label).argmax())
     always = np.full(len(ratings.group), commonest if points is None else points[commonest])
@@ -188,9 +223,15 @@ def _texts(recorded: Recorded, items: Rows) -> list[dict[str, str]]:
     return [{} for _ in items]
 
 
-def _tally(column: Rows, words: Sequence[str]) -> dict[str, int]:
+def _tally(column: Rows, words: Sequence[str]) -> Counter[str]:
     counts = np.bincount(column).tolist()
-    return {word: count for word, count in zip(words, counts, strict=False) if word and count}
+    return +Counter(dict(zip(words[1:], counts[1:], strict=False)))
+
+
+def _assumed(against: JudgeAgainstPeople, recorded: Recorded) -> Iterator[Note]:
+    scale = against.scale
+    if scale.failing and len(scale.passing) > 1 and not (scale.ordered or recorded.named.passing):
+        yield Note("taken_as_passing", labels=[*map(repr, scale.passing)])
 
 
 def _warnings(
@@ -198,7 +239,7 @@ def _warnings(
 ) -> Iterator[Note]:
     if not found.n:
         yield Note("all_tied")
-    elif found.fail and None in (found.tpr.value, found.tnr.value):
+    elif found.confusion and None in (found.tpr.value, found.tnr.value):
         yield Note("one_class")
     if _looks_inverted(found):
         yield Note("inverted")
@@ -220,7 +261,7 @@ def _looks_inverted(found: Agreement) -> bool:
     """A kappa just below 0 is common with rare defects, so the misses must also be most items."""
     if found.ordinal:
         # Errors stand in as the farthest score, so many of them look like an inversion too.
-        opposed = (found.ordinal.weighted_kappa.high or 0) < 0
+        opposed = (found.ordinal.rank_correlation.high or 0) < 0
         return bool(opposed and 5 * found.errors < found.n)
     usable = found.n - found.errors - found.strays
     right = found.n - found.disagreeing

@@ -2,7 +2,8 @@
 
 import math
 import shlex
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
@@ -11,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from axcal.core.errors import InputError
-from axcal.core.scales import Scale
+from axcal.core.scales import PASS_FAIL, Scale
 from axcal.core.text import listing, shorten
 from axcal.core.verdicts import TRUTHS
 from axcal.formats.truths import as_number, is_gap, label_word
-from axcal.measuring.observations import Codes, Flags, code_of, error_code, skip_code
+from axcal.measuring.observations import Codes, Flags, code_of, error_code
 
 MOST_CLASSES = 101
 USUAL_PAIRS = (("1", "2"), ("a", "b"), ("model_a", "model_b"))
@@ -28,18 +29,19 @@ class JudgeColumn:
     """A judge's column, read against a scale, with one entry an item.
 
     Attributes:
-        code: As in `Observations`, where anything but a label or a skip is an error.
-        nearest: The same, with a score between two points of the scale moved to the nearer.
+        code: As in `Observations`, where anything but a label or a skip is an error. A score
+            between two points of the scale is the nearer one.
         score: NaN where the cell holds no number.
         error: A blank, or the word itself.
         stray: A label that no person used.
+        own_scale: Its scores are not on the people's scale, so only their order can be compared.
     """
 
     code: Codes
-    nearest: Codes
     score: NDArray[np.float64]
     error: Flags
     stray: Flags
+    own_scale: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,9 +95,14 @@ def gap_words(people: set[str], judge: set[str], named: Sequence[str]) -> set[st
 
 
 def read_scale(
-    people: set[str], judge: dict[str, int], named: NamedLabels, *, ordinal: bool, ask: bool
+    people: set[str],
+    judges: Mapping[str, Counter[str]],
+    named: NamedLabels,
+    *,
+    ordinal: bool,
+    ask: bool,
 ) -> Scale:
-    """Work out the scale from the people's labels and how often the judge gave each of its own.
+    """Work out the scale from the people's labels and how often each judge gave its own.
 
     With `ask`, two classes other than pass and fail need `fail`: polarity is never guessed.
     """
@@ -105,9 +112,10 @@ def read_scale(
             "check that --human names a column of labels, or round the scores"
         )
     fail = named.fail
-    judge = {word: count for word, count in judge.items() if word in people or word != "error"}
+    judge = set().union(*judges.values())
     _refuse_odd_labels(people - set(named.passing), fail, ordinal)
-    _refuse_two_vocabularies(people, judge, ordinal)
+    for name, given in judges.items():
+        _refuse_two_vocabularies(people, name, given, ordinal)
     if ordinal:
         return _ordered_scale(people, fail)
     if people <= set(TRUTHS):
@@ -119,7 +127,7 @@ def read_scale(
             f"the labels are {_shown(people)}: which one means fail (a defective response)? "
             "Say so with --fail VALUE"
         )
-    if fail and ask:
+    if fail and ask and (judges or named.passing or not _all_numbers(people)):
         _refuse_unsettled(people - {"skip", *fail}, judge, named.passing)
     labels = tuple(sorted((people - {"skip"}) | set(fail)))
     return Scale(labels=labels, failing=tuple(fail), pairwise=labels in USUAL_PAIRS)
@@ -128,40 +136,73 @@ def read_scale(
 def read_verdicts(
     column: Codes, words: Sequence[str], scale: Scale, threshold: float | None = None
 ) -> JudgeColumn:
-    """`column` indexes `words`, whose first is the blank. A score below `threshold` fails."""
+    """`column` indexes `words`, whose first is the blank.
+
+    A score on the failing side of `threshold` fails, and the codes are then those of `two_sided`.
+    """
     score, unusable = np.array([as_number(word) for word in words]), error_code(scale)
     code = np.array([code_of(word, scale) for word in words])
     if scale.ordered:
-        code[code == skip_code(scale)] = unusable
-    error = np.isin(words, ("", "error")) & (code == unusable)
-    stray = (code == unusable) & ~error
-    if threshold is not None:
-        code, error, stray = _cut(score, scale, threshold), np.isnan(score), np.zeros_like(stray)
-    nearest = code
-    if scale.ordered:
         points = np.array(scale.labels, float)
-        within = (score >= points[0]) & (score <= points[-1])
         # Halfway between a failing point and a passing one, it fails.
         distance = np.abs(score[:, None] - points) - 1e-12 * np.isin(scale.labels, scale.failing)
-        nearest, stray = np.where(within, distance.argmin(axis=1), unusable), stray & ~within
+        within = (score >= points[0]) & (score <= points[-1])
+        code = np.where(within, distance.argmin(axis=1), unusable)
+    error = np.isin(words, ("", "error")) & (code == unusable)
+    stray = (code == unusable) & ~error
+    own_scale = scale.ordered and _on_another_scale(score[column], np.array(scale.labels, float))
+    if own_scale or threshold is not None:
+        error, stray = np.isnan(score), np.zeros_like(stray)
+    if threshold is not None:
+        code = _cut(score, scale, threshold)
     return JudgeColumn(
         code=code[column],
-        nearest=nearest[column],
         score=score[column],
         error=error[column],
         stray=stray[column],
+        own_scale=own_scale,
     )
 
 
+def two_sided(scale: Scale) -> Scale:
+    """The scale itself if it has one label on each side, and else pass and fail."""
+    return scale if len(scale.failing) == 1 >= len(scale.passing) else PASS_FAIL
+
+
+def direction(scale: Scale) -> int:
+    """1 where low scores fail, and -1 where the high ones do."""
+    return -1 if scale.ordered and scale.labels[0] not in scale.failing else 1
+
+
 def _cut(score: NDArray[np.float64], scale: Scale, threshold: float) -> Codes:
-    if scale.ordered or len(scale.failing) != 1 or len(scale.passing) > 1:
+    if not scale.failing:
         raise InputError(
-            "--threshold compares scores with pass/fail labels, but the people used "
-            f"{_shown(scale.labels)}; for scores on both sides use --scale ordinal alone"
+            f"--threshold needs to know which of the people's labels {_shown(scale.labels)} fail; "
+            "name each with --fail"
         )
-    failed, unusable = code_of(scale.failing[0], scale), error_code(scale)
-    passed = code_of(scale.passing[0], scale) if scale.passing else unusable
-    return np.select([np.isnan(score), score < threshold], [unusable, failed], passed)
+    sides = two_sided(scale)
+    failed, unusable = code_of(sides.failing[0], sides), error_code(sides)
+    passed = code_of(sides.passing[0], sides) if sides.passing else unusable
+    fails = direction(scale) * (score - threshold) < 0
+    return np.select([np.isnan(score), fails], [unusable, failed], passed)
+
+
+def _on_another_scale(scores: NDArray[np.float64], points: NDArray[np.float64]) -> bool:
+    """Whether many scores lie outside the people's range, or all keep to a corner of it.
+
+    A judge may well give a point at either end that these people happened not to use.
+    """
+    if not len(scores := scores[np.isfinite(scores)]):
+        return False
+    lowest, highest = min(points[0], 1), points[-1] + (points[-1] > 1)
+    if np.mean((scores < lowest) | (scores > highest)) > _MOST_STRAYS:
+        return True
+    is_share = scores.min() >= 0 and scores.max() <= 1 < points[-1]
+    return bool(len(np.unique(scores)) > 2 and (is_share or 0 < 4 * scores.max() <= points[-1]))
+
+
+def _all_numbers(words: Iterable[str]) -> bool:
+    return not any(math.isnan(as_number(word)) for word in words)
 
 
 def _ordered_scale(people: set[str], fail: Sequence[str]) -> Scale:
@@ -189,7 +230,7 @@ def _refuse_odd_labels(people: set[str], fail: Sequence[str], ordinal: bool) -> 
         )
 
 
-def _refuse_unsettled(others: set[str], judge: dict[str, int], passing: Sequence[str]) -> None:
+def _refuse_unsettled(others: set[str], judge: set[str], passing: Sequence[str]) -> None:
     """Of several labels that do not fail, one that the judge never gives may be no verdict."""
     if odd := others - {"pass", *(passing or (judge if len(others) > 1 else others))}:
         word = shlex.quote(shorten(min(odd), 40))
@@ -199,27 +240,37 @@ def _refuse_unsettled(others: set[str], judge: dict[str, int], passing: Sequence
         )
 
 
-def _refuse_two_vocabularies(people: set[str], judge: dict[str, int], ordinal: bool) -> None:
+def _refuse_two_vocabularies(
+    people: set[str], name: str, given: Counter[str], ordinal: bool
+) -> None:
     """A few odd verdicts are only wrong. A judge that words the classes differently is refused."""
-    known = people | {"skip"} | (set(TRUTHS) if people <= set(TRUTHS) else set())
-    strays = set(judge) - known
+    judge = {word for word in given if word in people or word != "error"}
+    strays = judge - people - {"skip"} - (set(TRUTHS) if people <= set(TRUTHS) else set())
+    numbers = {word for word in judge if _all_numbers([word])}
+    is_graded = len(people) > 2 and _all_numbers(people)
     if ordinal:
-        lowest, highest = min(map(float, people)), max(map(float, people))
-        strays = {word for word in strays if not lowest <= as_number(word) <= highest}
-    if not strays or people <= set(judge) or len(people | set(judge)) <= 2:
+        strays -= numbers
+    elif people <= judge and not (is_graded and strays <= numbers):
         return
+    shifted = _is_shifted(numbers, people, ordinal)
+    frequent = sum(map(given.__getitem__, strays)) > _MOST_STRAYS * sum(
+        map(given.__getitem__, judge)
+    )
+    if len(people | judge) <= 2 or not (shifted or frequent):
+        return
+    advice = "recode one side so that both use the same labels"
+    if numbers and not ordinal and not shifted:
+        advice += f", or give {'--scale ordinal' if is_graded else '--threshold'} for scores"
+    who = "the judge" if name == "judge" else f"the judge {name!r}"
+    raise InputError(f"{who} uses {_shown(judge)} and the people use {_shown(people)}; {advice}")
+
+
+def _is_shifted(judge: set[str], people: set[str], ordinal: bool) -> bool:
+    """On a scale, a judge may well keep to higher scores; only 0 against 1 shows a new origin."""
     ours, theirs = (np.sort([as_number(word) for word in side]) for side in (judge, people))
-    ours = ours[np.isfinite(ours)]
-    shifted = len(ours) == len(theirs) > 1 and np.ptp(ours - theirs) == 0
-    frequent = sum(judge[word] for word in strays) > _MOST_STRAYS * sum(judge.values())
-    # On a scale, a judge may well keep to higher scores than the people did; 0 shows a new origin.
-    if ordinal and len(ours) and ours[0] > 0 < theirs[0] and ours[-1] <= theirs[-1] + 1:
-        return
-    if shifted or frequent:
-        raise InputError(
-            f"the judge uses {_shown(judge)} and the people use {_shown(people)}; recode one side "
-            "so that both use the same labels, or give --threshold if the judge gives scores"
-        )
+    if not (len(ours) == len(theirs) > 1 and np.ptp(ours - theirs) == 0):
+        return False
+    return {ours[0], theirs[0]} == {0, 1} if ordinal else bool(ours[0] != theirs[0])
 
 
 def _shown(labels: Any) -> str:

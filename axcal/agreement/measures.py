@@ -1,12 +1,12 @@
 """What `agree` measures: the usual metrics, and those for scores, pairs and several raters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from axcal.agreement.labels import USUAL_PAIRS, JudgeColumn
+from axcal.agreement.labels import USUAL_PAIRS, JudgeColumn, direction, two_sided
 from axcal.agreement.results import (
     MOST_LISTED,
     BothOrders,
@@ -21,12 +21,23 @@ from axcal.agreement.results import (
 from axcal.core.errors import InputError
 from axcal.core.scales import Scale
 from axcal.measuring.metrics import Metrics
-from axcal.measuring.observations import Codes, Observations, Rows, error_code, skip_code
+from axcal.measuring.observations import (
+    FAIL,
+    PASS,
+    SKIP,
+    Codes,
+    Observations,
+    Rows,
+    error_code,
+    skip_code,
+)
 from axcal.measuring.raters import kappa_ceiling, low_agreement
 from axcal.stats.paired import paired_difference
 from axcal.stats.raters import Ratings, fleiss_kappa, krippendorff_alpha, pairwise_kappas
-from axcal.stats.scores import beyond_pass_fail, correlations, roc, weighted_kappa
+from axcal.stats.resampling import Floats
+from axcal.stats.scores import beyond_pass_fail, correlations, rank_correlation, roc, weighted_kappa
 
+_OTHER_SCALE = "the judge scores on another scale"
 _ROC_POINTS = 101
 _NEGLIGIBLE_CORRELATION = 0.1
 
@@ -40,62 +51,84 @@ class JudgeAgainstPeople:
     judge: JudgeColumn
     group: Codes
     confidence: float
+    cut: bool = False
+    """A threshold has made pass or fail of the judge's scores."""
+
+    @property
+    def only_ranks(self) -> bool:
+        """Whether no score of the judge's can be called right or wrong."""
+        return self.judge.own_scale and not self.cut
 
     @cached_property
     def metrics(self) -> Metrics:
-        table = Observations.of_real_items(self.scale, self.truth, self.judge.code, self.group)
+        scale = two_sided(self.scale) if self.cut else self.scale
+        truth = self.as_compared(self.truth)
+        table = Observations.of_real_items(scale, truth, self.judge.code, self.group)
         return Metrics(table, self.confidence)
 
-    @cached_property
-    def rounded(self) -> Metrics:
-        """With each score between two points of the scale moved to the nearer one."""
-        table = replace(self.metrics.observations, verdicts=self.judge.nearest[:, None])
-        return Metrics(table, self.confidence) if self.scale.ordered else self.metrics
+    def as_compared(self, labels: Codes) -> Codes:
+        """People's labels as the judge's codes have them: under a threshold, only their side."""
+        if not self.cut or two_sided(self.scale) is self.scale:
+            return labels
+        sides = [FAIL if label in self.scale.failing else PASS for label in self.scale.labels]
+        return np.where(labels < 0, labels, np.array([*sides, SKIP])[np.maximum(labels, 0)])
+
+    def wrong(self, rows: Rows) -> Rows:
+        return rows[:0] if self.only_ranks else rows[~self.metrics.observations.right[rows]]
 
     def measures(self, rows: Rows) -> Measures:
-        sides, failing = self.rounded, self.scale.failing
-        unknown = sides.undefined("no label is known to mean fail; name it with --fail")
+        metrics, failing = self.metrics, self.scale.failing
+        unknown = metrics.undefined("no label is known to mean fail; name it with --fail")
+        apart = metrics.undefined(_OTHER_SCALE) if self.only_ranks else None
         return Measures(
             n=len(rows),
             errors=int(self.judge.error[rows].sum()),
             strays=int(self.judge.stray[rows].sum()),
-            confusion=sides.confusion(rows) if failing else None,
-            tpr=sides.tpr(rows) if failing else unknown,
-            tnr=sides.tnr(rows) if failing else unknown,
-            precision=sides.precision(rows) if failing else unknown,
-            prevalence=sides.prevalence(rows) if failing else unknown,
-            accuracy=self.metrics.accuracy(rows),
-            balanced_accuracy=self.metrics.balanced_accuracy(rows),
-            kappa=self.metrics.kappa(rows),
+            confusion=metrics.confusion(rows) if failing and not apart else None,
+            tpr=apart or (metrics.tpr(rows) if failing else unknown),
+            tnr=apart or (metrics.tnr(rows) if failing else unknown),
+            precision=apart or (metrics.precision(rows) if failing else unknown),
+            prevalence=metrics.prevalence(rows) if failing else unknown,
+            accuracy=apart or metrics.accuracy(rows),
+            balanced_accuracy=apart or metrics.balanced_accuracy(rows),
+            kappa=apart or metrics.kappa(rows),
         )
 
     def matrix(self, rows: Rows) -> LabelMatrix:
         """Skip has a row and a column only where someone used it."""
-        counts, skip = self.metrics.matrix(rows), skip_code(self.scale)
-        codes = {label: code for code, label in enumerate(self.scale.labels)}
-        if not self.scale.ordered and (counts[skip].any() or counts[:, skip].any()):
+        if self.only_ranks:
+            return LabelMatrix(labels=[], counts=[])
+        scale = self.metrics.observations.scale
+        counts, skip = self.metrics.matrix(rows), skip_code(scale)
+        codes = {label: code for code, label in enumerate(scale.labels)}
+        if not scale.ordered and (counts[skip].any() or counts[:, skip].any()):
             codes = dict(sorted({**codes, "skip": skip}.items()))
-        shown = counts[np.ix_([*codes.values()], [*codes.values(), error_code(self.scale)])]
+        shown = counts[np.ix_([*codes.values()], [*codes.values(), error_code(scale)])]
         return LabelMatrix(labels=list(codes), counts=shown.tolist())
 
-    def ordinal(self, rows: Rows) -> Ordinal:
-        """A verdict that is no number counts as the end of the scale farthest from the truth."""
+    def scores(self, rows: Rows) -> tuple[Floats, Floats]:
+        """The people's and the judge's. What is no number is the end farthest from the truth."""
         values = np.array(self.scale.labels, float)
-        truth, scores, group = values[self.truth[rows]], self.judge.score[rows], self.group[rows]
+        truth, scores = values[self.truth[rows]], self.judge.score[rows]
+        ends = values[0], values[-1] if len(values) > 1 else values[0] + 1
+        is_high = truth - ends[0] > ends[1] - truth
+        if self.judge.own_scale:
+            ends = np.nanmin(self.judge.score), np.nanmax(self.judge.score)
+        return truth, np.where(np.isfinite(scores), scores, np.where(is_high, *ends))
+
+    def ordinal(self, rows: Rows) -> Ordinal:
+        (truth, filled), scores, group = self.scores(rows), self.judge.score[rows], self.group[rows]
         scored = np.isfinite(scores)
-        lowest, highest = values[0], values[-1] if len(values) > 1 else values[0] + 1
-        farthest = np.where(truth - lowest > highest - truth, lowest, highest)
-        filled = np.where(scored, scores, farthest)
         beyond = self.metrics.undefined("the judge gave no score")
         if scored.any():
             # Only real scores here: the stand-ins are made from the truth, and would reveal it.
-            failed = self.metrics.observations.fails(self.judge.nearest[rows][scored])
+            failed = self.metrics.observations.fails(self.judge.code[rows][scored])
             beyond = beyond_pass_fail(
                 truth[scored],
                 scores[scored],
                 group[scored],
                 self.confidence,
-                failed=failed if self.scale.failing else None,
+                failed=failed if self.scale.failing and not self.only_ranks else None,
             )
         tells_more = None
         if beyond.low is not None and beyond.low > 0:
@@ -103,10 +136,13 @@ class JudgeAgainstPeople:
         elif beyond.high is None or beyond.high < _NEGLIGIBLE_CORRELATION:
             tells_more = False
         pearson, spearman, kendall = correlations(truth, filled)
+        apart = self.metrics.undefined(_OTHER_SCALE) if self.judge.own_scale else None
         return Ordinal(
-            weighted_kappa=weighted_kappa(truth, filled, group, self.confidence),
+            own_scale=self.judge.own_scale,
+            weighted_kappa=apart or weighted_kappa(truth, filled, group, self.confidence),
+            rank_correlation=rank_correlation(truth, filled, group, self.confidence),
             unscored=int((~scored).sum()),
-            rmse=float(np.sqrt(np.mean((truth - filled) ** 2))),
+            rmse=None if apart else float(np.sqrt(np.mean((truth - filled) ** 2))),
             pearson=pearson,
             spearman=spearman,
             kendall=kendall,
@@ -118,8 +154,7 @@ class JudgeAgainstPeople:
     def roc(self, rows: Rows) -> RocCurve:
         """The curve is that of the usable scores; in the area, any other loses every comparison."""
         bad, good = self.metrics.classes(rows)
-        high_fails = self.scale.ordered and self.scale.labels[0] not in self.scale.failing
-        sign = -1 if high_fails else 1
+        sign = direction(self.scale)
         scores = sign * self.judge.score[np.concatenate([bad, good])]
         usable, is_bad = np.isfinite(scores), np.arange(len(scores)) < len(bad)
         try:

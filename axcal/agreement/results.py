@@ -1,6 +1,7 @@
 """What `agree` finds. The names are those of its JSON, which docs/how-to/agreement.md explains."""
 
 from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 import pandas as pd
 
@@ -10,6 +11,8 @@ from axcal.stats.alt_test import AltTest
 from axcal.stats.rate import Confusion, Rate
 
 MOST_LISTED = 1000
+
+RankedBy: TypeAlias = Literal["kappa", "weighted_kappa", "rank_correlation"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +37,17 @@ class SliceMeasures(Measures):
 
 
 @dataclass(frozen=True, kw_only=True)
+class RankedJudge(Measures):
+    """`score` is what ranks it, and `behind` the first judge's score less its own."""
+
+    judge: str
+    rank: int
+    score: Rate
+    behind: Rate | None
+    worse: bool
+
+
+@dataclass(frozen=True, kw_only=True)
 class LabelMatrix:
     """One row a human label, and one column a verdict; the last column is any other verdict."""
 
@@ -43,9 +57,11 @@ class LabelMatrix:
 
 @dataclass(frozen=True, kw_only=True)
 class Ordinal:
+    own_scale: bool
     weighted_kappa: Rate
+    rank_correlation: Rate
     unscored: int
-    rmse: float
+    rmse: float | None
     pearson: float | None
     spearman: float | None
     kendall: float | None
@@ -119,10 +135,12 @@ class Agreement(Measures):
     """`disagreements` has a row for each item on which the judge and the people differ.
 
     `details` has the same items with their text, unless the table is large and no report was
-    asked for.
+    asked for. Of several judges, all but `ranking` is about the first.
     """
 
     judge: str
+    ranked_by: RankedBy | None = field(metadata=OPTIONAL)
+    ranking: list[RankedJudge] | None = field(metadata=OPTIONAL)
     fail: list[str]
     groups: int
     grouped_by: str | None

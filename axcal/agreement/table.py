@@ -22,7 +22,7 @@ MOST_RATERS = 2000
 
 @dataclass(frozen=True, kw_only=True)
 class Columns:
-    """The columns that the user named. `judges` has a second one for the swapped order.
+    """The columns that the user named. `judges` has those of the swapped order last.
 
     With `scores`, the judges' columns hold numbers, whatever the people's do.
     """

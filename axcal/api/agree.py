@@ -21,7 +21,7 @@ from axcal.report.results.agree import AgreeResult
 def agree(
     table: TableSource,
     *,
-    judge: str,
+    judge: str | Sequence[str],
     human: str | Sequence[str],
     group: str | None = None,
     fail: str | float | Sequence[str | float] | None = None,
@@ -33,7 +33,7 @@ def agree(
     id: str | None = None,
     rater: str | None = None,
     threshold: float | None = None,
-    swapped: str | None = None,
+    swapped: str | Sequence[str] | None = None,
     pair: Sequence[str | float] | None = None,
     confidence: float = 0.95,
     min_kappa: float = 0.6,
@@ -47,7 +47,8 @@ def agree(
 
     Args:
         table: A file or a DataFrame, with a row for each item or for each rating.
-        judge: The column of the judge's verdicts.
+        judge: The column of the judge's verdicts. Several are ranked, and the rest of the result is
+            about the first.
         human: The column of each rater's labels.
         group: The column of the source that items share.
         fail: The labels that mean defective, unless they are pass and fail.
@@ -60,7 +61,7 @@ def agree(
         rater: With a row for each rating, the column of who gave it; by default `rater`.
         threshold: The judge gives scores, and one below this fails.
         swapped: For pairs, the column of verdicts given in the reversed order. They name the
-            winner by its place in the original one.
+            winner by its place in the original one. Give one for each judge.
         pair: The labels of the two answers, unless they are 1 and 2, or A and B.
         confidence: Of each one-sided bound.
         min_kappa: People who agree less than this bring a warning.
@@ -73,8 +74,11 @@ def agree(
     """
     if scale not in ("nominal", "ordinal"):
         raise InputError(unknown("scale", scale, ("nominal", "ordinal")))
-    if not judge or not several(human) or not all(several(human)):
+    judges, others = several(judge), several(swapped or None)
+    if not all([judges, several(human), *judges, *several(human)]):
         raise InputError("name the judge's column, and at least one column of human labels")
+    if others and len(others) != len(judges):
+        raise InputError("give --swapped once for each --judge, in the same order")
     if pair and (not swapped or len(pair) != 2):
         raise InputError("--pair takes two labels, and needs --swapped")
     given = {"fail": fail, "passing": passing, "ignore": ignore, "pair": pair}
@@ -91,9 +95,8 @@ def agree(
         check_output(Path(output), table, *files_of())
     if report:
         check_report(Path(report))
-    judges = [judge, swapped] if swapped else [judge]
     columns = Columns(
-        judges=judges,
+        judges=[*judges, *others],
         humans=several(human),
         group=group,
         id=id,

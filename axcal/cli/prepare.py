@@ -216,7 +216,13 @@ def tune(as_json: bool, **options: Any) -> None:
 
 @click.command
 @click.argument("table", type=PATH)
-@click.option("--judge", required=True, metavar="COL", help="The judge's verdicts.")
+@click.option(
+    "--judge",
+    required=True,
+    multiple=True,
+    metavar="COL",
+    help="A judge's verdicts. Several are ranked.",
+)
 @click.option(
     "--human",
     required=True,
@@ -233,7 +239,12 @@ def tune(as_json: bool, **options: Any) -> None:
 @click.option("--id", metavar="COL", help="Names the items; by default the column id.")
 @click.option("--rater", metavar="COL", help="Who rated, in a table with one row a rating.")
 @click.option("--threshold", type=float, help="The judge gives scores, and one below this fails.")
-@click.option("--swapped", metavar="COL", help="Pairwise verdicts in reversed order, mapped back.")
+@click.option(
+    "--swapped",
+    multiple=True,
+    metavar="COL",
+    help="Pairwise verdicts in reversed order, mapped back.",
+)
 @click.option("--pair", nargs=2, metavar="FIRST SECOND", help="The labels of the two answers.")
 @click.option(
     "--epsilon",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from axcal.stats.ranking import Statistic
 from axcal.stats.rate import Rate
 from axcal.stats.resampling import Floats, resampled
 
@@ -72,17 +73,27 @@ def weighted_kappa(
     truth: ArrayLike, scores: ArrayLike, group: ArrayLike, confidence: float
 ) -> Rate:
     """Cohen's kappa with the squared difference as the weight. Scores need not be whole numbers."""
-
-    def kappa(sums: Floats) -> Floats:
-        x, y, xx, yy, xy = (sums[:, 1:] / sums[:, :1]).T
-        result: Floats = 2 * (xy - x * y) / (xx + yy - 2 * x * y)
-        return result
-
     first, second = np.asarray(truth, float), np.asarray(scores, float)
     # Moments about a score that occurs are exactly zero for a constant, and lose no digits.
     terms, prior = _moments(first - first[0], second - first[0])
     reason = "the judge and the people gave one and the same score throughout"
-    return resampled(kappa, terms, group, prior, confidence, undefined=reason)
+    return resampled(_kappa, terms, group, prior, confidence, undefined=reason)
+
+
+def rank_correlation(
+    truth: ArrayLike, scores: ArrayLike, group: ArrayLike, confidence: float
+) -> Rate:
+    """Spearman's rho, which needs no common scale."""
+    terms, prior = _moments(ranks(truth), ranks(scores))
+    reason = "one side's scores do not vary"
+    return resampled(_correlation, terms, group, prior, confidence, undefined=reason)
+
+
+def ranks(values: ArrayLike) -> Floats:
+    """From -0.5 to 0.5. Equal values share their mean rank."""
+    _, level, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    result: Floats = (np.cumsum(sizes) - sizes / 2)[level] / len(level) - 0.5
+    return result
 
 
 def correlations(truth: ArrayLike, scores: ArrayLike) -> list[float | None]:
@@ -108,12 +119,6 @@ def beyond_pass_fail(
     This is their partial correlation given the verdict, and 0 when the scale adds nothing to it.
     Without `failed`, the scale is cut in two where that best predicts the people's scores.
     """
-
-    def correlation(sums: Floats) -> Floats:
-        x, y, xx, yy, xy = (sums[:, 1:] / sums[:, :1]).T
-        result: Floats = (xy - x * y) / np.sqrt((xx - x * x) * (yy - y * y))
-        return result
-
     first, second = np.asarray(truth, float), np.asarray(scores, float)
     side = np.asarray(second <= _best_cut(first, second) if failed is None else failed, bool)
 
@@ -126,7 +131,7 @@ def beyond_pass_fail(
 
     terms, prior = _moments(within_sides(first), within_sides(second))
     reason = "the judge's or the people's scores do not vary among items with the same verdict"
-    return resampled(correlation, terms, group, prior, confidence, undefined=reason)
+    return resampled(_correlation, terms, group, prior, confidence, undefined=reason)
 
 
 def _best_cut(truth: Floats, scores: Floats) -> float:
@@ -140,10 +145,25 @@ def _best_cut(truth: Floats, scores: Floats) -> float:
 
 def _moments(first: Floats, second: Floats) -> tuple[Floats, Floats]:
     """Terms of the items, and of four pseudo-observations a standard deviation from the means."""
-
-    def terms(x: Floats, y: Floats) -> Floats:
-        return np.column_stack([np.ones(len(x)), x, y, x * x, y * y, x * y])
-
     x = first.mean() + first.std() * np.array([-1, -1, 1, 1])
     y = second.mean() + second.std() * np.array([-1, 1, -1, 1])
-    return terms(first, second), terms(x, y)
+    return _terms(first, second), _terms(x, y)
+
+
+def _terms(x: Floats, y: Floats) -> Floats:
+    return np.column_stack([np.ones(len(x)), x, y, x * x, y * y, x * y])
+
+
+def _kappa(sums: Floats) -> Floats:
+    x, y, xx, yy, xy = (sums[:, 1:] / sums[:, :1]).T
+    result: Floats = 2 * (xy - x * y) / (xx + yy - 2 * x * y)
+    return result
+
+
+def _correlation(sums: Floats) -> Floats:
+    x, y, xx, yy, xy = (sums[:, 1:] / sums[:, :1]).T
+    result: Floats = (xy - x * y) / np.sqrt((xx - x * x) * (yy - y * y))
+    return result
+
+
+WEIGHTED_KAPPA, CORRELATION = Statistic(_terms, _kappa), Statistic(_terms, _correlation)

@@ -140,7 +140,7 @@ def _count_turns(messages: list[Row]) -> int:
 def _carried(data: Row, annotation: Row) -> tuple[tuple[str, str], ...]:
     cells = {key: cell_text(data.get(key)) for key in ("wording", "tuning_only", "item_hash")}
     if cells["item_hash"]:
-        cells |= {key: cell_text(data.get(key)) for key in ("verdict_seen", "format")}
+        cells |= {key: cell_text(data.get(key)) for key in ("verdict_seen", "format", "draw")}
         time = annotation.get("updated_at") or annotation.get("created_at")
         cells["labelled_at"] = cell_text(time)
     return tuple(present(cells).items())

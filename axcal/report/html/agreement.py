@@ -12,7 +12,7 @@ from axcal.report.html.page import (
     Section,
     sections_of,
 )
-from axcal.report.terminal.agreement import MEANINGS, measure_blocks
+from axcal.report.terminal.agreement import MEANINGS, measure_blocks, ranking_blocks, shown_measures
 from axcal.report.view import Table, Text, bounded_rate
 
 _WIDEST_MATRIX = 20
@@ -21,7 +21,7 @@ _WIDEST_MATRIX = 20
 def agreement_page(found: Agreement) -> Page:
     opening, *further = sections_of(measure_blocks(found))
     table, confidence = opening.parts[:2]
-    names = list(MEANINGS)[0 if found.fail else 4 :]
+    names = shown_measures(found)
     parts = [
         Intervals(
             "",
@@ -45,6 +45,7 @@ def agreement_page(found: Agreement) -> Page:
     results = [
         f"{MEANINGS[name][0]} {bounded_rate(getattr(found, name))}: {MEANINGS[name][1]}."
         for name in (("tpr", "tnr", "kappa") if found.fail else ("accuracy", "kappa"))
+        if name in names
     ]
     steps = [
         *(["Read the disagreements below: either side may be wrong."] if total else []),
@@ -53,7 +54,9 @@ def agreement_page(found: Agreement) -> Page:
     notes = [Text(note, "quiet") for note in found.notes]
     return Page(
         about="Agreement with people",
-        headline=f"Agrees on {found.n - total:,} of {plural(found.n, 'item')}",
+        headline=f"Agrees on {found.n - total:,} of {plural(found.n, 'item')}"
+        if names or not found.ordinal
+        else f"Rank correlation {bounded_rate(found.ordinal.rank_correlation)}",
         lead="This measures recorded verdicts. It certifies nothing.",
         step=steps[0],
         alerts=found.warnings,
@@ -63,8 +66,9 @@ def agreement_page(found: Agreement) -> Page:
             )
         ],
         sections=[
-            Section("Measures", [*parts, *extra, confidence]),
-            Section("Confusion", [agreement_matrix(found) or Text("Too many labels.", "quiet")]),
+            *(sections_of(ranking_blocks(found)) if found.ranking else []),
+            Section("Measures", [*(parts if names else []), *extra, confidence]),
+            *([Section("Confusion", [matrix])] if (matrix := agreement_matrix(found)) else []),
             *further,
         ],
         listing=Listing(
@@ -78,9 +82,9 @@ def agreement_page(found: Agreement) -> Page:
 
 
 def agreement_matrix(found: Agreement) -> Matrix | None:
-    """None when there are too many labels to read."""
+    """None when there are too many labels to read, or none that both sides share."""
     labels, counts = found.matrix.labels, found.matrix.counts
-    if len(labels) > _WIDEST_MATRIX:
+    if not 0 < len(labels) <= _WIDEST_MATRIX:
         return None
     verdicts = [*labels, "(other)"] if any(row[-1] for row in counts) else labels
     rows = [row[: len(verdicts)] for row in counts]

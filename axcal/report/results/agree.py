@@ -32,7 +32,7 @@ class AgreeResult(Result, Agreement):
         """The judge's verdicts against the people's labels, on `ax` or a new figure."""
         if matrix := agreement_matrix(self):
             return plot_matrix(matrix, ax)
-        raise InputError("too many labels to plot; the counts are in `matrix`")
+        raise InputError("too many labels to plot, or none in common; the counts are in `matrix`")
 
     def _page(self) -> Page:
         return agreement_page(self)

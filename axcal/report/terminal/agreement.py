@@ -21,6 +21,11 @@ _PAIRWISE = {
     "order_consistency": ("Order consistency", "the same verdict in both orders"),
     "position_bias": ("Position bias", "first-shown chosen less second-shown; 0 is none"),
 }
+_RANKED_BY = {
+    "kappa": "Kappa",
+    "weighted_kappa": "Weighted kappa",
+    "rank_correlation": "Rank correlation",
+}
 _SCALE_TELLS = {
     True: "The scale tells more than pass/fail",
     False: "The scale tells no more than pass/fail",
@@ -31,7 +36,7 @@ _MOST_ROWS = 20
 
 
 def agreement_blocks(found: Agreement) -> list[Block]:
-    blocks = measure_blocks(found)
+    blocks = ranking_blocks(found) + measure_blocks(found)
     if found.disagreeing:
         blocks.append(Heading(f"They disagree on {plural(found.disagreeing, 'item')}"))
         shown = [[shorten(cell, 40) for cell in row] for row in found.disagreements.head(3).values]
@@ -61,20 +66,53 @@ def measure_blocks(found: Agreement) -> list[Block]:
     ]
     if found.ordinal:
         blocks += _ordinal(found.ordinal)
-    if found.humans and found.alt_test:
+    if found.humans:
         blocks += _people(found.humans, found.alt_test)
     return blocks + (_slices(found.slices) if found.slices else [])
 
 
+def ranking_blocks(found: Agreement) -> list[Block]:
+    if not found.ranking or not found.ranked_by:
+        return []
+    measure = _RANKED_BY[found.ranked_by]
+    names = ["tpr", "tnr"] if all(judge.confusion for judge in found.ranking) else ["accuracy"]
+    names = [] if found.ranked_by == "rank_correlation" else names
+    rows = [
+        [
+            f"{judge.rank}. {shorten(judge.judge, 24)}",
+            bounded_rate(judge.score),
+            *(number(getattr(judge, name).value) for name in names),
+            f"{judge.errors + judge.strays:,}",
+            "worse" if judge.worse else "could be as good" if judge.behind else "",
+        ]
+        for judge in found.ranking
+    ]
+    columns = ["judge", measure, *(MEANINGS[n][0] for n in names), "unusable", "than the first"]
+    return [
+        Heading(f"{len(rows)} judges, by {measure.lower()}"),
+        Table(columns, rows),
+        Text("The best of several tends to do a little worse on new items.", "quiet"),
+    ]
+
+
+def shown_measures(found: Agreement) -> list[str]:
+    """Those of `MEANINGS` that apply."""
+    if not found.matrix.labels and found.ordinal:
+        return []
+    return list(MEANINGS)[0 if found.fail else 4 :]
+
+
 def _measures(found: Agreement) -> Table:
-    names = list(MEANINGS)[0 if found.fail else 4 :]
-    rows = [_row(*MEANINGS[name], getattr(found, name)) for name in names]
+    rows = [_row(*MEANINGS[name], getattr(found, name)) for name in shown_measures(found)]
     if not found.fail and not found.ordinal and not found.pairwise:
         rows.append(["TPR, TNR", number(None), found.tpr.reason or ""])
     if counts := found.confusion:
         for row, hits, n in ((rows[0], counts.tp, found.tpr.n), (rows[1], counts.tn, found.tnr.n)):
             row[2] += f": {hits:,} of {n:,}" if n else ""
-    if found.ordinal:
+    if found.ordinal and found.ordinal.own_scale:
+        order = found.ordinal.rank_correlation
+        rows.append(_row("Rank correlation", "1 if both put the items in one order", order))
+    elif found.ordinal:
         weighted = found.ordinal.weighted_kappa
         rows.append(_row("Weighted kappa", "the same, a near miss counting less", weighted))
     if curve := found.roc:
@@ -89,7 +127,7 @@ def _measures(found: Agreement) -> Table:
 def _matrix(found: Agreement) -> list[Block]:
     labels = [shorten(label, 16) for label in found.matrix.labels]
     counts = found.matrix.counts
-    if len(labels) > _WIDEST_MATRIX:
+    if not 0 < len(labels) <= _WIDEST_MATRIX:
         return []
     columns = [*labels, "other"] if any(row[-1] for row in counts) else labels
     rows = [
@@ -108,7 +146,8 @@ def _ordinal(scores: Ordinal) -> list[Block]:
     return [
         Heading("Scores"),
         Text(
-            f"RMSE {number(scores.rmse)}, Pearson {number(scores.pearson)}, "
+            ("" if scores.own_scale else f"RMSE {number(scores.rmse)}, ")
+            + f"Pearson {number(scores.pearson)}, "
             f"Spearman {number(scores.spearman)}, Kendall {number(scores.kendall)}."
             + (unscored if scores.unscored else "")
         ),
@@ -116,12 +155,21 @@ def _ordinal(scores: Ordinal) -> list[Block]:
     ]
 
 
-def _people(people: RaterAgreement, test: AltTest) -> list[Block]:
+def _people(people: RaterAgreement, test: AltTest | None) -> list[Block]:
     pairs = (f"{'–'.join(pair.raters)} {number(pair.kappa)}" for pair in people.pairwise)
     alpha = people.alpha.reason or (
         f"Krippendorff's alpha {bounded_rate(people.alpha)}, Fleiss' kappa "
         f"{number(people.fleiss_kappa)}. Kappa by pair: {listing(pairs, 3)}"
     )
+    return [
+        Heading(f"The {len(people.raters):,} raters"),
+        Text(f"Among themselves: {alpha}."),
+        *([Text(f"Alternative-annotator test: {_outcome(test)}.")] if test else []),
+        Text(f"Consensus is {people.consensus}.", "quiet"),
+    ]
+
+
+def _outcome(test: AltTest) -> str:
     outcome = test.reason or (
         f"{'passed' if test.passed else 'not passed'}; the judge beats "
         f"{sum(rater.beaten for rater in test.raters)} of {len(test.raters)} raters at "
@@ -129,12 +177,7 @@ def _people(people: RaterAgreement, test: AltTest) -> list[Block]:
     )
     if test.raters and test.untested:
         outcome += f". Too few shared items to test: {listing(test.untested)}"
-    return [
-        Heading(f"The {len(people.raters):,} raters"),
-        Text(f"Among themselves: {alpha}."),
-        Text(f"Alternative-annotator test: {outcome}."),
-        Text(f"Consensus is {people.consensus}.", "quiet"),
-    ]
+    return outcome
 
 
 def _slices(slices: list[SliceMeasures]) -> list[Block]:
