@@ -32,12 +32,21 @@ class Edit:
     after: str
 
 
+@dataclass(frozen=True, slots=True)
+class ChecklistEntry:
+    """One thing that an item's response should do. With negative `points`, a fault to avoid."""
+
+    id: str
+    text: str
+    points: float = 1.0
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Item:
     """A response and its setting.
 
     Attributes:
-        response: What is judged: text, or a tuple of messages.
+        response: What is judged: text, or a tuple of messages. It is empty in a pair.
         query: What was asked, in the same forms.
         context: The source that the response may draw on.
         reference: A known good answer.
@@ -45,15 +54,18 @@ class Item:
         files: Text by path.
         id: Its name. A judge does not see this, or any of the next five.
         group: Items with one source share a group, and count as one in every interval.
-        labels: By criterion.
+        labels: By criterion, and for the entry of a checklist by `CRITERION/ENTRY`.
         origin: Who gave the labels. Only `human` ones on unedited items are human evidence.
         metadata: All other columns.
         edit: How it was made from another item, if it is a planted variant.
         extra: The config's `extra_fields` by header, which judges and raters see.
         context_cell: The text of a cell whose list of passages was joined into the `context`.
+        response_a: In a pair, the first of the two responses.
+        response_b: The second.
+        checklist: What a `checklist` criterion asks of this response.
     """
 
-    response: Content
+    response: Content = ""
     query: Content | None = None
     context: str | None = None
     reference: str | None = None
@@ -67,6 +79,24 @@ class Item:
     edit: Edit | None = None
     extra: Mapping[str, str] = field(default_factory=dict, repr=False)
     context_cell: str | None = field(default=None, repr=False, compare=False)
+    response_a: Content | None = field(default=None, repr=False)
+    response_b: Content | None = field(default=None, repr=False)
+    checklist: tuple[ChecklistEntry, ...] = field(default=(), repr=False)
+
+    @property
+    def is_pair(self) -> bool:
+        return self.response_a is not None
+
+    @property
+    def responses(self) -> dict[str, Content]:
+        """What is judged, by field: the response, or both of a pair."""
+        if self.response_a is None or self.response_b is None:
+            return {"response": self.response}
+        return {"response_a": self.response_a, "response_b": self.response_b}
+
+    def swapped(self) -> "Item":
+        """A pair the other way round. Its labels are not mirrored: they are left out."""
+        return replace(self, response_a=self.response_b, response_b=self.response_a, labels={})
 
     @property
     def text(self) -> str:
@@ -98,6 +128,9 @@ class Item:
             tools=self.tools,
             files=self.files,
             extra=self.extra,
+            response_a=self.response_a,
+            response_b=self.response_b,
+            checklist=self.checklist,
             metadata={k: v for k, v in self.metadata.items() if k == SAVED_WORKSPACE},
         )
 
@@ -110,11 +143,12 @@ class Item:
         fields = {
             "query": None if self.query is None else as_json(self.query),
             "context": self.context,
-            "response": as_json(self.response),
+            **{name: as_json(response) for name, response in self.responses.items()},
             "reference": self.reference,
             "tools": list(self.tools) or None,
             "files": dict(self.files) or None,
             "extra": dict(self.extra) or None,
+            "checklist": [asdict(entry) for entry in self.checklist] or None,
         }
         return {name: value for name, value in fields.items() if value is not None}
 
@@ -129,8 +163,9 @@ class Item:
     def texts(self) -> tuple[str, ...]:
         """The query, context, files and response, without their spacing and letter case."""
         files = "\n".join(self.files[path] for path in sorted(self.files))
-        parts = as_text(self.query), self.context or "", files, as_text(self.response)
-        return tuple(map(folded, parts))
+        # A pair is the same evidence in either order.
+        said = "\n".join(sorted(folded(as_text(part)) for part in self.responses.values()))
+        return (*map(folded, (as_text(self.query), self.context or "", files)), said)
 
     def hashes(self) -> frozenset[str]:
         """Short hashes, of which a copy of the item or another of its group shares one."""

@@ -9,7 +9,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -17,16 +17,19 @@ from axcal.core.digest import digest
 from axcal.core.items import HANDLE, Item, Origin
 from axcal.core.messages import as_text
 from axcal.core.notes import Note
-from axcal.core.scales import PASS_FAIL
+from axcal.core.rubric import criterion_of
+from axcal.core.scales import PASS_FAIL, Scale
 from axcal.core.verdicts import Truth
 
 UNDATED = datetime.min.replace(tzinfo=UTC)
+_ENTRY = "entry-"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Label:
     """One rater's label on one item and criterion, given `at` some time.
 
+    For the entry of a checklist, `criterion` is the question's id, `CRITERION/ENTRY`.
     `wording` and `item_hash` are digests of the criterion and the item as the rater saw them,
     where that is known. `tuning_only` marks an item that was chosen because of a judge's verdict:
     such a sample is biased, so it may tune a judge and never certify one. `verdict_seen` marks
@@ -46,6 +49,7 @@ class Label:
     item_hash: str = ""
     verdict_seen: bool = False
     undoes: datetime | None = None
+    scale: Scale = field(default=PASS_FAIL, repr=False, compare=False)
 
     def bound(self) -> dict[str, Any]:
         """What a certificate binds: all that can bear on a decision."""
@@ -62,7 +66,12 @@ class Label:
             return True
         now = dict(part.split(":") for part in item_hash(item).split())
         seen = (part.partition(":") for part in self.item_hash.split())
-        return all(now.get(name, value) == value for name, _, value in seen)
+        own = _entry_field(self.criterion.partition("/")[2])
+        return all(
+            now.get(name, value) == value
+            for name, _, value in seen
+            if name == own or not name.startswith(_ENTRY)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,17 +87,23 @@ class Truths:
 def item_hash(item: Item) -> str:
     """A short digest of each field that a label is about, whatever its spacing."""
     texts = {
-        "response": as_text(item.response),
+        **{name: as_text(response) for name, response in item.responses.items()},
         "query": as_text(item.query),
         "context": item.context,
         "reference": item.reference,
         "files": "\n".join(text for _, text in sorted(item.files.items())),
+        **{_entry_field(e.id): f"{e.points < 0} {e.text}" for e in item.checklist},
     }
     return " ".join(
         f"{name}:{digest(' '.join((text or '').split()))[:8]}"
         for name, text in texts.items()
-        if text or name == "response"
+        if text or name in item.responses
     )
+
+
+def _entry_field(entry: str) -> str:
+    """A label on one entry of a checklist outlives an edit to another."""
+    return _ENTRY + digest(entry)[:6]
 
 
 def latest(labels: Sequence[Label], wordings: Mapping[str, str]) -> list[Label]:
@@ -98,7 +113,7 @@ def latest(labels: Sequence[Label], wordings: Mapping[str, str]) -> list[Label]:
     """
 
     def present(label: Label) -> bool:
-        return label.wording == wordings.get(label.criterion)
+        return label.wording == wordings.get(criterion_of(label.criterion))
 
     def topic(label: Label) -> tuple[object, ...]:
         return label.id, label.criterion, label.origin, label.tuning_only
@@ -180,7 +195,7 @@ def truth_of(item: Item, labels: Iterable[Label], *, tuning: bool = False) -> Tr
             by_criterion[label.criterion].append(label)
     truths = Truths(origin=origin, labels={}, tied=[], notes={})
     for criterion, given in by_criterion.items():
-        truth = PASS_FAIL.consensus(label.label for label in _deciding(given))
+        truth = _consensus(item, _deciding(given))
         if truth is None:
             truths.tied.append(criterion)
             continue
@@ -188,6 +203,18 @@ def truth_of(item: Item, labels: Iterable[Label], *, tuning: bool = False) -> Tr
         if said := [label.note for label in given if label.note and label.label == truth]:
             truths.notes[criterion] = " ".join(dict.fromkeys(said))
     return truths
+
+
+def _consensus(item: Item, labels: list[Label]) -> Truth | None:
+    """On a scale, two middle ratings that differ are no tie: a fixed draw takes one of them.
+
+    Two raters differ on about half of all items, and these are the hard ones, which must count.
+    """
+    scale = next((label.scale for label in labels if label.scale.ordered), PASS_FAIL)
+    votes = [label.label for label in labels]
+    if scale.ordered and 2 * votes.count("skip") < len(votes):
+        return scale.middle(votes)[int(digest(item.texts())[:8], 16) % 2]
+    return scale.consensus(votes)
 
 
 def _deciding(labels: list[Label]) -> list[Label]:

@@ -13,9 +13,11 @@ from axcal.core.errors import InputError
 from axcal.core.items import SEVERITIES, Edit, EditKind, Item, Origin
 from axcal.core.messages import Content, as_messages, as_text
 from axcal.core.notes import Note
+from axcal.core.rubric import criterion_of
 from axcal.core.verdicts import Truth
 from axcal.formats import limits
-from axcal.formats.layouts import column_setting, find_layout
+from axcal.formats.checklists import read_checklist
+from axcal.formats.layouts import PAIR_COLUMNS, column_setting, find_layout
 from axcal.formats.tables.cells import Row, cell_text, name_key, plain, verbatim
 from axcal.formats.tables.json import parse_json
 from axcal.formats.tables.table import Table
@@ -51,8 +53,8 @@ class RowReader:
         turns: str = "all",
     ) -> None:
         self.table, self.columns, self.criteria = table, columns or {}, criteria
-        self.layout = find_layout(table, columns, criteria, extra_fields or ())
         self.truths = TruthReader(fail)
+        self.layout = find_layout(table, columns, criteria, extra_fields or (), self.truths.kinds)
         self.extra_fields, self.turns = extra_fields, turns
         self.extra_met = set(self.layout.extra)
         self.unread: Counter[str] = Counter()
@@ -79,7 +81,7 @@ class RowReader:
             hint = " (pandas reads NA as missing unless keep_default_na=False)" if lost else ""
             raise InputError(f"{place}: {error}{hint}") from None
         filled = (basis.response, basis.query, labels, cells.get("context"), cells.get("group"))
-        if self.table.flat and not any(filled):
+        if self.table.flat and not (any(filled) or basis.is_pair):
             raise InputError(
                 f"{place}: no response or query; remove the row if it is a total or a note"
             )
@@ -99,26 +101,33 @@ class RowReader:
             metadata=metadata,
             edit=edit,
         )
+        for question in labels:
+            self.truths.check_asked(question, item, place)
         return item, basis
 
     def _last_turn(self, cells: Row) -> tuple[Item, Messages]:
         """The row's own fields, and all its messages if it is a conversation."""
         query = None if cells.get("query") in (None, "", []) else self._content(cells["query"])
         messages: Content = ()
+        response: Content = ""
+        pair = self._pair(cells)
         if "messages" in cells:
             messages = read_content(_decoded(cells["messages"], literal=True), self.unread)
             if isinstance(messages, str):
                 raise InputError("expected a list of messages, each with a `role` and `content`")
             asked, response = split_last_turn(messages)
             query = asked or query
-        elif cells["response"] is None:
-            raise InputError('no response; write "" for an empty one, or remove the row')
-        else:
+        elif not pair:
+            if cells["response"] is None:
+                raise InputError('no response; write "" for an empty one, or remove the row')
             response = self._content(cells["response"])
         files = _mapping(cells.get("files"), "files")
         is_text = self.table.flat or self.table.name == "DataFrame"
         passages = _printed_list(cells.get("context")) if is_text else None
         item = Item(
+            response_a=pair.get("response_a"),
+            response_b=pair.get("response_b"),
+            checklist=read_checklist(_decoded(cells.get("checklist"), literal=True)),
             id=cell_text(cells.get("id")),
             group=cell_text(cells.get("group")),
             query=query,
@@ -130,6 +139,18 @@ class RowReader:
             files={path: verbatim(text) for path, text in files.items() if text is not None},
         )
         return item, as_messages(messages, "user")
+
+    def _pair(self, cells: Row) -> dict[str, Content]:
+        """Both responses of a pair, or none. In a spreadsheet, a blank cell is no response."""
+        missing = (None, "") if self.table.flat else (None,)
+        pair = {n: self._content(cells[n]) for n in PAIR_COLUMNS if cells.get(n) not in missing}
+        has_response = cells.get("response") not in (None, "")
+        if pair and has_response:
+            raise InputError("a row holds a `response`, or else a pair, and not both")
+        lacking = [name for name in PAIR_COLUMNS if name in cells and name not in pair]
+        if lacking and (pair or "response" not in cells):
+            raise InputError(f"the pair has no {lacking[0]}; fill it in, or remove the row")
+        return pair
 
     def _judged(
         self, place: str, last_turn: Item, messages: Messages, query: object
@@ -200,7 +221,7 @@ class RowReader:
 
     def _labels(self, place: str, row: Mapping[str, Any], cell: object) -> dict[str, Truth]:
         given = _decoded(cell)
-        if given is not None and not isinstance(given, dict):
+        if given is not None and (not isinstance(given, dict) or self._names_entries(given)):
             if len(self.criteria) != 1:
                 raise InputError(f'{place}: expected `labels` like {{"criterion id": "pass"}}')
             given = {self.criteria[0]: given}
@@ -208,10 +229,16 @@ class RowReader:
         pairs += [(name, row[header]) for name, header in self.layout.labels.items()]
         labels: dict[str, Truth] = {}
         for name, value in pairs:
-            truth = self.truths.read(value, name, place)
-            if truth and labels.setdefault(name, truth) != truth:
-                raise InputError(f"{place}: {name!r} is labelled {labels[name]} and {truth}")
+            for id, truth in self.truths.read_all(value, name, place).items():
+                if labels.setdefault(id, truth) != truth:
+                    raise InputError(f"{place}: {id!r} is labelled {labels[id]} and {truth}")
         return labels
+
+    def _names_entries(self, labels: Row) -> bool:
+        """Under a rubric that is one checklist, labels need not name the criterion."""
+        named = {self._criterion(criterion_of(name)) for name in labels}
+        only = self.truths.kinds == {"checklist"} and len(self.criteria) == 1
+        return only and named.isdisjoint(self.criteria)
 
     def _criterion(self, name: str) -> str:
         if name in self.criteria:

@@ -16,6 +16,7 @@ from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
 from axcal.core.messages import as_text
 from axcal.core.notes import Note
+from axcal.core.rubric import criterion_of
 from axcal.core.text import plural
 from axcal.formats.item_rows import RowReader
 from axcal.formats.layouts import column_setting, sheet_for
@@ -187,9 +188,9 @@ def _check_groups(name: str, found: Sequence[tuple[Item, str]]) -> None:
 
 
 def _notes(table: Table, items: Sequence[Item], criteria: Sequence[str]) -> Iterator[Note]:
-    if empty := [item.id for item in items if item.response == ""]:
+    if empty := [item.id for item in items if "" in item.responses.values()]:
         yield Note("empty_responses", file=table.name, ids=empty)
-    labelled = {name for item in items for name in item.labels}
+    labelled = {criterion_of(name) for item in items for name in item.labels}
     for name in sorted(labelled - set(criteria)) if criteria else ():
         yield Note("item_labels_unused", file=table.name, why=unknown("criterion", name, criteria))
     if len(criteria) > 1 and table.named("label") and not labelled:

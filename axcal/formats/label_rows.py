@@ -1,7 +1,7 @@
 """The rows of one table of labels: one label a row, or one column a criterion or a rater."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -58,6 +58,8 @@ class LabelReader:
         }
         self.headers["id"] = self.headers["id"] or table.column("id")
         self.headers |= {name: table.find(name) for name in _ADDED}
+        if "checklist" in truths.kinds:
+            self.headers["entry"] = find_column(table, "entry", ("entry_id",))
         self.is_from_grade = any(graded(row, judges) for _, row in islice(table, 1))
         self.columns = self._beside_verdicts() if self.is_from_grade else self._label_columns()
         self._maybe_models: set[str] = set()
@@ -77,12 +79,21 @@ class LabelReader:
                 if not cells["id"] or not name:
                     missing = "criterion" if cells["id"] else "id"
                     raise InputError(f"{place}: a label with no {missing}")
-                if not (criterion := known.get(name_key(name))):
+                if not (question := self._question(known, name, cells.get("entry", ""))):
                     unused.setdefault(name, place)
-                elif truth := self.truths.read(row[column.header], criterion, place):
+                    continue
+                for id, truth in self.truths.read_all(row[column.header], question, place).items():
                     any_used, rater = True, column.rater or cells["rater"] or default_rater
-                    yield place, self._label(place, cells, criterion, truth, rater)
+                    yield place, self._label(place, cells, id, truth, rater)
         self._finish(unused, any_used)
+
+    def _question(self, known: Mapping[str, str], name: str, entry: str) -> str | None:
+        """A checklist's entry is named in a column of its own, or as `CRITERION/ENTRY`."""
+        named, _, own_entry = name.partition("/")
+        criterion = self.truths.criteria.get(known.get(name_key(named), ""))
+        if criterion and criterion.checklist and (entry := own_entry or entry):
+            return f"{criterion.id}/{entry}"
+        return known.get(name_key(name))
 
     def _label(self, place: str, cells: Row, criterion: str, truth: Truth, rater: str) -> Label:
         if not cells["origin"] and (_MODEL.match(rater) or name_key(rater) in self.judges):
@@ -98,6 +109,7 @@ class LabelReader:
             id=cells["id"],
             criterion=criterion,
             label=truth,
+            scale=self.truths.scale(criterion),
             rater=rater,
             origin=read_origin(cells["origin"], place),
             note=cells["note"],
@@ -183,6 +195,7 @@ def is_set(flag: object) -> bool:
 def label_row(label: Label) -> Row:
     """A label as one line of a labels file."""
     row = asdict(label)
+    del row["scale"]
     for name, time in (("labelled_at", row.pop("at")), ("undoes", label.undoes)):
         row[name] = time and time.isoformat(timespec="milliseconds")
     return {k: v for k, v in row.items() if v or k not in _ADDED} | {"format": FORMAT}

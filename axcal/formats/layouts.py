@@ -1,7 +1,7 @@
 """Which column of a table holds which part of an item."""
 
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from axcal.core.errors import InputError, unknown
@@ -11,6 +11,14 @@ from axcal.formats.tables.headers import ITEM_COLUMNS
 from axcal.formats.tables.reading import Table
 
 _ALIASES = {name_key(n) for f in ("query", "context", "reference") for n in ITEM_COLUMNS[f]}
+PAIR_COLUMNS = {
+    f"response_{side}": tuple(
+        f"{noun}_{mark}"
+        for noun in ("response", "answer", "output", "completion")
+        for mark in (side, number)
+    )
+    for side, number in (("a", 1), ("b", 2))
+}
 _SYSTEM = ("system", "system_prompt", "system_instruction")
 
 
@@ -34,15 +42,18 @@ def find_layout(
     columns: Mapping[str, str] | None = None,
     criteria: Sequence[str] = (),
     extra_fields: Sequence[str] = (),
+    kinds: Collection[str] = (),
 ) -> Layout:
     """Settle the layout: first `columns`, then each field's own name, then its other names.
 
     In `columns`, an empty header says that no column holds the field. A header that the table
     lacks is an error, unless the table has the field under its own name, as axcal's files do.
+    `kinds` are those of the rubric's criteria, where that is known.
     """
     columns = dict(columns or {})
     system = None if "system" in criteria else columns.pop("system", None)
-    chosen = _given_columns(table, columns, criteria)
+    of_kinds = _columns_of_kinds(table, columns, kinds)
+    chosen = _given_columns(table, columns, criteria) | of_kinds
     extra = {name: column for name in extra_fields if (column := table.find(name))}
     found = _with_known_names(table, chosen, criteria, extra.values())
     _settle_response(table, found)
@@ -53,7 +64,7 @@ def find_layout(
             raise InputError(
                 f"extra_fields: {header!r} holds {role} in {table.name}; remove it from the list"
             )
-        if name in ITEM_COLUMNS:
+        if name in ITEM_COLUMNS or name in of_kinds:
             fields[name] = header
         else:
             labels[name] = header
@@ -72,6 +83,33 @@ def sheet_for(table: Table, columns: Mapping[str, str] | None) -> Table:
         if header and name in ITEM_COLUMNS and (name, header) != ("group", "id")
         if not table.named(name)
     )
+
+
+def _columns_of_kinds(
+    table: Table, columns: dict[str, str], kinds: Collection[str]
+) -> dict[str, str]:
+    """The headers of a pair and of a checklist, which are taken out of `columns`.
+
+    Under a rubric that asks for neither, columns of these names are metadata like any other.
+    """
+    wanted: dict[str, Sequence[str]] = {"checklist": ()} if "checklist" in kinds else {}
+    no_response = "response" not in columns and not table.named(
+        "response", "messages", *ITEM_COLUMNS["response"], *ITEM_COLUMNS["messages"]
+    )
+    if "pairwise" in kinds or (no_response and not kinds):
+        wanted |= PAIR_COLUMNS
+    found = {}
+    for name, aliases in wanted.items():
+        given = columns.pop(name, None)
+        if header := (given and table.find(given)) or find_column(table, name, aliases, set()):
+            found[name] = header
+    if len(lacking := PAIR_COLUMNS.keys() - found) == 1:
+        [name] = lacking
+        raise InputError(
+            f"{table.name}: a pair needs both responses, and no column holds {name}; "
+            f"name one so, or set {column_setting(name, 'HEADER')}"
+        )
+    return found
 
 
 def _given_columns(
@@ -114,8 +152,8 @@ def _with_known_names(
 
 
 def _settle_response(table: Table, found: dict[str, str]) -> None:
-    """Leave exactly one of `response` and `messages`."""
-    if "response" in found:
+    """Leave exactly one of `response` and `messages`. A table of pairs needs neither."""
+    if "response" in found or "response_a" in found:
         found.pop("messages", None)
     elif "messages" not in found and table.named("contents"):  # A Gemini request.
         found["messages"] = table.column("contents")

@@ -3,27 +3,32 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.rubric import Criterion, Rubric
+from axcal.core.scales import CONTRADICTION, Scale
 from axcal.core.settings import Settings
 from axcal.core.text import shorten
 from axcal.formats import limits
 from axcal.formats.bundled import bundled
 from axcal.formats.documents import Document, parse_document
 from axcal.formats.files import read_text, refuse_conflict
-from axcal.formats.tables.cells import name_key
+from axcal.formats.tables.cells import cell_text, name_key
+from axcal.formats.truths import spelling
 
 MARKDOWN = (".md", ".markdown", ".txt")
 FRONT_MATTER = re.compile(r"\s*?^--- *\n(.*?)^(?:---|\.\.\.) *$", re.DOTALL | re.MULTILINE)
 _BULLET = re.compile(r"( *)(?:[-*+•–◦]|\d+[.)]) +(?:\[[ xX]\] +)?(.*)")
 _FIELD = re.compile(r"[*_`]*([A-Za-z]+)(?: (?:when|if))?[*_`]* ?:(?:[*_`]+(?= |$))?(.*)")
 _RULE = re.compile(r" {0,3}(?:[-*_] *){3,}")
-_KEYS = ("id", "passes", "fails", "skipped", "dimension", "degradations")
+_KINDS = ("scale", "classes", "pairwise", "checklist")
+_KEYS = ("id", "passes", "fails", "skipped", "dimension", "degradations", *_KINDS)
+_MOST_LABELS = 101
 _SPELLINGS = {"pass": "passes", "fail": "fails", "skip": "skipped", "skips": "skipped"}
 
 
@@ -50,7 +55,7 @@ def _rubric_in(doc: Document) -> Rubric:
     file = doc.parse(RubricFile)
     criteria: dict[str, Criterion] = {}
     for index, entry in enumerate(file.criteria):
-        fields = entry.model_dump()
+        fields = entry.fields()
         fields["id"] = entry.id or slug(entry.text) or f"c{index + 1}"
         if earlier := criteria.get(name_key(fields["id"])):
             also = f" on line {earlier.line}" if earlier.line else ""
@@ -59,7 +64,7 @@ def _rubric_in(doc: Document) -> Rubric:
                 "give each criterion an `id` of its own"
             )
         line = doc.lines.get(("criteria", index))
-        criteria[name_key(fields["id"])] = Criterion(**fields, line=line)
+        criteria[name_key(fields["id"])] = replace(Criterion.from_dict(fields), line=line)
     return Rubric(name=file.name, version=file.version, criteria=tuple(criteria.values()))
 
 
@@ -86,6 +91,23 @@ Condition = Annotated[
 ]
 
 
+def _described(labels: object) -> object:
+    """A list of labels, or a mapping of them to their meanings, as a mapping of text."""
+    if isinstance(labels, Mapping):
+        return {cell_text(label): cell_text(text) for label, text in labels.items()}
+    if not isinstance(labels, list | tuple) or any(isinstance(x, dict | list) for x in labels):
+        raise ValueError("expected a list, such as [1, 2, 3], or a mapping, such as {1: Useless}")
+    if len(described := dict.fromkeys(map(cell_text, labels), "")) < len(labels):
+        raise ValueError("a label is listed twice")
+    return described
+
+
+Described = Annotated[
+    dict[str, str],
+    BeforeValidator(_described, json_schema_input_type=list[str | float] | dict[str, str]),
+]
+
+
 class RubricEntry(Settings):
     """One criterion. Without an `id`, it takes one from the first words of its text."""
 
@@ -96,6 +118,55 @@ class RubricEntry(Settings):
     skipped: Condition = ""
     dimension: Annotated[Filled, AfterValidator(str.lower)] | None = None
     degradations: tuple[Filled, ...] | None = None
+    scale: Described | None = Field(
+        None, description="The points of a scale, worst first: a list, or each with its meaning."
+    )
+    classes: Described | None = Field(None, description="A list, or each with its meaning.")
+    pairwise: bool = Field(False, description="Which of `response_a` and `response_b` is better.")
+    checklist: bool = Field(False, description="Each item brings its own `checklist` of entries.")
+
+    @field_validator("scale", "classes")
+    @classmethod
+    def _labels_are_distinct(cls, labels: dict[str, str] | None) -> dict[str, str] | None:
+        if labels is not None:
+            _check_labels(list(labels))
+        return labels
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        kinds = [kind for kind in _KINDS if getattr(self, kind)]
+        if len(kinds) > 1:
+            raise ValueError(f"give `{kinds[0]}` or `{kinds[1]}`, not both")
+        if kinds and not self.checklist and (self.passes or self.fails):
+            raise ValueError(
+                f"with `{kinds[0]}`, nothing passes or fails; say in `text`, or beside each label, "
+                "how to choose"
+            )
+        if (self.classes or self.checklist) and (self.dimension or self.degradations):
+            raise ValueError(
+                f"no defect can be planted for `{kinds[0]}`; remove `dimension` and `degradations`"
+            )
+        if self.scale:
+            points = Scale(labels=tuple(self.scale), ordered=True).points
+            if len({before < after for before, after in pairwise(points)}) > 1:
+                raise ValueError("list the points of `scale` in order, from the worst to the best")
+        return self
+
+    def fields(self) -> dict[str, Any]:
+        """As `Criterion.from_dict` takes them."""
+        texts = list((self.scale or self.classes or {}).values())
+        return self.model_dump() | {"descriptions": texts if any(texts) else ()}
+
+
+def _check_labels(labels: list[str]) -> None:
+    if not 2 <= len(labels) <= _MOST_LABELS:
+        raise ValueError(f"give 2 to {_MOST_LABELS} labels, not {len(labels):,}")
+    seen: dict[str, str] = {}
+    for label in labels:
+        if spelling(label) in ("", "skip", "error", CONTRADICTION):
+            raise ValueError(f"{label!r} cannot be a label, as it has a meaning of its own")
+        if seen.setdefault(spelling(label), label) != label:
+            raise ValueError(f"{seen[spelling(label)]!r} and {label!r} are the same label")
 
 
 class RubricFile(Settings):
@@ -159,6 +230,8 @@ def parse_checklist(text: str, name: str, folder: Path) -> Document:
 
 
 def _value(key: str, text: str) -> str | list[str]:
+    if key in ("scale", "classes"):
+        return [label.strip(" `'\"") for label in text.strip("`[]").split(",")]
     if key == "degradations":
         return re.findall(r"[^\s,`'\"\[\]]+", text)
     return text.strip("`'\"") if key in ("id", "dimension") else text

@@ -4,16 +4,18 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import cast, get_args
 
 from axcal.core.errors import InputError
-from axcal.core.items import Origin
+from axcal.core.items import Item, Origin
 from axcal.core.notes import Note
-from axcal.core.text import folded, shorten
+from axcal.core.rubric import Criterion, criterion_of
+from axcal.core.scales import PASS_FAIL, Scale
+from axcal.core.text import folded, listing, shorten
 from axcal.core.verdicts import Truth
-from axcal.formats.tables.cells import cell_text, decimal_point, name_key
+from axcal.formats.tables.cells import cell_text, decimal_point, from_json, name_key
 
 TRUTH_WORDS: dict[str, Truth] = {
     **dict.fromkeys(["pass", "passed", "passes"], "pass"),
@@ -68,6 +70,29 @@ def label_word(value: object) -> str:
     return _BINARY.get(word, word)
 
 
+def label_on(scale: Scale, value: object) -> Truth | None:
+    """The label of a scale that a value names, or `skip`; None if it names neither.
+
+    >>> from axcal.core.scales import PAIR
+    >>> [label_on(PAIR, said) for said in ("A", "Response B", "skipped", 1)]
+    ['a', 'b', 'skip', None]
+    """
+    return _spellings(scale).get(spelling(value))
+
+
+@lru_cache(maxsize=64)
+def _spellings(scale: Scale) -> dict[str, Truth]:
+    meanings = Counter(map(spelling, scale.descriptions))
+    found = {
+        spelling(t): x for x, t in scale.described().items() if meanings[spelling(t)] == 1 and t
+    }
+    if scale.pairwise:
+        found |= {
+            f"{noun}{gap}{x}": x for noun in ("response", "model") for gap in " _" for x in "ab"
+        }
+    return found | {"skip": "skip"} | {spelling(label): label for label in scale.labels}
+
+
 def is_gap(value: object) -> bool:
     """Whether a cell holds one of the words that programs and people write for no value."""
     return label_word(value) in GAP_WORDS
@@ -75,11 +100,12 @@ def is_gap(value: object) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class LabelWords:
-    """A team's own words for each label."""
+    """A team's own words for pass, fail and skip, and its `criteria`, which may have others."""
 
     fail: object = None
     passing: object = None
     skip: object = None
+    criteria: Mapping[str, Criterion] = field(default_factory=dict)
 
 
 class TruthReader:
@@ -91,6 +117,8 @@ class TruthReader:
     def __init__(self, fail: object = None) -> None:
         words = fail if isinstance(fail, LabelWords) else LabelWords(fail=fail)
         sides: dict[Truth, object] = {"fail": words.fail, "pass": words.passing, "skip": words.skip}
+        self.criteria = words.criteria
+        self.kinds = {criterion.kind for criterion in words.criteria.values()}
         self._own: dict[str, Truth] = {}
         for truth, values in sides.items():
             for value in values if isinstance(values, list | tuple) else [values]:
@@ -105,11 +133,44 @@ class TruthReader:
 
     def is_label(self, value: object) -> bool:
         word = label_word(value)
+        if any(label_on(criterion.scale, value) for criterion in self.criteria.values()):
+            return True
         return word in TRUTH_WORDS or word in ("0", "1") or word in self._own
+
+    def scale(self, question: str) -> Scale:
+        criterion = self.criteria.get(criterion_of(question))
+        return criterion.scale if criterion else PASS_FAIL
+
+    def read_all(self, value: object, question: str, place: str) -> dict[str, Truth]:
+        """The labels in a cell, by question. A checklist's cell has one for each entry."""
+        cells = {question: value}
+        if (criterion := self.criteria.get(question)) and criterion.checklist and not is_gap(value):
+            entries = _printed_mapping(value) if cell_text(value) else {}
+            if not isinstance(entries, dict):
+                raise InputError(
+                    f"{place}: {question!r} is a checklist, so each label names its entry: "
+                    '{"ENTRY_ID": "pass"}, or an `entry` column in a file of labels'
+                )
+            cells = {f"{question}/{cell_text(entry)}": cell for entry, cell in entries.items()}
+        truths = {id: self.read(cell, id, place) for id, cell in cells.items()}
+        return {id: truth for id, truth in truths.items() if truth}
+
+    def check_asked(self, question: str, item: Item, place: str) -> None:
+        criterion = self.criteria.get(criterion_of(question))
+        if criterion and (why := criterion.not_asked(question, item)):
+            raise InputError(f"{place}: a label for {question!r}, but {why}")
 
     def read(self, value: object, criterion: str, place: str) -> Truth | None:
         """None for a gap."""
         word = label_word(value)
+        if word and (scale := self.scale(criterion)) != PASS_FAIL:
+            if label := label_on(scale, "skip" if self._own.get(word) == "skip" else value):
+                return label
+            if word not in GAP_WORDS:
+                raise InputError(
+                    f"{place}: label {shorten(cell_text(value), 40)!r} for {criterion!r}; "
+                    f"expected one of {listing(scale.labels, 12)}, or skip, or a blank cell"
+                )
         if not word or word in TRUTH_WORDS or word in self._own:
             return TRUTH_WORDS.get(word) or self._own.get(word)
         if word in GAP_WORDS:
@@ -139,6 +200,13 @@ class TruthReader:
         """What the user should know of the labels that were read from this file."""
         words = [f"{word!r} ({count:,})" for word, count in self._gaps.most_common()]
         return [Note("gap_words", file=file, words=words)] if words else []
+
+
+def _printed_mapping(cell: object) -> object:
+    """A mapping as JSON or Python prints it. Any other cell comes back as it was."""
+    if isinstance(cell, str) and '"' not in cell:
+        cell = cell.replace("'", '"')
+    return from_json(cell, dict)
 
 
 def graded(row: Mapping[str, object], judges: Iterable[str] = ()) -> bool:

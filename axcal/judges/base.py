@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal, TypeAlias
 
 from pydantic import Field
 
+from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
@@ -22,11 +23,20 @@ TEXT_SEPARATOR = "\0"
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """One item for one judge. The scheduler blinds the item before the judge sees it."""
+    """One item for one judge. The scheduler blinds the item before the judge sees it.
+
+    With `swapped`, a pair is shown the other way round, and the verdict is on what is shown.
+    """
 
     item: Item
     criteria: tuple[Criterion, ...]
     repeat: int = 0
+    swapped: bool = False
+
+    def blind(self) -> "Call":
+        """The call as a judge gets it."""
+        item = self.item.swapped() if self.swapped else self.item
+        return Call(item.blind(), self.criteria, self.repeat)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -108,6 +118,16 @@ class Judge(Service):
         return False
 
     @property
+    def takes_any_kind(self) -> bool:
+        """True when it can be given scales, classes, pairs and checklists."""
+        return False
+
+    @property
+    def one_verdict_a_call(self) -> bool:
+        """True when a reply cannot hold the verdicts on several questions."""
+        return False
+
+    @property
     def tunable(self) -> bool:
         """True when `axcal tune` has a method for this judge."""
         return False
@@ -138,7 +158,18 @@ class Judge(Service):
 
     def covers(self, criteria: Sequence[Criterion]) -> tuple[Criterion, ...]:
         """The criteria of a rubric that this judge is given."""
-        return tuple(c for c in criteria if self.criteria is None or c.id in self.criteria)
+        given = [c for c in criteria if self.criteria is None or c.id in self.criteria]
+        able = tuple(c for c in given if c.kind == "pass_fail" or self.takes_any_kind)
+        if len(able) < len(given) and (self.criteria or not able):
+            other = next(c for c in given if c not in able)
+            why, fix = f"is of the kind {self.kind}", "use an openai, litellm or python judge"
+            if getattr(self, "scale", None):
+                why, fix = "has a `scale` of its own", "remove its `scale` and `threshold`"
+            raise InputError(
+                f"a judge that {why} decides only pass or fail, so it cannot be given "
+                f"{other.id!r} (`{other.kind}`); {fix}"
+            )
+        return able
 
     def request_identity(self) -> Json:
         """The part of `identity` that keys the store: less what is applied to stored answers."""

@@ -12,11 +12,14 @@ from pydantic import AfterValidator, Field, model_validator
 
 from axcal.core.items import Item
 from axcal.core.messages import as_text
-from axcal.core.text import shorten
+from axcal.core.scales import PASS_FAIL, Scale
+from axcal.core.text import listing, shorten
 from axcal.core.verdicts import TRUTHS, Truth, Verdict
+from axcal.formats.truths import label_on
 from axcal.judges.base import Judge, cut
 
 FIELDS = ("tools", "context", "query", "reference", "files", "response")
+PAIR_FIELDS = ("response_a", "response_b")
 
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 
@@ -39,9 +42,28 @@ class ScaledJudge(Judge):
         None, description="The worst and the best score, for a judge that gives scores."
     )
 
+    _answers: Scale = PASS_FAIL
+
     @property
     def tunable(self) -> bool:
         return self.scale is not None
+
+    @property
+    def takes_any_kind(self) -> bool:
+        return self.scale is None
+
+    @property
+    def answers(self) -> Scale:
+        """The labels that `verdict_for` reads."""
+        return self._answers
+
+    def answering(self, scale: Scale) -> Self:
+        """This judge as it reads what it said on a criterion with these labels."""
+        if scale == self._answers:
+            return self
+        judge = self.model_copy()
+        judge._answers = scale
+        return judge
 
     @model_validator(mode="after")
     def _scale_and_threshold_agree(self) -> Self:
@@ -62,6 +84,8 @@ class ScaledJudge(Judge):
 
     def verdict_for(self, said: Any, reason: str = "") -> Verdict:
         """Read a verdict word or, on a scale, a score or `skip`. All else is an error verdict."""
+        if self._answers != PASS_FAIL:
+            return _labelled(self._answers, said, reason)
         word = read_word(said)
         if word and (self.scale is None or word == "skip"):
             return Verdict(word, reason=reason)
@@ -73,6 +97,13 @@ class ScaledJudge(Judge):
             if str(said) not in ("True", "False") and low <= float(said) <= high:
                 return scored(self, float(said), reason, middle=(low + high) / 2)
         return Verdict("error", reason=f"{shown} is no score from {low:g} to {high:g}")
+
+
+def _labelled(scale: Scale, said: Any, reason: str) -> Verdict:
+    if label := label_on(scale, said):
+        return Verdict(label, reason=reason)
+    expected = listing(scale.labels, 12)
+    return Verdict("error", reason=f"{shorten(repr(said), 60)} is no verdict; expected {expected}")
 
 
 def scored(judge: Judge, score: float, reason: str, *, middle: float = 0.5) -> Verdict:
@@ -104,7 +135,7 @@ def shown_text(item: Item) -> dict[str, str]:
     shown = {name: text for name, text in fields.items() if text}
     if item.files:
         shown["files"] = "\n\n".join(f"[file {path}]\n{text}" for path, text in item.files.items())
-    return shown | {"response": as_text(item.response)}
+    return shown | {name: as_text(response) for name, response in item.responses.items()}
 
 
 def with_evidence(verdict: Verdict, quote: str, text: str) -> Verdict:

@@ -4,6 +4,7 @@ Positive means defective. An unusable reply counts as wrong, and so does a skip 
 a label. A row whose truth is a skip counts in no figure that compares labels.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,11 +16,14 @@ from axcal.measuring.observations import (
     Flags,
     Observations,
     Rows,
+    contradiction_code,
     error_code,
     skip_code,
 )
 from axcal.stats.bounds import kappa_bounds, rate_bounds
+from axcal.stats.ordinal import farthest, ordinal_kappa
 from axcal.stats.rate import Confusion, Rate
+from axcal.stats.resampling import Floats, resampled
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,61 @@ class Metrics:
             truth, verdicts, table.group[rows], self.confidence, anytime=self.anytime
         )
 
+    def weighted_kappa(self, rows: Rows) -> Rate:
+        """Kappa on a scale, where a miss weighs its squared distance. No answer is the farthest."""
+        table, rows = self.observations, self._labelled(rows)
+        truth, points = table.truth[rows], len(table.scale.labels)
+        if not len(rows) or truth.min() == truth.max():
+            return self.undefined("only one label was given", n=len(rows))
+        given = np.where(table.first[rows] < points, table.first[rows], farthest(truth, points))
+        return ordinal_kappa(
+            truth, given, table.group[rows], points, self.confidence, anytime=self.anytime
+        )
+
+    def closeness(self, rows: Rows) -> Rate:
+        """The share of verdicts within the scale's tolerance of their labels."""
+        rows = self._labelled(rows)
+        return self.share(self.observations.close[rows], rows)
+
+    def leniency(self, rows: Rows) -> Rate:
+        """By how many steps the judge's verdicts are above the labels, where it gave one."""
+
+        def lead(sums: Floats) -> Floats:
+            return np.asarray((sums[:, 2] - sums[:, 1]) / sums[:, 0])
+
+        return self._of_moments(lead, rows)
+
+    def spread(self, rows: Rows) -> Rate:
+        """The standard deviation of the verdicts over that of the labels. Under 1, it squeezes."""
+
+        def ratio(sums: Floats) -> Floats:
+            x, y, xx, yy = (sums[:, 1:] / sums[:, :1]).T
+            return np.asarray(np.sqrt(np.maximum(yy - y * y, 0) / (xx - x * x)))
+
+        return self._of_moments(ratio, rows)
+
+    def _of_moments(self, statistic: Callable[[Floats], Floats], rows: Rows) -> Rate:
+        table, rows = self.observations, self._labelled(rows)
+        if not len(rows := rows[table.first[rows] < skip_code(table.scale)]):
+            return self.undefined("the judge gave no point of the scale")
+        x, y = table.truth[rows].astype(float), table.first[rows].astype(float)
+        # Pseudo-observations: a step too high and too low, and a step too far out and too far in.
+        at, step = x.mean() + np.array([-1, -1, 1, 1]), np.array([-1, 1, -1, 1])
+        terms, prior = (
+            np.column_stack([np.ones(len(a)), a, b, a * a, b * b])
+            for a, b in ((x, y), (at, at + step))
+        )
+        reason = "only one label was given"
+        return resampled(
+            statistic, terms, table.group[rows], prior, self.confidence, undefined=reason
+        )
+
+    def order_consistency(self, rows: Rows) -> Rate:
+        """The share of pairs with a usable verdict that got the same one in both orders."""
+        table = self.observations
+        rows = rows[table.first[rows] != error_code(table.scale)]
+        return self.share(table.first[rows] != contradiction_code(table.scale), rows)
+
     def confusion(self, rows: Rows) -> Confusion:
         bad, good = self.classes(rows)
         tp, tn = (int(self.on_the_right_side(side).sum()) for side in (bad, good))
@@ -99,7 +158,7 @@ class Metrics:
     def matrix(self, rows: Rows) -> NDArray[np.intp]:
         """Counts with a row for each truth and a column for each verdict, by their codes."""
         table, size = self.observations, error_code(self.observations.scale)
-        cells = table.truth[rows].astype(np.intp) * (size + 1) + table.first[rows]
+        cells = table.truth[rows].astype(np.intp) * (size + 1) + table.first[rows].clip(max=size)
         return np.bincount(cells, minlength=size * (size + 1)).reshape(size, -1)
 
     def pass_rate(self, rows: Rows) -> Rate:
@@ -126,15 +185,20 @@ class Metrics:
         return self.share(agreement, rows, "no item got two usable verdicts")
 
     def agreement_of_repeats(self, rows: Rows) -> tuple[Rows, NDArray[np.float64]]:
-        """The rows with two usable verdicts or more, and the share of their pairs that agree."""
-        verdicts = self.observations.verdicts[rows]
-        codes = range(error_code(self.observations.scale))
+        """The rows with two usable verdicts or more, and the share of their pairs that agree.
+
+        On a scale, two verdicts agree when they are close.
+        """
+        verdicts, scale = self.observations.verdicts[rows], self.observations.scale
+        codes = (*range(error_code(scale)), contradiction_code(scale))
         votes = np.stack([(verdicts == code).sum(axis=1) for code in codes])
         usable = votes.sum(axis=0)
         twice = usable > 1
-        return rows[twice], (votes * (votes - 1)).sum(axis=0)[twice] / (usable * (usable - 1))[
-            twice
-        ]
+        agreeing = (votes * (votes - 1)).sum(axis=0)
+        for steps in range(1, scale.tolerance + 1):
+            on_the_scale = votes[: skip_code(scale)]
+            agreeing += 2 * (on_the_scale[steps:] * on_the_scale[:-steps]).sum(axis=0)
+        return rows[twice], agreeing[twice] / (usable * (usable - 1))[twice]
 
     def classes(self, rows: Rows) -> tuple[Rows, Rows]:
         """The defective rows and the good ones."""

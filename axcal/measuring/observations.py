@@ -8,13 +8,13 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from axcal.core.scales import PASS_FAIL, Scale
+from axcal.core.scales import CONTRADICTION, PASS_FAIL, Scale
 from axcal.core.verdicts import Verdict
 
 Rows: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
 Codes: TypeAlias = NDArray[Any]
-"""A label's place on its scale. The two codes after the last label are a skip and an error."""
+"""A label's place on its scale. After the last come a skip, an error and a contradiction."""
 
 PASS, FAIL, SKIP, ERROR = range(4)
 """The codes of a pass/fail criterion."""
@@ -32,11 +32,17 @@ def error_code(scale: Scale) -> int:
     return len(scale.labels) + 1
 
 
+def contradiction_code(scale: Scale) -> int:
+    return len(scale.labels) + 2
+
+
 def code_of(said: str | Verdict, scale: Scale) -> int:
     """The code of a label or a verdict. A value that is not on the scale is an error."""
     value, status = (said.value, said.status) if isinstance(said, Verdict) else (said, said)
     if value in scale.labels:
         return scale.labels.index(value)
+    if value == CONTRADICTION and scale.pairwise:
+        return contradiction_code(scale)
     return skip_code(scale) if status == "skip" else error_code(scale)
 
 
@@ -116,6 +122,13 @@ class Observations:
         return right
 
     @cached_property
+    def close(self) -> Flags:
+        """Whether each first verdict is right or, on a scale, within its tolerance of the truth."""
+        answered = np.maximum(self.first, self.truth) < skip_code(self.scale)
+        near = abs(self.first.astype(int) - self.truth) <= self.scale.tolerance
+        return np.asarray(self.right | (answered & near))
+
+    @cached_property
     def unscorable(self) -> Flags:
         """Skips that may be right: of a source that nobody labelled, and of its variants."""
         if self.presumed is None:
@@ -153,7 +166,7 @@ class Observations:
         return bool(self.passes(truth).any() and self.fails(truth).any())
 
     def _among(self, codes: Codes, labels: Iterable[str]) -> Flags:
-        # Room for a skip and an error, and for `NOT_RUN` at the end.
-        chosen = np.zeros(len(self.scale.labels) + 3, bool)
+        # Room for every code, and for `NOT_RUN` at the end.
+        chosen = np.zeros(contradiction_code(self.scale) + 2, bool)
         chosen[[self.scale.labels.index(label) for label in labels]] = True
         return np.asarray(chosen[codes])

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from axcal.core.digest import digest
 from axcal.core.errors import InputError, unknown
 from axcal.core.rubric import Criterion, Rubric
 from axcal.formats.documents import Document, read_document
@@ -44,7 +43,8 @@ class Project:
             settings=self.config,
             criteria=self.rubric.ids,
             judges=[*self.judges],
-            wordings={c.id: digest(c.wording()) for c in self.rubric.criteria},
+            wordings=self.rubric.wordings,
+            rubric=self.rubric,
         )
 
     def command(self, name: str, *arguments: object) -> str:

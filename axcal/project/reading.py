@@ -9,6 +9,7 @@ from pydantic import Field
 
 from axcal.core.items import Item
 from axcal.core.notes import Note
+from axcal.core.rubric import Rubric
 from axcal.core.settings import Settings
 from axcal.formats.items import ItemSet, Options, read_items, stream_items
 from axcal.formats.labels import Labels, read_labels
@@ -59,12 +60,18 @@ class Reader:
     criteria: Sequence[str]
     judges: Sequence[str]
     wordings: Mapping[str, str] = field(default_factory=dict)
+    rubric: Rubric | None = None
 
     @property
     def words(self) -> LabelWords:
         """What the project's labels mean."""
         keys = self.settings
-        return LabelWords(fail=keys.fail_label, passing=keys.pass_label, skip=keys.skip_label)
+        return LabelWords(
+            fail=keys.fail_label,
+            passing=keys.pass_label,
+            skip=keys.skip_label,
+            criteria={c.id: c for c in self.rubric.criteria} if self.rubric else {},
+        )
 
     def items(
         self,

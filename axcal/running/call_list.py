@@ -51,7 +51,7 @@ class CallList:
         """
         for index, call in enumerate(self._calls):
             if not self.judge.sees_ids:
-                call = Call(call.item.blind(), call.criteria, call.repeat)
+                call = call.blind()
             key = self._key(call)
             if not (parts := self._by_criterion(call)):
                 yield self._need(key, call, index)

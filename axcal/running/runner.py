@@ -13,6 +13,7 @@ from typing import Any, Self, TypeAlias, TypeVar, cast
 from axcal.core.errors import RunStoppedError
 from axcal.judges.base import Answer, Call, Judge
 from axcal.judges.combined.base import CombinedJudge
+from axcal.judges.combined.questions import by_question
 from axcal.judges.jobs import jobs_of
 from axcal.models.base import ChatModel, Prompt, Reply, Service
 from axcal.running.budget import RESUME, Budget, Spend
@@ -132,7 +133,7 @@ class Runner:
             return call_list.answers
 
         try:
-            return cast(list[Answer], await answer(judge, calls, 1.0, watch))
+            return cast(list[Answer], await answer(by_question(judge, calls), calls, 1.0, watch))
         finally:
             if not keep:
                 store.close()
@@ -153,7 +154,7 @@ class Runner:
         """What `judge` would spend on these calls, if none had to be retried."""
         spend = Spend()
         with closing(Store(self._store.path, self._store.unsaved)) as store:
-            look_up(judge, calls, store, spend, not_before)
+            look_up(by_question(judge, calls), calls, store, spend, not_before)
         return spend
 
     def stored(
@@ -161,7 +162,7 @@ class Runner:
     ) -> list[Answer | None]:
         """The answers that the store holds, with None for the others."""
         with closing(Store(self._store.path, self._store.unsaved)) as store:
-            return look_up(judge, calls, store, Spend(), not_before)
+            return look_up(by_question(judge, calls), calls, store, Spend(), not_before)
 
     async def _work_through(self, name: str, call_list: CallList, locks: CallLocks) -> None:
         judge = call_list.judge

@@ -5,12 +5,12 @@ independent items the sample is worth, and then treat it as a sample of that siz
 """
 
 from collections.abc import Mapping
-from math import ceil, sqrt
+from math import ceil, log, sqrt
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import betaincinv
+from scipy.special import betaincinv, ndtr
 
 from axcal.stats.anytime import kappa_range, rate_low
 from axcal.stats.rate import Rate
@@ -20,6 +20,8 @@ Table = Mapping[tuple[int, int], float]
 
 _TAIL_DRAWS = 200
 _MOST_DRAWS = 400_000
+_MIXTURE_ITEMS = 30
+"""Makes `kappa_tail` cost least at a few hundred items."""
 
 
 def rate_bounds(
@@ -88,13 +90,12 @@ def kappa_bounds(
     effect = design_effect(influence - influence.mean(), codes)
     cells, counts = np.unique(rows * count + columns, return_counts=True)
     table = {divmod(int(c), count): float(k) / effect for c, k in zip(cells, counts, strict=True)}
-    surplus = _surplus(sizes, effect, anytime) / effect
-    if anytime:
-        if count != 2:
-            raise ValueError(f"anytime bounds for kappa need two classes, not {count}")
+    surplus = surplus_items(sizes, effect, anytime) / effect
+    if anytime and count == 2:
         tp, tn = table.get((1, 1), 0), table.get((0, 0), 0)
         low, high = kappa_range(tp, table.get((0, 1), 0) + table.get((1, 0), 0), tn, tail, surplus)
     else:
+        tail = kappa_tail(tail, n / effect, anytime)
         low, high = table_bounds(table, tail, extra_items=1 + surplus)
     return Rate(
         value=value,
@@ -104,6 +105,20 @@ def kappa_bounds(
         confidence=confidence,
         sides=sides,
     )
+
+
+def kappa_tail(tail: float, size: float, anytime: bool) -> float:
+    """The tail to take at one look at `size` items, so that all looks together risk `tail`.
+
+    It is that of Robbins's one-sided normal mixture, which holds as the sample grows large.
+
+    >>> kappa_tail(0.05, 200, False), round(kappa_tail(0.05, 200, True), 4)
+    (0.05, 0.0027)
+    """
+    if not anytime:
+        return tail
+    growth = 1 + size / _MIXTURE_ITEMS
+    return float(ndtr(-sqrt(2 * growth / (growth - 1) * log(1 + sqrt(growth) / (2 * tail)))))
 
 
 def binary_kappa(tp: Any, fn: Any, fp: Any, tn: Any) -> Any:
@@ -159,7 +174,7 @@ def _grouped_low(
     if np.count_nonzero(sizes) == n:
         return lower_bound(float(sums.sum()) / n, n, tail, anytime)
     effect = n / _effective_size(sums, sizes)
-    total = n + _surplus(sizes, effect, anytime)
+    total = n + surplus_items(sizes, effect, anytime)
     return lower_bound(float(sums.sum()) / total, total / effect, tail, anytime)
 
 
@@ -199,7 +214,7 @@ def _typical(sizes: NDArray[np.intp]) -> float:
     return float(sizes @ sizes) / float(sizes.sum())
 
 
-def _surplus(sizes: NDArray[np.intp], effect: float, anytime: bool) -> float:
+def surplus_items(sizes: NDArray[np.intp], effect: float, anytime: bool) -> float:
     """Items to set against the judge where groups are unequal; none where they are equal.
 
     The one extra item of Clopper-Pearson stands for `effect` real ones. That is too few when the

@@ -25,6 +25,10 @@ class PanelJudge(CombinedJudge):
             raise ValueError("a panel needs several `members`, or `draws` above 1")
         return self
 
+    @property
+    def takes_any_kind(self) -> bool:
+        return True
+
     def identity(self) -> dict[str, Any]:
         return super().identity() | {"rule": "majority", "draws": self.draws}
 

@@ -4,10 +4,11 @@ A certificate binds every word of the one that its judge uses. So a prompt here 
 a better one gets the next name, and judges take it up by naming it.
 """
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
 from axcal.core.digest import digest
+from axcal.core.rubric import CriterionKind
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,3 +77,27 @@ BUILT_IN = {
         right_answer=" The right answer for it is {}.",
     )
 }
+
+_ONE_RESPONSE = "You judge one response by an AI assistant against the criteria below."
+_TWO_RESPONSES = (
+    "You compare two responses to the same request, response_a and response_b, on the criteria "
+    "below. The order in which they are shown means nothing."
+)
+_ONE_LABEL = '"verdict" ({}; or skip, only if the criterion says when it is skipped)'
+_LABELS = {
+    "scale": "exactly one of the points listed for the criterion",
+    "classes": "exactly one of the classes listed for the criterion",
+    "pairwise": "a if response_a is better, b if response_b is better, or tie if neither is",
+}
+LISTED = {"scale": "points, from the worst to the best:", "classes": "classes:"}
+ENTRY_OF = "an entry of the checklist:"
+LABELLED = "For {}, the right answer here is {}."
+
+
+def worded_for(words: BuiltInPrompt, kind: CriterionKind) -> BuiltInPrompt:
+    """A prompt for criteria that do not pass or fail. These words are never edited either."""
+    if kind not in _LABELS:
+        return words
+    opening = _TWO_RESPONSES if kind == "pairwise" else _ONE_RESPONSE
+    system = words.system.replace(_ONE_RESPONSE, opening)
+    return replace(words, system=system, verdict=_ONE_LABEL.format(_LABELS[kind]))

@@ -1,7 +1,7 @@
 """Judges that ask a chat model about all their criteria in one call."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
@@ -18,7 +18,7 @@ from axcal.core.verdicts import TRUTHS, Verdict
 from axcal.formats.files import read_text
 from axcal.judges.base import Answer, Call, Json
 from axcal.judges.llm import prompting, reading
-from axcal.judges.llm.built_in import BUILT_IN, DEFAULT, DEFAULT_DIGEST, BuiltInPrompt
+from axcal.judges.llm.built_in import BUILT_IN, DEFAULT, DEFAULT_DIGEST, BuiltInPrompt, worded_for
 from axcal.judges.llm.logprobs import token_confidence
 from axcal.judges.llm.own_format import VerdictFormat
 from axcal.judges.llm.own_prompt import OwnPrompt, check_jinja
@@ -109,7 +109,7 @@ class LLMJudge(ScaledJudge, ChatSettings):
         instructions = [words.system, words.reply_format, words.verdict, words.score]
         examples = [[e.item.content(), e.criterion, e.truth, e.note] for e in self._examples]
         optional = {
-            "verdict": self.verdict and self.verdict.model_dump(mode="json", by_alias=True),
+            "verdict": self.verdict and self.verdict.identity(),
             "placeholders": self.placeholders,
             "confidence": self.confidence,
             **self.chat.routing(self.ignore),
@@ -153,7 +153,13 @@ class LLMJudge(ScaledJudge, ChatSettings):
                 "a judge with `verdict` reads one verdict from a reply, but is given the criteria "
                 f"{listing(c.id for c in covered)}; name one, as in `criteria: [{covered[0].id}]`"
             )
+        if self.verdict and covered:
+            self.verdict.on(covered[0].scale)
         return covered
+
+    @property
+    def one_verdict_a_call(self) -> bool:
+        return self.verdict is not None
 
     def prepare(self) -> None:
         self.prompt_for(Call(Item(response=""), (Criterion(id="trial", text=""),)))
@@ -162,20 +168,23 @@ class LLMJudge(ScaledJudge, ChatSettings):
         self.chat.prepare()
 
     def prompt_for(self, call: Call) -> Prompt:
+        words = worded_for(self._words, call.criteria[0].kind)
         schema, fixed = prompting.fixed_part(
-            self._words, call.criteria, self.scale, self.confidence == "stated"
+            words, call.criteria, self.scale, self.confidence == "stated"
         )
         shown = shown_text(call.item)
         if self.verdict:
+            self._check_shown(shown)
             own = {name: part.fill(shown, fixed["rubric"]) for name, part in self._own.items()}
             fixed = fixed | {"reply_format": ""} if self.prompt else fixed
-            system = own.get("system", self._words.system.format(**fixed).rstrip())
+            system = own.get("system", words.system.format(**fixed).rstrip())
             user = own.get("prompt") or prompting.fenced_item(shown)
         else:
-            system = self._words.system.format(**fixed)
+            system = words.system.format(**fixed)
             if self.system is not None:
                 system = prompting.render("system", self.system, fixed)
             user = prompting.item_part(self.prompt, shown, fixed, self._extra)
+        prompting.check_asked(call.criteria, shown, system + user)
         return Prompt(
             system="\n\n".join(filter(None, [system, self._teaching(call)])),
             user=user,
@@ -212,10 +221,12 @@ class LLMJudge(ScaledJudge, ChatSettings):
         if reply.problem:
             return dict.fromkeys(ids, Verdict("error", reason=reply.problem))
         shown = "\n".join(shown_text(call.item).values()), self._teaching(call)
+        reader = self.answering(call.criteria[0].scale)
         if self.verdict:
-            verdicts = dict.fromkeys(ids, self.verdict.read(self, reply.text, *shown))
+            verdict = self.verdict.on(reader.answers).read(reader, reply.text, *shown)
+            verdicts = dict.fromkeys(ids, verdict)
         else:
-            verdicts = reading.read_verdicts(self, reply.text, ids, *shown)
+            verdicts = reading.read_verdicts(reader, reply.text, ids, *shown)
         for criterion, (id, verdict) in zip(call.criteria, verdicts.items(), strict=True):
             if self.confidence == "logprobs":
                 sure = token_confidence(reply.logprobs, verdict.outcome, criterion, self.verdict)
@@ -241,14 +252,16 @@ class LLMJudge(ScaledJudge, ChatSettings):
     @cached_property
     def _own(self) -> dict[str, OwnPrompt]:
         texts = {"system": self.system, "prompt": self.prompt}
-        own = {
+        return {
             setting: OwnPrompt(setting, text, self.placeholders, self._extra)
             for setting, text in texts.items()
             if text is not None
         }
-        if self.prompt is not None and not any(part.shows_response for part in own.values()):
-            raise InputError("the `prompt` template never shows the response; add {response}")
-        return own
+
+    def _check_shown(self, shown: Mapping[str, str]) -> None:
+        fields = {field for part in self._own.values() for field in part.fields}
+        if self.prompt is not None and (hidden := prompting.not_shown(fields, shown)):
+            raise InputError(f"the `prompt` template never shows the {hidden}; add {{{hidden}}}")
 
 
 class OpenAIJudge(LLMJudge, OpenAISettings):

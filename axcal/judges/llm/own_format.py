@@ -9,9 +9,12 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from axcal.core.errors import InputError, unknown
+from axcal.core.scales import PASS_FAIL, Scale
 from axcal.core.settings import Settings
-from axcal.core.text import folded, listing, shorten
+from axcal.core.text import folded, listing, several, shorten
 from axcal.core.verdicts import TRUTHS, Truth, Verdict
+from axcal.formats.tables.cells import cell_text
 from axcal.judges.llm import marks
 from axcal.judges.llm.reading import is_echo, loose_values, own_objects, unread, values_of
 from axcal.judges.outcomes import Regex, ScaledJudge, probability
@@ -51,6 +54,21 @@ class VerdictFormat(Settings):
     fails: tuple[str, ...] = Field((), alias="fail", description="The values that mean fail.")
     skips: tuple[str, ...] = Field((), alias="skip", description="The values that mean skip.")
 
+    labels: dict[str, tuple[str, ...]] = Field(
+        default_factory=dict,
+        description="For a scale, classes or a pair: the values that mean a label, where they are "
+        "not its name, as in `{tie: [C]}`.",
+    )
+
+    _scale: Scale = PASS_FAIL
+
+    @field_validator("labels", mode="before")
+    @classmethod
+    def _each_has_several(cls, labels: Any) -> Any:
+        if not isinstance(labels, dict):
+            return labels
+        return {str(label): list(map(cell_text, several(said))) for label, said in labels.items()}
+
     @field_validator("passes", "fails", "skips", mode="before")
     @classmethod
     def _one_or_several(cls, values: Any) -> Any:
@@ -73,11 +91,38 @@ class VerdictFormat(Settings):
 
     def words(self, truth: Truth) -> tuple[str, ...]:
         """The values for an outcome. With no `pass` and `fail`, its own name is one."""
+        if self._scale != PASS_FAIL and truth != "skip":
+            return self.labels.get(truth) or (truth,)
         given = {"pass": self.passes, "fail": self.fails, "skip": self.skips}[truth]
         return given or (() if self.passes else (truth,))
 
+    def on(self, scale: Scale) -> "VerdictFormat":
+        """This format for a criterion with these labels."""
+        if scale == PASS_FAIL and not self.labels:
+            return self
+        if scale == PASS_FAIL or self.passes:
+            raise InputError(
+                "under the judge's `verdict`, `pass` and `fail` are for a criterion that passes or "
+                "fails, and `labels` is for a scale, classes or a pair"
+            )
+        for label in self.labels.keys() - set(scale.labels):
+            raise InputError(f"the judge's `verdict`: {unknown('label', label, scale.labels)}")
+        own = self.model_construct(**{name: getattr(self, name) for name in self.model_fields_set})
+        own._scale = scale
+        for label in scale.labels:
+            if twice := [word for word in own.words(label) if own.meaning(word) != label]:
+                raise InputError(f"the judge's `verdict`: {twice[0]!r} would mean two labels")
+        return own
+
+    def identity(self) -> dict[str, Any]:
+        unset = set() if self.labels else {"labels"}
+        return self.model_dump(mode="json", by_alias=True, exclude=unset)
+
     def meaning(self, said: Any) -> Truth | None:
-        return self._meanings.get(_plain(said))
+        word = _plain(said)
+        if self._scale.ordered:
+            word = _without_total(word, max(self._scale.ends))
+        return self._meanings.get(word)
 
     def read(self, judge: ScaledJudge, reply: str, material: str, examples: str = "") -> Verdict:
         """The one verdict that the reply gives outside its thinking and its quotes."""
@@ -185,15 +230,18 @@ class VerdictFormat(Settings):
             return judge.verdict_for(_without_total(score, judge.scale[1]), reason)
         if meaning:
             return Verdict(meaning, reason=reason)
-        known = listing([word for truth in TRUTHS for word in self.words(truth)], 12)
+        known = listing([word for truth in self._truths for word in self.words(truth)], 12)
+        keys = "`pass`, `fail`" if self._scale == PASS_FAIL else "`labels`"
         problem = f"the reply's verdict {shorten(repr(said), 60)} is none of {known}"
-        return Verdict(
-            "error", reason=f"{problem}; add it under `verdict` to `pass`, `fail` or `skip`"
-        )
+        return Verdict("error", reason=f"{problem}; add it under `verdict` to {keys} or `skip`")
+
+    @property
+    def _truths(self) -> tuple[Truth, ...]:
+        return (*self._scale.labels, "skip")
 
     @cached_property
     def _meanings(self) -> dict[str, Truth]:
-        return {_plain(word): truth for truth in TRUTHS for word in self.words(truth)}
+        return {_plain(word): truth for truth in self._truths for word in self.words(truth)}
 
     @cached_property
     def _phrases(self) -> list[tuple[str, re.Pattern[str]]]:

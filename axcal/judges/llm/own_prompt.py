@@ -7,10 +7,11 @@ from contextlib import suppress
 from string import Formatter
 
 from axcal.core.errors import InputError
+from axcal.formats.layouts import PAIR_COLUMNS
 from axcal.formats.tables.cells import name_key
 from axcal.formats.tables.headers import ITEM_COLUMNS
 from axcal.judges.llm.prompting import compile_template, fence, fenced_item, render
-from axcal.judges.outcomes import FIELDS
+from axcal.judges.outcomes import FIELDS, PAIR_FIELDS
 
 _NAME = r"[^\W\d]\w*"
 _PATH = rf"{_NAME}(?:\.{_NAME})*"
@@ -28,7 +29,8 @@ _LEFT = re.compile(rf"\\[a-z]+\{{|\{{([^{{}}\n]{{1,200}})\}}|\$({_NAME})|%\(({_N
 _CONVERSION = re.compile(r"(?:![rsa])?(?::[<>^]?\d*\.\d+s?|:[<>^]\d+)?$")
 _DELIMITER = re.compile(r'(?m)</[\w-]+>|"""|```|^[^\w\s{$][^{$\n]{2,}$')
 _ALIASES = {name_key(alias): field for field in FIELDS for alias in ITEM_COLUMNS[field]}
-_SHOW_THE_RESPONSE = {"response", "files", "item"}
+_ALIASES |= {name_key(alias): field for field in PAIR_FIELDS for alias in PAIR_COLUMNS[field]}
+_SHOW_THE_RESPONSE = {"response", "files", "item", *PAIR_FIELDS}
 
 
 class OwnPrompt:
@@ -42,7 +44,9 @@ class OwnPrompt:
         self, setting: str, text: str, placeholders: Mapping[str, str | None], extra: Sequence[str]
     ):
         self._setting, self._text, self._placeholders = setting, text, placeholders
-        self._known = {name_key(name): name for name in (*extra, *FIELDS, "item", "rubric")}
+        self._known = {
+            name_key(name): name for name in (*PAIR_FIELDS, *extra, *FIELDS, "item", "rubric")
+        }
         self._delimiters = set(_DELIMITER.findall(text))
         self._style = None if _JINJA.search(text) else max(_STYLES, key=self._fit)
         if self._style is _BRACES and _is_format_string(text):
@@ -54,8 +58,9 @@ class OwnPrompt:
         _refuse_unfilled(setting, left, self._field, self._fields.values(), placeholders)
 
     @property
-    def shows_response(self) -> bool:
-        return bool(_SHOW_THE_RESPONSE & set(self._fields.values()))
+    def fields(self) -> set[str | None]:
+        """What its placeholders take."""
+        return set(self._fields.values())
 
     def fill(self, shown: Mapping[str, str], rubric: str) -> str:
         values = {name: self._value(f, shown, rubric) for name, f in self._fields.items() if f}

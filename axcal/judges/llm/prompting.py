@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -12,8 +12,8 @@ from axcal.core.items import Item
 from axcal.core.rubric import Criterion
 from axcal.core.verdicts import TRUTHS, Truth
 from axcal.judges.base import Json
-from axcal.judges.llm.built_in import BUILT_IN, DEFAULT, BuiltInPrompt
-from axcal.judges.outcomes import FIELDS, shown_text
+from axcal.judges.llm.built_in import BUILT_IN, DEFAULT, ENTRY_OF, LABELLED, LISTED, BuiltInPrompt
+from axcal.judges.outcomes import FIELDS, PAIR_FIELDS, shown_text
 from axcal.models.base import object_schema, section
 
 ScoreRange = tuple[float, float] | None
@@ -46,15 +46,43 @@ def item_part(
     """The user message. A field that the item lacks is empty in a template."""
     if template is None:
         return fenced_item(shown)
-    fenced = {name: fence(name, shown[name]) if name in shown else "" for name in (*extra, *FIELDS)}
+    names = (*extra, *FIELDS, *PAIR_FIELDS)
+    fenced = {name: fence(name, shown[name]) if name in shown else "" for name in names}
     values = {spell(_as_name(name)): fenced[name] for name in fenced for spell in (str.lower, str)}
     text = render("prompt", template, values | {"item": fenced_item(shown)} | fixed)
-    if not compile_template("prompt", template)[1] & {"response", "files", "item"}:
+    if hidden := not_shown(compile_template("prompt", template)[1], shown):
         raise InputError(
-            "the `prompt` template never shows the response; add {{ response }}, or set `verdict` "
-            "to use a prompt with its own placeholders and reply format"
+            f"the `prompt` template never shows the {hidden}; add {{{{ {hidden} }}}}, or set "
+            "`verdict` to use a prompt with its own placeholders and reply format"
         )
     return text
+
+
+def not_shown(fields: Collection[str | None], shown: Mapping[str, str]) -> str | None:
+    """The response that a template with these fields leaves out of an item, if there is one.
+
+    An item that is wholly empty only tries the template out, so a pair's fields will do for it.
+    """
+    if "item" in fields:
+        return None
+    lacking = [name for name in PAIR_FIELDS if name not in fields]
+    if "response" not in shown:
+        return next(iter(lacking), None)
+    is_trial = not lacking and not any(shown.values())
+    return None if "response" in fields or "files" in fields or is_trial else "response"
+
+
+def check_asked(criteria: Sequence[Criterion], shown: Mapping[str, str], sent: str) -> None:
+    """A template that leaves the rubric out would ask the same of every entry of a checklist."""
+    for question in criteria:
+        if not question.part_of or _describe(question) in sent:
+            continue
+        text = question.wording()["text"]
+        if sent.count(text) <= sum(field.count(text) for field in shown.values()):
+            raise InputError(
+                f"the judge's templates never show the entries of {question.part_of.id!r}; "
+                "add the placeholder `rubric` to `system` or `prompt`"
+            )
 
 
 def fence(name: str, text: str) -> str:
@@ -105,6 +133,12 @@ def _describe(criterion: Criterion) -> str:
     branches = [
         f"  {when} when: {words[when]}" for when in ("passes", "fails", "skipped") if words[when]
     ]
+    if criterion.part_of:
+        branches.append(f"  {ENTRY_OF} {words['part_of']}")
+    if criterion.kind in LISTED:
+        branches.append(f"  {LISTED[criterion.kind]}")
+        for label, meaning in criterion.scale.described().items():
+            branches.append(f"    {label}: {' '.join(meaning.split())}".removesuffix(": "))
     return "\n".join([f"- {criterion.id}: {words['text']}", *branches])
 
 
@@ -114,7 +148,8 @@ def _schema(criteria: Sequence[Criterion], scale: ScoreRange, stated: bool) -> J
         grounds = {"evidence": {"type": "string"}, "reason": {"type": "string"}}
         number = {"type": "number"}
         if not scale:
-            verdict: Json = {"verdict": {"type": "string", "enum": ["pass", "fail", *skip]}}
+            labels = [*criterion.scale.labels, *skip]
+            verdict: Json = {"verdict": {"type": "string", "enum": labels}}
             return object_schema(grounds | verdict | ({"confidence": number} if stated else {}))
         either = {"anyOf": [number, {"type": "string", "enum": skip}]}
         return object_schema(grounds | {"score": either if skip else number})
@@ -124,22 +159,30 @@ def _schema(criteria: Sequence[Criterion], scale: ScoreRange, stated: bool) -> J
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Example:
-    """An item, its label for one criterion, and the rater's note on why."""
+    """An item, its label for one criterion, and the rater's note on why.
+
+    `shown` is the item in the form of the judge's own prompt, where it has one.
+    """
 
     item: Item
     criterion: str
     truth: Truth
     note: str = ""
+    shown: str = ""
 
     def text(
         self, words: BuiltInPrompt = BUILT_IN[DEFAULT], answers: Mapping[Truth, str] | None = None
     ) -> str:
         """As the judge is shown it. `answers` are the words of a team's own reply format."""
         subject = f"the criterion {self.criterion}" if answers is None else "the standard"
-        label = words.example_labels[TRUTHS.index(self.truth)].format(subject)
+        if self.truth in TRUTHS:
+            label = words.example_labels[TRUTHS.index(self.truth)].format(subject)
+        else:
+            label = LABELLED.format(subject, self.truth)
         if answers and self.truth in answers:
             label += words.right_answer.format(answers[self.truth])
-        parts = [fenced_item(shown_text(self.item)), fence("label", label)]
+        item = fence("item", self.shown) if self.shown else fenced_item(shown_text(self.item))
+        parts = [item, fence("label", label)]
         if self.note:
             parts.append(fence("note", self.note))
         return fence("example", "\n\n".join(parts))

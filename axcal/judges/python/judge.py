@@ -110,7 +110,7 @@ class PythonJudge(ScaledJudge):
             reason = f"the judge raised {_failure(error)}"
             _raise_if_outage(error, reason)
             return Answer(verdicts={criterion.id: Verdict("error", reason=reason)}, crashed=True)
-        return Answer(verdicts={criterion.id: self._verdict(said, item)})
+        return Answer(verdicts={criterion.id: self.answering(criterion.scale)._verdict(said, item)})
 
     def _verdict(self, said: Any, item: Item) -> Verdict:
         if not isinstance(said, Verdict):
