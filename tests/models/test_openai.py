@@ -14,11 +14,11 @@ from support.scripted import stand_in_for_azure
 
 from axcal import InputError, RunStoppedError
 from axcal.formats.documents import Document
-from axcal.models import http, litellm
+from axcal.models import http, litellm, openai
 from axcal.models.base import Prompt, Token, Usage
 from axcal.models.chat import read_model
 from axcal.models.faults import RefusalError, TransientError
-from axcal.models.keys import OPENAI_SCOPE
+from axcal.models.keys import FOUNDRY_SCOPE, OPENAI_SCOPE
 
 KEY = "a-very-private-key"
 
@@ -278,3 +278,63 @@ def test_litellm_is_imported_with_its_downloads_switched_off(monkeypatch):
         litellm, "import_extra", lambda *_: SimpleNamespace(seen=[*map(os.environ.get, switches)])
     )
     assert litellm._litellm.__wrapped__().seen == ["True", "True"]
+
+
+@pytest.mark.parametrize(
+    ("path", "settings", "scope"),
+    [
+        ("/openai/v1", {}, OPENAI_SCOPE),
+        ("/api/projects/p/openai/v1", {}, FOUNDRY_SCOPE),
+        ("/openai/v1", {"azure_scope": "api://own/.default"}, "api://own/.default"),
+    ],
+)
+def test_the_scope_of_a_sign_in_follows_the_address(monkeypatch, path, settings, scope):
+    token = lambda asked: SimpleNamespace(token=asked, expires_on=time.time() + 3600)  # noqa: E731
+    stand_in_for_azure(monkeypatch, token)
+    with ChatServer(["Hi"]) as server:
+        url = server.url.removesuffix("/v1") + path
+        complete(make_model(base_url=url, auth="azure_identity", **settings))
+    assert server.requests[0].headers["Authorization"] == f"Bearer {scope}"
+
+
+@pytest.mark.parametrize(
+    "path", ["", "/openai/", "/openai/deployments/d/chat/completions?api-version=2025-01-01"]
+)
+def test_an_address_that_is_no_base_is_refused_with_the_right_one(monkeypatch, path):
+    """`prepare` sends nothing. The loopback address stands in for an Azure host."""
+    monkeypatch.setattr(openai, "_AZURE_HOST", re.compile("127"))
+    with pytest.raises(InputError, match=r"base_url: \S+:9/openai/v1`"):
+        make_model(base_url=f"http://127.0.0.1:9{path}").prepare()
+    make_model(base_url="http://127.0.0.1:9/openai/v1").prepare()
+
+
+def test_an_address_that_litellm_takes_from_the_environment_is_bound(monkeypatch):
+    def address(**settings):
+        model = make_model(kind="litellm", model="azure/d", **settings)
+        return model.routing(())["server_from_environment"]
+
+    monkeypatch.setenv("AZURE_API_BASE", "http://127.0.0.1:9/one")
+    assert (address(), address(base_url="http://127.0.0.1:9")) == ("http://127.0.0.1:9/one", None)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not find_spec("litellm"), reason="needs litellm")
+def test_litellm_gets_azures_version_apart_and_passes_on_the_marks_for_caching():
+    with ChatServer(["Hi"]) as server:
+        root = server.url.removesuffix("/v1")
+        complete(
+            make_model(kind="litellm", model="azure/d", base_url=f"{root}?api-version=2030-01-01")
+        )
+        complete(make_model(kind="litellm", model="openai/gpt-6-luna", base_url=server.url))
+        said = {"content": [{"type": "text", "text": "Hi"}], "stop_reason": "end_turn"}
+        usage = {"input_tokens": 5, "output_tokens": 1, "cache_read_input_tokens": 90}
+        server.script = [Response(said | {"model": "claude-x", "usage": usage})]
+        reply = complete(make_model(kind="litellm", model="anthropic/claude-x", base_url=root))
+    azure, gpt, claude = server.requests
+    assert azure.path == "/openai/deployments/d/chat/completions?api-version=2030-01-01"
+    assert gpt.body["prompt_cache_options"] == {"mode": "explicit"}
+    assert "prompt_cache_breakpoint" in gpt.body["messages"][0]["content"][0]
+    assert (claude.body["system"][0]["cache_control"], reply.usage.cached) == (
+        {"type": "ephemeral"},
+        90,
+    )

@@ -41,6 +41,7 @@ class SpanContent:
     asked: Any = None
     said: Any = None
     system: Any = None
+    choices: int = 0
     tool: str = ""
     call_id: str | None = None
     tools: list[Row] = field(default_factory=list)
@@ -79,6 +80,8 @@ def _read_genai(span: Span) -> SpanContent:
         step.kind = "check"
     step.asked = _structured(facts.get("gen_ai.input.messages")) or earlier_input
     step.said = _structured(facts.get("gen_ai.output.messages")) or earlier_output
+    reasons = facts.get("gen_ai.response.finish_reasons")
+    step.choices = len(listed(_structured(reasons) if str(reasons)[:2] == '["' else reasons))
     prompt = facts.get("gen_ai.system_instructions")
     step.system = _structured(prompt) if str(prompt).startswith("[{") else prompt
     step.tools = listed(_structured(facts.get("gen_ai.tool.definitions")))

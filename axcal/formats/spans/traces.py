@@ -141,7 +141,7 @@ def _call(node: _Node, unread: Counter[str]) -> ModelCall:
 
     span, step, said = node.span, node.step, node.step.said
     choices = said if step.kind == "model" and isinstance(said, list) else []
-    if sum("finish_reason" in choice for choice in choices) > 1:
+    if sum("finish_reason" in choice for choice in choices) > 1 or step.choices == len(choices) > 1:
         unread["further choice"] += len(said) - 1
         said = said[:1]
     # Each call sends the earlier attachments again, so the most in any one call is their number.

@@ -235,3 +235,10 @@ def test_agent_spans_give_the_turns_where_no_model_call_does(imported):
 def test_a_call_id_that_is_used_twice_gives_two_calls(imported):
     spans = json.loads(json.dumps(loan(0)).replace("c1", "c0"))
     assert [call.name for call in imported(spans).items[0].tool_calls] == ["get_loan", "renew"]
+
+
+@pytest.mark.parametrize(("reasons", "kept"), [(["stop", "stop"], False), (["stop"], True)])
+def test_the_finish_reasons_tell_choices_from_messages(imported, reasons, kept):
+    facts = {"gen_ai.output.messages": [HELLO, DONE], "gen_ai.response.finish_reasons": reasons}
+    said = told(imported([agent("t"), chat("t", "c", 1, [HI], HELLO, facts)]))
+    assert ("Hello" in said, "Done" in said) == (True, kept)

@@ -290,3 +290,24 @@ def test_a_later_evaluator_works_by_name_and_version(tmp_path):
 def test_bad_settings_name_their_cause(settings, message):
     with pytest.raises(InputError, match=message):
         foundry(NOWHERE, **settings).covers([CRITERION])
+
+
+@pytest.mark.parametrize("said", ["Unsupported parameter: 'max_tokens'", "Something is set wrong"])
+def test_an_error_that_every_row_has_stops_the_run_and_is_not_stored(tmp_path, said):
+    with FoundryServer(lambda item, criterion: [errored("BadRequest", said)]) as server:
+        with pytest.raises(RunStoppedError, match=said):
+            run(tmp_path, foundry(server), calls_for(4))
+        server.grade = passes_even
+        assert outcomes(run(tmp_path, foundry(server), calls_for(4))[0]) == ["pass", "fail"] * 2
+
+
+@pytest.mark.parametrize(("code", "again"), [("BadRequest", 0), ("500", 1)])
+def test_one_rows_error_is_its_items_and_an_outage_is_asked_again(tmp_path, code, again):
+    def grade(item, criterion):
+        return [errored(code, "Not this one") if said(item) == "3" else result()]
+
+    with FoundryServer(grade) as server:
+        answers, _ = run(tmp_path, foundry(server), calls_for(30))
+        server.grade = passes_even
+        _, spent = run(tmp_path, foundry(server), calls_for(30))
+    assert (outcomes(answers).count("error"), spent.calls) == (1, again)

@@ -1,13 +1,21 @@
 import asyncio
+import json
 import re
+import ssl
 import time
+from datetime import UTC, datetime, timedelta
+from ipaddress import ip_address
 
 import pytest
-from support.chat_server import Response, completion, failure, verdicts
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+from support.chat_server import ChatServer, Response, completion, failure, verdicts
 from support.job_servers import TOKEN, BatchServer
 from support.scripted import calls_for, hurry, judge_from, outcomes, run, store_in
 
-from axcal.core.errors import RunStoppedError
+from axcal.core.errors import InputError, RunStoppedError
 from axcal.judges.llm.batch import BatchJobs
 from axcal.running.runner import Runner
 
@@ -198,3 +206,78 @@ def test_a_batch_is_sent_with_the_judges_headers(tmp_path, monkeypatch):
         "org-a",
         "a",
     ]
+
+
+def test_a_line_with_no_body_or_no_sense_costs_only_its_own_call(tmp_path):
+    filtered = {"error": {"code": "content_filter", "message": "The prompt was filtered"}}
+
+    def meddle(method, path, respond):
+        reply = respond()
+        if path.endswith("/content") and len(server.jobs) == 1:
+            last, _, *others = reply.body.splitlines()
+            odd = {"response": {"status_code": 400}, "error": {"code": None, "message": filtered}}
+            reply.body = "\n".join([json.dumps(json.loads(last) | odd), "{cut", *others])
+        return reply
+
+    with BatchServer(passes_even) as server:
+        server.intercept = meddle
+        answers, _ = run(tmp_path, batched(server), calls_for(4))
+    assert (outcomes(answers), server.sizes) == (["pass", "fail", "pass", "error"], [4, 1])
+    assert "content filter: The prompt was filtered" in answers[3].problem
+
+
+def test_an_upload_is_awaited_while_it_is_pending_and_expires(tmp_path):
+    statuses = ["processed", "pending"]
+
+    def meddle(method, path, respond):
+        if path.endswith("/files"):
+            return Response(respond().body | {"status": statuses.pop()})
+        if path.endswith("/files/file_0"):
+            return Response({"id": "file_0", "status": statuses.pop()})
+        return failure(400, "The file is pending") if statuses else respond()
+
+    with BatchServer(passes_even) as server:
+        server.intercept = meddle
+        assert outcomes(run(tmp_path, batched(server), calls_for(2))[0]) == ["pass", "fail"]
+    [upload] = [body for _, path, body in server.log if path.endswith("/files")]
+    assert b"expires_after[seconds]" in upload
+
+
+def test_a_deployments_address_is_refused_for_batches_alone():
+    settings = {
+        "kind": "openai",
+        "model": "m",
+        "base_url": "http://127.0.0.1:9/openai/deployments/d",
+    }
+    judge_from(settings).prepare()
+    with pytest.raises(InputError, match=r"base_url: \S+:9/openai/v1`"):
+        judge_from(settings | {"batch": True}).prepare()
+
+
+@pytest.mark.parametrize("batch", [False, True])
+def test_a_private_authority_is_trusted_once_it_is_named(tmp_path, monkeypatch, batch):
+    server = BatchServer(passes_even) if batch else ChatServer([verdicts(c="pass")])
+    authority = serve_tls(server, tmp_path)
+    with server:
+        with pytest.raises(RunStoppedError, match="SSL_CERT_FILE"):
+            run(tmp_path / "a", batched(server, batch=batch), calls_for(1))
+        monkeypatch.setenv("SSL_CERT_FILE", str(authority))
+        assert outcomes(run(tmp_path, batched(server, batch=batch), calls_for(1))[0]) == ["pass"]
+
+
+def serve_tls(server, folder):
+    """Returns the file of the certificate, which signs itself."""
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    name = x509.Name.from_rfc4514_string("CN=loopback")
+    address = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
+    signed = x509.CertificateBuilder(
+        name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1)
+    )
+    signed = signed.add_extension(address, False).sign(key, SHA256())
+    secret = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    (file := folder / "own.pem").write_bytes(signed.public_bytes(Encoding.PEM) + secret)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(file)
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    server.url = server.url.replace("http:", "https:")
+    return file
