@@ -12,7 +12,7 @@ from axcal.degradation.rewrites import plan_rewrites
 from axcal.formats.items import write_items
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import TableSource
-from axcal.generation.variants import read_sources, rewrite_items, select_recipes
+from axcal.generation.variants import notes_on_recipes, read_sources, rewrite_items, select_recipes
 from axcal.project.loading import ConfigSource, Project, files_of, load_project
 from axcal.report.results.degrade import DegradeResult, RecipeListResult
 
@@ -59,6 +59,7 @@ def degrade(
         seed = project.config.seed if project else 0
 
     sources, notes = read_sources(items, project, criteria, flawless=rewrite)
+    notes += notes_on_recipes(project, degradations) if project else []
     if rewrite and project:
         jobs = plan_rewrites(sources, criteria, recipes, seed=seed, cap=cap)
         runner = None if dry_run else project.runner(max_calls, max_cost)

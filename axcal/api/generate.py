@@ -45,7 +45,7 @@ def generate(
         count: How many items to make.
         ways: Of `single_turn`, `multi_turn`, `knowledge`, `topic` and `conversation`.
         turns: The user's turns in `multi_turn`, and the most in `conversation`.
-        model: The writer's name under the config's `models`, if there are several.
+        model: The writer's name under `models`. By default that of `rewrites`, or the only one.
         respond: Your own agent, a function of the messages or its `module:function`. Without it
             the writer responds too.
         checker: The name of a model that screens the responses by the rubric.
@@ -102,6 +102,8 @@ def _refuse_to_replace_others_items(path: Path) -> None:
 
 def _writing_model(project: Project, name: str | None) -> ChatModel:
     names = list(project.config.models)
+    if name is None and project.config.rewrites:
+        name = project.config.rewrites.writer
     if name is None and len(names) != 1:
         add = "add `models: {writer: {kind: openai, model: NAME}}`"
         fix = f"choose one of {listing(names)} with --model" if names else add

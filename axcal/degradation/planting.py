@@ -9,16 +9,21 @@ from random import Random
 from axcal.core.digest import digest
 from axcal.core.items import Edit, Item
 from axcal.core.rubric import Criterion
+from axcal.core.text import in_turn
 from axcal.core.verdicts import Truth
 from axcal.degradation.loading import load_operator
 from axcal.degradation.operators.base import Declined, changed_part
-from axcal.degradation.recipes import Recipe, recipes_for, with_current_names
+from axcal.degradation.recipes import Recipe, is_built_in, recipes_for, with_current_names
 
 CAP = 100
 """Defects of one severity for one criterion: a judge that catches 95% nearly always shows 80%."""
 
 FLOOR = 12
 """Variants of each recipe, whatever the cap: enough to show that a judge is blind to it."""
+
+BATCH = 500
+"""Under a cap, sources are tried this many at a time. Most built-in recipes suit none of a team's
+items, so one that declines a whole batch is not tried on the next."""
 
 
 @dataclass(slots=True)
@@ -27,6 +32,13 @@ class RecipeCounts:
 
     applied: int = 0
     declined: Counter[str] = field(default_factory=Counter)
+
+    def count(self, reason: str | None) -> None:
+        """One more try, which declined for this reason or, with None, applied."""
+        if reason is None:
+            self.applied += 1
+        else:
+            self.declined[reason] += 1
 
     def to_dict(self) -> dict[str, object]:
         return {"applied": self.applied, "declined": dict(self.declined.most_common())}
@@ -58,7 +70,7 @@ def plant(
     are left to `rewrites`.
     """
     criteria = [with_current_names(criterion, recipes) for criterion in criteria]
-    planter = _Planter(sources, criteria, [r for r in recipes if not r.prompt], seed)
+    planter = _Planter(sources, criteria, recipes, seed)
     if cap is None:
         for source in sources:
             for criterion in criteria:
@@ -96,7 +108,7 @@ class _Planter:
         seed: int,
     ) -> None:
         self.sources, self.seed = sources, seed
-        self.plan = {criterion.id: recipes_for(criterion, recipes) for criterion in criteria}
+        self.plan = {c.id: [r for r in recipes_for(c, recipes) if not r.prompt] for c in criteria}
         used = {recipe.name: recipe for plan in self.plan.values() for recipe in plan}
         self.operators = {name: load_operator(recipe) for name, recipe in used.items()}
         self.spared = {n: [c.id for c in criteria if r.spares(c)] for n, r in used.items()}
@@ -116,8 +128,9 @@ class _Planter:
     def fill(self, criterion: Criterion, cap: int) -> None:
         """Let the recipes of each severity take turns, so that those which apply fill the cap."""
         streams_of: dict[str | None, list[Iterator[Item]]] = defaultdict(list)
+        batches = self._batches(criterion)
         for recipe in self.plan[criterion.id]:
-            streams_of[recipe.severity].append(self._stream(recipe, criterion))
+            streams_of[recipe.severity].append(self._stream(recipe, criterion, batches))
         for severity, streams in streams_of.items():
             wanted = cap if severity else 0
             for turn, variants in enumerate(zip_longest(*streams), start=1):
@@ -142,10 +155,31 @@ class _Planter:
             self.made[source.id][variant.id] = variant
         return variant
 
-    def _stream(self, recipe: Recipe, criterion: Criterion) -> Iterator[Item]:
+    def _batches(self, criterion: Criterion) -> list[list[Item]]:
+        """The sources that can serve a criterion: one from each group before a second from any."""
+        shuffled = sorted(self.sources, key=lambda source: digest([self.seed, source.id]))
+        ordered = []
+        for truth in "pass", "skip":
+            groups: dict[str, list[Item]] = defaultdict(list)
+            for source in (s for s in shuffled if s.labels.get(criterion.id) == truth):
+                groups[source.group or source.id].append(source)
+            ordered += in_turn(groups.values())
+        return [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]
+
+    def _stream(
+        self, recipe: Recipe, criterion: Criterion, batches: list[list[Item]]
+    ) -> Iterator[Item]:
+        for batch in batches:
+            variant = None
+            for variant in self._variants(recipe, criterion, batch):
+                yield variant
+            if variant is None and is_built_in(recipe):
+                return
+
+    def _variants(self, recipe: Recipe, criterion: Criterion, batch: list[Item]) -> Iterator[Item]:
         """A recipe's variants in seeded order: one from each group before a second from any."""
         groups: dict[str, list[Item]] = defaultdict(list)
-        for source in sorted(self.sources, key=lambda s: self._order(recipe, s.group, s.id)):
+        for source in sorted(batch, key=lambda s: self._order(recipe, s.group, s.id)):
             groups[source.group or source.id].append(source)
         rounds = [
             filter(None, (self.add(source, recipe, criterion) for source in members))
@@ -202,10 +236,10 @@ class _Planter:
             metadata=source.metadata,
             edit=describe_edit(source, edited, recipe, defect),
         )
-        self.tally[recipe.name].applied += 1
+        self.tally[recipe.name].count(None)
         return made[key]
 
     def _refuse(self, source: Item, name: str, recipe: Recipe, reason: str) -> None:
         if name not in self.refused[source.id]:
             self.refused[source.id].add(name)
-            self.tally[recipe.name].declined[reason] += 1
+            self.tally[recipe.name].count(reason)

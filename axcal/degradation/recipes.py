@@ -1,7 +1,7 @@
 """Recipes say which edit to make, what it breaks, and what else it may disturb."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
@@ -14,6 +14,7 @@ from axcal import migrate
 from axcal.core.digest import digest
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import EditKind, Severity
+from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
 from axcal.core.settings import Settings, folder_of
 from axcal.formats.bundled import bundled
@@ -36,11 +37,13 @@ class Recipe(Settings):
     `disturbs` lists the dimensions on which its variants are not scored. Dimensions outside
     `DIMENSIONS` always count as disturbed, since no recipe was written with them in mind.
     `skipped` is a pattern: an inapplicable recipe suits a criterion whose skip condition has it.
+    One that names a `criterion` serves that alone; with a `prompt` too, it is one of its modes.
     """
 
     name: str = Field(pattern=r"^[\w-]+$")
     description: str = ""
     kind: EditKind = "defect"
+    criterion: str | None = None
     dimension: str | None = None
     severity: Severity | None = None
     disturbs: Literal["all"] | tuple[str, ...] = "all"
@@ -57,8 +60,11 @@ class Recipe(Settings):
             raise ValueError("give exactly one of operator, function and prompt")
         if (self.kind == "defect") != (self.severity is not None):
             raise ValueError("a defect needs a severity, and no other kind has one")
-        if self.kind == "harmless" and "disturbs" not in self.model_fields_set:
-            raise ValueError("a harmless edit must say what it disturbs; write [] for nothing")
+        if self.kind == "harmless" and not {"criterion", "disturbs"} & self.model_fields_set:
+            raise ValueError(
+                "a harmless edit must name its criterion, or say what it disturbs; write [] for "
+                "nothing"
+            )
         for name in () if self.disturbs == "all" else self.disturbs:
             if name not in DIMENSIONS:
                 raise ValueError(f"disturbs: {unknown('dimension', name, DIMENSIONS)}")
@@ -73,6 +79,10 @@ class Recipe(Settings):
         return self._code
 
     @property
+    def is_mode(self) -> bool:
+        return bool(self.prompt and self.criterion)
+
+    @property
     def selectors(self) -> set[str]:
         """The entries of a selection that pick it, if it is built in."""
         return {"auto", self.name, self.kind, self.dimension or self.kind}
@@ -81,6 +91,8 @@ class Recipe(Settings):
         """Whether its variants must fail the criterion or, if inapplicable, be skipped."""
         if self.kind not in ("defect", "inapplicable"):
             return False
+        if self.criterion:
+            return self.criterion == criterion.id
         if criterion.degradations is not None:
             return self.name in criterion.degradations
         if self.dimension is None or self.dimension != criterion.dimension:
@@ -90,6 +102,8 @@ class Recipe(Settings):
 
     def spares(self, criterion: Criterion) -> bool:
         """Whether its variants surely keep the source's label for the criterion."""
+        if self.kind == "harmless" and self.criterion:
+            return self.criterion == criterion.id
         if self.kind == "harmless" and self.name in (criterion.degradations or ()):
             return True
         return (
@@ -144,6 +158,16 @@ def recipes_for(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]
     return in_use(with_current_names(criterion, recipes), recipes)
 
 
+def unused_notes(own: Iterable[Recipe], criteria: Sequence[Criterion]) -> list[Note]:
+    """Say which of the user's own recipes no criterion takes."""
+    unused = [
+        recipe.name
+        for recipe in own
+        if recipe.kind != "disguise" and not any(in_use(c, [recipe]) for c in criteria)
+    ]
+    return [Note("recipes_unused", names=unused)] if unused else []
+
+
 def _refuse_misspelt_dimension(criterion: Criterion, recipes: Sequence[Recipe]) -> None:
     """Any word may be a dimension of the user's own, but a slip would switch the planting off."""
     dimension = criterion.dimension
@@ -190,6 +214,10 @@ def in_use(criterion: Criterion, recipes: Sequence[Recipe]) -> list[Recipe]:
         or (recipe.kind == "harmless" and recipe.spares(criterion))
         or (recipe.kind == "disguise" and breakable)
     ]
+
+
+def is_built_in(recipe: Recipe) -> bool:
+    return recipe in _built_in()
 
 
 def _named(entry: str) -> list[Recipe]:

@@ -73,7 +73,14 @@ def criterion_of(variant: Item) -> str | None:
     return (_record(variant) or {}).get("criterion")
 
 
-def provenance(criterion: Criterion, writers: list[str], checkers: list[str]) -> dict[str, Any]:
+def job_of(variant: Item) -> str | None:
+    """The key of the job that a rewrite came from, where it is recorded."""
+    return (_record(variant) or {}).get("job")
+
+
+def provenance(
+    criterion: Criterion, writers: list[str], checkers: list[str], job: str
+) -> dict[str, Any]:
     """The metadata of a rewrite."""
     return {
         "rewrite": {
@@ -82,6 +89,7 @@ def provenance(criterion: Criterion, writers: list[str], checkers: list[str]) ->
             "wording": digest(criterion.wording()),
             "writer": sorted(set(writers)),
             "checker": sorted(set(checkers)),
+            "job": job,
         }
     }
 

@@ -5,9 +5,10 @@ Replies are plain text, and the task comes last in few words, since small models
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from random import Random
+from typing import Any
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
@@ -15,6 +16,7 @@ from axcal.core.messages import Message, as_text
 from axcal.core.rubric import Criterion
 from axcal.core.text import in_turn
 from axcal.generation.agent import Agent
+from axcal.generation.similarity import Similarity
 from axcal.models.asking import sections, wording_of
 from axcal.models.base import Prompt, section
 
@@ -39,12 +41,16 @@ _OPENINGS = (
 
 @dataclass(frozen=True, slots=True)
 class Brief:
-    """One query to write. `about` ends the sentence "Write one question…"."""
+    """One query to write. `about` ends the sentence "Write one question…".
+
+    It is written for its `passage`, and answered from it. `topic` is what picks that passage.
+    """
 
     way: str
     subject: str
     about: str
     passage: str | None = None
+    topic: str | None = field(default=None, repr=False)
 
 
 def plan(agent: Agent, ways: Sequence[str], count: int, seed: int) -> list[Brief]:
@@ -59,36 +65,56 @@ def plan(agent: Agent, ways: Sequence[str], count: int, seed: int) -> list[Brief
         if not pools[way]:
             raise InputError(f"the way {way!r} needs `knowledge` files in the agent's definition")
     turns = cycle([cycle(pools[way]) for way in ways or WAYS if pools[way]])
-    return [next(pool) for pool in islice(turns, count)]
+    return _with_passages(agent, [next(pool) for pool in islice(turns, count)])
+
+
+def _with_passages(agent: Agent, briefs: list[Brief]) -> list[Brief]:
+    """Each topic takes the passages that are near it in turn, the nearest first."""
+    topics = list(dict.fromkeys(brief.topic for brief in briefs if brief.topic is not None))
+    if not (topics and agent.passages):
+        return briefs
+    near = {}
+    for topic, row in zip(topics, Similarity().rows(topics, agent.passages), strict=True):
+        nearest_first = sorted(zip(-row, agent.passages, strict=True))
+        related = [text for score, text in nearest_first if -score >= Similarity.related]
+        near[topic] = cycle(related if topic else agent.passages)
+    return [b if b.topic is None else replace(b, passage=next(near[b.topic], None)) for b in briefs]
 
 
 def _briefs_by_way(agent: Agent, seed: int) -> dict[str, list[Brief]]:
-    def shuffled(way: str, subjects: Sequence[tuple[str, ...]]) -> list[Brief]:
+    def shuffled(way: str, subjects: Sequence[tuple[Any, ...]]) -> list[Brief]:
         briefs = [Brief(way, *subject) for subject in subjects]
         return Random(repr([seed, briefs[:1]])).sample(briefs, len(briefs))
 
-    named = agent.topics or {agent.name: "something that the assistant is there to help with"}
-    topics = [(name, f"about {words}") for name, words in named.items()]
-    edges = [(f"{n}, unusual", f"{about}, in a rare but fair situation") for n, about in topics]
+    anything = [(agent.name, "about something that the assistant is there to help with", None, "")]
+    topics = [(name, f"about {words}", None, words) for name, words in agent.topics.items()]
+    topics = topics or anything
+    edges = [
+        (f"{name}, unusual", f"{about}, in a rare but fair situation", None, words)
+        for name, about, _, words in topics
+    ]
     tasks = [(task, f"that asks the assistant to do this: {task}") for task in agent.abilities]
     rules = [
-        (rule, f"that puts this rule of the assistant to the test: {rule}")
+        (rule, f"that puts this rule of the assistant to the test: {rule}", None, rule)
         for rule in re.split(r"(?<=[.!?])\s+|\n+", agent.instructions)
         if len(rule) > 15 and not rule.startswith(("You are", "#"))
     ]
     texts = [(p.partition("\n")[0][:60], "that the text above answers", p) for p in agent.passages]
     return {
-        "single_turn": shuffled("single_turn", topics + tasks),
+        "single_turn": shuffled("single_turn", [*topics, *tasks]),
         "multi_turn": shuffled("multi_turn", topics),
         "knowledge": shuffled("knowledge", texts),
         "topic": in_turn(shuffled("topic", subjects) for subjects in (topics, rules, edges)),
-        "conversation": shuffled("conversation", topics + tasks),
+        "conversation": shuffled("conversation", [*topics, *tasks]),
     }
 
 
 def query_prompt(agent: Agent, brief: Brief, style: int, taken: Sequence[str]) -> Prompt:
     """`taken` are queries on the same subject, which a model at temperature 0 would repeat."""
-    parts = [section("text" if brief.passage else "assistant", brief.passage or agent.instructions)]
+    instructions = None if brief.way == "knowledge" else agent.instructions
+    parts = [sections(("assistant", instructions), ("text", brief.passage))]
+    if instructions and brief.passage:
+        parts.append("Ask only what the text above is enough to answer.")
     if taken:
         parts.append("Ask for something other than these:\n" + section("asked", "\n".join(taken)))
     kind, opening = _STYLES[style % len(_STYLES)], _OPENINGS[style % len(_OPENINGS)]

@@ -1,7 +1,7 @@
 """Variants of a table of items, for `degrade`: which recipes, of which sources, by which models."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,10 +10,18 @@ from axcal.core.items import Item
 from axcal.core.labels import by_item, truth_of, unmasked
 from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
+from axcal.core.text import several
 from axcal.core.verdicts import Truth
 from axcal.degradation.planting import Planting
-from axcal.degradation.recipes import DIMENSIONS, Recipe, load_recipes, with_current_names
-from axcal.degradation.rewrites import RewriteJob, rewrite
+from axcal.degradation.recipes import (
+    DIMENSIONS,
+    Recipe,
+    load_recipes,
+    read_selection,
+    unused_notes,
+    with_current_names,
+)
+from axcal.degradation.rewrites import RewriteJob, Rewriter, tally
 from axcal.degradation.vetting import model_names, same_model
 from axcal.formats.items import read_items
 from axcal.formats.tables.reading import TableSource
@@ -26,12 +34,22 @@ from axcal.running.runner import Runner, run_sync
 _REPLY_TOKENS = 200
 
 
+def notes_on_recipes(project: Project, names: Sequence[str] = ()) -> list[Note]:
+    """On the user's own recipes that no criterion takes. `names` replace the config's."""
+    selection, folder = (names, Path.cwd()) if names else (_selection(project), project.folder)
+    return unused_notes(read_selection(selection, folder)[1].values(), project.rubric.criteria)
+
+
+def _selection(project: Project) -> list[str]:
+    return several(project.config.degradations)
+
+
 def select_recipes(
     project: Project | None, names: Sequence[str], dimensions: Sequence[str]
 ) -> tuple[list[Recipe], list[Criterion]]:
     """The recipes to apply and the criteria to label for, narrowed to any `dimensions`."""
     if project and not names:
-        recipes = load_recipes(project.config.degradations, project.folder)
+        recipes = load_recipes(_selection(project), project.folder)
     else:
         recipes = load_recipes(names or "auto", Path.cwd())
     criteria = list(project.rubric.criteria) if project else _criterion_per_dimension(recipes)
@@ -71,19 +89,28 @@ def rewrite_items(
     project: Project, jobs: Sequence[RewriteJob], runner: Runner | None, seed: int
 ) -> tuple[Planting, dict[str, Spend]]:
     """The rewrites, and what each model spent. With no runner: none, and the most it would."""
-    writer, checker = _rewriting_models(project)
-    if runner:
-        work = rewrite(jobs, writer=writer, checker=checker, ask=runner.ask, seed=seed)
-        return run_sync(within(runner, work)), runner.spent
-    spent = {model_names(writer)[0]: _estimate(writer, [job.writing() for job in jobs])}
-    if checker:
+    rewriter = rewriter_of(project, seed)
+    if not runner:
+        return Planting([], {}, []), estimate(rewriting_calls(rewriter, jobs))
+    outcomes = run_sync(within(runner, rewriter.run(jobs, runner.ask)))
+    counts = tally(jobs, (outcome if isinstance(outcome, str) else None for outcome in outcomes))
+    return Planting([v for v in outcomes if isinstance(v, Item)], counts, []), runner.spent
+
+
+def rewriting_calls(
+    rewriter: Rewriter, jobs: Sequence[RewriteJob]
+) -> Iterator[tuple[ChatModel, Prompt]]:
+    """The calls that the jobs take if every reply is usable. A source stands for its variant."""
+    yield from ((rewriter.writer, job.writing()) for job in jobs)
+    if rewriter.checker:
         # Each variant is checked, and each source once for each criterion.
         prompts = [job.checking(job.source) for job in jobs]
-        spent[model_names(checker)[0]] = _estimate(checker, [*prompts, *dict.fromkeys(prompts)])
-    return Planting([], {}, []), spent
+        prompts += dict.fromkeys(prompts)
+        prompts += [job.comparing(job.source) for job in jobs if job.recipe.is_mode]
+        yield from ((rewriter.checker, prompt) for prompt in prompts)
 
 
-def _rewriting_models(project: Project) -> tuple[ChatModel, ChatModel | None]:
+def rewriter_of(project: Project, seed: int) -> Rewriter:
     names = project.config.rewrites
     if names is None:
         raise InputError(
@@ -100,15 +127,16 @@ def _rewriting_models(project: Project) -> tuple[ChatModel, ChatModel | None]:
                 f"{project.document.where('rewrites')}: {model!r} is also the model of judge "
                 f"{name!r}, which must not write or vet its own test items; name another model"
             )
-    return writer, checker
+    return Rewriter(writer=writer, checker=checker, seed=seed)
 
 
-def _estimate(model: ChatModel, prompts: Sequence[Prompt]) -> Spend:
-    spend = Spend()
-    for prompt in prompts:
+def estimate(calls: Iterable[tuple[ChatModel, Prompt]]) -> dict[str, Spend]:
+    """By model."""
+    spent: dict[str, Spend] = defaultdict(Spend)
+    for model, prompt in calls:
         usage = Usage(estimate_tokens(prompt.system + prompt.user), _REPLY_TOKENS)
-        spend.add(Spend.of_call(usage, model.cost_of(usage)))
-    return spend
+        spent[model_names(model)[0]].add(Spend.of_call(usage, model.cost_of(usage)))
+    return dict(spent)
 
 
 def _criterion_per_dimension(recipes: Sequence[Recipe]) -> list[Criterion]:
@@ -116,8 +144,8 @@ def _criterion_per_dimension(recipes: Sequence[Recipe]) -> list[Criterion]:
 
     Recipes that break nothing are planted for the dimensions that they leave alone or skip.
     """
-    broken = [r.dimension or r.name for r in recipes if r.kind == "defect"]
-    others = [r.dimension for r in recipes if r.dimension]
+    broken = [r.criterion or r.dimension or r.name for r in recipes if r.kind == "defect"]
+    others = filter(None, (r.criterion or r.dimension for r in recipes))
     return [
         Criterion(
             id=name,

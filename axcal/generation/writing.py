@@ -10,8 +10,9 @@ from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.items import Item
 from axcal.core.messages import Message, as_json, as_messages
 from axcal.core.notes import Note
+from axcal.core.rubric import Criterion
 from axcal.core.text import plural
-from axcal.core.verdicts import Truth
+from axcal.core.verdicts import TRUTHS, Truth
 from axcal.degradation.vetting import model_names, same_model
 from axcal.formats.items import find_group
 from axcal.formats.transcripts.reading import read_content
@@ -21,7 +22,7 @@ from axcal.generation.prompts import Brief
 from axcal.generation.similarity import Similarity
 from axcal.judges.base import Call
 from axcal.models.asking import Unusable, gather_usable, within
-from axcal.models.base import ChatModel, Prompt
+from axcal.models.base import Ask, ChatModel, Prompt
 from axcal.project.loading import Project
 from axcal.running.runner import Runner, run_sync
 
@@ -32,7 +33,8 @@ _SHOWN_AS_TAKEN = 3
 class Writer:
     """`items` are by their brief's index. They and `unusable` stay valid if a run is stopped.
 
-    The `checker` must pass or skip each response on all the criteria.
+    The `checker` must pass or skip each response on all the criteria. No query nearly repeats an
+    `earlier` one. `reasons` has, by index, why a brief's last attempt was thrown away.
     """
 
     project: Project
@@ -43,6 +45,8 @@ class Writer:
     checker: ChatModel | None
     seed: int
     turns: int
+    earlier: Sequence[str] = ()
+    reasons: dict[int, str] = field(default_factory=dict)
     items: dict[int, Item] = field(default_factory=dict)
     unusable: Counter[str] = field(default_factory=Counter)
 
@@ -55,7 +59,7 @@ class Writer:
             )
         try:
             run_sync(within(self.runner, self._rounds(briefs, attempts)))
-            return run_sync(_with_skips(self.project, [self.items[i] for i in sorted(self.items)]))
+            return run_sync(with_skips(self.project, [self.items[i] for i in sorted(self.items)]))
         except RunStoppedError as error:
             raise RunStoppedError(
                 f"{len(self.items):,} of {plural(len(briefs), 'item')} made and "
@@ -80,13 +84,15 @@ class Writer:
             for index, query in openings.items():
                 taken[briefs[index]].append(query)
             opening = {i: self._open(briefs[i], draws[i], taken[briefs[i]]) for i in missing}
-            queries = self._novel(await gather_usable(opening, self._count), [*openings.values()])
+            kept = [*self.earlier, *openings.values()]
+            queries = self._novel(await gather_usable(opening, self._count), kept)
             finishing = {i: self._finish(i, briefs[i], queries[i], draws[i]) for i in queries}
             finished = await gather_usable(finishing, self._count)
             openings |= {index: queries[index] for index in finished}
 
     def _count(self, index: int, reason: str) -> None:
         self.unusable[reason] += 1
+        self.reasons[index] = reason
 
     async def _open(self, brief: Brief, draw: int, taken: list[str]) -> str:
         prompt = prompts.query_prompt(self.agent, brief, draw, taken[-_SHOWN_AS_TAKEN:])
@@ -96,13 +102,14 @@ class Writer:
     def _novel(self, asked: dict[int, str], kept: list[str]) -> dict[int, str]:
         leaders = Similarity().leaders([*kept, *asked.values()], Similarity.duplicate)
         novel = {i: asked[i] for n, i in enumerate(asked, len(kept)) if leaders[n] == n}
-        self.unusable.update(["query is a near-duplicate"] * (len(asked) - len(novel)))
+        for index in asked.keys() - novel.keys():
+            self._count(index, "query is a near-duplicate")
         return novel
 
     async def _finish(self, index: int, brief: Brief, query: str, draw: int) -> None:
         turns = [Message("user", query)]
         passage = brief.passage or self._retrieve(query)
-        item = await self._respond(turns, passage, draw, answerable=bool(brief.passage))
+        item = await self._respond(turns, passage, draw, answerable=brief.way == "knowledge")
         whole, sources = brief.way == "conversation", [item.context]
         for _ in range(self.turns - 1 if whole or brief.way == "multi_turn" else 0):
             so_far = [*turns, *as_messages(item.response, "assistant")]
@@ -172,17 +179,23 @@ class Writer:
         if not self.checker:
             return labels
         for criterion in self.project.rubric.criteria:
-            reply = await self.runner.ask(self.checker, prompts.check_prompt(item, criterion), 0)
-            word = re.sub(r"\W", "", screening.clean(reply, "checker's reply").casefold())
-            if word == "fail":
+            labels[criterion.id] = await check(item, criterion, self.checker, self.runner.ask)
+            if labels[criterion.id] == "fail":
                 raise Unusable(f"response fails {criterion.id}, says the checker")
-            if word not in ("pass", "skip"):
-                raise Unusable("checker's reply is not pass, fail or skip")
-            labels[criterion.id] = "pass" if word == "pass" else "skip"
         return labels
 
 
-async def _with_skips(project: Project, items: list[Item]) -> list[Item]:
+async def check(item: Item, criterion: Criterion, checker: ChatModel, ask: Ask) -> Truth:
+    """The checker's label for a generated response."""
+    reply = await ask(checker, prompts.check_prompt(item, criterion), 0)
+    word = re.sub(r"\W", "", screening.clean(reply, "checker's reply").casefold())
+    for truth in TRUTHS:
+        if word == truth:
+            return truth
+    raise Unusable("checker's reply is not pass, fail or skip")
+
+
+async def with_skips(project: Project, items: list[Item]) -> list[Item]:
     """Mark where an exact check has nothing to check, since `good` would claim a pass there.
 
     A check's failures drop nothing: they are what certification is to count.

@@ -75,3 +75,20 @@ def test_a_harmless_recipe_that_is_named_alone_is_planted_or_says_why_not(cli, t
     item = {"response": "The bus is usually late."}
     [variant] = axcal.degrade([item], degradations=["synonym_used"]).variants
     assert (variant.text, variant.labels["groundedness"]) == ("The bus is typically late.", "pass")
+
+
+@pytest.mark.parametrize(
+    ("context", "response", "recipes"),
+    [
+        ("Until 2011 the mill was run by hand.", "In 2011 the mill was run by hand.", FIGURES),
+        ("The hall seats more than 600 people.", "The hall seats 600 people.", FIGURES),
+        (
+            "Orla is the second largest lake in the county.",
+            "Orla is the second largest lake in the county after Brack.",
+            ["qualifier_dropped"],
+        ),
+    ],
+)
+def test_no_edit_is_made_that_would_still_follow_from_the_source(context, response, recipes):
+    item = {"context": context, "response": response}
+    assert axcal.degrade([item], degradations=recipes).variants == []

@@ -15,7 +15,7 @@ from support.text_items import ITEMS
 from axcal import migrate
 from axcal.core.items import SEVERITIES, Item
 from axcal.core.rubric import Criterion
-from axcal.degradation.planting import CAP, FLOOR, plant
+from axcal.degradation.planting import BATCH, CAP, FLOOR, plant
 from axcal.degradation.recipes import (
     DIMENSIONS,
     Recipe,
@@ -193,3 +193,14 @@ def test_the_exact_check_of_figures_agrees_with_every_label_on_the_starter():
     ]
     assert len(variants) > 500
     assert wrong == []
+
+
+def test_only_a_built_in_recipe_stops_after_a_batch_that_it_declines_whole():
+    options = {"pattern": "zebra", "replacements": ["horse"]}
+    own = Recipe(
+        name="own", criterion="g", severity="subtle", operator="substitute", options=options
+    )
+    items = [Item(id=str(n), group=str(n), response="Hi.") for n in range(BATCH + 20)]
+    criterion = replace(GROUNDED, id="g")
+    tally = planted(items, [criterion], [own, *only("figure_far")], cap=CAP).tally
+    assert [tally[name].declined.total() for name in ("own", "figure_far")] == [BATCH + 20, BATCH]

@@ -11,7 +11,7 @@ import axcal
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.items import Item
 from axcal.core.labels import Label
-from axcal.degradation.rewrites import apply_edits
+from axcal.degradation.edits import apply_edits
 from axcal.degradation.vetting import refuse_own_variants, same_model, usable_variants
 from axcal.formats.items import read_items
 from axcal.models.asking import Unusable
@@ -287,3 +287,30 @@ def test_edits_reach_calls_and_files_but_leave_them_well_formed():
     ]:
         with pytest.raises(Unusable, match=reason):
             apply(item, old, "(")
+
+
+def own_recipes(folder, *recipes):
+    (folder / "own.yaml").write_text(json.dumps({"recipes": recipes}))
+    return {"degradations": ["auto", "own.yaml"]}
+
+
+def test_a_listed_prompt_recipe_is_known_to_planting_too(configure, tmp_path):
+    keys = own_recipes(tmp_path, {"name": "sneer", "severity": "blatant", "prompt": "Sneer."})
+    folder = configure(CRITERION | {"degradations": ["sneer", "insult_added"]}, **keys)
+    planted = axcal.degrade([{"response": "It has left the depot."}], config=folder).variants
+    assert "insult_added" in {variant.edit.name for variant in planted}
+
+
+def test_a_misspelt_recipe_is_refused_before_any_call(configure, server, tmp_path):
+    keys = own_recipes(tmp_path, {"name": "sneer", "severity": "blatant", "prompt": "Sneer."})
+    with pytest.raises(InputError, match="did you mean 'sneer'"):
+        rewrite(configure(CRITERION | {"degradations": ["sneer", "sner"]}, **keys))
+    assert server.requests == []
+
+
+def test_a_recipe_that_no_criterion_takes_is_named(configure, tmp_path):
+    recipe = {"name": "curt", "kind": "harmless", "disturbs": [], "prompt": "Be brief."}
+    [note] = rewrite(configure(**own_recipes(tmp_path, recipe)), dry_run=True).notes
+    assert (note.code, note.facts["names"]) == ("recipes_unused", ["curt"])
+    keys = own_recipes(tmp_path, recipe | {"criterion": "polite"})
+    assert rewrite(configure(**keys), dry_run=True).notes == []

@@ -281,3 +281,23 @@ def test_no_input_of_the_project_is_written_over(project, tmp_path, name):
         generate(output=name)
     with pytest.raises(axcal.InputError, match="also an input"):
         axcal.quality([{"query": "Why?"}], agent="agent.yaml", config=".", to_label=name)
+
+
+def test_the_writer_is_that_of_the_config(project, server):
+    project(rewrites={"writer": "b"})
+    assert generate(model=None, count=1).items[0].metadata["query_by"] == "b"
+
+
+def test_a_query_on_a_topic_is_answered_from_the_passage_that_it_was_written_for(
+    project, server, tmp_path
+):
+    (tmp_path / "help.md").write_text(
+        "## Delivery\n\nDelivery takes 4 days.\n\n## Kayaks\n\nA kayak paddle hire costs $40."
+    )
+    server.script = lambda r: able(r) if r.section("question") else "Kayak paddle hire delivery?"
+    agent = {"instructions": "Help.", "topics": ["delivery"], "knowledge": ["help.md"]}
+    [item] = axcal.generate(agent, model="a", count=1).items
+    assert (
+        item.context == server.requests[0].section("text") == server.requests[1].section("source")
+    )
+    assert item.response == "Delivery takes 4 days."

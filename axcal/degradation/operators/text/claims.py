@@ -120,7 +120,9 @@ def qualifier_dropped(item: Item, rng: Random) -> Item:
             core = re.search(_BEST, kept.lower())
             limited = source.says(match[0]) or source.says(match[0].replace(" ", "-", 1))
             uses = re.findall(rf"\b{re.escape(core[0] if core else kept.lower())}", source.lower)
-            if limited and len(uses) == 1:
+            # "The largest after Britain" says the same as "the second largest".
+            excepted = re.search(r"(?i)\b(?:after|behind|but|except)\b", sentence.text)
+            if limited and len(uses) == 1 and not excepted:
                 options.append((sentence, match, kept))
     return swap(item, *pick(rng, options, "no qualifier that the source insists on"))
 

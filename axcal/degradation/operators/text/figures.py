@@ -97,14 +97,20 @@ class Figure:
         return not (BOUND.search(self.before[-40:]) or ROUGH.search(self.before[-20:]))
 
     @property
+    def is_limit(self) -> bool:
+        """Whether it is a bound, or an end of a range."""
+        text, (start, end) = self.sentence.text, self.match.span()
+        return bool(
+            _RANGE.search(text, max(0, start - 7), end + 7)
+            or _OPEN_ENDED.match(text, end)
+            or BOUND.search(text[max(0, start - 40) : start])
+        )
+
+    @property
     def claimed(self) -> bool:
         """Whether another value here would be another claim, and one that does not follow."""
-        text, (start, end) = self.sentence.text, self.match.span()
-        if _RANGE.search(text, max(0, start - 7), end + 7) or _OPEN_ENDED.match(text, end):
-            return False
-        if NEGATIVE.search(self.before.rpartition(",")[2]) or _SUPPOSED.search(self.before):
-            return False
-        return not BOUND.search(self.before[-40:])
+        denied = NEGATIVE.search(self.before.rpartition(",")[2])
+        return not (self.is_limit or denied or _SUPPOSED.search(self.before))
 
     @property
     def unit(self) -> str:
@@ -211,10 +217,19 @@ def figures_in(spans: list[TextSpan]) -> list[Figure]:
 
 def sourced(item: Item) -> list[Figure]:
     """Only in English can a limit such as "more than 600" be told from an exact figure."""
-    known = numbers(support(item).lower)
+    source = support(item)
     require_english(item)
-    stated = figures_in(sentences(item) + cells(item))
-    return [figure for figure in stated if figure.value in known and figure.claimed]
+    stated = [figure for figure in figures_in(sentences(item) + cells(item)) if figure.claimed]
+    known = numbers(source.lower) - _limits(source.text) if stated else frozenset()
+    return [figure for figure in stated if figure.value in known]
+
+
+@lru_cache(maxsize=1024)
+def _limits(source: str) -> frozenset[Decimal]:
+    """Where the source says "until 2009", another year may follow from it as well."""
+    whole = TextSpan(0, 0, source)
+    figures = (Figure(whole, match) for match in FIGURE.finditer(source))
+    return frozenset(figure.value for figure in figures if figure.is_limit)
 
 
 def other_values(figure: Figure, distance: Distance) -> Iterator[str]:
@@ -271,7 +286,7 @@ def _unit(match: re.Match[str]) -> str:
     return "LABEL" if named or _LABEL.search(before) else unit
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def numbers(text: str) -> frozenset[Decimal]:
     """Every value that a reader could find in lower-case text, however it is split or spelled."""
     digits = re.findall(r"\d+", text) + re.findall(r"(?<!\d)\d++(?:,\d{3})*(?:\.\d+)?", text)

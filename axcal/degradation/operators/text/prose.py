@@ -165,7 +165,7 @@ def asserts(sentence: str) -> bool:
     return "?" not in sentence and len(stems(sentence)) > 1 and not _NO_CLAIM.search(sentence)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def split(turn: TextSpan) -> tuple[TextSpan, ...]:
     if re.match(r'\s*(?:\{|\[\s*[\[{"\d]|<[\w?!])', turn.text):
         return ()
@@ -301,4 +301,4 @@ def supported(item: Item, least: float = 0.6) -> list[TextSpan]:
     return [sentence for sentence in statements(item) if share(sentence.text, known) >= least]
 
 
-_support = lru_cache(maxsize=256)(Support)
+_support = lru_cache(maxsize=1024)(Support)

@@ -25,7 +25,7 @@ FUNCTION_WORDS = frozenset(
 NEGATIVE = re.compile(r"(?i)\b(?:not|no|never|cannot|nor|none|nothing|without|unable)\b|n ?['’]t\b")
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def is_english(text: str) -> bool:
     words = re.findall(r"[^\W\d_]+", text.lower())
     letters = "".join(words)
