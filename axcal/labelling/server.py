@@ -7,16 +7,17 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from time import monotonic
-from typing import Annotated, Literal
+from typing import Annotated, cast
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import AwareDatetime, BaseModel, Field, StringConstraints, ValidationError
 
 from axcal.core.errors import InputError
-from axcal.core.labels import UNDATED, Label, item_hash, not_undone
+from axcal.core.labels import UNDATED, Label, not_undone
 from axcal.core.verdicts import Truth
 from axcal.formats.label_rows import label_row
+from axcal.labelling.answers import blank_label, choices
 from axcal.labelling.pool import SAMPLES, Batch
 
 _HOLD_SECONDS = 10
@@ -30,7 +31,7 @@ _HEADERS = {
 
 
 class _NewLabel(BaseModel):
-    label: Literal["pass", "fail", "skip"]
+    label: str
     note: str = Field(default="", max_length=10_000)
     undoes: AwareDatetime | None = None
 
@@ -54,6 +55,9 @@ class Session:
         self._save, self._reported, self._ids = save, reported, batch.ids
         self._shared = batch.pick in SAMPLES
         self._showing: dict[str, tuple[int, float]] = {}
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for place, task in enumerate(batch.tasks):
+            self._places[task.item.id].append(place)
         self._rows: dict[int, list[Label]] = defaultdict(list)
         self._raters: dict[int, set[str]] = defaultdict(set)
         for place, task in enumerate(batch.tasks if batch.pick != "second-look" else ()):
@@ -62,20 +66,23 @@ class Session:
                 self._keep(place, label)
 
     def history(self, rater: str, place: int | None = None) -> dict[int, list[Label]]:
-        """A rater's own labels on one task, or on all. A second look starts with none."""
-        places, who = list(self._rows) if place is None else [place], rater.casefold()
+        """A rater's own labels on one task's item, or on all. A second look starts with none."""
+        places = list(self._rows) if place is None else self._of_item(place)
+        who = rater.casefold()
         return {n: [x for x in self._rows[n] if x.rater.casefold() == who] for n in places}
 
-    def taken(self, rater: str, place: int | None) -> list[int]:
-        """Where raters share out one sample, the tasks that others have labelled or have open."""
-        if not self._shared:
-            return []
+    def taken(self, rater: str) -> list[int]:
+        """Where raters share out one sample, the tasks that others have labelled."""
+        mine = {rater.casefold()}
+        return sorted(n for n, names in self._raters.items() if self._shared and names - mine)
+
+    def held(self, rater: str, place: int | None) -> list[int]:
+        """Hold a task's item for this rater, and give a task of each item that others hold."""
         who, now = rater.casefold(), monotonic()
-        if place is not None:
+        if self._shared and place is not None:
             self._showing[who] = place, now
-        recent = ((name, *seen) for name, seen in self._showing.items() if name != who)
-        held = {n for _, n, since in recent if now - since < _HOLD_SECONDS and n != place}
-        return sorted(held | {n for n, names in self._raters.items() if names - {who}})
+        others = (seen for name, seen in self._showing.items() if name != who)
+        return sorted({n for n, since in others if now - since < _HOLD_SECONDS})
 
     @property
     def finished(self) -> bool:
@@ -86,27 +93,24 @@ class Session:
     ) -> None:
         task, now = self.batch.tasks[place], datetime.now(UTC)
         earlier = (x.at + _TICK for x in (*task.given, *self._rows[place]) if x.at)
-        label = Label(
-            id=self._ids[task.item.id],
-            criterion=task.criterion.id,
-            label=truth,
-            rater=rater,
-            note=note,
-            wording=task.wording,
-            # The latest label stands, so time must move on even where the clock does not.
-            at=max([now.replace(microsecond=now.microsecond // 1000 * 1000), *earlier]),
-            item_hash=item_hash(task.item),
-            tuning_only=task.tuning_only,
-            verdict_seen=task.verdict_seen,
-            undoes=undoes,
-        )
+        # The latest label stands, so time must move on even where the clock does not.
+        at = max([now.replace(microsecond=now.microsecond // 1000 * 1000), *earlier])
+        label = replace(blank_label(task, self._ids[task.item.id]), label=truth, rater=rater)
         if exposed := self._exposed(rater, place):
             if undoes and undoes <= max(x.at or UNDATED for x in exposed):
                 raise InputError("a judge has been measured on this label, so it cannot be undone")
-            label = replace(label, tuning_only=True, verdict_seen=True)
+            standing = not_undone(self.history(rater, place)[place])
+            if standing and standing[-1].label == truth:  # Only the note is new.
+                label = replace(standing[-1], id=label.id)
+            else:
+                label = replace(label, tuning_only=True, verdict_seen=True)
+        label = replace(label, note=note, at=at, undoes=undoes)
         self._save(label)
         self.saved.append(label)
         self._keep(place, label)
+
+    def _of_item(self, place: int) -> list[int]:
+        return self._places[self.batch.tasks[place].item.id]
 
     def _exposed(self, rater: str, place: int) -> list[Label]:
         """Labels that a report has set beside a verdict, and that this rater went back to."""
@@ -158,15 +162,18 @@ async def serving(
         if (task or 0) >= len(session.batch.tasks) or (given and task is None):
             raise web.HTTPBadRequest(text="there is no such item")
         if given and task is not None:
+            if given.label not in (c.label for c in choices(session.batch.tasks[task].criterion)):
+                raise web.HTTPBadRequest(text="that label is not one of this criterion's")
             try:
-                session.give(rater, task, given.label, given.note, given.undoes)
+                session.give(rater, task, cast(Truth, given.label), given.note, given.undoes)
             except (InputError, OSError) as error:
                 raise web.HTTPConflict(text=str(error)) from None
-        mine = session.history(rater, task) if given or call.everything else {}
+        mine = session.history(rater, task) if task is not None or call.everything else {}
         return web.json_response(
             {
                 "mine": {n: list(map(label_row, rows)) for n, rows in mine.items()},
-                "taken": session.taken(rater, task),
+                "taken": session.taken(rater),
+                "held": session.held(rater, task),
                 "answer": answer(),
             }
         )

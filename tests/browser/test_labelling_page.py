@@ -3,7 +3,7 @@ import json
 import pytest
 from support.browser import tab  # noqa: F401
 from support.labelling import HOSTILE, Rater, lines, review, unlabelled
-from support.projects import Shop, check
+from support.projects import RUBRIC, Shop, check
 
 import axcal
 from axcal.project.data import load_data
@@ -12,6 +12,13 @@ from axcal.project.loading import load_project
 pytestmark = pytest.mark.slow
 
 ENTER, ESCAPE, END = "\ue007", "\ue00c", "\ue010"
+
+
+THREE = (
+    RUBRIC
+    + "  - {id: polite, text: It is polite, passes: No insult, fails: An insult}\n"
+    + "  - {id: brief, text: It is brief, passes: One sentence, fails: More than one}\n"
+)
 
 
 @pytest.fixture
@@ -106,7 +113,7 @@ def test_a_note_stays_with_the_item_meant_and_undo_withdraws_a_label(rater, shop
     rater.label("f")
     rater.tab.type("n", "=after fps", ENTER)
     assert rater.place == 2
-    rater.tab.click("#note-this")
+    rater.tab.click("#note")
     rater.tab.type("before", ENTER)
     rater.label("p", "s", "u")
     assert (rater.count, rater.place) == (2, 3)
@@ -124,10 +131,10 @@ def test_a_held_key_or_a_double_tap_labels_one_item_and_any_layout_works(rater, 
     rater.label("pp")
     rater.read()
     rater.tab.run(press("p", "KeyP", repeat=True))
-    assert rater.count == 1
+    assert (rater.count, "not counted" in rater.tab.text("#refusal")) == (1, True)
     rater.tab.actions().double_click(rater.tab.find("[data-label=fail]")).perform()
     assert rater.count == 2
-    rater.label("")
+    rater.wait()
     rater.read()
     rater.tab.run(press("ы", "KeyS"))
     rater.tab.type("l")
@@ -158,17 +165,16 @@ def test_hostile_text_stays_text_and_a_long_source_can_be_scrolled_and_searched(
     browser.type(END)
     browser.until(
         lambda: browser.run(
-            "return [...document.querySelectorAll('main, section')].some((e) => e.scrollTop > 2000)"
+            "return [...document.querySelectorAll('#reading, section')].some((e) => e.scrollTop > 2000)"
         )
     )
     browser.type("/", "NEEDLE", ENTER)
     assert (browser.text("#found"), browser.text("mark.current")) == ("2 of 2", "needle")
     browser.type(ESCAPE)
     rater.label("f")
-    browser.run(
-        "const n = document.all.note; n.value = arguments[0]; n.oninput(); n.onblur()",
-        HOSTILE,
-    )
+    browser.type("n")
+    browser.run("const n = document.all.note; n.value = arguments[0]; n.oninput()", HOSTILE)
+    browser.type(ENTER)
     assert browser.faults() == []
     browser.type("l")
     assert browser.faults() == []
@@ -182,13 +188,14 @@ def test_review_saves_each_label_and_stays_on_an_item_that_it_could_not_save(rat
         rater.start(server.address, "a")
         rater.label("f")
         rater.tab.type("n", "why", ENTER)
+        rater.wait()
         rater.label("p")
         server.call("b", 3, "pass")
         rater.tab.driver.refresh()
         rater.tab.until(lambda: rater.tab.text("#count") == "2 labelled, 5 left")
         assert any(url.endswith("/labels") for url in rater.tab.urls)
     rater.label("s")
-    assert (rater.place, rater.tab.text("#notice")[:10]) == (3, "Not saved:")
+    assert (rater.place, rater.tab.text("#notice")[:10]) == (3, "Not saved ")
     labels = load_data(load_project(shop)).labels
     assert [(x.rater, x.label, x.note) for x in labels] == [
         ("a", "fail", "why"),
@@ -201,8 +208,8 @@ def test_a_disagreement_shows_the_judges_reason_and_a_second_look_goes_in_order(
     body = f"import axcal\nreturn axcal.Verdict('pass', reason={HOSTILE!r})"
     shop = Shop(tmp_path, body=body, tuning=0.5, repeats=1)
     rater.start(page(shop, pick="disagreements"), "a")
-    assert rater.tab.texts("#dispute .chip") == ["fail", "pass"]
-    assert HOSTILE in rater.tab.text("#dispute")
+    assert rater.tab.texts(".opinion .chip") == ["fail", "pass"]
+    assert HOSTILE in rater.tab.text(".opinion")
     assert rater.tab.faults() == []
     rater.label("p")
     id = lines(file := download(rater, shop))[0]["id"]
@@ -213,3 +220,129 @@ def test_a_disagreement_shows_the_judges_reason_and_a_second_look_goes_in_order(
     rater.start(page(shop, pick="second-look"), "a")
     rater.tab.type("\ue014", "l")
     assert (rater.place, len(rater.tab.texts("#tasks button:disabled"))) == (1, 3)
+
+
+def test_work_from_before_a_rewording_can_be_seen_and_downloaded(rater, shop):
+    rater.start(page(shop), "a")
+    rater.label("p", "f")
+    shop.edit("rubric.yaml", "Each fact", "Every fact")
+    rater.start(page(shop), "a")
+    assert (rater.count, "keeps 2 labels" in rater.tab.text("#notice")) == (0, True)
+    assert counted(shop, download(rater, shop))[0] == {"i1": "pass", "i7": "fail"}
+    rater.tab.click("#show-list")
+    rater.tab.click("#earlier summary")
+    assert sorted(rater.tab.texts("#earlier .chip")) == ["fail", "pass"]
+    assert rater.tab.faults() == []
+
+
+def test_a_correction_is_downloaded_though_its_item_has_left_the_page(rater, shop):
+    rater.start(page(shop, 2), "a")
+    rater.label("p", "p")
+    first = download(rater, shop)
+    rater.label("b", "f")
+    shop.set(labels=first.name)
+    rater.start(page(shop, 4), "a")
+    assert counted(shop, first, download(rater, shop, "b.jsonl"))[0] == {"i1": "fail", "i7": "pass"}
+
+
+def test_an_items_criteria_are_answered_together_by_quick_keys(rater, tmp_path):
+    item = {"id": "long", "context": "A line.\n" * 200 + "The needle.", "response": "Yes."}
+    shop, browser = (
+        Shop(tmp_path, [item, item | {"id": "b", "response": "No."}], rubric=THREE),
+        rater.tab,
+    )
+    rater.start(page(shop, pick="all"), "a")
+    browser.type("/", "needle", ESCAPE)
+    keys = browser.actions()
+    for key in "pfps":
+        keys.send_keys(key).pause(0.15)
+    keys.perform()
+    assert [x.split()[-1] for x in browser.texts("[aria-pressed=true]")] == ["Pass", "Fail", "Pass"]
+    assert (rater.place, browser.text("#found")) == (1, "1 of 1")
+    assert "not counted" in browser.text("#refusal")
+    assert browser.faults() == []
+    browser.type(ENTER, ENTER)
+    assert (rater.place, browser.text("#count")) == (2, "1 labelled, 1 left")
+    assert [(x["criterion"], x["label"]) for x in lines(download(rater, shop))] == [
+        ("grounded", "pass"),
+        ("polite", "fail"),
+        ("brief", "pass"),
+    ]
+
+
+def test_a_note_after_the_last_item_is_on_that_item_and_help_changes_no_name(rater, shop):
+    rater.start(page(shop, 2), "a")
+    rater.tab.type("h", "p", ENTER)
+    assert (rater.tab.text("#who"), rater.count, rater.tab.texts("#welcome")) == ("a", 0, [])
+    rater.label("p", "f")
+    rater.tab.type("n", "last", ENTER)
+    shop.set(labels=download(rater, shop).name)
+    labels = load_data(load_project(shop)).labels
+    assert [(x.label, x.note) for x in labels] == [("pass", ""), ("fail", "last")]
+
+
+def test_an_undo_that_failed_is_the_next_to_be_undone(rater, shop):
+    with review(shop) as server:
+        rater.start(server.address, "a")
+        rater.label("p", "f")
+        rater.tab.run("window.real = window.fetch; window.fetch = () => Promise.reject()")
+        rater.label("u")
+        assert rater.tab.text("#notice").startswith("Not saved (item 2)")
+        rater.tab.run("window.fetch = window.real")
+        rater.label("u")
+        assert rater.tab.text("#notice") == ""
+    assert [x.label for x in load_data(load_project(shop)).labels] == ["pass"]
+
+
+def test_raters_share_out_whole_items_and_see_which_are_taken_or_still_open(rater, tmp_path):
+    with review(Shop(tmp_path, unlabelled(3, 0), rubric=THREE)) as server:
+        for task in range(3):
+            server.call("b", task, "fail")
+        server.call("b", 6)
+        rater.start(server.address, "a")
+        assert rater.place == 2
+        server.call("b", 6)
+        rater.label("ppp" + ENTER)
+        assert (rater.place, rater.tab.text("#count")) == (2, "1 labelled, 1 left")
+        assert "still has 1 item open" in rater.tab.text("#notice")
+        rater.label("b")
+        assert rater.tab.texts(".history") == ["Another rater has labelled this."] * 3
+        assert rater.tab.texts("[aria-pressed=true]") == []
+
+
+def test_markdown_and_arabic_are_readable_and_found_and_the_source_can_be_marked(rater, tmp_path):
+    table = "| Flight | Departure | Destination | Fare |\n|-|-|-|-|\n"
+    table += "| HAT069HAT069 | 2024-05-20T06:00:00 | Massachusetts | $1,234,567.89 |"
+    call = {"id": "c", "type": "function", "function": {"name": "find", "arguments": "{}"}}
+    item = {
+        "context": "The fare is $239 to Massachusetts, or $240 to Maine.\n" + "And so on. " * 90,
+        "query": "iPhone متى تفتحون المتجر؟",
+        "response": [
+            {"role": "assistant", "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": "c", "content": json.dumps({"city": "الرياض"})},
+            {"role": "assistant", "content": f"**Total Cost:** $239\n\n{table}"},
+        ],
+    }
+    browser = rater.tab
+    rater.start(page(Shop(tmp_path, [item])), "a")
+    assert browser.texts("#item .line:dir(rtl)") == [item["query"]]
+    assert browser.run(
+        "return [...document.querySelectorAll('#item td')].map((cell) => {"
+        "const range = new Range(); range.selectNodeContents(cell);"
+        "return range.getClientRects().length })"
+    )[::2] == [1, 1]
+    browser.type("m")
+    assert browser.texts("mark.echo") == ["239", "Massachusetts"]
+    for words in ("Total Cost: $239", "الرياض"):
+        browser.run("document.all.find.value = arguments[0]; document.all.find.oninput()", words)
+        assert browser.text("#found") == "1 of 1"
+        assert " ".join(browser.texts("mark.current")) == words
+    assert browser.faults() == []
+
+
+def test_a_phone_held_sideways_gives_the_item_most_of_the_screen(rater, shop):
+    rater.tab.resize(667, 375)
+    rater.start(page(shop), "a")
+    box = rater.tab.find("#reading").rect
+    assert box["width"] * box["height"] > 0.55 * 667 * 375
+    assert rater.tab.faults() == []

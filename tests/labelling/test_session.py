@@ -1,7 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
-from support.labelling import unlabelled
+from support.labelling import truth, unlabelled
 from support.projects import Shop
 
 import axcal
@@ -62,12 +62,24 @@ def test_a_second_rater_on_everything_counts(shop):
     axcal.certify(shop, quiet=True)
     second = session(shop, "all")
     second.give("b", 0, "pass", "")
-    assert (second.taken("b", 0), evidence(shop)) == ([], [])
+    assert (second.taken("b"), evidence(shop)) == ([], [])
 
 
 def test_raters_share_out_a_sample(shop):
     both = session(shop)
     both.give("a", 0, "pass", "")
-    assert (both.taken("a", 1), both.taken("b", None)) == ([], [0, 1])
+    assert (both.taken("a"), both.held("a", 1)) == ([], [])
+    assert (both.taken("b"), both.held("b", None)) == ([0], [1])
     both.give("a", 0, "pass", "", undoes=datetime(2000, 1, 1, tzinfo=UTC))
-    assert both.taken("b", 2) == [1]
+    assert both.taken("b") == []
+
+
+def test_a_note_on_a_label_leaves_the_certificate_valid(tmp_path):
+    shop = Shop(tmp_path, unlabelled(50, 50), labels="labels.jsonl", repeats=1)
+    first = session(shop, "all")
+    for place, task in enumerate(first.batch.tasks):
+        first.give("a", place, truth(task.item.content()), "")
+    assert axcal.certify(shop, quiet=True).status == "certified"
+    session(shop, "all").give("A", 0, first.saved[0].label, "A close call.")
+    noted = [x for x in load_data(load_project(shop)).labels if x.note]
+    assert ([x.tuning_only for x in noted], axcal.verify(shop).exit_code) == ([False], 0)

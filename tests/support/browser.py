@@ -1,4 +1,4 @@
-"""Headless Chromium and Firefox, each at the width of a desk and of a phone.
+"""Headless Chromium at the width of a desk, and Firefox at that of a phone.
 
 In a slow test module: `from support.browser import tab`. Each browser is started once a process.
 """
@@ -46,7 +46,7 @@ _FIREFOX = {
 }
 
 
-@pytest.fixture(params=[f"{name}-{screen}" for name in PROGRAMS for screen in SCREENS])
+@pytest.fixture(params=["chromium-desk", "firefox-phone"])
 def tab(request):
     """Fails the test if its pages logged an error or asked anything of the network."""
     pytest.importorskip("selenium")
@@ -101,6 +101,7 @@ class Tab:
         )
 
     def resize(self, width, height):
+        self.size = width, height
         self.driver.browsing_context.set_viewport(
             context=self.driver.current_window_handle, viewport={"width": width, "height": height}
         )
@@ -158,7 +159,15 @@ class Tab:
         return Path(shutil.move(done[0], path))
 
     def faults(self):
-        """What axe-core finds serious or critical, and whether the page is too wide."""
+        """What axe-core finds serious or critical, or too wide, at each width."""
+        own, found = self.size, []
+        for size in dict.fromkeys([own, *SCREENS.values()]):
+            self.resize(*size)
+            found += self._faults()
+        self.resize(*own)
+        return found
+
+    def _faults(self):
         if not (axe := os.environ.get("AXCAL_TEST_AXE")):
             pytest.skip("set AXCAL_TEST_AXE to the path of axe.min.js")
         if not self.run("return 'axe' in window"):

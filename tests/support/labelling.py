@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from support.projects import rows
 
 HOSTILE = '"></dd></script><img src=x onerror=alert(1)><script>alert(2)</script><!-- {{7*7}} 日本語'
-SEEN = 0.37
+SEEN = 0.31
 """Seconds that the page waits before it takes another label."""
 
 
@@ -54,8 +54,12 @@ class Rater:
         for key in keys:
             self.read()
             self.tab.type(key)
-            self.tab.until(lambda: not self.tab.texts("[aria-busy=true]"))
-            self._pressed = time.monotonic()
+            self.wait()
+
+    def wait(self):
+        """Until all is saved."""
+        self.tab.until(lambda: self.tab.run("return document.body.ariaBusy") == "false")
+        self._pressed = time.monotonic()
 
     @property
     def place(self):

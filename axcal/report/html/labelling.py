@@ -10,16 +10,19 @@ from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.labels import UNDATED, item_hash
 from axcal.core.messages import as_text
+from axcal.core.rubric import Criterion
 from axcal.core.text import shorten
 from axcal.formats.files import write_text
-from axcal.formats.label_rows import FORMAT
+from axcal.formats.label_rows import label_row
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import write_table
+from axcal.labelling.answers import blank_label, choices
 from axcal.labelling.pool import Batch, Task
 from axcal.report.html.markdown import markdown_of
 from axcal.report.html.rendering import render_page
 
 _FORMS = (".html", ".htm", ".xlsx", ".csv", ".tsv", ".json")
+_FROM_THE_RATER = ("label", "note", "rater")
 _SHOWN = ("context", "query", "reference", "extra", "tools", "response", "files")
 
 _LABEL_STUDIO = """\
@@ -54,38 +57,34 @@ def is_page(path: Path) -> bool:
 def write_batch(path: Path, batch: Batch) -> None:
     """A page, a sheet, or Label Studio's tasks with their layout in an `.xml` beside them."""
     if is_page(path):
-        write_text(path, labelling_page(batch))
+        write_text(path, labelling_page(batch, folder=path.parent))
     else:
         _write_sheet(path, batch)
 
 
-def labelling_page(batch: Batch, *, live: bool = False) -> str:
-    """It holds no label, verdict or metadata but those of a dispute. `review` serves it `live`."""
+def labelling_page(batch: Batch, *, live: bool = False, folder: Path = Path()) -> str:
+    """It holds no label, verdict or metadata but those of a dispute. `review` serves it `live`.
+
+    Pages for one rubric in one `folder` are one job: each downloads the labels given in the others.
+    """
     ids, items = batch.ids, {task.item.id: task.item for task in batch.tasks}
     places = {id: place for place, id in enumerate(items)}
-    hashes = {id: item_hash(item) for id, item in items.items()}
-    criteria = {t.criterion.id: t.criterion.wording() | {"wording": t.wording} for t in batch.tasks}
-    tasks = []
-    for task in batch.tasks:
-        id, criterion = task.item.id, task.criterion.id
-        about = [ids[id], criterion, task.wording, hashes[id], task.tuning_only, task.verdict_seen]
-        if batch.pick == "second-look":  # Each look starts blank.
-            about.append(str(max(label.at or UNDATED for label in task.given)))
-        tasks.append(
-            {"item": places[id], "criterion": criterion, "key": digest(about)[:20]}
-            | {name: True for name in ("tuning_only", "verdict_seen") if getattr(task, name)}
-            | ({"dispute": list(map(asdict, task.dispute))} if task.dispute else {})
-        )
+    job = [str(folder.resolve()), batch.title.rpartition(" ")[0]]
+    asked = {c: n for n, c in enumerate(dict.fromkeys(task.criterion for task in batch.tasks))}
+    tasks = [
+        {"item": places[task.item.id], "question": asked[task.criterion]}
+        | _task_data(batch, task, ids[task.item.id])
+        for task in batch.tasks
+    ]
     data = {
-        "format": FORMAT,
+        "title": batch.title,
         "live": live,
         "in_order": batch.pick == "second-look",
-        "key": digest(tasks)[:16],
-        "criteria": criteria,
+        "key": digest([task["key"] for task in tasks])[:16],
+        "questions": [_question_data(criterion, job) for criterion in asked],
         "items": [
             {
                 "id": ids[id],
-                "hash": hashes[id],
                 "preview": shorten((item.text or as_text(item.response))[:400]),
                 "content": item.content(),
                 "markdown": markdown_of(item),
@@ -94,7 +93,31 @@ def labelling_page(batch: Batch, *, live: bool = False) -> str:
         ],
         "tasks": tasks,
     }
-    return render_page("label", live=live, title=batch.title, data=data)
+    return render_page("label", live=live, data=data)
+
+
+def _question_data(criterion: Criterion, job: list[str]) -> dict[str, object]:
+    offered = choices(criterion)
+    return {
+        "title": criterion.id,
+        "text": criterion.wording()["text"],
+        "choices": list(map(asdict, offered)),
+        "series": digest([*job, criterion.id, [choice.label for choice in offered]])[:12],
+    }
+
+
+def _task_data(batch: Batch, task: Task, id: str) -> dict[str, object]:
+    """`row` is the start of each line that is downloaded, and `key` finds it in the browser."""
+    blank = blank_label(task, id)
+    about: list[object] = [id, blank.criterion, blank.wording, blank.item_hash]
+    about += [task.tuning_only, task.verdict_seen]
+    if batch.pick == "second-look":  # Each look starts blank.
+        about.append(str(max(label.at or UNDATED for label in task.given)))
+    return {
+        "key": digest(about)[:20],
+        "row": {k: v for k, v in label_row(blank).items() if k not in _FROM_THE_RATER},
+        **({"dispute": list(map(asdict, task.dispute))} if task.dispute else {}),
+    }
 
 
 def _write_sheet(path: Path, batch: Batch) -> None:
@@ -109,8 +132,8 @@ def _write_sheet(path: Path, batch: Batch) -> None:
     if path.suffix.lower() != ".json":
         write_table(path, rows)
         return
-    blanks = ("label", "note", "rater")
-    write_table(path, ({"data": {k: v for k, v in r.items() if k not in blanks}} for r in rows))
+    asked = ({k: v for k, v in row.items() if k not in _FROM_THE_RATER} for row in rows)
+    write_table(path, ({"data": row} for row in asked))
     fields = (f'  <Header value="{n.title()}"/><Text name="{n}" value="${n}"/>' for n in names)
     write_text(path.with_suffix(".xml"), _LABEL_STUDIO.replace("{fields}", "\n".join(fields)))
 
@@ -129,7 +152,7 @@ def _row(task: Task, id: str, now: str) -> dict[str, str]:
         "tools": json.dumps(item.tools, ensure_ascii=False) if item.tools else "",
         "response": as_text(item.response),
         "files": "\n\n".join(f"--- {name}\n{code}" for name, code in item.files.items()),
-        **dict.fromkeys(("label", "note", "rater"), ""),
+        **dict.fromkeys(_FROM_THE_RATER, ""),
         "wording": task.wording,
         "tuning_only": "yes" if task.tuning_only else "no",
         "item_hash": item_hash(item),

@@ -19,7 +19,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 _ASSETS = {
     "label": {
         "style": ["base.css", "label.css"],
-        "script": ["item.js", "storing.js", "finding.js", "label.js", "controls.js"],
+        "script": ["item.js", "storing.js", "model.js", "finding.js", "label.js", "controls.js"],
     },
     "report": {"style": ["base.css", "report.css"], "script": ["item.js", "report.js"]},
 }

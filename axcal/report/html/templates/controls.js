@@ -1,125 +1,156 @@
-// The labelling page's two dialogs, its keys and its buttons.
-async function signIn(name, task) {
-  saveNote();
-  await saving;
+// The labelling page's dialogs, keys and buttons. Each only tells the model what the rater did.
+const POLL_MS = 2000;
+
+async function signIn(name) {
   try {
-    const reply = await store.load(name);
-    [rater, mine, undoable] = [name, {}, []];
-    receive(reply);
+    if (folded(name) !== folded(model.rater)) await model.signIn(name);
   } catch (error) {
-    $("refused").textContent = `${error.message}.`;
-    return welcome();
+    return setText("refused", `${error.message}.`);
   }
   const others = (local.get("axcal-2:raters") ?? []).filter((known) => folded(known) !== folded(name));
   local.set("axcal-2:raters", [name, ...others].slice(0, 6));
   $("welcome").close();
-  $("who").textContent = rater;
-  at = task ?? nextOpen(0) ?? 0;
-  go(at);
+  focusItem();
 }
 
-function welcome() {
+/** The instructions. Only where it `asksName` can the dialog change who is labelling. */
+function welcome(asksName) {
   const resumes = (local.get("axcal-2:raters") ?? []).map((name) =>
     Object.assign(userText(name, "", "button"), { type: "button", onclick: () => signIn(name) }),
   );
   $("known").replaceChildren(...(resumes.length ? ["Or go on as ", ...resumes] : []));
-  $("rater").value = rater;
+  $("rater").value = model.rater;
+  [$("naming").hidden, $("close-help").hidden] = [!asksName, asksName];
   if (!$("welcome").open) $("welcome").showModal();
+  $(asksName ? "rater" : "close-help").focus();
+  $("rater").select();
 }
 
 function showList() {
-  const fits = { all: () => true, open: isOpen, noted: noteOf }[$("which").value] ??
-    ((task) => standing(task)?.label === $("which").value);
-  const reach = furthest();
-  const rows = document.createDocumentFragment();
-  data.tasks.forEach(({ item, criterion }, task) => {
-    if (!fits(task)) return;
-    const state = standing(task)?.label ?? (taken.has(task) ? "another rater" : "to do");
-    const about = [Object.keys(data.criteria).length > 1 && criterion, data.items[item].preview].filter(Boolean);
-    const row = element("button", "", element("b", "", `${task + 1}`), userText(about.join(" · "), "", "span"),
-      noteOf(task) && chip("note"), chip(state));
-    Object.assign(row, { value: task, disabled: task > reach, ariaCurrent: task === at });
-    rows.append(row);
-  });
-  $("tasks").replaceChildren(rows);
-  if (!$("list").open) $("list").showModal();
-  if (document.activeElement !== $("which")) $("tasks").querySelector('[aria-current="true"]')?.focus();
+  drawList();
+  $("list").showModal();
+  $("tasks").querySelector('[aria-current="true"]')?.focus();
+}
+
+// The field must have the focus before the next key comes, or that key would be taken for a label.
+function openNote(here) {
+  model.openNote(here);
+  draw();
+  $("note").focus();
+}
+
+function answerByKey(key) {
+  const choice = questionOf(model.cursor ?? model.tasks.at(-1)).choices.find(({ keys }) => keys.includes(key));
+  if (choice) model.answer(choice.label);
+  else model.refuse(`${key.toUpperCase()} is no answer to this question, and was not counted.`);
+}
+
+function step(by) {
+  const place = model.cursor === null ? model.tasks.length : model.tasks.indexOf(model.cursor);
+  model.point(model.tasks[place + by]);
 }
 
 const KEYS = {
-  ...Object.fromEntries(choices.flatMap(({ dataset: { label } }, n) =>
-    [label[0], n + 1].map((key) => [key, () => choose(label)]))),
-  n: (event) => writeNote(event.shiftKey ? at : justLabelled ?? at),
-  u: undo,
+  n: (event) => openNote(event.shiftKey),
+  u: () => model.undo(),
+  j: () => step(1),
+  k: () => step(-1),
   l: showList,
-  h: welcome,
-  b: () => go(at - 1),
-  arrowleft: () => go(at - 1),
-  arrowright: () => go(at + 1),
+  h: () => welcome(false),
+  m: () => $("echoes").click(),
+  b: () => model.go(model.item - 1),
+  arrowleft: () => model.go(model.item - 1),
+  arrowright: () => model.go(model.item + 1),
+  enter: () => model.moveOn(),
   slash: () => $("find").focus(),
 };
+
+function whileTyping(event) {
+  const { key, shiftKey, target } = event;
+  if (key === "Enter" && target === $("find")) return nextMatch(shiftKey ? -1 : 1);
+  if (key !== "Enter" && key !== "Escape") return;
+  event.preventDefault(); // Escape would clear the search.
+  if (target === $("note")) model.closeNote(true);
+  focusItem();
+}
 
 document.addEventListener("keydown", (event) => {
   const typing = event.target.matches("input:not([type=checkbox]), select");
   // A key that is held down must not label items that nobody read, nor press a button again.
   if (event.repeat && event.key === "Enter" && !typing) event.preventDefault();
-  if (document.querySelector("dialog[open]") || event.isComposing) return;
-  if (typing) {
-    if (event.key !== "Escape" && (event.key !== "Enter" || event.target !== $("note"))) return;
-    $("item").firstElementChild.focus({ preventScroll: true });
-    if (resume && event.target === $("note")) moveOn();
-    return;
-  }
+  if (document.querySelector("dialog[open]") || event.isComposing || !model.rater) return;
+  if (typing) return whileTyping(event);
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "Enter" && event.target.matches("button, summary")) return;
   // A letter counts as typed. On a layout without Latin letters, the key in its place counts.
   const place = event.code.replace(/^(Key|Digit|Numpad(?=\d))/, "").toLowerCase();
   const typed = /^([a-z0-9]|.{2,})$/i.test(event.key) && !["Dead", "Process"].includes(event.key);
-  const action = KEYS[event.key === "/" ? "slash" : typed ? event.key.toLowerCase() : place];
-  if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = event.key === "/" ? "slash" : typed ? event.key.toLowerCase() : place;
+  if (!KEYS[key] && key.length !== 1) return;
   event.preventDefault();
   if (event.repeat) return;
-  if (!busy()) action(event);
-  else if (action === KEYS.n) saving.then(() => setTimeout(action, 0, event));
+  if (KEYS[key]) KEYS[key](event);
+  else answerByKey(key);
 });
 
-for (const button of choices) button.onclick = () => choose(button.dataset.label);
+// After a click, Enter should move on, and not press the same button again.
+$("panel").addEventListener("click", ({ target, detail }) => {
+  if (detail && target.closest("button") && model.noting === null) focusItem();
+});
+$("questions").onclick = ({ target }) => {
+  const [question, button] = [target.closest(".question"), target.closest("button")];
+  if (button) model.answer(button.dataset.label, Number(question.dataset.task));
+  else if (question) model.point(Number(question.dataset.task));
+};
 $("back").onclick = KEYS.b;
 $("next").onclick = KEYS.arrowright;
-$("undo").onclick = undo;
-$("note-last").onclick = () => writeNote(justLabelled);
-$("note-this").onclick = () => writeNote(at);
-$("note").oninput = () => local.set(draftKey(at), $("note").value);
-$("note").onblur = saveNote;
-$("raw").onchange = showItem;
-$("who").onclick = $("help").onclick = welcome;
-$("show-list").onclick = $("which").onchange = showList;
+$("move-on").onclick = KEYS.enter;
+$("undo").onclick = KEYS.u;
+$("swayed").onchange = () => (model.swayed = $("swayed").checked);
+$("note-last").onclick = () => openNote(false);
+$("note-this").onclick = () => openNote(true);
+$("note").onfocus = () => model.noting ?? model.openNote();
+$("note").oninput = () => model.writeNote($("note").value);
+$("note").onblur = () => model.closeNote();
+$("find").oninput = findInItem;
+$("raw").onchange = drawItem;
+$("echoes").checked = local.get("axcal-2:echoes");
+$("echoes").onchange = () => {
+  local.set("axcal-2:echoes", $("echoes").checked);
+  drawItem();
+  focusItem();
+  $("item").querySelector(".echo")?.scrollIntoView({ block: "nearest" });
+};
+$("who").onclick = () => welcome(true);
+$("help").onclick = KEYS.h;
+$("close-help").onclick = () => $("welcome").close();
+$("welcome").onclose = () => (model.rater ? focusItem() : welcome(true));
+$("sign-in").onsubmit = (event) => {
+  event.preventDefault();
+  signIn($("rater").value.trim());
+};
+$("show-list").onclick = showList;
+$("which").onchange = drawList;
+for (const word of new Set(data.questions.flatMap(({ choices }) => choices.map((choice) => choice.word)))) {
+  $("which").add(new Option(word, `is ${word}`));
+}
 $("close-list").onclick = () => $("list").close();
 $("tasks").onclick = ({ target }) => {
   if (!target.closest("button")) return;
   $("list").close();
-  go(Number(target.closest("button").value));
+  model.go(Number(target.closest("button").value));
 };
-$("list").onclose = () => $("list").open || $("tasks").replaceChildren();
-$("welcome").onclose = () => rater || welcome();
-$("sign-in").onsubmit = (event) => {
-  event.preventDefault();
-  const name = $("rater").value.trim();
-  signIn(name, folded(name) === folded(rater) ? at : undefined);
-};
+$("list").onclose = () => $("list").open || ($("tasks").replaceChildren(), focusItem());
 $("download").onclick = async () => {
-  await saving;
-  if (!Object.values(mine).flat().length) return void ($("notice").textContent = "Nothing is labelled yet.");
-  download(rater, mine);
+  focusItem();
+  await model.settled();
+  const works = store.everything(model.rater);
+  if (!works.some(({ history }) => history.length)) return model.refuse("Nothing is labelled yet.");
+  download(works, data.key);
   local.set(downloadKey(), Date.now());
 };
-// Another tab of this page may have labelled some items.
-addEventListener("storage", async () => {
-  if (data.live || !rater) return;
-  receive(await store.load(rater));
-  showState();
-});
-setInterval(poll, POLL_MS);
 
-// A new tab always asks who is there. A reload does not.
-const before = session.get(`axcal-2:${data.key}`);
-if (before) signIn(before.rater, before.at);
-else welcome();
+if (data.live) setInterval(() => model.busy || model.refresh(), POLL_MS);
+else addEventListener("storage", () => model.refresh(true));
+addEventListener("pagehide", () => model.closeNote());
+model.restore().then((restored) => restored || welcome(true), () => welcome(true));

@@ -12,13 +12,32 @@ function element(tag, className, ...children) {
   return made;
 }
 
-// Control characters would be invisible, so they are shown as their symbols.
-function userText(text, className = "text", tag = "div") {
-  const symbol = (c) => String.fromCharCode(0x2400 + c.charCodeAt(0));
-  const made = element(tag, className, text.replace(/[\0-\b\v\f\x0e-\x1f]/g, symbol));
-  made.dir = "auto";
-  return made;
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
+
+/** The direction of most of the words. A browser goes by the first, which may be a brand's name. */
+function direction(text) {
+  if (!RIGHT_TO_LEFT.test(text)) return "ltr";
+  const words = text.match(/[\p{L}\p{M}]+/gu) ?? [];
+  return words.filter((word) => RIGHT_TO_LEFT.test(word)).length * 2 >= words.length ? "rtl" : "ltr";
 }
+
+const directed = (tag, className, text) => Object.assign(element(tag, className, text), { dir: direction(text) });
+
+/** Control characters would be invisible, so they are shown as their symbols. */
+function userText(raw, className = "text", tag = "div") {
+  const text = raw.replace(/[\0-\b\v\f\x0e-\x1f]/g, (c) => String.fromCharCode(0x2400 + c.charCodeAt(0)));
+  if (!RIGHT_TO_LEFT.test(text) || !["text", "code"].includes(className)) return directed(tag, className, text);
+  // Each line of prose has a direction of its own, and so has each string of JSON.
+  if (className === "code" && /^\s*[[{]/.test(text)) {
+    return element(tag, className, text.split(/(?<=")([^"\n]*)(?=")/).map((piece) => (RIGHT_TO_LEFT.test(piece) ? directed("bdi", "", piece) : piece)));
+  }
+  const lines = text.split(/(?<=\n)/).map((line) => directed("span", "line", line));
+  return Object.assign(element(tag, className, lines), { dir: direction(text) });
+}
+
+/** JSON's escapes for letters outside ASCII, as those letters. */
+const unescaped = (text) =>
+  text.replace(/\\\\|\\u(?!00[0-9])([0-9a-f]{4})/gi, (all, code) => (code ? String.fromCharCode(parseInt(code, 16)) : all));
 
 const chip = (text, tone = TONES[text] ?? "quiet") => element("span", `chip ${tone}`, text);
 
@@ -28,39 +47,40 @@ function markdown(node) {
   const [tag, ...children] = node;
   const made = /^h\d$/.test(tag) ? element("p", "heading") : element(tag);
   if (typeof children[0] === "number") made.value = children.shift();
-  if (["p", "ul", "ol", "table", "blockquote", "pre"].includes(made.localName)) made.dir = "auto";
   for (const child of children) made.append(markdown(child));
-  return made;
+  if (["p", "ul", "ol", "table", "blockquote"].includes(made.localName)) made.dir = direction(made.textContent);
+  return tag === "table" ? Object.assign(element("div", "scroll", made), { tabIndex: 0 }) : made;
 }
 
-function turn(title, body, { machine = false, open = true } = {}) {
-  const box = element("details", machine ? "turn machine" : "turn", userText(title, "", "summary"), body);
+function turn(title, body, className, open) {
+  const box = element("details", `turn ${className}`, userText(title, "", "summary"), body);
   box.open = open;
   return box;
 }
 
-const machineTurn = (title, text, open) => turn(title, userText(text, "code"), { machine: true, open });
+const machineTurn = (title, text, open, className = "") => turn(title, userText(text, "code"), `machine ${className}`, open);
 
-/** An item's fields as sections: what was `given`, and what is `judged`. */
-function itemParts(item, trees = {}) {
+/** An item's fields as sections: what was `given`, and what is `judged`. `raw` is as a judge reads it. */
+function itemParts(item, { trees = {}, raw = false } = {}) {
   const { context, reference, tools, extra, query, response, files, ...others } = item;
   const toolNames = new Map();
   const prose = (text, path) =>
-    trees[path] ? element("div", "markdown", trees[path].map(markdown)) : userText(text || "(empty)");
+    trees[path] && !raw ? element("div", "markdown", trees[path].map(markdown)) : userText(text || "(empty)");
+  const json = (text) => (raw ? text : unescaped(text));
   const transcript = (content, path) => {
     if (content === undefined) return [];
     if (typeof content === "string") return [prose(content, path)];
     return content.flatMap(({ role, content: text, tool_calls, tool_call_id, is_error }, n) => {
       if (role === "tool") {
         const title = `${toolNames.get(tool_call_id) ?? "tool"} ${is_error ? "failed" : "returned"}`;
-        return machineTurn(title, text, text.length < LONG);
+        return machineTurn(title, json(text), text.length < LONG, "heard");
       }
       const calls = (tool_calls ?? []).map(({ id, function: call }) => {
         toolNames.set(id, call.name);
-        return machineTurn(`calls ${call.name}`, call.arguments, true);
+        return machineTurn(`calls ${call.name}`, json(call.arguments), true);
       });
       const open = role !== "system" || text.length < LONG;
-      return text ? [turn(role, prose(text, `${path}.${n}`), { open }), ...calls] : calls;
+      return text ? [turn(role, prose(text, `${path}.${n}`), role === "assistant" ? "" : "heard", open), ...calls] : calls;
     });
   };
   const field = (title, parts, className = "") =>

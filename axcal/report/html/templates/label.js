@@ -1,203 +1,203 @@
-// The labelling page. It moves on only once a label is saved.
-const store = data.live ? onServer : inBrowser;
-const choices = [...document.querySelectorAll("[data-label]")];
-const UNSEEN_MS = 350; // A press this soon after the last is a double tap: nobody has read the item.
-const POLL_MS = 2000;
+// Draws the labelling page from its model.
+const SHORT_ITEM = 900; // Characters up to which an item reads best in one column.
+const local = jsonStore(() => localStorage);
+const store = data.live ? onServer(new URLSearchParams(location.search).get("token")) : inBrowser(data, local);
+const model = new Labelling(data, {
+  store, local, session: jsonStore(() => sessionStorage), now: () => performance.now(), changed: drawSoon,
+});
+const downloadKey = () => `axcal-2:downloaded:${folded(model.rater)}`;
+const counted = (count, word) => `${count.toLocaleString("en")} ${word}${count === 1 ? "" : "s"}`;
+const questionOf = (task) => data.questions[data.tasks[task].question];
+const choiceOf = (task, label) => questionOf(task).choices.find((choice) => choice.label === label);
+const labelChip = (task, label) => chip(choiceOf(task, label)?.word.toLowerCase() ?? label, choiceOf(task, label)?.tone);
+let drawn = { visit: null, rater: null, noting: null };
+let earlier = 0; // Labels that this rater gave on earlier pages of this job.
+let due = false;
 
-let rater = "";
-let mine = {}; // This rater's history of each task.
-let taken = new Set(); // Tasks that another rater has labelled, or has on show.
-let at = 0;
-let justLabelled = null; // The task that the page moved on from by itself.
-let resume = false; // Whether to move on again when the note is written.
-let undoable = [];
-let lastPress = -Infinity;
-let saving = Promise.resolve();
-let trouble = "";
-
-const busy = () => document.body.ariaBusy === "true";
-const timeOf = (given) => Date.parse(given.labelled_at) || 0;
-const notUndone = (task) =>
-  (mine[task] ?? []).reduce((kept, x) => (x.undoes ? kept.filter((k) => timeOf(k) < Date.parse(x.undoes)) : [...kept, x]), []);
-const standing = (task) => (mine[task]?.length ? notUndone(task).at(-1) : undefined);
-const isOpen = (task) => !standing(task) && !taken.has(task);
-const draftKey = (task) => `${taskKey(rater, task)}:note`;
-const noteOf = (task) => local.get(draftKey(task)) ?? standing(task)?.note ?? "";
-const downloadKey = () => `axcal-2:downloaded:${folded(rater)}`;
-
-function nextOpen(from) {
-  const count = data.tasks.length;
-  for (let step = 0; step < count; step++) if (isOpen((from + step) % count)) return (from + step) % count;
-  return null;
+function drawSoon() {
+  if (due) return;
+  due = true;
+  queueMicrotask(() => ((due = false), draw()));
 }
 
-// A second look goes in order, so that nobody can pick the items that a judge got wrong.
-const furthest = () => (data.in_order ? nextOpen(0) : null) ?? data.tasks.length - 1;
-
-function receive(reply) {
-  Object.assign(mine, reply.mine);
-  taken = new Set(reply.taken);
-  $("answer").textContent = reply.answer ?? "";
-  $("answer").hidden = !reply.answer;
-  trouble = "";
+/** Unchanged text is left alone, or a screen reader would say it again. */
+function setText(id, text) {
+  if ($(id).textContent !== text) $(id).textContent = text;
 }
 
-/** Saves happen one at a time, in the order asked. Resolves to whether this one worked. */
-function save(task, given) {
-  const who = rater;
-  return (saving = saving.then(async () => {
-    try {
-      receive(await store.save(who, task, given));
-      if (local.get(draftKey(task)) === given.note) local.set(draftKey(task), null);
-      return true;
-    } catch (error) {
-      trouble = `Not saved: ${error.message}.`;
-      return false;
-    } finally {
-      showState();
-    }
-  }));
-}
+const focusItem = () => $("item").firstElementChild.focus({ preventScroll: true });
 
-function showItem() {
-  const { item, criterion, dispute } = data.tasks[at];
-  const { content, markdown: trees } = data.items[item];
-  const { given, asked, judged } = itemParts(content, $("raw").checked ? {} : trees);
-  const panes = Object.entries({ "What the response was given": given, "The response": [...asked, ...judged] });
+function drawItem() {
+  const { content, markdown: trees } = data.items[model.item];
+  const { given, asked, judged } = itemParts(content, { trees, raw: $("raw").checked });
+  const size = [...given, ...asked, ...judged].reduce((sum, part) => sum + part.textContent.length, 0);
+  const panes = size <= SHORT_ITEM || !given.length
+    ? { "The item": [...given, ...asked, ...judged] }
+    : { "What the response was given": given, "The response": [...asked, ...judged] };
   $("item").replaceChildren(
-    ...panes.filter(([, parts]) => parts.length).map(([name, parts]) =>
-      Object.assign(element("section", "", parts), { tabIndex: 0, ariaLabel: name }),
-    ),
+    ...Object.entries(panes).map(([name, parts]) => Object.assign(element("section", "", parts), { tabIndex: 0, ariaLabel: name })),
   );
-  $("raw").parentElement.hidden = !Object.keys(trees).length;
-  $("place").textContent = `${at + 1} of ${data.tasks.length} `;
-  $("place").append(Object.keys(data.criteria).length > 1 ? chip(criterion) : "");
-  $("question").textContent = data.criteria[criterion].text;
-  for (const condition of document.querySelectorAll("[data-condition]")) {
-    condition.textContent = data.criteria[criterion][condition.dataset.condition];
-    condition.parentElement.hidden = !condition.textContent;
-  }
-  $("dispute").replaceChildren(
-    ...(dispute ?? []).map(({ who, label, reason }) =>
-      element("div", "", element("p", "", userText(who, "", "b"), " ", chip(label)), reason && userText(reason)),
-    ),
-  );
-  $("find").value = $("found").textContent = "";
-  $("note").value = noteOf(at);
-  $("swayed").checked = Boolean(standing(at)?.verdict_seen);
-  document.querySelector("main").scrollTop = 0;
-  $("item").firstElementChild.focus({ preventScroll: true });
+  $("raw").parentElement.hidden = !Object.keys(trees).length && !JSON.stringify(content).includes("\\\\u");
+  if ($("echoes").checked) markEchoes();
+  $("find").value = "";
+  findInItem();
 }
 
-/** What to tell a rater who has changed a label. */
-function historyOf(task, inFull) {
-  const earlier = notUndone(task).filter((x, n, all) => x.label !== (all[n + 1] ?? x).label);
-  const dated = (x) => x.label + (x.labelled_at ? ` (${new Date(x.labelled_at).toLocaleString()})` : "");
-  const tunes = standing(task)?.verdict_seen && !data.tasks[task].verdict_seen;
+function drawQuestion(task) {
+  const { dispute = [] } = data.tasks[task];
+  const { title, text, choices } = questionOf(task);
+  const buttons = choices.map(({ label, word, keys, tone }) => {
+    const key = keys.length && keys[0] !== word && element("kbd", "", keys[0].toUpperCase());
+    const button = element("button", tone, key, userText(word, "", "span"));
+    button.dataset.label = label;
+    return button;
+  });
+  const opinions = dispute.map(({ who, label, reason }) =>
+    element("div", "opinion", element("p", "", userText(who, "", "b"), " ", labelChip(task, label)), reason && userText(reason)),
+  );
+  const question = element("div", "question",
+    !model.movesOn && userText(title, "", "h3"),
+    userText(text, "", "h2"),
+    element("div", "choices", buttons),
+    element("p", "quiet history"),
+    opinions,
+  );
+  question.dataset.task = task;
+  return Object.assign(question, { role: "group", ariaLabel: text });
+}
+
+/** What a rater should know of the labels that a task has already. */
+function historyOf(task) {
+  const changed = (model.given[task] ?? []).filter((x, n, all) => x.label !== (all[n + 1] ?? x).label);
+  const words = changed.map((x) => choiceOf(task, x.label)?.word.toLowerCase() ?? x.label);
   return [
-    tunes && `A judge was measured on item ${task + 1}, so this change serves tuning, and the first label stays the evidence.`,
-    inFull && earlier.length && `Earlier you gave ${earlier.map(dated).join(", ")}.`,
+    model.taken.has(task) && "Another rater has labelled this.",
+    changed.length && `Earlier you gave ${words.join(", ")}.`,
+    tunesOnly(task),
   ].filter(Boolean).join(" ");
 }
 
-function showState() {
-  const given = standing(at);
-  const count = data.tasks.filter((_, task) => standing(task)).length;
-  const left = data.tasks.filter((_, task) => isOpen(task)).length;
-  const last = justLabelled !== null && standing(justLabelled);
-  Object.assign($("progress"), { max: data.tasks.length, value: data.tasks.length - left });
-  $("count").textContent = `${count} labelled, ${left} left`;
-  for (const button of choices) button.ariaPressed = given?.label === button.dataset.label;
-  $("last").hidden = !last;
-  $("noting").hidden = Boolean(last);
-  if (last) $("last-label").replaceChildren(`Item ${justLabelled + 1} `, chip(last.label));
-  $("note").placeholder = $("note").ariaLabel = `Note on item ${at + 1}`;
-  $("undo").disabled = !undoable.length;
-  $("back").disabled = at === 0;
-  $("next").disabled = at >= furthest();
+const tunesOnly = (task) => model.standing(task)?.verdict_seen && !data.tasks[task].row.verdict_seen &&
+  `A judge was measured on item ${data.tasks[task].item + 1}, so this change serves tuning, and the first label stays the evidence.`;
+
+function drawAnswers() {
+  for (const question of $("questions").children) {
+    const task = Number(question.dataset.task);
+    const arrives = task === model.cursor && question.ariaCurrent !== "true";
+    question.ariaCurrent = task === model.cursor;
+    for (const button of question.querySelectorAll("button")) button.ariaPressed = model.labelOf(task) === button.dataset.label;
+    question.querySelector(".history").textContent = historyOf(task);
+    if (arrives) question.scrollIntoView({ block: "nearest" });
+  }
+  const { choices } = questionOf(model.cursor ?? model.noteTask);
+  $("guide").replaceChildren(
+    ...choices.filter(({ when }) => when).map(({ word, when, tone }) => element("div", tone, userText(word, "", "dt"), userText(when, "", "dd"))),
+  );
   // Once a download is out, a report may have shown this rater the judge's verdicts.
-  const sent = given && timeOf(notUndone(at)[0]) < (local.get(downloadKey()) ?? 1);
-  $("swayed").parentElement.hidden = data.live || data.tasks[at].tuning_only || !sent;
-  $("history").textContent = historyOf(last ? justLabelled : at, !last);
+  const sent = (task) => model.standing(task) && timeOf(model.given[task][0]) < (local.get(downloadKey()) ?? 1);
+  $("swayed").parentElement.hidden = data.live || !model.tasks.some((task) => sent(task) && !data.tasks[task].row.tuning_only);
+  $("swayed").checked = model.swayed;
+}
+
+function drawNote() {
+  const before = model.last !== null && !model.tasks.includes(model.last) && model.labelOf(model.last);
+  const task = model.noteTask;
+  $("last").hidden = !before;
+  $("note").hidden = Boolean(before);
+  if (before) $("last-label").replaceChildren(`Item ${data.tasks[model.last].item + 1} `, labelChip(model.last, before));
+  $("note").placeholder = $("note").ariaLabel = `Note on ${model.movesOn ? `item ${model.item + 1}` : data.tasks[task].row.criterion}`;
+  if (model.noting === null || model.noting !== drawn.noting) $("note").value = model.noteOf(task);
+  return before && tunesOnly(model.last);
+}
+
+function timeLeft(ms) {
+  const minutes = Math.round(ms / 60_000);
+  return minutes < 1 ? "under a minute" : minutes < 90 ? `about ${minutes} min` : `about ${Math.round(minutes / 60)} h`;
+}
+
+/** The one thing that most needs saying, and its tone. */
+function noticeOf({ labelled, left, held }, aboutLast) {
   const done = data.live ? "All done. Every label is saved." : "All done. Download your labels, and send the file back.";
-  const lossy = !data.live && local.unsaved.size && "This browser keeps no progress: download your labels before you leave.";
-  const notice = trouble || lossy || (left ? "" : done);
-  if ($("notice").textContent !== notice) $("notice").textContent = notice;
-  $("notice").className = `note ${trouble ? "bad" : lossy ? "warn" : "good"}`;
+  return [
+    [model.failure || model.outage, "bad"],
+    [!data.live && local.unsaved.size && "This browser keeps no progress: download your labels before you leave.", "warn"],
+    [aboutLast, "warn"],
+    [!left && done, "good"],
+    [left === held && `Nothing is left for you. Another rater still has ${counted(held, "item")} open.`, "quiet"],
+    [model.held.has(model.item) && model.hasOpen(model.item) && "Another rater has this item open too.", "quiet"],
+    [earlier && !labelled && `This browser keeps ${counted(earlier, "label")} that you gave on an earlier page. See List; Download includes all.`, "quiet"],
+  ].find(([text]) => text) ?? ["", ""];
 }
 
-function go(task, from = null) {
-  saveNote();
-  at = Math.max(0, Math.min(furthest(), task));
-  [justLabelled, resume] = [from, false];
-  session.set(`axcal-2:${data.key}`, { rater, at });
-  showItem();
-  showState();
-  poll();
-}
-
-function moveOn() {
-  const next = nextOpen(at);
-  if (next !== null) go(next, at);
-}
-
-async function choose(label) {
-  const hasty = performance.now() - lastPress < UNSEEN_MS;
-  lastPress = performance.now();
-  if (hasty || busy()) return;
-  const task = at;
-  document.body.ariaBusy = true;
-  if (await save(task, { label, note: noteOf(task), verdict_seen: $("swayed").checked })) {
-    undoable.push([task, standing(task).labelled_at]);
-    if (at === task) moveOn();
-    showState();
+function draw() {
+  if (model.rater !== drawn.rater) {
+    $("who").textContent = model.rater;
+    earlier = store.elsewhere(model.rater).filter((work) => work.related && notUndone(work.history).length).length;
   }
-  document.body.ariaBusy = false;
-  lastPress = performance.now();
-}
-
-async function undo() {
-  if (busy() || !undoable.length) return;
-  const [task, undoes] = undoable.at(-1);
-  const { label, note } = standing(task);
-  document.body.ariaBusy = true;
-  if (await save(task, { label, note: "", undoes })) {
-    if (note && !standing(task)) local.set(draftKey(task), note);
-    go(task);
+  if (model.visit !== drawn.visit) {
+    drawItem();
+    $("questions").replaceChildren(...model.tasks.map(drawQuestion));
+    $("place").textContent = `${model.item + 1} of ${data.items.length}`;
+    $("reading").scrollTop = $("asking").scrollTop = 0;
+    focusItem();
   }
-  undoable.pop();
-  document.body.ariaBusy = false;
+  drawAnswers();
+  const progress = model.progress();
+  const [notice, tone] = noticeOf(progress, drawNote());
+  Object.assign($("progress"), { max: data.items.length, value: data.items.length - progress.left });
+  setText("count", `${progress.labelled} labelled, ${progress.left} left`);
+  setText("time", progress.time ? timeLeft(progress.time) : "");
+  setText("answer", model.news);
+  setText("notice", notice);
+  setText("refusal", model.refusal);
+  $("notice").className = `note ${tone}`;
+  $("undo").disabled = !model.undoable.length;
+  $("back").disabled = model.item === 0;
+  $("next").disabled = model.item >= model.furthest;
+  $("move-on").hidden = model.movesOn && (model.hasOpen(model.item) || model.busy || progress.left === progress.held);
+  $("move-on").classList.toggle("primary", !model.hasOpen(model.item) && progress.left > progress.held);
+  document.body.ariaBusy = model.busy;
+  drawn = { visit: model.visit, rater: model.rater, noting: model.noting };
 }
 
-// A note on an item with no label yet waits as a draft, and is saved with the label.
-function saveNote() {
-  const [given, note] = [standing(at), local.get(draftKey(at))];
-  if (!given || note === null) return;
-  local.set(draftKey(at), null);
-  if (note === given.note) return;
-  const key = draftKey(at);
-  save(at, { label: given.label, note, verdict_seen: Boolean(given.verdict_seen) }).then(
-    (saved) => saved || local.set(key, note),
+function drawList() {
+  const which = $("which").value;
+  const fits = { all: () => true, open: model.isOpen, noted: (task) => model.noteOf(task) }[which] ??
+    ((task) => `is ${choiceOf(task, model.labelOf(task))?.word}` === which);
+  const stateOf = (task) =>
+    model.labelOf(task) ? labelChip(task, model.labelOf(task)) : chip(model.taken.has(task) ? "another rater" : "to do");
+  const [rows, reach] = [document.createDocumentFragment(), model.furthest];
+  model.tasksOf.forEach((tasks, item) => {
+    if (!tasks.some(fits)) return;
+    const answered = tasks.filter((task) => !model.isOpen(task)).length;
+    const row = element("button", "", element("b", "", `${item + 1}`), userText(data.items[item].preview, "preview", "span"),
+      tasks.some((task) => model.noteOf(task)) && chip("note"),
+      tasks.length > 3 ? chip(`${answered} of ${tasks.length}`) : tasks.map(stateOf));
+    rows.append(Object.assign(row, { value: item, disabled: item > reach, ariaCurrent: item === model.item }));
+  });
+  $("tasks").replaceChildren(rows);
+  drawEarlier();
+}
+
+/** Work that this browser keeps from other pages. A second look must not show the first labels. */
+function drawEarlier() {
+  const works = store.elsewhere(model.rater).filter(({ history }) => notUndone(history).length);
+  const rows = works.filter((work) => work.related).map(({ row, preview, history }) =>
+    element("li", "", userText(`${row.criterion} · ${preview}`, "preview", "span"), !data.in_order && chip(notUndone(history).at(-1).label)),
+  );
+  const others = [...Map.groupBy(works.filter((work) => !work.related), (work) => work.series)].map(([series, own]) => {
+    const button = element("button", "", "Download");
+    button.onclick = () => download(store.elsewhere(model.rater).filter((work) => work.series === series), series);
+    return element("li", "", userText(`${own[0].title}: ${counted(own.length, "label")} on ${own[0].row.criterion}`, "preview", "span"), button);
+  });
+  const part = (title, items) =>
+    items.length ? [element("details", "", element("summary", "", title), Object.assign(element("ul", "", items), { tabIndex: 0 }))] : [];
+  $("earlier").replaceChildren(
+    ...part(`From an earlier page, and in your download: ${counted(rows.length, "label")}`, rows),
+    ...part("Other work that this browser keeps", others),
   );
 }
 
-function writeNote(task) {
-  const back = task !== at;
-  if (back) go(task);
-  [justLabelled, resume] = [null, back];
-  showState();
-  $("note").focus();
-}
-
-function poll() {
-  if (!data.live || !rater) return;
-  // A poll that works must not hide that a label was not saved.
-  onServer.poll(rater, at).then(
-    (reply) => {
-      const kept = trouble.startsWith("Not saved") ? trouble : "";
-      receive(reply);
-      trouble = kept;
-    },
-    (error) => (trouble ||= `${error.message}.`),
-  ).then(showState);
+function download(works, key) {
+  saveFile(`labels-${model.rater.replace(/[^\p{L}\p{N}]+/gu, "-")}-${key.slice(0, 6)}.jsonl`, labelLines(model.rater, works));
 }
