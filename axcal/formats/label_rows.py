@@ -12,6 +12,7 @@ from typing import NamedTuple
 from axcal.core.errors import InputError, unknown
 from axcal.core.labels import Label
 from axcal.core.notes import Note
+from axcal.core.scales import mirrored
 from axcal.core.text import listing
 from axcal.core.verdicts import Truth
 from axcal.formats import limits
@@ -103,6 +104,8 @@ class LabelReader:
             )
         if not cells["origin"] and rater.casefold() in _ALSO_A_MODEL:
             self._maybe_models.add(rater)
+        if cells["item_hash"].startswith("response_b:"):  # A sheet showed this pair swapped.
+            truth, cells = mirrored(truth), cells | {"item_hash": other_order(cells["item_hash"])}
         is_ours = cells["format"] == "2"
         verdict_seen = is_ours and is_set(cells["verdict_seen"])
         return Label(
@@ -190,6 +193,12 @@ class LabelReader:
 def is_set(flag: object) -> bool:
     """Whether a cell such as `tuning_only` says yes."""
     return label_word(flag) not in ("", "0")
+
+
+def other_order(item_hash: str) -> str:
+    """A pair's hash with its two responses named the other way round, which fits the same item."""
+    parts = item_hash.split()
+    return " ".join([*reversed(parts[:2]), *parts[2:]])
 
 
 def label_row(label: Label) -> Row:

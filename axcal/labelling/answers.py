@@ -1,9 +1,12 @@
 """What a rater can answer to a task, and the label that an answer becomes."""
 
 from dataclasses import dataclass
+from string import digits
 
+from axcal.core.items import Item
 from axcal.core.labels import Label, item_hash
 from axcal.core.rubric import Criterion
+from axcal.core.scales import PASS_FAIL
 from axcal.labelling.pool import Task
 
 
@@ -18,14 +21,50 @@ class Choice:
     tone: str = ""
 
 
-def choices(criterion: Criterion) -> list[Choice]:
-    """In the order shown."""
-    said = criterion.wording()
-    return [
-        Choice("pass", "Pass", ("p", "1"), said["passes"], "good"),
-        Choice("fail", "Fail", ("f", "2"), said["fails"], "bad"),
-        Choice("skip", "Skip", ("s", "3"), said["skipped"], "quiet"),
-    ]
+def is_swapped(item: Item) -> bool:
+    """Whether raters see a pair's second response first. Its text fixes this at random."""
+    return item.is_pair and int(item.fingerprint()[-1], 16) % 2 == 1
+
+
+def as_shown(item: Item) -> Item:
+    return item.swapped() if is_swapped(item) else item
+
+
+def choices(criterion: Criterion, *, swapped: bool = False) -> list[Choice]:
+    """In the order shown. A pair's buttons name its responses as they stand on the page."""
+    said, scale = criterion.wording(), criterion.scale
+    if scale == PASS_FAIL:
+        return [
+            Choice("pass", "Pass", ("p", "1"), said["passes"], "good"),
+            Choice("fail", "Fail", ("f", "2"), said["fails"], "bad"),
+            Choice("skip", "Skip", ("s", "3"), said["skipped"], "quiet"),
+        ]
+    if scale.pairwise:
+        first, second = "ba" if swapped else "ab"
+        own = [
+            Choice(first, "First", ("1",)),
+            Choice(second, "Second", ("2",)),
+            Choice("tie", "Tie", ("t", "3")),
+        ]
+    else:
+        own = [
+            Choice(label, label, tuple(_key(scale.labels, label)), meaning)
+            for label, meaning in scale.described().items()
+        ]
+    return [*own, Choice("skip", "Skip", ("s",), said["skipped"], "quiet")]
+
+
+def _key(labels: tuple[str, ...], label: str) -> str:
+    """A digit, or "" for none. Among numbers, no key stands for another than its own, but 0 for 10.
+
+    >>> [_key(("0", "5", "10"), label) for label in ("5", "10")], _key(("low", "high"), "high")
+    (['5', ''], '2')
+    """
+    if not any(map(str.isdecimal, labels)):
+        return "1234567890"[(place := labels.index(label)) : place + 1]
+    if label == "10" and "0" not in labels:
+        return "0"
+    return label if label in tuple(digits) else ""
 
 
 def blank_label(task: Task, id: str) -> Label:
@@ -34,6 +73,7 @@ def blank_label(task: Task, id: str) -> Label:
         id=id,
         criterion=task.criterion.id,
         label="skip",
+        scale=task.criterion.scale,
         wording=task.wording,
         item_hash=item_hash(task.item),
         tuning_only=task.tuning_only,

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from time import monotonic
-from typing import Annotated, cast
+from typing import Annotated
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -165,7 +165,7 @@ async def serving(
             if given.label not in (c.label for c in choices(session.batch.tasks[task].criterion)):
                 raise web.HTTPBadRequest(text="that label is not one of this criterion's")
             try:
-                session.give(rater, task, cast(Truth, given.label), given.note, given.undoes)
+                session.give(rater, task, given.label, given.note, given.undoes)
             except (InputError, OSError) as error:
                 raise web.HTTPConflict(text=str(error)) from None
         mine = session.history(rater, task) if task is not None or call.everything else {}

@@ -165,7 +165,7 @@ def test_hostile_text_stays_text_and_a_long_source_can_be_scrolled_and_searched(
     browser.type(END)
     browser.until(
         lambda: browser.run(
-            "return [...document.querySelectorAll('#reading, section')].some((e) => e.scrollTop > 2000)"
+            "return [...document.querySelectorAll('main *')].some((e) => e.scrollTop > 2000)"
         )
     )
     browser.type("/", "NEEDLE", ENTER)

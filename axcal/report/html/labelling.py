@@ -1,29 +1,32 @@
 """A batch for raters: as a page, a spreadsheet or Label Studio tasks."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from axcal import migrate
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
+from axcal.core.items import Item
 from axcal.core.labels import UNDATED, item_hash
 from axcal.core.messages import as_text
 from axcal.core.rubric import Criterion
+from axcal.core.scales import PASS_FAIL
 from axcal.core.text import shorten
 from axcal.formats.files import write_text
-from axcal.formats.label_rows import label_row
+from axcal.formats.label_rows import label_row, other_order
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import write_table
-from axcal.labelling.answers import blank_label, choices
+from axcal.labelling.answers import as_shown, blank_label, choices, is_swapped
 from axcal.labelling.pool import Batch, Task
 from axcal.report.html.markdown import markdown_of
 from axcal.report.html.rendering import render_page
 
 _FORMS = (".html", ".htm", ".xlsx", ".csv", ".tsv", ".json")
 _FROM_THE_RATER = ("label", "note", "rater")
-_SHOWN = ("context", "query", "reference", "extra", "tools", "response", "files")
+_RESPONSES = ("response", "response_a", "response_b")
+_SHOWN = ("context", "query", "reference", "extra", "tools", *_RESPONSES, "files")
 
 _LABEL_STUDIO = """\
 <View>
@@ -70,10 +73,15 @@ def labelling_page(batch: Batch, *, live: bool = False, folder: Path = Path()) -
     ids, items = batch.ids, {task.item.id: task.item for task in batch.tasks}
     places = {id: place for place, id in enumerate(items)}
     job = [str(folder.resolve()), batch.title.rpartition(" ")[0]]
-    asked = {c: n for n, c in enumerate(dict.fromkeys(task.criterion for task in batch.tasks))}
+    questions: dict[tuple[Criterion, bool], int] = {}
     tasks = [
-        {"item": places[task.item.id], "question": asked[task.criterion]}
-        | _task_data(batch, task, ids[task.item.id])
+        {
+            "item": places[task.item.id],
+            "question": questions.setdefault(
+                (task.criterion, is_swapped(task.item)), len(questions)
+            ),
+            **_task_data(batch, task, ids[task.item.id]),
+        }
         for task in batch.tasks
     ]
     data = {
@@ -81,28 +89,31 @@ def labelling_page(batch: Batch, *, live: bool = False, folder: Path = Path()) -
         "live": live,
         "in_order": batch.pick == "second-look",
         "key": digest([task["key"] for task in tasks])[:16],
-        "questions": [_question_data(criterion, job) for criterion in asked],
-        "items": [
-            {
-                "id": ids[id],
-                "preview": shorten((item.text or as_text(item.response))[:400]),
-                "content": item.content(),
-                "markdown": markdown_of(item),
-            }
-            for id, item in items.items()
-        ],
+        "questions": [_question_data(*question, job) for question in questions],
+        "items": [_item_data(as_shown(item), ids[id]) for id, item in items.items()],
         "tasks": tasks,
     }
     return render_page("label", live=live, data=data)
 
 
-def _question_data(criterion: Criterion, job: list[str]) -> dict[str, object]:
-    offered = choices(criterion)
+def _item_data(item: Item, id: str) -> dict[str, object]:
+    """A checklist's entries are the questions, and their points are not for raters to weigh."""
+    opening = item.text or as_text(item.response or item.query or item.response_a)
     return {
-        "title": criterion.id,
-        "text": criterion.wording()["text"],
-        "choices": list(map(asdict, offered)),
-        "series": digest([*job, criterion.id, [choice.label for choice in offered]])[:12],
+        "id": id,
+        "preview": shorten(opening[:400]),
+        "content": replace(item, checklist=()).content(),
+        "markdown": markdown_of(item),
+    }
+
+
+def _question_data(question: Criterion, swapped: bool, job: list[str]) -> dict[str, object]:
+    criterion = question.part_of or question
+    return {
+        "title": criterion.text if question.part_of else criterion.id,
+        "text": question.wording()["text"],
+        "choices": list(map(asdict, choices(question, swapped=swapped))),
+        "series": digest([*job, criterion.id, criterion.scale.labels])[:12],
     }
 
 
@@ -127,11 +138,17 @@ def _write_sheet(path: Path, batch: Batch) -> None:
         )
     ids, now = batch.ids, datetime.now(UTC).isoformat(timespec="seconds")
     rows = [_row(task, ids[task.item.id], now) for task in batch.tasks]
-    names = [name for name in _SHOWN if name == "response" or any(row[name] for row in rows)]
-    rows = [{k: v for k, v in row.items() if k in names or k not in _SHOWN} for row in rows]
+    names = [name for name in _SHOWN if any(name in row for row in rows)]
+    rows = [
+        {"id": "", "criterion": "", "question": "", **dict.fromkeys(names, "")} | r for r in rows
+    ]
     if path.suffix.lower() != ".json":
         write_table(path, rows)
         return
+    if any(task.criterion.scale != PASS_FAIL for task in batch.tasks):
+        raise InputError(
+            f"{path.name}: Label Studio tasks are pass/fail only; end the name with .html or .xlsx"
+        )
     asked = ({k: v for k, v in row.items() if k not in _FROM_THE_RATER} for row in rows)
     write_table(path, ({"data": row} for row in asked))
     fields = (f'  <Header value="{n.title()}"/><Text name="{n}" value="${n}"/>' for n in names)
@@ -139,22 +156,29 @@ def _write_sheet(path: Path, batch: Batch) -> None:
 
 
 def _row(task: Task, id: str, now: str) -> dict[str, str]:
-    item, (text, *conditions) = task.item, task.criterion.wording().values()
-    told = zip(("Pass", "Fail", "Skip"), conditions, strict=True)
-    return {
-        "id": id,
-        "criterion": task.criterion.id,
-        "question": "\n".join([text, *(f"{word}: {when}" for word, when in told if when)]),
-        "context": item.context or "",
+    """A pair's `item_hash` is in the order shown, by which its label is turned back when read."""
+    item, criterion = as_shown(task.item), task.criterion
+    told = [f"{choice.word}: {choice.when}" for choice in choices(criterion) if choice.when]
+    if criterion.scale != PASS_FAIL:
+        told.insert(0, f"Answer with one of: {', '.join(criterion.scale.labels)}")
+    setting = {
+        "context": item.context,
         "query": as_text(item.query),
-        "reference": item.reference or "",
+        "reference": item.reference,
         "extra": "\n".join(f"{name}: {value}" for name, value in item.extra.items()),
         "tools": json.dumps(item.tools, ensure_ascii=False) if item.tools else "",
-        "response": as_text(item.response),
         "files": "\n\n".join(f"--- {name}\n{code}" for name, code in item.files.items()),
+    }
+    hashes = item_hash(task.item)
+    return {
+        "id": id,
+        "criterion": criterion.id,
+        "question": "\n".join([criterion.wording()["text"], *told]),
+        **{name: text for name, text in setting.items() if text},
+        **{name: as_text(response) for name, response in item.responses.items()},
         **dict.fromkeys(_FROM_THE_RATER, ""),
         "wording": task.wording,
         "tuning_only": "yes" if task.tuning_only else "no",
-        "item_hash": item_hash(item),
+        "item_hash": other_order(hashes) if is_swapped(task.item) else hashes,
         "labelled_at": now,
     }

@@ -23,7 +23,7 @@ _LONGEST = 100_000
 def markdown_of(item: Item) -> dict[str, list[Node]]:
     """The tree of each text that has any Markdown, as `response` or, for a message, `query.2`."""
     texts = {}
-    for name in ("context", "reference", "query", "response"):
+    for name in ("context", "reference", "query", *item.responses):
         if isinstance(content := getattr(item, name) or "", str):
             texts[name] = content
         else:

@@ -1,6 +1,7 @@
 """A report, and its drawing as one HTML file that loads nothing."""
 
 import json
+from base64 import b64encode
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -110,9 +111,21 @@ class Fold:
 
 
 @dataclass(frozen=True)
+class Picture:
+    """A drawing that was made elsewhere. As an image, it can run no script."""
+
+    svg: str
+    alt: str
+
+    @property
+    def url(self) -> str:
+        return f"data:image/svg+xml;base64,{b64encode(self.svg.encode()).decode()}"
+
+
+@dataclass(frozen=True)
 class Section:
     title: str
-    parts: Sequence[Block | Chart | Fold]
+    parts: Sequence[Block | Chart | Fold | Picture]
     about: str = ""
     tone: Tone = "plain"
 

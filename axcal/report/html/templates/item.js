@@ -61,8 +61,8 @@ function turn(title, body, className, open) {
 const machineTurn = (title, text, open, className = "") => turn(title, userText(text, "code"), `machine ${className}`, open);
 
 /** An item's fields as sections: what was `given`, and what is `judged`. `raw` is as a judge reads it. */
-function itemParts(item, { trees = {}, raw = false } = {}) {
-  const { context, reference, tools, extra, query, response, files, ...others } = item;
+function itemParts(item, { trees = {}, raw = false, sides = ["Response A", "Response B"] } = {}) {
+  const { context, reference, tools, extra, query, response, response_a, response_b, checklist, files, ...others } = item;
   const toolNames = new Map();
   const prose = (text, path) =>
     trees[path] && !raw ? element("div", "markdown", trees[path].map(markdown)) : userText(text || "(empty)");
@@ -90,10 +90,13 @@ function itemParts(item, { trees = {}, raw = false } = {}) {
     ? tools.map((tool) => machineTurn(tool.name, JSON.stringify(tool, null, 2), false))
     : transcript(tools);
   const written = typeof files === "string" ? { files } : files ?? {};
+  const pair = [field(sides[0], transcript(response_a, "response_a"), "judged"), field(sides[1], transcript(response_b, "response_b"), "judged")].flat();
+  const entries = Array.isArray(checklist) ? checklist.map(({ id, text, points }) => `${id} (${points}): ${text}`).join("\n") : checklist;
   return {
     given: [
       field("Source", transcript(context, "context")),
       field("Reference answer", transcript(reference, "reference")),
+      field("Checklist", entries ? [userText(entries)] : []),
       named(extra),
       named(others),
       field("Tools", definitions),
@@ -101,6 +104,7 @@ function itemParts(item, { trees = {}, raw = false } = {}) {
     asked: [field("Query", transcript(query, "query"))].flat(),
     judged: [
       field("Response", transcript(response, "response"), "judged"),
+      pair.length ? element("div", "field pair", pair) : [],
       field("Files", Object.entries(written).map(([path, text]) => machineTurn(path, text, true)), "judged"),
     ].flat(),
   };

@@ -29,9 +29,9 @@ const focusItem = () => $("item").firstElementChild.focus({ preventScroll: true 
 
 function drawItem() {
   const { content, markdown: trees } = data.items[model.item];
-  const { given, asked, judged } = itemParts(content, { trees, raw: $("raw").checked });
+  const { given, asked, judged } = itemParts(content, { trees, raw: $("raw").checked, sides: ["First", "Second"] });
   const size = [...given, ...asked, ...judged].reduce((sum, part) => sum + part.textContent.length, 0);
-  const panes = size <= SHORT_ITEM || !given.length
+  const panes = size <= SHORT_ITEM || !given.length || "response_a" in content
     ? { "The item": [...given, ...asked, ...judged] }
     : { "What the response was given": given, "The response": [...asked, ...judged] };
   $("item").replaceChildren(
@@ -46,6 +46,8 @@ function drawItem() {
 function drawQuestion(task) {
   const { dispute = [] } = data.tasks[task];
   const { title, text, choices } = questionOf(task);
+  // A checklist is named once, above its first entry.
+  const named = !model.movesOn && (task === model.tasks[0] || questionOf(model.tasks[model.tasks.indexOf(task) - 1]).title !== title);
   const buttons = choices.map(({ label, word, keys, tone }) => {
     const key = keys.length && keys[0] !== word && element("kbd", "", keys[0].toUpperCase());
     const button = element("button", tone, key, userText(word, "", "span"));
@@ -56,7 +58,7 @@ function drawQuestion(task) {
     element("div", "opinion", element("p", "", userText(who, "", "b"), " ", labelChip(task, label)), reason && userText(reason)),
   );
   const question = element("div", "question",
-    !model.movesOn && userText(title, "", "h3"),
+    named && userText(title, "", "h3"),
     userText(text, "", "h2"),
     element("div", "choices", buttons),
     element("p", "quiet history"),
