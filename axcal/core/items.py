@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 from axcal.core.digest import digest
-from axcal.core.messages import Content, ToolCall, as_json, as_messages, as_text
+from axcal.core.messages import Content, Image, ToolCall, as_json, as_messages, as_text
 from axcal.core.text import folded
 from axcal.core.verdicts import Truth
 
@@ -63,6 +63,7 @@ class Item:
         response_a: In a pair, the first of the two responses.
         response_b: The second.
         checklist: What a `checklist` criterion asks of this response.
+        images: Those of its messages and of its `images` column. Each has `data` and `data_url`.
     """
 
     response: Content = ""
@@ -82,6 +83,24 @@ class Item:
     response_a: Content | None = field(default=None, repr=False)
     response_b: Content | None = field(default=None, repr=False)
     checklist: tuple[ChecklistEntry, ...] = field(default=(), repr=False)
+    images: tuple[Image, ...] = field(default=(), repr=False)
+
+    @property
+    def shown_images(self) -> tuple[Image, ...]:
+        """Its images, less those of messages that it no longer has, as in one turn of many."""
+        if not any(image.inline for image in self.images):
+            return self.images
+        said = str(replace(self, images=()).content())
+        return tuple(image for image in self.images if not image.inline or image.name in said)
+
+    @property
+    def attached(self) -> str:
+        """The names of the images that stand in none of its texts."""
+        return " ".join(image.name for image in self.images if not image.inline)
+
+    def image_urls(self) -> dict[str, str]:
+        """The data URL of each image that is shown, by the name that stands for it in a text."""
+        return {image.name: image.data_url for image in self.shown_images}
 
     @property
     def is_pair(self) -> bool:
@@ -131,6 +150,7 @@ class Item:
             response_a=self.response_a,
             response_b=self.response_b,
             checklist=self.checklist,
+            images=self.shown_images,
             metadata={k: v for k, v in self.metadata.items() if k == SAVED_WORKSPACE},
         )
 
@@ -149,6 +169,7 @@ class Item:
             "files": dict(self.files) or None,
             "extra": dict(self.extra) or None,
             "checklist": [asdict(entry) for entry in self.checklist] or None,
+            "images": [image.sha256 for image in self.shown_images] or None,
         }
         return {name: value for name, value in fields.items() if value is not None}
 
@@ -165,7 +186,8 @@ class Item:
         files = "\n".join(self.files[path] for path in sorted(self.files))
         # A pair is the same evidence in either order.
         said = "\n".join(sorted(folded(as_text(part)) for part in self.responses.values()))
-        return (*map(folded, (as_text(self.query), self.context or "", files)), said)
+        asked = as_text(self.query) + self.attached
+        return (*map(folded, (asked, self.context or "", files)), said)
 
     def hashes(self) -> frozenset[str]:
         """Short hashes, of which a copy of the item or another of its group shares one."""
@@ -180,6 +202,8 @@ class Item:
     def to_dict(self) -> dict[str, Any]:
         """The item as one line of an items file."""
         data = {"id": self.id, "group": self.group, **self.content()}
+        if "images" in data:
+            data["images"] = list(self.image_urls().values())
         if self.labels:
             data["labels"] = dict(self.labels)
         if self.labels or self.origin != "human":

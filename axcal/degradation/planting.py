@@ -222,6 +222,8 @@ class _Planter:
             return made.get(key)
         try:
             edited = self.operators[recipe.name](start or source, self._rng(source, recipe))
+            if edited.shown_images != source.shown_images:
+                raise Declined("the edit would remove an image")
         except Declined as reason:
             self._refuse(source, name, recipe, str(reason))
             return None

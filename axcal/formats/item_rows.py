@@ -22,6 +22,7 @@ from axcal.formats.tables.cells import Row, cell_text, name_key, plain, verbatim
 from axcal.formats.tables.json import parse_json
 from axcal.formats.tables.table import Table
 from axcal.formats.transcripts.conversations import Messages, split_last_turn, split_whole
+from axcal.formats.transcripts.images import ImageReader, looks_like_an_image
 from axcal.formats.transcripts.reading import read_content, read_tools
 from axcal.formats.truths import TruthReader, graded, read_origin
 
@@ -57,6 +58,7 @@ class RowReader:
         self.layout = find_layout(table, columns, criteria, extra_fields or (), self.truths.kinds)
         self.extra_fields, self.turns = extra_fields, turns
         self.extra_met = set(self.layout.extra)
+        self.images = ImageReader(table.folder if self.columns.get("images", True) else None)
         self.unread: Counter[str] = Counter()
         self.notes: set[Note] = set()
         self.unanswered: list[str] = []
@@ -72,22 +74,24 @@ class RowReader:
         limits.check_format(place, metadata.get("format"))
         labels = self._labels(place, row, cells.get("labels"))
         try:
+            self.images.begin(self._image_cell(cells, metadata))
             basis, messages = self._last_turn(cells)
             edit = _edit(_mapping(cells.get("edit"), "edit"))
             tools = basis.tools if cells.get("tools") else _tools_in(cells.get("messages"))
             prompt = self._system_prompt(row, messages or basis.query, metadata)
+            basis = self.images.attach(basis)
         except InputError as error:
             lost = self.table.name == "DataFrame" and cells.get("response", "") is None
             hint = " (pandas reads NA as missing unless keep_default_na=False)" if lost else ""
             raise InputError(f"{place}: {error}{hint}") from None
         filled = (basis.response, basis.query, labels, cells.get("context"), cells.get("group"))
-        if self.table.flat and not (any(filled) or basis.is_pair):
+        if self.table.flat and not any((*filled, basis.is_pair, basis.images)):
             raise InputError(
                 f"{place}: no response or query; remove the row if it is a total or a note"
             )
         if (inner := _decoded(cells.get("metadata"))) is not None:
             metadata = (inner if isinstance(inner, dict) else {"metadata": inner}) | metadata
-        extra = self._extra(row, metadata)
+        extra = self._extra(place, row, metadata)
         origin = self._origin(place, cells.get("origin"), metadata, has_labels=bool(labels))
         query, response = self._judged(place, basis, messages, cells.get("query"))
         item = replace(
@@ -103,7 +107,14 @@ class RowReader:
         )
         for question in labels:
             self.truths.check_asked(question, item, place)
-        return item, basis
+        return self.images.attach(item), basis
+
+    def _image_cell(self, cells: Row, metadata: Row) -> object:
+        """A column named `image` may hold anything, such as a container's name."""
+        if cells.get("images") or "images" in self.columns:
+            return _decoded(cells.get("images"), literal=True)
+        header = next((name for name in metadata if name.lower() == "image"), "")
+        return metadata.pop(header) if looks_like_an_image(metadata.get(header)) else None
 
     def _last_turn(self, cells: Row) -> tuple[Item, Messages]:
         """The row's own fields, and all its messages if it is a conversation."""
@@ -112,7 +123,7 @@ class RowReader:
         response: Content = ""
         pair = self._pair(cells)
         if "messages" in cells:
-            messages = read_content(_decoded(cells["messages"], literal=True), self.unread)
+            messages = self._read(_decoded(cells["messages"], literal=True))
             if isinstance(messages, str):
                 raise InputError("expected a list of messages, each with a `role` and `content`")
             asked, response = split_last_turn(messages)
@@ -132,9 +143,11 @@ class RowReader:
             group=cell_text(cells.get("group")),
             query=query,
             response=response,
-            context=_passages(cells.get("context") if passages is None else passages),
+            context=_passages(
+                self.images.in_list(cells.get("context") if passages is None else passages)
+            ),
             context_cell=None if passages is None else cells["context"],
-            reference=_passages(cells.get("reference")),
+            reference=_passages(self.images.in_list(cells.get("reference"))),
             tools=read_tools(_decoded(cells.get("tools"))),
             files={path: verbatim(text) for path, text in files.items() if text is not None},
         )
@@ -176,9 +189,11 @@ class RowReader:
 
     def _content(self, cell: object) -> Content:
         if not (self.table.flat and isinstance(cell, str)):
-            return read_content(cell, self.unread)
-        if (cell.startswith("[") and '"role"' in cell) or _TRANSCRIPT.match(cell):
-            messages = read_content(_decoded(cell, literal=True), self.unread)
+            return self._read(cell)
+        if (
+            cell.startswith("[") and ('"role"' in cell or '"image_url"' in cell)
+        ) or _TRANSCRIPT.match(cell):
+            messages = self._read(_decoded(cell, literal=True))
             return cell if isinstance(messages, str) else messages
         return cell
 
@@ -195,11 +210,12 @@ class RowReader:
             self.notes.add(Note("system_column", file=self.table.name, header=header))
         metadata.pop(header, None)
         body = prompt.get("parts", prompt) if isinstance(prompt, dict) else prompt
-        return as_messages(
-            read_content([{"role": "system", "content": body}], self.unread), "system"
-        )
+        return as_messages(self._read([{"role": "system", "content": body}]), "system")
 
-    def _extra(self, row: Row, metadata: Row) -> dict[str, str]:
+    def _read(self, value: object) -> Content:
+        return self.images.named_in(read_content(value, self.unread), self.unread)
+
+    def _extra(self, place: str, row: Row, metadata: Row) -> dict[str, str]:
         """Each extra field, from its own column, or else from a row's `extra` or `metadata`."""
         written = _decoded(metadata.get("extra"))
         if not isinstance(written, dict):
@@ -214,9 +230,10 @@ class RowReader:
         self.extra_met.update(cells)
         if written and written.keys() <= cells.keys():
             del metadata["extra"]
-        texts = {
-            name: as_text(self._content(cell)) for name, cell in cells.items() if cell is not None
-        }
+        try:
+            texts = {n: as_text(self._content(c)) for n, c in cells.items() if c is not None}
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
         return {name: text for name, text in texts.items() if text.strip()}
 
     def _labels(self, place: str, row: Mapping[str, Any], cell: object) -> dict[str, Truth]:

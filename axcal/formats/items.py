@@ -14,7 +14,7 @@ from typing import Literal, TypedDict, Unpack
 from axcal.core.digest import digest
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
-from axcal.core.messages import as_text
+from axcal.core.messages import IMAGE_NAME, as_text
 from axcal.core.notes import Note
 from axcal.core.rubric import criterion_of
 from axcal.core.text import plural
@@ -29,9 +29,11 @@ _RULES = {
     "given": "the group column",
     "id": "each id its own group",
     "context": "same context",
+    "images": "same images",
     "query": "same query",
     "item": "each item alone",
 }
+_BY_SOURCE = ("context", "images", "query")
 _FEWEST_TO_CHECK = 20
 _SOURCE = re.compile(
     "(task|problem|question|query|prompt|test|testcase|case|example|sample|instance|scenario"
@@ -151,7 +153,9 @@ def find_group(item: Item) -> tuple[str, str]:
     """The rule that settles an item's group, and the group."""
     if item.group:
         return "given", item.group
-    for rule, text in (("context", item.context or ""), ("query", as_text(item.query))):
+    query = as_text(item.query)
+    images = item.attached + "".join(IMAGE_NAME.findall(query)) if item.images else ""
+    for rule, text in (("context", item.context or ""), ("images", images), ("query", query)):
         if text.strip():
             return rule, f"{rule}-{digest(unicodedata.normalize('NFC', text.strip()))[:12]}"
     return "item", f"item-{item.fingerprint()[:12]}"
@@ -177,7 +181,7 @@ def shared_source(items: Sequence[Item]) -> str | None:
 
 
 def _check_groups(name: str, found: Sequence[tuple[Item, str]]) -> None:
-    sizes = Counter((item.group, rule) for item, rule in found if rule in ("context", "query"))
+    sizes = Counter((item.group, rule) for item, rule in found if rule in _BY_SOURCE)
     for (_, rule), size in sizes.most_common(1):
         if len(found) >= _FEWEST_TO_CHECK and 5 * size > len(found):
             raise InputError(

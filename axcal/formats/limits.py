@@ -14,6 +14,9 @@ ANY_ENCODING_BYTES = 30 * MB  # Larger text files have to be UTF-8.
 ROW_CHARACTERS = 10 * MB
 COLUMNS = 2_000
 DEPTH = 100
+IMAGE_BYTES = 20 * MB
+IMAGE_SIDE = 8_000
+IMAGES_AN_ITEM = 100
 
 TOO_DEEP = f"nested more than {DEPTH} levels deep, which is the limit"
 TOO_LONG = f"longer than the limit of {ROW_CHARACTERS:,} characters for one row"

@@ -175,6 +175,14 @@ class Judge(Service):
         """The part of `identity` that keys the store: less what is applied to stored answers."""
         return {name: value for name, value in self.identity().items() if name != "threshold"}
 
+    def prepare_for_images(self) -> None:
+        """Raise `InputError` if it would judge an item without seeing its images."""
+        if not (self.exact or self.sees_ids):
+            raise InputError(
+                f"a judge of the kind {self.kind} cannot see images, which the items have; use an "
+                'openai, litellm or python judge, or set `columns: {images: ""}` to leave them out'
+            )
+
     def caveats(self) -> list[Note]:
         """What can change this judge's verdicts although no certificate binds it."""
         return []

@@ -127,6 +127,7 @@ def shown_text(item: Item) -> dict[str, str]:
     """The fields that an item has, as a model reads them, with the response last."""
     fields = {
         "tools": json.dumps(item.tools, ensure_ascii=False) if item.tools else None,
+        "images": item.attached,
         "context": item.context,
         **{f"extra {name}" if name in FIELDS else name: text for name, text in item.extra.items()},
         "query": as_text(item.query),

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from pydantic import Field
 
+from axcal.core.messages import Image
 from axcal.core.settings import Settings
 
 _PIECE = re.compile(
@@ -40,13 +41,21 @@ class Usage:
 class Prompt:
     """`system` is the fixed part, sent first so that providers can cache it.
 
-    `logprobs` asks for the log-probabilities of the reply's tokens.
+    `logprobs` asks for the log-probabilities of the reply's tokens. Each of the `images` follows
+    its name in `user`, or else comes first.
     """
 
     system: str
     user: str
     schema: dict[str, Any] | None = None
     logprobs: bool = False
+    images: tuple[Image, ...] = ()
+
+    @property
+    def tokens(self) -> int:
+        """An estimate."""
+        texts = estimate_tokens(self.system) + estimate_tokens(self.user)
+        return texts + sum(image.tokens for image in self.images)
 
 
 @dataclass(frozen=True, slots=True)

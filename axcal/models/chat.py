@@ -3,9 +3,10 @@
 import json
 import re
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
 from pkgutil import resolve_name
 from typing import Any, NoReturn
 from urllib.parse import parse_qs, urlsplit
@@ -13,9 +14,10 @@ from urllib.parse import parse_qs, urlsplit
 from pydantic import Field, JsonValue, field_validator
 
 from axcal.core.errors import InputError, RunStoppedError, unknown
+from axcal.core.messages import Image
 from axcal.core.text import inert, shorten
 from axcal.formats.documents import Document
-from axcal.models.base import ChatModel, Prompt, Reply, Service, Usage, estimate_tokens
+from axcal.models.base import ChatModel, Prompt, Reply, Service, Usage
 from axcal.models.caching import PromptCache
 from axcal.models.completions import read_completion
 from axcal.models.faults import RefusalError, TransientError, fault
@@ -29,6 +31,7 @@ _REPLY_LIMITS = ("max_completion_tokens", "max_tokens", "max_output_tokens")
 _OWN_CACHING = ("prompt_cache_options", "cache_control_injection_points")
 _ADVICE = {
     "logprobs": "Set `confidence: stated`; or `params: {reasoning_effort: none}`, if it has that.",
+    r"(?i)\bimage|\bvision|multi.?modal|mmproj": "Check that the model sees images.",
     r"v1/responses|Responses API|not a chat model": (
         "This model answers only through the Responses API; use `kind: litellm`, with `model: "
         "openai/NAME`."
@@ -71,6 +74,11 @@ class ChatSettings(Service):
         default=None,
         description="Mark the system message for the provider's cache. By default it is marked "
         "for GPT-5.6 and later, and for Claude.",
+    )
+    vision: bool | None = Field(
+        default=None,
+        description="Whether the model sees images. By default `litellm` looks it up, and "
+        "`openai` sends them.",
     )
     timeout: float = Field(default=TIMEOUT, gt=0, description="Seconds for one try.")
 
@@ -121,8 +129,23 @@ class CompletionsModel(ChatSettings, ChatModel):
         headers = {name: str(value) for name, value in self.headers.items()}
         return {"headers": header_hashes(headers, ignore, salt=self.model)}
 
-    def request(self, prompt: Prompt) -> dict[str, Any]:
-        messages = [{"role": "user", "content": prompt.user}]
+    def prepare_for_images(self) -> None:
+        """Raise `InputError` if images would not reach the model."""
+        if not (self.sees_images() if self.vision is None else self.vision):
+            raise InputError(
+                f"{self.model} is not known to see images, which the items have. Set `vision: "
+                'true` if it does; or use another model, or leave them out: `columns: {images: ""}`'
+            )
+
+    def sees_images(self) -> bool:
+        """A server that does not refuses them, which stops the run."""
+        return True
+
+    def request(
+        self, prompt: Prompt, url: Callable[[Image], str] = attrgetter("sha256")
+    ) -> dict[str, Any]:
+        """By default an image's hash stands for its `url`."""
+        messages = [{"role": "user", "content": _user_content(prompt, url)}]
         if prompt.system:
             messages.insert(0, {"role": "system", "content": prompt.system})
         body = {"model": self.model, "messages": messages, **self.params}
@@ -137,7 +160,7 @@ class CompletionsModel(ChatSettings, ChatModel):
 
     def body(self, prompt: Prompt) -> dict[str, Any]:
         """The request with its marks for the cache, which change no answer and so key nothing."""
-        return self._cache.marked(self.request(prompt))
+        return self._cache.marked(self.request(prompt, attrgetter("data_url")))
 
     async def complete(self, prompt: Prompt) -> Reply:
         if reply := self.too_long(prompt):
@@ -159,7 +182,7 @@ class CompletionsModel(ChatSettings, ChatModel):
         """What stands in for the reply to a prompt that is over `max_input_tokens`."""
         if self.max_input_tokens is None:
             return None
-        size = estimate_tokens(prompt.system + prompt.user)
+        size = prompt.tokens
         if size <= self.max_input_tokens:
             return None
         limit = f"`max_input_tokens` is {self.max_input_tokens:,}"
@@ -218,6 +241,21 @@ class CompletionsModel(ChatSettings, ChatModel):
     @cached_property
     def _headers(self) -> tuple[dict[str, str], list[str]]:
         return fill_headers({name: str(value) for name, value in self.headers.items()})
+
+
+def _user_content(prompt: Prompt, url: Callable[[Image], str]) -> Any:
+    if not prompt.images:
+        return prompt.user
+    parts: list[dict[str, Any]] = []
+    done = 0
+    for image in sorted(prompt.images, key=lambda image: prompt.user.find(image.name)):
+        if (start := prompt.user.find(image.name)) >= 0:
+            end = start + len(image.name)
+            parts.append({"type": "text", "text": prompt.user[done:end]})
+            done = end
+        parts.append({"type": "image_url", "image_url": {"url": url(image)}})
+    rest = prompt.user[done:]
+    return [*parts, {"type": "text", "text": rest}] if rest.strip() else parts
 
 
 def public_address(url: str) -> str:

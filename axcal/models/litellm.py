@@ -16,6 +16,7 @@ from axcal.models.http import is_loopback
 from axcal.models.keys import read_key, scrub
 
 _DROP_IT = re.compile(r"(?i)(To drop|If you want to|set `(litellm\.)?drop_params)")
+_PASS_IMAGES_ON = ("openai", "azure", "anthropic", "gemini", "hosted_vllm", "litellm_proxy")
 _ADDRESS_VARIABLES = {  # Those that are not named after their provider.
     "azure": "AZURE_OPENAI_ENDPOINT",
     "bedrock": "AWS_BEDROCK_RUNTIME_ENDPOINT",
@@ -36,6 +37,14 @@ class LiteLLMModel(CompletionsModel):
             raise InputError(
                 f"litellm knows no provider for {self.model!r}; write it as PROVIDER/MODEL"
             ) from None
+
+    def sees_images(self) -> bool:
+        """For some other models, litellm leaves images out and says nothing."""
+        known = _litellm().model_cost
+        names = (self.model, self.model.partition("/")[2])
+        if entry := next(filter(None, map(known.get, names)), None):
+            return bool(entry.get("supports_vision"))
+        return self.model.partition("/")[0] in _PASS_IMAGES_ON
 
     def routing(self, ignore: Sequence[str]) -> dict[str, Any]:
         address = None if self.base_url else _address_in_the_environment(self.model)
@@ -102,6 +111,7 @@ def _litellm() -> Any:
     os.environ["LITELLM_OFFLINE_MODE"] = "True"
     os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "True"
     os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
+    os.environ["MAX_IMAGE_URL_DOWNLOAD_SIZE_MB"] = "0"
     os.environ["LITELLM_MODE"] = "PRODUCTION"
     litellm = import_extra("litellm", "litellm")
     litellm.suppress_debug_info = True

@@ -31,6 +31,8 @@ class CallList:
         not_before: float = 0.0,
         seen: Callable[[Answer], None] = lambda answer: None,
     ) -> None:
+        if any(call.item.images for call in calls):
+            judge.prepare_for_images()
         self.judge = judge
         self.store = store
         self.spend = spend

@@ -7,6 +7,7 @@ from functools import partial
 from time import monotonic, time
 
 from axcal.core.items import Item
+from axcal.core.messages import BLANK
 from axcal.judges.base import Answer, Call
 from axcal.models.base import ChatModel, Prompt, Reply, Usage, estimate_tokens
 from axcal.models.faults import RefusalError
@@ -100,7 +101,9 @@ class DirectWork:
         return Request(about, partial(answer, calls), self._dispatcher.expected(calls))
 
     def _test(self, like: Call) -> Request[Answer]:
-        item = Item(response=_HARMLESS, query=_HARMLESS, context=_HARMLESS)
+        """With an image where the item has one, or a blind model would seem to refuse the item."""
+        images = (BLANK,) if like.item.images else ()
+        item = Item(response=_HARMLESS, query=_HARMLESS, context=_HARMLESS, images=images)
         request = self._request("", [Call(item, like.criteria)])
 
         async def make() -> list[Answer]:

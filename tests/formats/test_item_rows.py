@@ -107,10 +107,10 @@ def test_messages_that_pandas_wrote_to_csv_are_read(tmp_path):
 
 
 def test_attachments_are_counted_by_name_also_in_a_stream():
-    asked = [{"role": "user", "content": [{"type": "image_url"}, {"type": "image_url"}]}]
+    asked = [{"role": "user", "content": [{"type": "input_audio"}, {"type": "input_audio"}]}]
     notes = []
     list(reader().stream([{"query": asked, "response": "a"}], notes=notes))
-    assert "image_url (2)" in notes[0]
+    assert "input_audio (2)" in notes[0]
 
 
 @pytest.mark.parametrize("gap", ["nan", "NaN", "None", "N/A", "-", "null", "#N/A", "<NA>"])

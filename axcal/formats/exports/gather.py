@@ -76,7 +76,7 @@ class Gathered:
             paths, self._columns, self._criteria, self._set_aside
         ):
             self.tools.append(tool)
-            self._read_file(path.name, tool, records)
+            self._read_file(path, tool, records)
         files = listing(path.name for path in paths)
         if not self.items and not self.queries:
             if self._first_error:
@@ -92,7 +92,8 @@ class Gathered:
             self.left_out[Note("ratings_of_one_turn")] = partial
             self.ratings = [(name, rating) for name, rating in self.ratings if not rating.partial]
 
-    def _read_file(self, file: str, tool: str, records: ExportRecords) -> None:
+    def _read_file(self, path: Path, tool: str, records: ExportRecords) -> None:
+        file = path.name
         readers: dict[tuple[str, ...], RowReader] = {}
         for record in records:
             self.left_out.update(record.left_out)
@@ -104,7 +105,7 @@ class Gathered:
                 continue
             row, is_query = self._with_response(record.row, tool)
             if (keys := tuple(row)) not in readers:
-                readers[keys] = self._reader(file, tool, keys)
+                readers[keys] = self._reader(path, tool, keys)
             try:
                 item, basis = readers[keys].read(record.place or f"{file} {record.id}", row)
             except InputError as error:
@@ -144,12 +145,15 @@ class Gathered:
         self.notes.add(Note("response_is_task_text"))
         return {"response" if key == "text" else key: value for key, value in row.items()}, False
 
-    def _reader(self, file: str, tool: str, keys: Sequence[str]) -> RowReader:
+    def _reader(self, path: Path, tool: str, keys: Sequence[str]) -> RowReader:
         # In a tool's export, nothing shows that people wrote a `labels` field.
         unused = {} if tool == "table" else {"labels": "", "origin": "", "edit": ""}
-        flat = not file.lower().endswith(("json", "jsonl"))
-        table = Table(file, list(keys), lambda: iter(()), flat=flat)
+        flat = not path.name.lower().endswith(("json", "jsonl"))
+        table = Table(path.name, list(keys), lambda: iter(()), flat=flat, folder=path.parent)
         reader = RowReader(table, unused | dict(self._columns))
+        reader.images.strict = (
+            False  # A trace often holds only an image's address, or a part of it.
+        )
         reader.unread, reader.notes = self._unread, self.notes
         return reader
 

@@ -154,7 +154,7 @@ def _message(message: Row) -> Row:
         if kind == "text":
             parts.append(text(part.get("message_content.text")))
         elif kind != "tool_use":  # The calls follow.
-            parts.append(named(kind))
+            parts.append(named(kind, part.get("message_content.image.image.url")))
     for made in _unflatten(message, "message.tool_calls"):
         name, arguments = (made.get(f"tool_call.function.{key}") for key in ("name", "arguments"))
         parts.append(call(made.get("tool_call.id"), name, arguments))

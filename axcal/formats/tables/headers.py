@@ -24,6 +24,7 @@ ITEM_COLUMNS = {
     ),
     "tools": ("tool_definitions",),
     "files": (),
+    "images": (),
     "messages": ("conversation", "transcript"),
     "labels": (),
     "origin": ("label_origin",),

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -41,7 +42,9 @@ def read_table(source: TableSource | Table) -> Table:
     if isinstance(source, str | os.PathLike):
         check_file(Path(source), limits.STREAMED_BYTES)
         table: Table = _format_of(Path(source)).read(Path(source))
-        return table
+        folder = Path(source).parent
+        sheets = {title: replace(sheet, folder=folder) for title, sheet in table.sheets.items()}
+        return replace(table, folder=folder, sheets=sheets)
     if hasattr(source, "itertuples"):
         return _from_frame(source)
     if isinstance(source, Mapping) or not isinstance(source, Iterable):
@@ -108,7 +111,8 @@ def _from_frame(frame: Any) -> Table:
 
 def _given_row(row: object, place: str) -> Row:
     if isinstance(row, Item):
-        row = row.to_dict()
+        paths: list[object] = [each for each in row.images if isinstance(each, str | Path)]
+        row = replace(row, images=()).to_dict() | {"images": paths} if paths else row.to_dict()
     if not isinstance(row, Mapping):
         raise InputError(f"{place}: expected a mapping or an Item; got {type(row).__name__}")
     limits.check_value(place, dict(row))

@@ -44,6 +44,8 @@ class Table:
     fault: InputError | None = None
     twins: dict[str, str] = field(default_factory=dict)
     sheets: Mapping[str, "Table"] = field(default_factory=dict, repr=False, compare=False)
+    folder: Path = Path()
+    """Where the paths in its cells start."""
 
     def __post_init__(self) -> None:
         _check_width(self.name, len(self.columns))

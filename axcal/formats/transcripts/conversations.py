@@ -37,7 +37,7 @@ def simplify(content: Content) -> Content:
     """One plain message as its text."""
     if isinstance(content, tuple) and len(content) == 1:
         only = content[0]
-        if only.role in ("user", "assistant") and not only.tool_calls:
+        if only.role in ("user", "assistant") and not (only.tool_calls or only.images):
             return only.content
     return content
 

@@ -116,7 +116,7 @@ def vercel_part(part: Row) -> list[Row] | None:
         return [result(part.get("toolCallId"), said, failed=failed or kind == "tool-error")]
     if kind.startswith(("data-", "source-")) or kind == "redacted-reasoning":
         return [left_out(kind)]
-    return [named(part["mediaType"])] if kind == "file" and part.get("mediaType") else None
+    return [named(part["mediaType"], part)] if kind == "file" and part.get("mediaType") else None
 
 
 def opentelemetry_part(part: Row) -> list[Row] | None:
@@ -126,5 +126,5 @@ def opentelemetry_part(part: Row) -> list[Row] | None:
     if kind == "server_tool_call_response":
         return [result(part.get("id"), part.get(kind))]
     if kind in ("blob", "uri", "file") and part.get("modality"):
-        return [named(part["modality"])]
+        return [named(part["modality"], part)]
     return None

@@ -42,7 +42,7 @@ def _as_parts(message: Row) -> Row:
         said = audio.get("transcript") if isinstance(audio, dict) else None
         parts += [named("audio"), *([text(said)] if said else [])]
     for key in ("images", "attachments"):
-        parts += [named(key.removesuffix("s")) for _ in listed(message.get(key))]
+        parts += [named(key.removesuffix("s"), each) for each in listed(message.get(key))]
     if parts and first(message, "reasoning", "reasoning_content"):
         parts.append(left_out("reasoning"))
     return message | {"content": parts}
@@ -75,7 +75,7 @@ def responses_part(item: Row) -> list[Row] | None:
     if (found := first(item, *_RESULTS)) is not None:
         is_image = kind == "image_generation_call" and item.get("result")
         failed = item.get("error") or item.get("status") == "failed"
-        parts.append(result(id, [named("image")] if is_image else found, failed=failed))
+        parts.append(result(id, [named("image", found)] if is_image else found, failed=failed))
     return parts
 
 
@@ -119,7 +119,7 @@ def bedrock_part(part: Row) -> list[Row] | None:
         return [result(value.get("toolUseId"), said, failed=value.get("status") == "error")]
     if kind in ("reasoningContent", "cachePoint"):
         return [left_out("reasoning")] if kind == "reasoningContent" else []
-    return [named(kind)] if kind in ("image", "document", "video", "audio") else None
+    return [named(kind, value)] if kind in ("image", "document", "video", "audio") else None
 
 
 def bedrock_tools(tool: Row) -> list[Row] | None:
@@ -195,15 +195,20 @@ def _gemini_parts(part: Row, calls: _Calls) -> list[Row]:
     if given := part.get("function_response"):
         id, said = calls.answered(given["name"], given.get("id")), given.get("response")
         failed = isinstance(said, dict) and said.get("error")
-        return [result(id, said, failed=failed), *(named("file") for _ in given.get("parts") or [])]
+        return [result(id, said, failed=failed), *map(_gemini_file, given.get("parts") or [])]
     if code := part.get("executable_code"):
         return [call(calls.made("code_execution"), "code_execution", snake_case(code))]
     if run := part.get("code_execution_result"):
         failed = run.get("outcome") not in (None, "OUTCOME_OK")
         return [result(calls.answered("code_execution"), run.get("output"), failed=failed)]
-    if file := first(part, "inline_data", "file_data"):
-        return [named(snake_case(file).get("mime_type") or "file")]
+    if first(part, "inline_data", "file_data"):
+        return [_gemini_file(part)]
     return [named(kind) for kind in part if kind != "thought_signature"]
+
+
+def _gemini_file(part: Row) -> Row:
+    file = snake_case(first(snake_case(part), "inline_data", "file_data") or {})
+    return named(file.get("mime_type") or "file", file)
 
 
 def gemini_tools(tool: Row) -> list[Row] | None:

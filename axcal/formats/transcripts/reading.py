@@ -15,7 +15,7 @@ from axcal.core.notes import Note
 from axcal.core.text import shorten
 from axcal.formats.tables.cells import Row, first, from_json, listed, verbatim
 from axcal.formats.transcripts import frameworks, providers
-from axcal.formats.transcripts.parts import LEFT_OUT
+from axcal.formats.transcripts.parts import LEFT_OUT, image_source, is_image
 
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(["system", "developer"], "system"),
@@ -64,7 +64,7 @@ def read_content(value: object, unread: Counter[str] | None = None) -> Content:
 
     A transcript is a list of messages, one message, or a whole API request or response. A model's
     private reasoning is left out, and an image or other attachment is named in square brackets;
-    `unread` counts both, by name.
+    `unread` counts both, by name, but for images: a message keeps their sources.
     """
     if isinstance(value, str):
         return value
@@ -113,7 +113,7 @@ def _is_entry(entry: object) -> bool:
     kind = str(entry.get("type"))
     if kind.endswith(_CALLS + _RESULTS):
         return any(key in entry for key in ("call_id", "tool_call_id", "tool_use_id", "name"))
-    return kind in _TEXT and "text" in entry
+    return (kind in _TEXT and "text" in entry) or (is_image(entry) and _is_media(entry))
 
 
 def _messages(entry: Row, unread: Counter[str]) -> list[Message]:
@@ -135,7 +135,8 @@ def _messages(entry: Row, unread: Counter[str]) -> list[Message]:
     calls += map(_call, _objects(first(entry, "tool_calls", "function_call"), "tool calls"))
     if role == "tool" and not results:
         return [_result({"content": body}, entry, unread)]
-    said = [Message(role, "\n".join(texts), tuple(calls))] if texts or calls or not body else []
+    message = Message(role, "\n".join(texts), tuple(calls), images=_images(_parts(body)))
+    said = [message] if texts or calls or not body else []
     return said + results if role == "assistant" else results + said
 
 
@@ -149,12 +150,16 @@ def _role(entry: Row) -> Role:
 
 def _text(part: Mapping[str, Any], unread: Counter[str]) -> str:
     if part["type"] not in _TEXT:
-        unread[str(part["type"])] += 1
+        unread.update([] if is_image(part) else [str(part["type"])])
         return f"[{part['type']}]"
     text = first(part, "text", "content", "refusal")
     if isinstance(text, Mapping) and "annotations" in text:
         text = text.get("value")
     return "" if text is None else verbatim(text)
+
+
+def _images(parts: Iterable[Mapping[str, Any]]) -> tuple[tuple[str, str], ...]:
+    return tuple((str(part["type"]), image_source(part)) for part in parts if is_image(part))
 
 
 def _result(part: Mapping[str, Any], entry: Row, unread: Counter[str]) -> Message:
@@ -164,8 +169,10 @@ def _result(part: Mapping[str, Any], entry: Row, unread: Counter[str]) -> Messag
         body = error.get("message", error) if isinstance(error, Mapping) else error
     if isinstance(body, Mapping) and body.get("type") == "computer_screenshot":
         body = [body]
-    if isinstance(body, list) and any(_is_media(each) or _is_entry(each) for each in body):
-        body = "\n".join(_text(each, unread) for each in _parts(body))
+    is_content = isinstance(body, list) and any(_is_media(e) or _is_entry(e) for e in body)
+    parts = _parts(body) if is_content else []
+    if parts:
+        body = "\n".join(_text(each, unread) for each in parts)
     call_id = first(part, "tool_use_id", "call_id", "tool_call_id", "id")
     call_id = entry.get("tool_call_id") if call_id is None else call_id
     return Message(
@@ -173,6 +180,7 @@ def _result(part: Mapping[str, Any], entry: Row, unread: Counter[str]) -> Messag
         "" if body is None else verbatim(body),
         tool_call_id=None if call_id is None else str(call_id),
         is_error=bool(error or part.get("is_error") or entry.get("is_error")),
+        images=_images(parts),
     )
 
 
@@ -180,7 +188,8 @@ def _is_media(value: object) -> bool:
     """Whether a tool gave content for the model, such as a screenshot, rather than data."""
     if not isinstance(value, Mapping):
         return False
-    return bool(_MEDIA.fullmatch(str(value.get("type")))) and value.keys() <= _MEDIA_KEYS
+    named = _MEDIA.fullmatch(str(value.get("type"))) or is_image(value)
+    return bool(named) and value.keys() <= _MEDIA_KEYS
 
 
 def _parts(body: object) -> list[Mapping[str, Any]]:

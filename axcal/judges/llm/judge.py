@@ -24,7 +24,7 @@ from axcal.judges.llm.own_format import VerdictFormat
 from axcal.judges.llm.own_prompt import OwnPrompt, check_jinja
 from axcal.judges.llm.prompting import Example, teaching
 from axcal.judges.outcomes import ScaledJudge, shown_text
-from axcal.models.base import Prompt, Reply, Usage, estimate_tokens
+from axcal.models.base import Prompt, Reply, Usage
 from axcal.models.chat import ChatSettings, CompletionsModel
 from axcal.models.litellm import LiteLLMModel
 from axcal.models.openai import OpenAIModel, OpenAISettings
@@ -167,6 +167,9 @@ class LLMJudge(ScaledJudge, ChatSettings):
             check_jinja("prompt", self.prompt, self._extra)
         self.chat.prepare()
 
+    def prepare_for_images(self) -> None:
+        self.chat.prepare_for_images()
+
     def prompt_for(self, call: Call) -> Prompt:
         words = worded_for(self._words, call.criteria[0].kind)
         schema, fixed = prompting.fixed_part(
@@ -188,6 +191,7 @@ class LLMJudge(ScaledJudge, ChatSettings):
         return Prompt(
             system="\n\n".join(filter(None, [system, self._teaching(call)])),
             user=user,
+            images=tuple(i for i in call.item.images if not i.inline or i.name in system + user),
             schema=None if self.verdict else schema,
             logprobs=self.confidence == "logprobs",
         )
@@ -196,9 +200,7 @@ class LLMJudge(ScaledJudge, ChatSettings):
         return self.chat.request(self.prompt_for(call))
 
     def expected_usage(self, call: Call) -> Usage:
-        prompt = self.prompt_for(call)
-        size = estimate_tokens(prompt.system) + estimate_tokens(prompt.user)
-        return Usage(size, _OUTPUT_TOKENS_A_CRITERION * len(call.criteria))
+        return Usage(self.prompt_for(call).tokens, _OUTPUT_TOKENS_A_CRITERION * len(call.criteria))
 
     async def answer(self, calls: Sequence[Call]) -> list[Answer]:
         return [self.read(call, await self.chat.complete(self.prompt_for(call))) for call in calls]

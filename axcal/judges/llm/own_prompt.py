@@ -45,7 +45,8 @@ class OwnPrompt:
     ):
         self._setting, self._text, self._placeholders = setting, text, placeholders
         self._known = {
-            name_key(name): name for name in (*PAIR_FIELDS, *extra, *FIELDS, "item", "rubric")
+            name_key(name): name
+            for name in (*PAIR_FIELDS, *extra, *FIELDS, "images", "item", "rubric")
         }
         self._delimiters = set(_DELIMITER.findall(text))
         self._style = None if _JINJA.search(text) else max(_STYLES, key=self._fit)

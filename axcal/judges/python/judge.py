@@ -83,6 +83,9 @@ class PythonJudge(ScaledJudge):
                     "bind; list it under the judge's `depends_on`"
                 )
 
+    def prepare_for_images(self) -> None:
+        """The function finds them in `item.images`."""
+
     def caveats(self) -> list[Note]:
         return self._binding.caveats(self._code["function"], set(self.ignore))
 

@@ -145,7 +145,8 @@ def test_tool_definitions_are_kept_and_images_are_counted_once(imported):
     ]
     found = imported([agent("a"), *spans])
     assert found.items[0].tools == ({"name": "f", "description": "", "parameters": {"a": 1}},)
-    assert (found.items[0].query, "image (1)" in found.notes[0]) == ("[image]", True)
+    assert as_text(found.items[0].query) == "[user] [image]"
+    assert "image (1)" in found.notes[0]
 
 
 def test_evaluations_in_events_and_logs_are_verdicts(imported, tmp_path):

@@ -89,7 +89,7 @@ CASES = {
     "screenshot as a result": (
         [says("user", {"type": "tool_result", "tool_use_id": "c", "content": [IMAGE]})],
         "[tool returned] [image]",
-        {"image": 1},
+        {},
     ),
     "gemini image and thought": (
         [
@@ -97,7 +97,7 @@ CASES = {
             {"role": "model", "parts": [{"text": "hm", "thought": True}, {"text": "A cat."}]},
         ],
         "[user] [image/png]\n[assistant] A cat.",
-        {"image/png": 1, "reasoning": 1},
+        {"reasoning": 1},
     ),
     "gemini response": (
         {"candidates": [{"content": {"role": "model", "parts": [{"text": t}]}} for t in "ab"]},
@@ -133,7 +133,7 @@ CASES = {
         },
         '[system] Be kind.\n[user] Draw.\n[assistant calls image_generation] {"size": "1x1"}\n'
         "[image_generation returned] [image]\n[assistant calls f] {}\n[f failed] no",
-        {"image": 1},
+        {},
     ),
     "audio": (
         [{"role": "assistant", "content": None, "audio": {"data": "AA", "transcript": "Hi."}}],
