@@ -22,7 +22,7 @@ _SECTIONS = {
     "Certify": certify.COMMANDS,
     "Use": use.COMMANDS,
 }
-_CRASHED, _INTERRUPTED = 70, 130
+_CRASHED, _INTERRUPTED, _PIPE_CLOSED = 70, 130, 141
 
 
 class _Commands(click.Group):
@@ -45,6 +45,8 @@ class _Commands(click.Group):
         except (click.UsageError, click.exceptions.Exit):
             raise
         except BaseException as error:
+            if isinstance(error, SystemExit) and isinstance(error.__context__, BrokenPipeError):
+                sys.exit(_PIPE_CLOSED)  # Nobody is reading any more, as after `| head`.
             message, code = _failure(error)
         with suppress(Exception):  # The first fault is the one to show, and its code must stand.
             click.echo(inert(f"axcal: {message}"), err=True)

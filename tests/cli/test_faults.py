@@ -1,5 +1,6 @@
 """A command that cannot finish never exits with the code of a verdict, and leaves no litter."""
 
+import os
 import subprocess
 import sys
 
@@ -71,3 +72,13 @@ def test_git_ignores_what_a_kill_leaves(tmp_path):
     assert python(KILLED, tmp_path).returncode == 9
     assert len(list(tmp_path.iterdir())) == 2
     assert subprocess.check_output(["git", "status", "--porcelain"], cwd=tmp_path) == b""
+
+
+@pytest.mark.slow
+def test_a_reader_that_stops_early_is_no_crash():
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "axcal", "datasets", "list"]
+    run = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, check=False)
+    os.close(writing)
+    assert (run.returncode, run.stderr) == (141, b"")
