@@ -3,15 +3,15 @@
 from os import PathLike
 from pathlib import Path
 
+from axcal.certificates.certifying import account_of, record_showing
 from axcal.certification.judge_run import new_judge_run
 from axcal.core.errors import InputError
 from axcal.formats.tables.reading import TableSource
-from axcal.project.data import load_data
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.results.calibrate import CalibrateResult
 from axcal.running.runner import run_sync
 from axcal.tuning.calibration import (
-    record_calibration,
+    open_data,
     run_calibration,
     summarise,
     tuning_suite,
@@ -36,9 +36,9 @@ def calibrate(
     labels: TableSource | None = None,
     tuning: TableSource | None = None,
 ) -> CalibrateResult:
-    """Run judges on the tuning data, and list where they are wrong or flip, with their reasons.
+    """Run judges on the open items, and list where they are wrong or flip, with their reasons.
 
-    It issues nothing, and never shows a certification item.
+    It issues nothing, and never shows a sealed item.
 
     Args:
         config: `axcal.yaml`, its folder, or a mapping of the same keys.
@@ -65,8 +65,9 @@ def calibrate(
                 "--fresh may change the suggestions; read them first, then --accept one"
             )
         check_next_version(project.config.rubric_file(project.folder), Path(output))
-    data, suggest = load_data(project), suggest or model is not None or accept is not None
-    adviser = suggesting_model(project, data, model) if suggest else None
+    account = account_of(project)
+    data, suggest = open_data(account), suggest or model is not None or accept is not None
+    adviser = suggesting_model(project, model) if suggest else None
     suite, runner = tuning_suite(project, data), project.runner(max_calls, max_cost)
     runs = [new_judge_run(project, name, suite, tuning=True) for name in names]
     for run in runs:
@@ -75,15 +76,13 @@ def calibrate(
     async def work() -> Rewordings | None:
         async with runner:
             await run_calibration(project, runs, runner, fresh=fresh)
-            for name in names:
-                record_calibration(project, data, name)
+            record_showing(account, names, compares=suggest)
             return await suggest_wording(project, data, runs, adviser, runner) if adviser else None
 
     found = run_sync(work())
     if found and accept is not None and output is not None:
         found = accept_suggestion(project, found, accept, Path(output))
     return CalibrateResult(
-        data="tuning" if data.tuning.items else "planted",
         judges={run.name: summarise(run, runner.spent[run.name]) for run in runs},
         rewordings=found,
         _runs=runs,

@@ -4,7 +4,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from axcal.certificates.certifying import Certification
+from axcal.certificates.certifying import Certification, cost_of_unsealing
 from axcal.certificates.signing import signer
 from axcal.certificates.summary import summarise_run
 from axcal.formats.tables.reading import TableSource
@@ -15,6 +15,7 @@ from axcal.report.recording import write_record
 from axcal.report.results.certify import CertifyResult
 from axcal.report.terminal.certification import (
     announce,
+    confirm_unsealing,
 )
 
 
@@ -24,6 +25,7 @@ def certify(
     judge: str | None = None,
     dry_run: bool = False,
     fresh: bool = False,
+    unseal: bool = False,
     quiet: bool = False,
     sign: str | PathLike[str] | None = None,
     max_calls: int | None = None,
@@ -42,6 +44,8 @@ def certify(
         judge: Only this judge, and its criteria.
         dry_run: Count the calls, and the misses that each check allows; make no call.
         fresh: Ask again for verdicts that are stored.
+        unseal: Show the verdict on every item. That opens them all, so a judge that is changed
+            afterwards needs new labels.
         quiet: Do not tell those counts on stderr first.
         sign: The file of an Ed25519 private key.
         max_calls: Stop after this many calls, retries included.
@@ -60,20 +64,27 @@ def certify(
     signature, ids = signer(Path(sign)) if sign else None, [c.id for c in criteria]
     lint = lint_before_certifying(project, ids)
     runner = project.runner(max_calls, max_cost, quiet=quiet)
-    certification = Certification(project, names, runner, fresh=fresh)
+    certification = Certification(project, names, runner, fresh=fresh, unseal=unseal)
     evaluation, forecasts = certification.evaluation, certification.forecasts
+    cost = [cost_of_unsealing(evaluation.account)] if unseal else []
     if dry_run:
-        notes = [*certification.notes, *evaluation.warnings, *evaluation.notes]
+        notes = [*cost, *certification.notes, *evaluation.warnings, *evaluation.notes]
         return CertifyResult(forecasts=forecasts, notes=notes, lint=lint)
+    for note in cost:
+        confirm_unsealing(note)
     to_call = [name for name in names if forecasts[name].spend.calls]
     for name in to_call:
         project.judges[name].prepare()
     if to_call and not quiet:
         announce(certification, lint)
     issuer = certification.run(signature)
-    measured = [finding for finding in measured_findings(evaluation) if finding.criterion in ids]
+    measured = [
+        finding
+        for finding in measured_findings(evaluation, issuer.shown)
+        if finding.criterion in ids
+    ]
     lint = replace(lint, findings=measured + lint.findings)
-    summary = summarise_run(issuer, ids, lint, certification.notes)
+    summary = summarise_run(issuer, ids, lint, [*cost, *certification.notes])
     record, report = write_record(issuer, summary)
     return CertifyResult(
         **vars(summary),
@@ -81,5 +92,5 @@ def certify(
         report=str(report) if report else None,
         _summary=summary,
         _record=record,
-        _runs=list(evaluation.runs.values()),
+        _shown=issuer.shown,
     )

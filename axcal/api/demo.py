@@ -37,7 +37,7 @@ def demo(folder: str | PathLike[str] = "axcal-demo") -> DemoResult:
     tuned = any(judge.tuned for judge in load_project(own).judges.values())
     before = None if tuned else certify(own, quiet=True)
     tuning = tune(own, apply=True)
-    after, gate = certify(own, quiet=True), verify(own)
+    after, gate = certify(own, quiet=True), verify(own, require="provisional")
     return DemoResult(
         **vars(certify(target, quiet=True)),
         before=before,

@@ -20,8 +20,7 @@ def init(
 ) -> InitResult:
     """Write a config and a rubric on which `certify` runs. No file is ever overwritten.
 
-    The policy gets the highest level that so many labels are likely to show, and `looks: any`
-    unless its wider bounds would spoil the first run.
+    The policy gets the highest level that so many labels are likely to show.
 
     Args:
         folder: Where the project goes.
@@ -37,13 +36,11 @@ def init(
     values = [] if fail is None else [fail] if isinstance(fail, str | int) else fail
     failing = [str(value) for value in values]
     if source is not None:
-        from axcal.decision.forecast import starting_policy
-        from axcal.decision.plan import Expected, sources_needed
+        from axcal.decision.forecast import starting_level
 
         found = outline(Path(source), columns or {}, failing, Path(labels) if labels else None)
-        policy = starting_policy(found.evidence())
-        variants = sources_needed(policy, Expected(), power=0.8, candidates=1)
-        files, level = scaffold.files_around(found, folder, policy, variants), policy.level
+        level = starting_level(found.evidence())
+        files = scaffold.files_around(found, folder, level)
     elif columns or failing or labels:
         raise InputError("--column, --fail and --labels describe a table; name it with --from")
     else:

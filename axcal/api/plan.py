@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from axcal.certificates.certifying import next_attempts
 from axcal.certification.study import Planner
 from axcal.core.errors import InputError
 from axcal.core.notes import Note
@@ -35,8 +36,9 @@ def plan(
     """Size the labels, sources, repeats and calls for a judge of the quality that you expect.
 
     Args:
-        config: Gives the policy, rubric, degradations and number of judges; no data is read. By
-            default this folder's `axcal.yaml`, or else one groundedness criterion.
+        config: Gives the policy, rubric, degradations and number of judges, and by its ledger
+            the risk that the next attempt gets. By default this folder's `axcal.yaml`, or else one
+            groundedness criterion.
         tpr: The share of defective responses that the judge catches.
         tnr: The share of good ones that it accepts.
         tpr_subtle: The share of subtle planted defects that it catches.
@@ -66,7 +68,13 @@ def plan(
     no_config = config is None and not Path("axcal.yaml").is_file()
     project = load_project({"rubric": "builtin:groundedness"} if no_config else config or ".")
     planner = Planner(
-        project=project, expected=expected, power=power, labels=labels, level=level, looks=looks
+        project=project,
+        expected=expected,
+        power=power,
+        labels=labels,
+        level=level,
+        looks=looks,
+        attempts=next_attempts(project) if pass_rates is None else {},
     )
     if pass_rates is None:
         result = PlanResult(**vars(planner.study()))

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from axcal.certificates.certifying import account_of
 from axcal.core.errors import InputError
 from axcal.core.text import several
 from axcal.formats.tables.reading import TableSource
-from axcal.project.data import load_data
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.results.tune import TuneResult
 from axcal.running.runner import run_sync
+from axcal.tuning.calibration import open_data
 from axcal.tuning.teaching import EXAMPLE_TOKENS
-from axcal.tuning.training import propose_a_share
 from axcal.tuning.tuner import Tuner, choose_judges
 
 
@@ -32,7 +32,7 @@ def tune(
     labels: TableSource | None = None,
     tuning: TableSource | None = None,
 ) -> TuneResult:
-    """Learn from the tuning data, and write what helps each judge to `tuned/NAME.yaml`.
+    """Learn from the open items, and write what helps each judge to `tuned/NAME.yaml`.
 
     Args:
         config: `axcal.yaml`, its folder, or a mapping of the same keys.
@@ -56,14 +56,13 @@ def tune(
     project, methods = load(), several(method)
     if apply and isinstance(config, Mapping):
         raise InputError("`apply` edits a config file; in a mapping, set `tuned: True` yourself")
-    names, data = choose_judges(project, judge, methods), load_data(project)
-    if not data.tuning.items:
-        raise InputError(propose_a_share(project, data))
+    names, account = choose_judges(project, judge, methods), account_of(project)
+    data = open_data(account)
     if model is None and len(project.config.models) == 1:
         [model] = project.config.models
     tuner = Tuner(
         load=load,
-        data=data,
+        account=account,
         runner=project.runner(0 if dry_run else max_calls, max_cost),
         methods=methods,
         writer=None if model is None else project.model(model),

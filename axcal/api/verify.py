@@ -17,7 +17,7 @@ def verify(
     config: ConfigSource = ".",
     *,
     judge: str | None = None,
-    require: Literal["provisional", "certified"] = "provisional",
+    require: Literal["provisional", "certified"] = "certified",
     require_data: bool = False,
     trust: Sequence[str | PathLike[str]] | str | PathLike[str] = (),
     min_level: Level | None = None,

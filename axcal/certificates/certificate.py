@@ -1,7 +1,7 @@
 """The certificate: its format, what it binds, and its place on disk."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import nullcontext, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -64,7 +64,10 @@ class Bindings(Settings):
 
 
 class Baseline(Settings):
-    """For `drift`: the digest of a fixed sample, and a 1 for each item that was judged right."""
+    """For `drift`: the digest of a fixed sample, and a 1 for each item that was judged right.
+
+    Most of those items are sealed, so the digits are scrambled with the digest.
+    """
 
     items: str
     right: dict[str, str]
@@ -84,25 +87,16 @@ class CriterionRecord(Settings):
     notes: list[Note]
     baseline: Baseline
     level: Level | None = None
+    attempt: int | None = Field(default=None, description="Which one on these labels it was.")
+    risk: float | None = Field(default=None, description="The one that its bounds allow.")
     basis: Basis = Field(description="What the status rests on.")
 
 
 class Attempts(Settings):
-    """`confidence` is what holds over all the tries that the ledger knows of on this data."""
+    """`made` counts them for the criterion that has had most. `confidence` holds over them all."""
 
     made: int
-    planned: int
     confidence: float
-    tuned_on_this_data: bool
-    rejections: int = Field(description="Earlier rejections of this pair, on any data.")
-
-    def warnings(self) -> Iterator[Note]:
-        if self.made > self.planned:
-            yield Note("too_many_attempts", attempts=self)
-        if self.rejections:
-            yield Note("rejected_before", count=self.rejections)
-        if self.tuned_on_this_data:
-            yield Note("calibrated_on_evidence")
 
 
 class Certificate(Bindings):
@@ -126,6 +120,9 @@ class Certificate(Bindings):
     operators_version: int
     config: str = Field(description="The name of the config's file.")
     warnings: list[Note] = Field(description="`verify` repeats these.")
+    faults: list[Note] = Field(
+        default_factory=list, exclude=True, description="Found since it was issued; they void it."
+    )
     profile: Profile | None = None
     digest: str = ""
     signature: str | None = None
@@ -139,6 +136,13 @@ class Certificate(Bindings):
     def verdicts_from(self) -> datetime:
         """When the oldest verdict that it rests on was given."""
         return self.expires - timedelta(days=min(p["valid_days"] for p in self.policy.values()))
+
+    def is_of(self, other: Bindings, criterion: str) -> bool:
+        """Whether it grants this criterion to the same judge, in the same words."""
+        same_judge = (self.judge_hash, self.threshold) == (other.judge_hash, other.threshold)
+        if not same_judge or criterion not in self.granted:
+            return False
+        return self.wording_hash(criterion) == other.wording_hash(criterion)
 
     def checks_of(self, criterion: str) -> list[Check]:
         return [check for check in self.checks if check.criterion == criterion]
@@ -208,14 +212,38 @@ def read_certificate(path: Path, project: Project) -> Certificate:
         raise InputError(f"the certificate {path} was edited: its {field!r} is not valid") from None
 
 
+def held_certificate(project: Project, name: str) -> Certificate | None:
+    """The judge's own, valid or not; None if there is none that can be read."""
+    try:
+        path = path_of(project, name)
+        certificate = read_certificate(path, project) if path.exists() else None
+    except InputError:
+        return None
+    return None if certificate and is_anothers(project, certificate) else certificate
+
+
+def is_anothers(project: Project, certificate: Certificate) -> bool:
+    """Whether a certificate belongs to another config in the same folder."""
+    config = certificate.config
+    return config != project.document.name and (project.folder / config).is_file()
+
+
 def write_certificate(path: Path, certificate: Certificate) -> None:
-    retire(path)
-    write_text(path, json.dumps(certificate.to_dict(), indent=2, ensure_ascii=False) + "\n")
+    """The one that was there stands until the new one is in its place."""
+    try:
+        if path.exists():
+            write_text(_place_in_history(path), read_text(path))
+        write_text(path, json.dumps(certificate.to_dict(), indent=2, ensure_ascii=False) + "\n")
+    except OSError as error:
+        raise InputError(f"{path}: cannot write ({error.strerror})") from None
 
 
 def retire(path: Path) -> None:
     """Move a certificate, if there is one, to `history`, where it opens no gate."""
     if path.exists():
-        history = path.parent / "history"
-        history.mkdir(exist_ok=True)
-        path.replace(history / f"{path.stem}-{digest(read_text(path))[:8]}.json")
+        (path.parent / "history").mkdir(exist_ok=True)
+        path.replace(_place_in_history(path))
+
+
+def _place_in_history(path: Path) -> Path:
+    return path.parent / "history" / f"{path.stem}-{digest(read_text(path))[:8]}.json"

@@ -3,17 +3,28 @@
 import asyncio
 import time
 from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
 
-from axcal.certificates.attempts import config_hash, earlier_looks, first_looks
-from axcal.certificates.certificate import all_bindings, retire
+from axcal import migrate
+from axcal.certificates.certificate import (
+    Bindings,
+    all_bindings,
+    bindings_of,
+    held_certificate,
+    retire,
+)
 from axcal.certificates.drift import Drift, find_drift
 from axcal.certificates.freshness import fresh_run, fresh_starts, rejected_before, unexpired_since
 from axcal.certificates.gate import Requirements, check_gate
 from axcal.certificates.issuing import Issuer
 from axcal.certificates.ledger import Ledger
-from axcal.certification.evaluation import Cutoffs, Evaluation, plan_evaluation
+from axcal.certification.account import Account
+from axcal.certification.evaluation import Evaluation, plan_evaluation
+from axcal.certification.examination import Cutoffs
+from axcal.certification.study import NextAttempt, next_attempt
 from axcal.core.errors import InputError
 from axcal.core.notes import Note
+from axcal.core.policy import Level
 from axcal.project.data import load_data
 from axcal.project.loading import Project
 from axcal.running.runner import Runner, run_sync
@@ -22,12 +33,20 @@ from axcal.running.runner import Runner, run_sync
 class Certification:
     """Planned on construction, with no call: `forecasts` say what `run` will take."""
 
-    def __init__(self, project: Project, names: Sequence[str], runner: Runner, *, fresh: bool):
+    def __init__(
+        self,
+        project: Project,
+        names: Sequence[str],
+        runner: Runner,
+        *,
+        fresh: bool,
+        unseal: bool = False,
+    ):
         self._project, self._runner, self._started = project, runner, time.time()
         self._fresh = fresh_starts(project, names, "certify", fresh)
         resumed = [name for name, began in self._fresh.items() if began < self._started]
         self.notes = [Note("fresh_run_resumed", judge=name) for name in resumed]
-        self.evaluation = evaluation_of(project, names, fresh=self._fresh)
+        self.evaluation = evaluation_of(project, names, fresh=self._fresh, unseal=unseal)
         self.forecasts = self.evaluation.forecast(runner)
 
     @property
@@ -74,11 +93,11 @@ async def withdraw_drifted(
         for name, found in gate.validations.items()
         if found.certificate and (not found.problems or name in gate.graders.values())
     }
-    runs = evaluation_of(project, list(valid)).runs
+    judges = evaluation_of(project, list(valid)).judges
     criteria = sum(len(certificate.granted) for certificate in valid.values())
 
     async def test(name: str) -> Drift:
-        drift = await find_drift(runs[name], valid[name], runner, size, criteria)
+        drift = await find_drift(judges[name].run, valid[name], runner, size, criteria)
         if drift.change:
             Ledger(project).add_drift(valid[name], drift.change)
             retire(gate.validations[name].path)
@@ -88,23 +107,81 @@ async def withdraw_drifted(
         return dict(zip(valid, await asyncio.gather(*map(test, valid)), strict=True))
 
 
+def account_of(project: Project) -> Account:
+    """The project's data, with all that its ledger knows of it."""
+    ledger = Ledger(project)
+    account = Account(project, load_data(project), ledger.uses)
+    account.unwritten = migrate.uses(ledger.stored.values(), account)
+    account.read(account.unwritten)
+    return account
+
+
+def next_attempts(project: Project) -> dict[str, NextAttempt]:
+    """By criterion. The data is read only where the ledger says that it has been used."""
+    if not Ledger(project).stored:
+        share = project.config.tuning
+        first = NextAttempt(counted=1 - share if isinstance(share, float) else 1)
+        return dict.fromkeys(project.rubric.ids, first)
+    account = account_of(project)
+    return {id: next_attempt(account, id) for id in project.rubric.ids}
+
+
+def record_showing(
+    account: Account, names: Sequence[str], *, compares: bool = False, unsealed: bool = False
+) -> None:
+    """Enter in the ledger that these judges' verdicts on the open items are about to be shown."""
+    lines = account.showing(names, datetime.now(UTC), compares=compares, unsealed=unsealed)
+    Ledger(account.project).add(*lines, always=account.unwritten)
+
+
+def cost_of_unsealing(account: Account) -> Note:
+    sealed = {account.key(item) for item in account.split.certification.real}
+    return Note("unsealing", count=len(sealed))
+
+
 def evaluation_of(
-    project: Project, names: Sequence[str], *, fresh: Mapping[str, float] | None = None
+    project: Project,
+    names: Sequence[str],
+    *,
+    fresh: Mapping[str, float] | None = None,
+    unseal: bool = False,
 ) -> Evaluation:
     """These judges' calls on the project's evidence. `fresh` is what `fresh_starts` gives."""
-    data, ledger = load_data(project), Ledger(project)
+    account, ledger = account_of(project), Ledger(project)
     fresh = fresh_starts(project, names, "certify") if fresh is None else fresh
-    bindings = all_bindings(project, names)
-    config, cutoffs = config_hash(bindings, data), {}
+    cutoffs = {}
     for name in names:
-        own = bindings[name]
-        runs = (entry for id in own.asked for entry, _ in ledger.sharing_verdicts(own, id))
-        starts = [entry.fresh.timestamp() for entry in runs if entry.fresh]
-        starts = [at for at in starts if at <= time.time()]
+        own = bindings_of(project, name)
         cutoffs[name] = Cutoffs(
-            since=max([unexpired_since(project, name, ledger), fresh.get(name, 0.0), *starts]),
+            since=max(unexpired_since(project, name, ledger), fresh.get(name, 0.0)),
+            replaced=_last_fresh_runs(ledger, own),
             rejected=rejected_before(ledger, own),
-            looks={} if name in fresh else first_looks(earlier_looks(ledger, name, own, config)),
             fresh=fresh.get(name),
+            held=held_levels(project, name, ledger),
         )
-    return plan_evaluation(project, data, cutoffs)
+    return plan_evaluation(account, cutoffs, unseal=unseal)
+
+
+def held_levels(project: Project, name: str, ledger: Ledger) -> dict[str, Level | None]:
+    """The criteria for which a run would renew the judge's certificate, if the labels allow."""
+    if not (held := held_certificate(project, name)):
+        return {}
+    own = bindings_of(project, name)
+    return {
+        id: held.criteria[id].level
+        for id in own.asked
+        if held.is_of(own, id) and held.policy[id] == own.policy[id]
+        if not ledger.withdrawal(held, id)
+    }
+
+
+def _last_fresh_runs(ledger: Ledger, own: Bindings) -> dict[str, float]:
+    """By the hash of the judge or of a member: when its last `--fresh` run began."""
+    began: dict[str, float] = {}
+    for id in own.asked:
+        for entry, _ in ledger.sharing_verdicts(own, id):
+            if entry.fresh and entry.fresh.timestamp() <= time.time():
+                began[entry.judge_hash] = max(
+                    began.get(entry.judge_hash, 0), entry.fresh.timestamp()
+                )
+    return began

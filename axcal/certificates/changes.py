@@ -26,7 +26,7 @@ def changes(old: Bindings, new: Bindings) -> list[str]:
 
 def changes_by_criterion(old: Bindings, new: Bindings, *, per_criterion: bool = False) -> Changes:
     """With `per_criterion`, the judge is asked about each criterion without seeing the others."""
-    found = _rubric_changes(old.rubric, new.rubric)
+    found = rubric_changes(old.rubric, new.rubric)
     rubric_stands = not found
     if not per_criterion:
         found = dict.fromkeys(found)
@@ -98,7 +98,7 @@ def read_data(project: Project) -> DataNow:
     return DataNow(project, digests_of(project, tables), unreadable)
 
 
-def _rubric_changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> Changes:
+def rubric_changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> Changes:
     if old["hash"] == new["hash"]:
         return {}
     before, after = ({c["id"]: c for c in rubric["criteria"]} for rubric in (old, new))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from axcal.certificates.certificate import Baseline, Certificate
 from axcal.certification.cases import Case
 from axcal.certification.judge_run import JudgeRun
-from axcal.core.digest import digest
+from axcal.core.digest import digest, scrambled
 from axcal.core.errors import InputError, RunStoppedError
 from axcal.core.results import INLINE
 from axcal.core.text import listing, shorten
@@ -52,13 +52,11 @@ class RateChange:
 def baseline_of(run: JudgeRun, criterion: str) -> Baseline:
     """What a certificate keeps, so that `drift` needs no verdict store."""
     samples = _samples(run, criterion)
-    right = {
-        name: "".join(
-            str(int(run.verdict(criterion, (case.item, 0)).outcome == case.truth)) for case in cases
-        )
-        for name, cases in samples.items()
-    }
-    return Baseline(items=_digest(run, samples), right=right)
+    items, right = _digest(run, samples), {}
+    for name, cases in samples.items():
+        hits = (run.verdict(criterion, (case.item, 0)).outcome == case.truth for case in cases)
+        right[name] = scrambled("".join("1" if hit else "0" for hit in hits), items + name)
+    return Baseline(items=items, right=right)
 
 
 def compare_rates(
@@ -144,12 +142,13 @@ def _reruns(run: JudgeRun, certificate: Certificate, id: str, size: int) -> Iter
             )
     for name, cases in samples.items():
         count, times = runs_for(name, size, len(cases))
+        marks = scrambled(baseline.right[name], baseline.items + name)
         if count:
             yield _Rerun(
                 criterion=id,
                 name=name,
                 cases=cases[:count],
-                before=np.array([mark == "1" for mark in baseline.right[name][:count]]),
+                before=np.array([mark == "1" for mark in marks[:count]]),
                 times=1 if run.judge.deterministic or run.judge.sees_ids else times,
             )
 

@@ -19,7 +19,6 @@ from axcal.decision.levels import BASIS_WORDS, GRANTED, below_defaults, preferen
 from axcal.project.loading import Project
 
 _CLOCK_SKEW = timedelta(minutes=5)
-_LEAST_CONFIDENCE = 0.95
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +54,7 @@ class Requirements:
             yield from self._below_the_floor(certificate, id, self.min_level)
 
     def _below_the_floor(self, certificate: Certificate, id: str, floor: Level) -> Iterator[Note]:
-        record, attempts = certificate.criteria[id], certificate.attempts
+        record = certificate.criteria[id]
         if record.basis in ("examples", "program"):
             if not self.allow_unlevelled:
                 yield Note("unlevelled", criterion=id, basis=BASIS_WORDS[record.basis])
@@ -63,8 +62,6 @@ class Requirements:
             yield Note("no_level", criterion=id, required=floor)
         elif record.status != "certified" or not reaches(record.level, floor):
             yield Note("level_too_low", criterion=id, level=record.level, required=floor)
-        if record.basis != "examples" and attempts.confidence < _LEAST_CONFIDENCE:
-            yield Note("confidence_too_low", attempts=attempts, required=_LEAST_CONFIDENCE)
         weak = below_defaults(certificate.policy[id])
         for key in sorted(weak.keys() & {"min_consistency", "max_error_rate"}):
             yield Note("too_weak_for_a_level", criterion=id, setting=weak[key])
@@ -204,6 +201,7 @@ def _validate(project: Project, name: str, ledger: Ledger) -> Validation:
         return found
     per_criterion = project.judges[name].per_criterion
     found.faults = changes_by_criterion(certificate, bindings, per_criterion=per_criterion)
+    found.fail(*certificate.faults)
     now = datetime.now(UTC)
     if certificate.expires <= now:
         found.fail(Note("expired", on=certificate.expires))
@@ -213,11 +211,13 @@ def _validate(project: Project, name: str, ledger: Ledger) -> Validation:
         if reason := ledger.withdrawal(certificate, id):
             line = f"the certificate was {reason}"
             found.faults[line] = {id, *(found.faults.get(line) or ())}
+        elif earlier := ledger.rejections(certificate, id):
+            found.notes.append(Note("rejected_before", criterion=id, on=earlier[-1].at))
     return found
 
 
 def _why_absent(name: str, ledger: Ledger) -> Note:
-    events = [e for e in ledger.entries if e.judge == name and e.event != "calibrate"]
+    events = [e for e in ledger.entries if e.judge == name]
     if not events:
         return Note("never_issued")
     last = events[-1]
@@ -226,6 +226,8 @@ def _why_absent(name: str, ledger: Ledger) -> Note:
     missed = [f"{status} for {id}" for id, status in last.statuses.items() if status not in GRANTED]
     if not missed:
         return Note("issued_but_absent", on=last.at)
+    if falls := [outcome.fall for outcome in last.outcomes.values() if outcome.fall]:
+        return Note("withdrawn_after_a_fall", on=last.at, fall=falls[0])
     if last.reason:
         return Note("withdrawn_by_a_run", on=last.at, statuses=missed)
     return Note("not_earned", on=last.at, statuses=missed)

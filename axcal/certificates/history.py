@@ -78,7 +78,10 @@ class History:
         """Oldest first."""
         ledger, rows = Ledger(self._project), []
         in_place = {v.path: v.problems for v in check_gate(self._project).validations.values()}
+        current = {self._found[path].digest for path in in_place if path in self._found}
         for path, certificate in self._found.items():
+            if path not in in_place and certificate.digest in current:
+                continue  # Its successor was never written.
             if path in in_place:
                 state = next(iter(in_place[path]), "valid")
             else:

@@ -2,23 +2,27 @@
 
 import platform
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from importlib.metadata import version
+from math import hypot
 from pathlib import Path
 
 import numpy as np
 
 import axcal
-from axcal.certificates.attempts import count_attempts, entry_for
 from axcal.certificates.certificate import (
     FORMAT,
     Attempts,
+    Baseline,
     Bindings,
     Certificate,
     CriterionRecord,
     digest_of,
+    held_certificate,
+    is_anothers,
     own_path_of,
     path_of,
     read_certificate,
@@ -27,11 +31,16 @@ from axcal.certificates.certificate import (
 )
 from axcal.certificates.drift import baseline_of
 from axcal.certificates.freshness import valid_seconds
-from axcal.certificates.ledger import Entry, Ledger
-from axcal.certification.evaluation import Assessment, Evaluation
+from axcal.certificates.ledger import CriterionEntry, Entry, Ledger, Line
+from axcal.certification.evaluation import Evaluation
+from axcal.certification.examination import Assessment
+from axcal.certification.judge_run import JudgedItem, JudgeRun
+from axcal.certification.shown import shown_rows
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
+from axcal.core.notes import Note
 from axcal.core.profile import Profile
+from axcal.decision.checks import Check
 from axcal.decision.levels import GRANTED
 from axcal.degradation.recipes import OPERATORS_VERSION
 from axcal.measuring.observations import FAIL, PASS, SKIP, Observations
@@ -39,6 +48,7 @@ from axcal.project.loading import Project
 from axcal.stats.corrected import grouped_share
 
 _LIBRARIES = ("numpy", "scipy", "pydantic")
+_NO_BASELINE = Baseline(items="", right={})
 _JUDGES_LIBRARIES = ("litellm", "torch", "transformers")
 
 
@@ -52,47 +62,75 @@ class Issuer:
     bindings: dict[str, Bindings]
     started: float
     withdrawn: list[str] = field(default_factory=list)
+    falls: dict[str, list[str]] = field(default_factory=dict)
     issued: dict[str, Path] = field(default_factory=dict)
 
     @property
     def project(self) -> Project:
         return self.evaluation.project
 
+    @cached_property
+    def shown(self) -> dict[str, list[JudgedItem]]:
+        """By judge, the verdicts that a person may see."""
+        return shown_rows(self.evaluation, self.assessments)
+
     def record(self) -> None:
-        """Enter the attempt in the ledger, and withdraw the certificates that it refutes."""
+        """Enter the runs in the ledger, and then withdraw the certificates that they refute."""
+        evaluation, at = self.evaluation, datetime.now(UTC)
+        lines: list[Line] = []
+        lost = []
         for name, assessment in self.assessments.items():
-            entry = entry_for(self.evaluation, assessment, self.bindings, self.ledger, self.started)
-            if self._withdraw(name, entry):
+            held = held_certificate(self.project, name)
+            entry = self._entry(assessment, held, at)
+            ids = [entry.id_of(held, id) for id in held.granted] if held else []
+            if refuted := [id for id in ids if id and entry.refutes(id)]:
                 self.withdrawn.append(name)
                 entry = entry.model_copy(update={"reason": "withdrew its certificate"})
-            self.ledger.add(entry)
+            if refuted and len(refuted) == len(ids):
+                lost.append(name)
+            self.falls[name] = [own.fall for own in entry.outcomes.values() if own.fall]
+            lines += [*evaluation.judges[name].lines(assessment, at, evaluation.unseal), entry]
+        self.ledger.add(*lines, always=evaluation.account.unwritten)
+        for name in lost:
+            retire(path_of(self.project, name))
 
-    def _withdraw(self, name: str, entry: Entry) -> bool:
-        """Whether this run rejects what the judge's certificate grants. If all, it is retired."""
-        certificate = _readable(path := path_of(self.project, name), self.project)
-        # Another config's is refuted only by newer verdicts, and the ledger sees to that.
-        if not certificate or _is_anothers(self.project, certificate):
-            return False
-        ids = [entry.id_of(certificate, id) for id in certificate.granted]
-        rejected = [id for id in ids if id and entry.statuses[id] == "rejected"]
-        if len(rejected) == len(ids):
-            retire(path)
-        return bool(rejected)
+    def _entry(self, assessment: Assessment, held: Certificate | None, at: datetime) -> Entry:
+        run, decisions = assessment.run, assessment.decisions
+        own, fresh = self.bindings[run.name], self.evaluation.judges[run.name].cutoffs.fresh
+        outcomes = {}
+        for id, decision in decisions.items():
+            fall = ""
+            if held and decision.status == "inconclusive" and id in assessment.attempts:
+                fall = _fall(held.checks_of(id), decision.checks) if held.is_of(own, id) else ""
+            outcomes[id] = CriterionEntry(wording=own.wording_hash(id), fall=fall)
+        return Entry(
+            at=at,
+            event="certify",
+            config=self.project.document.name,
+            judge=run.name,
+            threshold=own.threshold,
+            statuses={id: decision.status for id, decision in decisions.items()},
+            outcomes=outcomes,
+            judge_hash=own.judge_hash,
+            pair_hash=own.pair_hash,
+            fresh=_moment(fresh),
+            asked=_moment(self._newest_asked(run, fresh or self.started)),
+        )
+
+    def _newest_asked(self, run: JudgeRun, started: float) -> float:
+        """This run's start if it made a call; else the end of the run before its newest verdict."""
+        newest = max((answer.at for answer in run.answers.values()), default=0.0)
+        judge = self.bindings[run.name].judge_hash
+        ends = (e.at.timestamp() for e in self.ledger.entries if e.judge_hash == judge)
+        return started if newest >= started else max((t for t in ends if t < newest), default=0.0)
 
     def attempts(self, name: str) -> Attempts:
-        decisions, data = self.assessments[name].decisions, self.evaluation.data
-        policies = [self.project.config.policy.of(id) for id in decisions]
-        made = max(1, count_attempts(self.ledger, self.project, data, decisions))
-        risk = max((1 - p.confidence) * max(1, made / p.planned_looks) for p in policies)
-        granted = (id for id, decision in decisions.items() if decision.status in GRANTED)
-        lost = (e for id in granted for e in self.ledger.rejections(self.bindings[name], id))
-        return Attempts(
-            made=made,
-            planned=min(policy.planned_looks for policy in policies),
-            confidence=round(max(0.0, 1 - risk), 6),
-            tuned_on_this_data=self.ledger.tuned_on(set(data.by_hash)),
-            rejections=len({entry.attempt for entry in lost}),
-        )
+        judge, taken = self.evaluation.judges[name], self.assessments[name].attempts
+        made = [attempt.number for attempt in taken.values()]
+        for id in judge.standings.keys() - taken:
+            made.append(judge.made(id, None) if judge.standings[id].has_truths else 1)
+        confidence = min(self.project.config.policy.of(id).confidence for id in judge.standings)
+        return Attempts(made=max(made), confidence=confidence)
 
     def issue(self, name: str, sign: Callable[[str], str] | None) -> None:
         """Write the judge's certificate, if it has earned one for some criterion."""
@@ -100,7 +138,7 @@ class Issuer:
             return
         path = path_of(self.project, name)
         new, old = self._certificate(name), _readable(path, self.project)
-        if old and _is_anothers(self.project, old):
+        if old and is_anothers(self.project, old):
             path, old = own_path_of(self.project, name), None
         # A rerun that shows nothing new leaves the file, and so git and the signature, alone.
         stands = old and not any(self.ledger.withdrawal(old, id) for id in old.granted)
@@ -119,7 +157,6 @@ class Issuer:
         real = [item for item in judged if not item.edit]
         provisional = any(decision.status == "provisional" for decision in decisions.values())
         libraries = [*_LIBRARIES, *(lib for lib in _JUDGES_LIBRARIES if lib in sys.modules)]
-        reworded = [note for note in evaluation.notes if getattr(note, "code", "") == "reworded"]
         certificate = Certificate(
             **dict(self.bindings[name]),
             format=FORMAT,
@@ -136,9 +173,11 @@ class Issuer:
                     if decision.basis in ("program", "examples")
                     else _rates(decision.observations),
                     level=decision.level,
+                    attempt=assessment.attempts[id].number if id in assessment.attempts else None,
+                    risk=round(decision.thresholds.risk(decision.terms.share), 9),
                     basis=decision.basis,
                     notes=decision.notes,
-                    baseline=baseline_of(run, id),
+                    baseline=baseline_of(run, id) if decision.status in GRANTED else _NO_BASELINE,
                 )
                 for id, decision in decisions.items()
             },
@@ -150,7 +189,7 @@ class Issuer:
             attempts=self.attempts(name),
             notes=evaluation.notes,
             config=self.project.document.name,
-            warnings=[*reworded, *evaluation.warnings, *run.judge.caveats()],
+            warnings=[*evaluation.warnings, *run.judge.caveats()],
             profile=Profile.of(real),
             versions=run.versions,
             operators_version=OPERATORS_VERSION,
@@ -187,10 +226,23 @@ def _readable(path: Path, project: Project) -> Certificate | None:
         return None
 
 
-def _is_anothers(project: Project, certificate: Certificate) -> bool:
-    """Whether a certificate belongs to another config in the same folder."""
-    config = certificate.config
-    return config != project.document.name and (project.folder / config).is_file()
+def _fall(certified: Sequence[Check], now: Sequence[Check]) -> str:
+    """Names a rate that is clearly lower than it was, by Newcombe's interval for a difference."""
+    before = {(c.name, c.evidence): c for c in certified if c.role == "required"}
+    for check in now:
+        old = before.get((check.name, check.evidence))
+        if not (old and check.name.startswith(("tpr", "tnr", "accuracy"))):
+            continue
+        if old.value is None or old.low is None or check.value is None or check.high is None:
+            continue
+        if old.value - check.value > hypot(old.value - old.low, check.high - check.value):
+            return Note("fell", check=check, before=old.value)
+    return ""
+
+
+def _moment(timestamp: float | None) -> datetime | None:
+    # Rounded down, so that no verdict of the run seems to come before it.
+    return datetime.fromtimestamp(timestamp - 1e-6, UTC) if timestamp else None
 
 
 def _content(certificate: Certificate) -> str:

@@ -1,20 +1,23 @@
-"""The record of attempts and withdrawals, kept beside the certificates and meant for git.
+"""The record of runs, attempts and withdrawals, kept beside the certificates and meant for git.
 
 Items are known by short hashes, so it holds none of their text. Nothing depends on the order of
 its lines, so two branches' ledgers are merged by keeping the lines of both.
 """
 
 import json
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from pydantic import AwareDatetime, Field, ValidationError
 
 import axcal
 from axcal import migrate
 from axcal.certificates.certificate import Bindings, Certificate
+from axcal.certification.uses import ItemList, Use
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.settings import Settings
@@ -22,7 +25,6 @@ from axcal.decision.levels import GRANTED
 from axcal.formats.files import read_text
 from axcal.project.loading import Project
 
-_SAMPLE_SIZE = 24
 _ROUNDING = 1e-5
 
 
@@ -31,35 +33,19 @@ class CriterionEntry(Settings):
 
     Attributes:
         wording: The hash of what was asked.
-        truths: A letter for each item of `item_sample`, by which a renamed criterion is known.
-        labels: How many labels the decision rested on.
-        figures: The value of each check on them.
-        added: Under `looks: any`, the items that are new at this look.
-        seen: Under `looks: any`, the hash of all the labels and verdicts so far.
+        fall: How the judge did clearly worse than its certificate says, if it did.
     """
 
     wording: str
-    truths: str = ""
-    labels: int = 0
-    figures: dict[str, float] = Field(default_factory=dict)
-    added: str = ""
-    seen: str = ""
+    fall: str = ""
 
 
 class Entry(Settings):
-    """One line of the ledger.
+    """The ledger's line for one judge's run of `certify`, or for a withdrawal by `drift`.
 
     Attributes:
-        release: The version of axcal that wrote it.
         judge_hash: Of what gives the answers.
         pair_hash: Of the rubric and the judge together.
-        bindings_hash: Of all that a certificate would bind, but for the data.
-        project_hash: Of every judge's bindings, and the data.
-        config_hash: Under `looks: any`, the same without the labels.
-        verdicts_hash: Of the verdicts.
-        item_sample: Hashes of some of the items.
-        response_sample: Hashes of some of their responses.
-        continues: The `attempt` of an earlier run, when this one is no new attempt.
         fresh: When a `--fresh` run began.
         asked: When the newest verdicts were asked for.
         reason: Why a certificate was withdrawn.
@@ -68,7 +54,7 @@ class Entry(Settings):
     format: Literal[3] = 3
     release: str = axcal.__version__
     at: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
-    event: Literal["certify", "calibrate", "drift"]
+    event: Literal["certify", "drift"]
     config: str = ""
     judge: str
     threshold: float | str | None = None
@@ -76,21 +62,9 @@ class Entry(Settings):
     outcomes: dict[str, CriterionEntry] = Field(default_factory=dict)
     judge_hash: str
     pair_hash: str = ""
-    bindings_hash: str = ""
-    project_hash: str = ""
-    config_hash: str = ""
-    verdicts_hash: str = ""
-    item_sample: str = ""
-    response_sample: str = ""
-    continues: tuple[str, str] | None = None
     fresh: AwareDatetime | None = None
     asked: AwareDatetime | None = None
     reason: str = ""
-
-    @property
-    def attempt(self) -> tuple[str, str]:
-        """The same for all the runs that are one attempt."""
-        return self.continues or (self.project_hash, self.verdicts_hash)
 
     @property
     def asked_at(self) -> float:
@@ -100,9 +74,13 @@ class Entry(Settings):
     def repeats(self, earlier: "Entry") -> bool:
         """Whether it would tell the ledger nothing new."""
         new_verdicts = self.asked and self.asked > earlier.at
-        told = {"event", "judge", "statuses", "pair_hash", "project_hash", "verdicts_hash"}
-        same = all(getattr(self, key) == getattr(earlier, key) for key in (*told, "item_sample"))
+        told = ("event", "judge", "statuses", "pair_hash")
+        same = all(getattr(self, key) == getattr(earlier, key) for key in told)
         return same and not (self.reason or new_verdicts)
+
+    def refutes(self, id: str) -> bool:
+        """Whether it speaks against a certificate for this criterion."""
+        return self.statuses[id] == "rejected" or bool(self.outcomes[id].fall)
 
     def id_of(self, bindings: Bindings, criterion: str) -> str | None:
         """The id under which this run measured that judge on that criterion, if it did."""
@@ -113,6 +91,11 @@ class Entry(Settings):
         return criterion if criterion in same else next(iter(same), None)
 
 
+Line: TypeAlias = Entry | Use | ItemList
+
+_KINDS: Mapping[str, type[Line]] = {"use": Use, "items": ItemList}
+
+
 class Ledger:
     """A project's `certificates/ledger.jsonl`."""
 
@@ -121,50 +104,78 @@ class Ledger:
         self._project = project
 
     @cached_property
-    def entries(self) -> list[Entry]:
-        """Oldest first."""
-        lines = read_text(self.path).splitlines() if self.path.exists() else []
-        stored, number = {}, 0
-        try:
-            for number, line in enumerate(lines, 1):
+    def stored(self) -> dict[int, dict[str, Any]]:
+        """Each line as it stands, by its number."""
+        stored = {}
+        for number, line in enumerate(self._whole_lines().splitlines(), 1):
+            with self._reading(number):
                 if line.strip():
                     stored[number] = {**json.loads(line)}
-            entries = []
-            upgraded = migrate.ledger(list(stored.values()), self._project)
-            for number, data in zip(stored, upgraded, strict=True):  # noqa: B007
-                entries.append(Entry.model_validate(data))
-        except (ValueError, TypeError, KeyError, RecursionError) as error:
+        return stored
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        lines, upgrade = [], migrate.LedgerUpgrade(self.stored.values(), self._project)
+        for number, stored in self.stored.items():
+            with self._reading(number):
+                if (data := upgrade.line(stored)) is not None:
+                    lines.append(_KINDS.get(data["event"], Entry).model_validate(data))
+        return lines
+
+    @property
+    def entries(self) -> list[Entry]:
+        """Oldest first."""
+        return sorted((x for x in self.lines if isinstance(x, Entry)), key=lambda entry: entry.at)
+
+    @property
+    def uses(self) -> list[Use | ItemList]:
+        return [line for line in self.lines if not isinstance(line, Entry)]
+
+    def add(self, *lines: Line, always: Iterable[Line] = ()) -> None:
+        """Append those that tell something new, and those in `always`: all of them or none."""
+        known, new = list(self.lines), []
+        for line, needed in [*((x, True) for x in always), *((x, False) for x in lines)]:
+            if not _is_among(line, known) and (needed or not _repeats(line, known)):
+                known.append(line)
+                new.append(line)
+        if new:
+            self._append("".join(f"{_as_json(line)}\n" for line in new))
+            self.lines.extend(new)
+
+    def _append(self, text: str) -> None:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self.path.open("a+b", buffering=0) as file:
+                file.seek(0)
+                before = file.read()
+                end = len(before) - len(_torn_end(before))
+                # An editor may have taken the last line's end away.
+                rest = (b"" if before[:end][-1:] in (b"", b"\n") else b"\n") + text.encode()
+                try:
+                    if end < len(before):
+                        file.truncate(end)
+                    while rest:
+                        rest = rest[os.write(file.fileno(), rest) :]
+                except BaseException:
+                    file.truncate(end)
+                    raise
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot write ({error.strerror})") from None
+
+    def _whole_lines(self) -> str:
+        text = read_text(self.path) if self.path.exists() else ""
+        return text.removesuffix(_torn_end(text.encode()).decode())
+
+    @contextmanager
+    def _reading(self, number: int) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
             raise InputError(
                 f"{self.path} line {number}: not a ledger entry that this axcal can read "
                 f"({cause}); after a merge, keep both sides' lines"
             ) from None
-        return sorted(entries, key=lambda entry: entry.at)
-
-    def add(self, entry: Entry) -> None:
-        """Append an entry, unless it only repeats the latest one about that judge."""
-        about_the_judge = [
-            e
-            for e in self.entries
-            if e.judge_hash == entry.judge_hash
-            and e.event in (entry.event, "drift")
-            and (e.judge == entry.judge or e.reason)
-        ]
-        if about_the_judge and entry.repeats(about_the_judge[-1]):
-            return
-        unused = {name for name, value in entry if not value}
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self.path.open("a+b") as file:
-            # An editor may have taken the last line's end away.
-            file.seek(max(0, file.tell() - 1))
-            start = b"" if file.read(1) in (b"", b"\n") else b"\n"
-            file.write(start + entry.model_dump_json(exclude=unused).encode() + b"\n")
-        self.entries.append(entry)
-
-    def tuned_on(self, hashes: set[str]) -> bool:
-        """Whether `calibrate` has shown any of these items."""
-        shown = (e.item_sample.split() for e in self.entries if e.event == "calibrate")
-        return any(map(hashes.intersection, shown))
 
     def runs(self, bindings: Bindings, criterion: str) -> list[tuple[Entry, str]]:
         """The runs of this judge on this criterion, each with the criterion's id in it."""
@@ -172,7 +183,7 @@ class Ledger:
 
     def rejections(self, bindings: Bindings, criterion: str) -> list[Entry]:
         runs = self.runs(bindings, criterion)
-        return [entry for entry, id in runs if entry.statuses[id] == "rejected"]
+        return [entry for entry, id in runs if entry.refutes(id)]
 
     def sharing_verdicts(self, bindings: Bindings, criterion: str) -> list[tuple[Entry, str]]:
         """Like `runs`, but at any threshold, and with those of the judge's members."""
@@ -199,7 +210,7 @@ class Ledger:
         fallen = [
             entry
             for entry, id in self.sharing_verdicts(bindings, criterion)
-            if entry.statuses[id] == "rejected" and once_passed(entry, id)
+            if entry.refutes(id) and once_passed(entry, id)
         ]
         return [*self.rejections(bindings, criterion), *fallen]
 
@@ -213,7 +224,9 @@ class Ledger:
             # Another config may hold the same verdicts to a stricter policy.
             ours = entry.id_of(certificate, criterion) and entry.config in ("", certificate.config)
             if (ours and entry.at > certificate.issued) or entry.asked_at > oldest:
-                return f"withdrawn on {entry.at:%Y-%m-%d}, when it was rejected for {criterion}"
+                falls = [outcome.fall for outcome in entry.outcomes.values() if outcome.fall]
+                why = falls[0] if falls else f"it was rejected for {criterion}"
+                return f"withdrawn on {entry.at:%Y-%m-%d}, when {why}"
         return None
 
     def add_drift(self, certificate: Certificate, reason: str) -> None:
@@ -234,6 +247,46 @@ def judge_hashes(identity: Mapping[str, Any]) -> list[str]:
     return list(dict.fromkeys(map(digest, (identity, *own))))
 
 
-def sample_of(hashes: Iterable[str]) -> str:
-    """The smallest hashes: a random sample of the items that later data can be searched for."""
-    return " ".join(sorted(set(hashes))[:_SAMPLE_SIZE])
+def _is_among(line: Line, others: Sequence[Line]) -> bool:
+    return any(vars(line) == vars(other) for other in others)
+
+
+def _repeats(line: Line, known: Sequence[Line]) -> bool:
+    """Whether a line says no more than the latest one about its judge."""
+    if isinstance(line, Entry):
+        entries = [
+            entry
+            for entry in known
+            if isinstance(entry, Entry)
+            and entry.judge_hash == line.judge_hash
+            and entry.event in (line.event, "drift")
+            and (entry.judge == line.judge or entry.reason)
+        ]
+        return bool(entries) and line.repeats(sorted(entries, key=lambda entry: entry.at)[-1])
+    if isinstance(line, Use):
+        place = line.config, line.judge, line.criterion
+        uses = [
+            u for u in known if isinstance(u, Use) and (u.config, u.judge, u.criterion) == place
+        ]
+        latest = sorted(uses, key=lambda use: use.at)[-1:]
+        return _is_among(line, [use.model_copy(update={"at": line.at}) for use in latest])
+    return False
+
+
+def _as_json(line: Line) -> str:
+    """The format, the event and the time come first, and empty fields are left out."""
+    data, kept = line.model_dump(mode="json"), line.model_dump(mode="json", exclude_defaults=True)
+    first = {key: data[key] for key in ("format", "event", "at", "release") if key in data}
+    return json.dumps(first | kept, separators=(",", ":"))
+
+
+def _torn_end(text: bytes) -> bytes:
+    """What a kill left of a last line. Its command showed nothing, so nothing is lost with it."""
+    last = text.rpartition(b"\n")[2]
+    if not last.startswith(b'{"format":'):
+        return b""
+    try:
+        json.loads(last)
+    except (ValueError, RecursionError):
+        return last
+    return b""

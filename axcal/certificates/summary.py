@@ -8,20 +8,20 @@ import numpy as np
 from axcal.certificates.issuing import Issuer
 from axcal.certificates.results import CertifySummary, DataSummary, JudgeResult, Quotes
 from axcal.certificates.warnings import config_warnings, older_versions
-from axcal.certification.evaluation import Assessment, Evaluation
+from axcal.certification.evaluation import Evaluation
 from axcal.certification.results import (
     BestJudge,
     CriterionResult,
     Difference,
     Flips,
     HumanAgreement,
+    RiskTaken,
 )
 from axcal.core.findings import Lint
 from axcal.core.notes import Note
 from axcal.decision.levels import STATUSES, lowest
 from axcal.measuring.observations import Observations, code_of
 from axcal.measuring.raters import low_agreement
-from axcal.project.loading import Project
 from axcal.stats.consistency import study_repeats
 from axcal.stats.paired import paired_difference
 from axcal.stats.raters import Ratings, krippendorff_alpha
@@ -52,7 +52,7 @@ def summarise_run(
             *dict.fromkeys(evaluation.run_notes()),
             *notes,
             *dict.fromkeys(
-                note for run in evaluation.runs.values() for note in run.judge.caveats()
+                note for name in evaluation.judges for note in issuer.project.judges[name].caveats()
             ),
         ],
         lint=lint,
@@ -82,7 +82,7 @@ def _best(issuer: Issuer, id: str) -> BestJudge:
 
 def _judge(issuer: Issuer, name: str) -> JudgeResult:
     assessment = issuer.assessments[name]
-    run = assessment.run
+    run, shown = assessment.run, issuer.shown[name]
     quotes = [v.evidence_found for a in run.answers.values() for v in a.verdicts.values()]
     return JudgeResult(
         status=assessment.status,
@@ -91,28 +91,32 @@ def _judge(issuer: Issuer, name: str) -> JudgeResult:
         withdrawn=name in issuer.withdrawn,
         spend=assessment.spend,
         planned_calls=len(run.schedule.calls),
-        stopped_early=run.stopped_early,
+        stopped_early=run.stopped_early and assessment.status == "rejected",
         cost_per_call=assessment.cost_per_call,
         seconds_per_call=assessment.seconds_per_call,
         kind=run.judge.kind,
         members=assessment.members,
         models_answered=run.models,
         quotes=Quotes(given=len(quotes) - quotes.count(None), not_found=quotes.count(False)),
-        commonest_error=run.commonest_error(),
+        commonest_error=run.commonest_error(shown),
         attempts=issuer.attempts(name),
         warnings=[
-            *config_warnings(issuer.bindings[name], list(assessment.decisions)),
+            *(Note("has_fallen", fall=fall) for fall in issuer.falls[name]),
+            *config_warnings(issuer.project, issuer.bindings[name], list(assessment.decisions)),
             *older_versions(issuer.project, name, run.versions),
         ],
-        criteria={id: _criterion(issuer.project, assessment, id) for id in assessment.decisions},
+        criteria={id: _criterion(issuer, name, id) for id in assessment.decisions},
         checks=[check for d in assessment.decisions.values() for check in d.checks],
     )
 
 
-def _criterion(project: Project, assessment: Assessment, id: str) -> CriterionResult:
+def _criterion(issuer: Issuer, name: str, id: str) -> CriterionResult:
+    project, assessment = issuer.project, issuer.assessments[name]
     decision, run = assessment.decisions[id], assessment.run
     table = decision.observations
     repeats, items = study_repeats(table.verdicts[table.each_item]), table.item[table.each_item]
+    shown = {row.case.item: row.item.id for row in issuer.shown[name] if row.criterion == id}
+    flipped = [shown[items[row]] for row in repeats.flipped if items[row] in shown]
     return CriterionResult(
         status=decision.status,
         level=decision.level,
@@ -129,11 +133,34 @@ def _criterion(project: Project, assessment: Assessment, id: str) -> CriterionRe
         repeats=Flips(
             items=repeats.items,
             flips=len(repeats.flipped),
-            flipped=[run.suite.items[items[row]].id for row in repeats.flipped[:_MOST_FLIPS]],
+            flipped=flipped[:_MOST_FLIPS],
             icc=repeats.icc,
             settling=repeats.settling,
             reason=repeats.reason,
         ),
+        attempt=_risk_taken(issuer, name, id),
+    )
+
+
+def _risk_taken(issuer: Issuer, name: str, id: str) -> RiskTaken | None:
+    """None where nothing is sealed, as there are neither labels nor sources."""
+    assessment = issuer.assessments[name]
+    if not issuer.evaluation.judges[name].standings[id].has_truths:
+        return None
+    decision, attempt = assessment.decisions[id], assessment.attempts.get(id)
+    counted, opened = (
+        {case.item for case in run.schedule.cases[id] if not run.suite.items[case.item].edit}
+        for run in (assessment.run, assessment.open_run)
+    )
+    policy, terms = decision.thresholds, decision.terms
+    return RiskTaken(
+        number=attempt.number if attempt else None,
+        risk=round(policy.risk(terms.share), 9) if attempt else 0.0,
+        next_risk=round(policy.risk(terms.next_share), 9),
+        renewal=bool(attempt and attempt.renewal),
+        sealed=len(counted - opened),
+        open=len(opened),
+        open_counted=bool(attempt and counted & opened),
     )
 
 

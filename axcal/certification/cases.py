@@ -1,6 +1,6 @@
 """What a judge is tested on: for each criterion, items with their truth and what they show."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from axcal.degradation.recipes import load_recipes
 from axcal.degradation.vetting import usable_variants
 from axcal.project.data import Sample
 from axcal.project.groups import join_groups
+from axcal.project.keys import key_of_item
 from axcal.project.loading import Project
 
 
@@ -43,16 +44,41 @@ class Suite:
     notes: list[Note]
 
     @cached_property
-    def hashes(self) -> list[str]:
-        return [item.short_hash() for item in self.items]
+    def keys(self) -> list[str]:
+        """What the ledger knows each real response by. A variant has its id."""
+        return [item.id if item.edit else key_of_item(item) for item in self.items]
 
-    def without(self, groups: set[str]) -> "Suite":
-        """The same items, but with no case from these groups."""
-        cases = {
-            id: [c for c in found if c.role == "example" or self.items[c.item].group not in groups]
-            for id, found in self.cases.items()
-        }
-        return replace(self, cases=cases) if groups else self
+    def without(self, groups: Mapping[str, set[str]]) -> "Suite":
+        """The same items, but for each of these criteria with no case from its groups."""
+
+        def stays(case: Case, id: str) -> bool:
+            return case.role == "example" or self.items[case.item].group not in groups[id]
+
+        cases = {id: [case for case in self.cases[id] if stays(case, id)] for id in groups}
+        return replace(self, cases=self.cases | cases)
+
+
+def open_suite(project: Project, suite: Suite, set_apart: Sample, groups: set[str]) -> Suite:
+    """The real responses that are open: the suite's in these groups, and those set apart.
+
+    The suite's own items keep their numbers, so that verdicts on them serve both.
+    """
+    others = build_suite(project, replace(set_apart, variants=[]), [])
+    first_item, first_group = len(suite.items), max(suite.groups, default=0) + 1
+
+    def is_open(case: Case) -> bool:
+        item = suite.items[case.item]
+        return item.group in groups and not item.edit and case.role != "example"
+
+    cases = {
+        id: [
+            *filter(is_open, own),
+            *(replace(case, item=first_item + case.item) for case in others.cases[id]),
+        ]
+        for id, own in suite.cases.items()
+    }
+    groups_of_both = [*suite.groups, *(first_group + group for group in others.groups)]
+    return Suite(items=suite.items + others.items, groups=groups_of_both, cases=cases, notes=[])
 
 
 def check_waivers(project: Project, sample: Sample) -> None:
@@ -88,7 +114,7 @@ def build_suite(
     for criterion in project.rubric.criteria if project.config.degradations and sample.good else ():
         if criterion.dimension and not any(case.role == "defect" for case in cases[criterion.id]):
             notes.append(Note("nothing_planted", criterion=criterion))
-    roots = join_groups(items)
+    roots = join_groups(items, sample.roots)
     numbers = {root: number for number, root in enumerate(sorted(set(roots.values())))}
     groups = [numbers[roots[item.group]] for item in items]
     if joined := len(roots) - len(numbers):

@@ -1,239 +1,166 @@
 """Measure the candidate judges of a project, and decide on each. Nothing is issued here."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import partial
-from statistics import fmean, median
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from axcal.certification.cases import Suite, build_suite, check_waivers, plant_in
-from axcal.certification.judge_run import JudgeRun, collect_answers, new_judge_run, tuned_thresholds
+from axcal.certification.account import Account
+from axcal.certification.attempts import Standing
+from axcal.certification.cases import Suite, build_suite, check_waivers, open_suite, plant_in
+from axcal.certification.evidence import held_in_code, large_groups_shortfall
+from axcal.certification.examination import Assessment, Cutoffs, Examination
+from axcal.certification.judge_run import JudgeRun, new_judge_run
 from axcal.certification.results import Forecast
-from axcal.certification.schedule import FirstLooks
 from axcal.core.errors import InputError
 from axcal.core.notes import Note
-from axcal.decision.advice import Advisor
-from axcal.decision.allowance import allowances
-from axcal.decision.decide import Decision, decide
-from axcal.decision.levels import STATUSES, Status, preference
+from axcal.core.policy import attempt_share
+from axcal.decision.allowance import too_few_labels
+from axcal.decision.gaps import Gap
 from axcal.degradation.vetting import refuse_own_variants
-from axcal.judges.combined.cascade import MemberCost, member_costs
 from axcal.measuring.raters import policy_out_of_reach
 from axcal.project.data import Data
-from axcal.project.exposure import exposure_of
+from axcal.project.exposure import Exposure, exposure_of
 from axcal.project.leaks import evidence_warnings
 from axcal.project.loading import Project
-from axcal.running.budget import Spend
 from axcal.running.runner import Runner
-
-
-@dataclass(frozen=True, kw_only=True)
-class Assessment:
-    """One judge's run, and the decision on each of its criteria."""
-
-    run: JudgeRun
-    decisions: dict[str, Decision]
-    spend: Spend
-    members: list[MemberCost]
-
-    @property
-    def status(self) -> Status:
-        return max((d.status for d in self.decisions.values()), key=STATUSES.index)
-
-    @property
-    def cost_per_call(self) -> float | None:
-        """In US dollars, over stored answers too; None when the price is unknown."""
-        if self.run.judge.free:
-            return 0.0
-        costs = [answer.cost for answer in self.run.answers.values() if answer.cost is not None]
-        return round(fmean(costs), 9) if costs else None
-
-    @property
-    def seconds_per_call(self) -> float | None:
-        times = [answer.seconds for answer in self.run.answers.values()]
-        return median(times) if times else None
-
-    def accuracy(self, criterion: str) -> float | None:
-        """The share judged right, of the human-labelled items or else of the planted ones."""
-        table = self.decisions[criterion].observations
-        right, human = table.first == table.truth, table.role == "human"
-        right = right[human] if human.any() else right
-        return float(right.mean()) if len(right) else None
-
-    def rank(self, criterion: str) -> tuple[int, float, float]:
-        status = self.decisions[criterion].status
-        return preference(status, self.cost_per_call, self.accuracy(criterion))
-
-
-@dataclass(frozen=True, kw_only=True)
-class Cutoffs:
-    """Which of a judge's stored verdicts may count, as the ledger has it.
-
-    Attributes:
-        since: None that is older counts.
-        rejected: By criterion, the time before which verdicts can only confirm a rejection.
-        looks: Under `looks: any`, when each item first counted.
-        fresh: When this run began, if it is a `--fresh` one.
-    """
-
-    since: float
-    rejected: Mapping[str, float] = field(default_factory=dict)
-    looks: FirstLooks = field(default_factory=dict)
-    fresh: float | None = None
 
 
 @dataclass(kw_only=True)
 class Evaluation:
     """All that is settled before the first call: the data, the variants and each judge's calls.
 
-    `warnings` are faults of the evidence that a certificate must carry; `notes` are the rest.
+    `warnings` are doubts about the evidence that a certificate must carry; `notes` are the rest.
+    With `unseal`, every item is shown.
     """
 
-    project: Project
-    data: Data
+    account: Account
     suite: Suite
-    runs: dict[str, JudgeRun]
-    tunings: dict[str, JudgeRun]
-    cutoffs: Mapping[str, Cutoffs]
+    unseal: bool
     warnings: list[Note]
     notes: list[Note]
+    judges: dict[str, Examination] = field(default_factory=dict)
+    rivals: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    _recalled: bool = False
 
-    def __post_init__(self) -> None:
-        self.since = {name: cutoff.since for name, cutoff in self.cutoffs.items()}
+    @property
+    def project(self) -> Project:
+        return self.account.project
+
+    @property
+    def data(self) -> Data:
+        return self.account.data
 
     def run_notes(self) -> Iterator[Note]:
         """What is true of this run, and not of the evidence."""
-        for name, cutoff in self.cutoffs.items():
-            if ids := self.runs[name].schedule.added_to_old_groups:
-                yield Note("added_to_old_groups", ids=ids)
-            if self.since[name] > cutoff.since:
+        for name, judge in self.judges.items():
+            if judge.since > judge.cutoffs.since:
                 yield Note("old_verdicts_unused", judge=name)
 
     def recall(self, runner: Runner) -> None:
-        """Take the stored verdicts that may count, with no call."""
-        for name, run in self.runs.items():
-            self._recall(name, runner)
-            if run.answers and self._set_aside_old(name, self.decide(name)):
-                run.recall(runner, not_before=self.since[name])
+        """Take the stored verdicts that may count, and see from them who makes a new attempt."""
+        for judge in self.judges.values():
+            runner.replace_older(judge.cutoffs.replaced)
+            judge.recall(runner)
+        for name, judge in self.judges.items():
+            for id in filter(judge.is_new, judge.standings):
+                self.rivals[id].add(name)
+        self._recalled = True
 
     def forecast(self, runner: Runner) -> dict[str, Forecast]:
-        forecasts = {}
-        for name, run in self.runs.items():
-            tuning = self.tunings.get(name)
-            calls = [
-                c for part in filter(None, (tuning, run)) for c in part.schedule.calls.values()
-            ]
-            spend = runner.estimate(run.judge, calls, not_before=self.since[name])
-            if self.cutoffs[name].rejected and not spend.calls:
-                self._recall(name, runner)
-                if self._set_aside_old(name, self.decide(name)):
-                    spend = runner.estimate(run.judge, calls, not_before=self.since[name])
-                run.answers = {}
-            forecasts[name] = Forecast(
-                spend=spend,
-                allowances=[
-                    allowance
-                    for id in run.schedule.cases
-                    for allowance in allowances(
-                        id,
-                        run.planned_observations(id),
-                        self.project.config.policy.of(id),
-                        candidates=len(self.project.candidates(id)),
-                    )
-                ],
-            )
-        return forecasts
+        self.recall(runner)
+        return {name: judge.forecast(runner) for name, judge in self.judges.items()}
 
     async def run(self, runner: Runner) -> dict[str, Assessment]:
+        if not self._recalled:
+            self.recall(runner)
         async with runner:
-            found = await asyncio.gather(*(self._assess(name, runner) for name in self.runs))
-        return dict(zip(self.runs, found, strict=True))
-
-    async def _assess(self, name: str, runner: Runner) -> Assessment:
-        project, run = self.project, self.runs[name]
-        while True:
-            since, may_stop = self.since[name], project.config.stop_early
-            if tuning := self.tunings.get(name):
-                await collect_answers(project, tuning, runner, not_before=since)
-                run.thresholds = tuned_thresholds(project, tuning)
-            run.answers = {}
-            await collect_answers(project, run, runner, not_before=since, may_stop=may_stop)
-            decisions = self.decide(name)
-            if not self._set_aside_old(name, decisions):
-                calls, spend = list(run.schedule.calls.values()), runner.spent[name]
-                members = member_costs(run.judge, calls, partial(runner.stored, not_before=since))
-                return Assessment(run=run, decisions=decisions, spend=spend, members=members)
-            runner.spent[name].reused = 0
-
-    def _recall(self, name: str, runner: Runner) -> None:
-        run, tuning = self.runs[name], self.tunings.get(name)
-        for part in filter(None, (tuning, run)):
-            part.recall(runner, not_before=self.since[name])
-        if tuning and tuning.answers:
-            run.thresholds = tuned_thresholds(self.project, tuning)
-
-    def _set_aside_old(self, name: str, decisions: Mapping[str, Decision]) -> bool:
-        """Whether verdicts from before a rejection would overturn it, and so must be replaced."""
-        rejected = self.cutoffs[name].rejected
-        since = max(
-            (at for id, at in rejected.items() if decisions[id].status != "rejected"), default=0
-        )
-        if since <= max(self.runs[name].oldest, self.since[name]):
-            return False
-        self.since[name] = since
-        return True
-
-    def decide(self, name: str) -> dict[str, Decision]:
-        project, run = self.project, self.runs[name]
-        tunable = run.judge.tunable and not run.judge.tuned
-        advisor = Advisor(command=project.command, judge=name, tunable=tunable)
-        # All the config's candidates count, so that certifying them one by one gains nothing.
-        return {
-            id: decide(
-                id,
-                run.observations(id),
-                project.config.policy.of(id),
-                candidates=len(project.candidates(id)),
-                tied=self.data.tied.get(id, 0),
-                advisor=advisor,
-            )
-            for id in run.schedule.cases
-        }
+            found = await asyncio.gather(*(judge.assess(runner) for judge in self.judges.values()))
+        return dict(zip(self.judges, found, strict=True))
 
 
-def plan_evaluation(project: Project, data: Data, cutoffs: Mapping[str, Cutoffs]) -> Evaluation:
+def plan_evaluation(
+    account: Account, cutoffs: Mapping[str, Cutoffs], *, unseal: bool = False
+) -> Evaluation:
     """Plant the variants, and schedule the calls of each judge in `cutoffs`."""
+    project, data = account.project, account.data
     sample = data.certification
-    suite = build_suite(
-        project, sample, plant_in(project, sample, project.config.seed), data.labels
-    )
+    planted = plant_in(project, sample, project.config.seed)
+    suite = build_suite(project, sample, planted, data.labels)
     check_waivers(project, sample)
-    runs, notes = {}, [*data.notes, *suite.notes]
-    warnings = evidence_warnings(project, data)
-    for name, cutoff in cutoffs.items():
-        exposure = exposure_of(project, name, data)
-        unseen = suite.without(exposure.groups)
-        run = runs[name] = new_judge_run(project, name, unseen, looks=cutoff.looks)
-        judged = sorted({case.item for cases in run.schedule.cases.values() for case in cases})
-        refuse_own_variants(
-            name, run.judge, [suite.items[i] for i in judged if suite.items[i].edit]
-        )
-        notes += exposure.notes(name)
-        warnings += exposure.warnings(name)
-    tuned = [name for name in cutoffs if project.judges[name].threshold == "tuned"]
-    tuning = _tuning_suite(project, data, tuned[0]) if tuned else suite
-    return Evaluation(
-        project=project,
-        data=data,
+    evaluation = Evaluation(
+        account=account,
         suite=suite,
-        runs=runs,
-        tunings={name: new_judge_run(project, name, tuning, tuning=True) for name in tuned},
-        cutoffs=cutoffs,
-        warnings=[*warnings, *_rater_warnings(project, data)],
-        notes=list(dict.fromkeys(notes)),
+        unseal=unseal,
+        warnings=[*evidence_warnings(project, data), *_rater_warnings(project, data)],
+        notes=[*data.notes, *suite.notes],
     )
+    opened = open_suite(project, suite, data.set_apart, account.open_groups)
+    for name, cutoff in cutoffs.items():
+        evaluation.judges[name] = _examination(evaluation, name, cutoff, opened)
+    evaluation.notes = list(dict.fromkeys(evaluation.notes))
+    return evaluation
+
+
+def standings_of(
+    account: Account, name: str, exposure: Exposure, held: Mapping[str, object]
+) -> dict[str, Standing]:
+    """By criterion. `held` has those that the judge's certificate grants."""
+    judge = account.project.judges[name]
+    in_code = any(item.group in account.open_groups for item in exposure.listed)
+    return {
+        criterion.id: Standing(
+            account,
+            account.pairing(name, criterion.id),
+            holds=criterion.id in held,
+            fitted=in_code or judge.threshold == "tuned",
+        )
+        for criterion in account.project.criteria_of(name)
+    }
+
+
+def _examination(evaluation: Evaluation, name: str, cutoffs: Cutoffs, opened: Suite) -> Examination:
+    account, project, suite = evaluation.account, evaluation.project, evaluation.suite
+    exposure = exposure_of(project, name, account.data)
+    standings = standings_of(account, name, exposure, cutoffs.held)
+    unseen = suite.without({id: own.left_out | exposure.groups for id, own in standings.items()})
+    looks = {id: standing.looks() for id, standing in standings.items()}
+    run = new_judge_run(project, name, unseen, looks=looks)
+    judged = sorted({case.item for cases in run.schedule.cases.values() for case in cases})
+    refuse_own_variants(name, run.judge, [suite.items[i] for i in judged if suite.items[i].edit])
+    # That the open items are left out is said with each decision.
+    evaluation.notes += exposure.notes(name, besides=account.open_groups)
+    once = replace(project, config=project.config.model_copy(update={"repeats": 1}))
+    return Examination(
+        account=account,
+        cutoffs=cutoffs,
+        run=run,
+        open_run=new_judge_run(once, name, opened),
+        tuning=_tuning_run(account, name) if run.judge.threshold == "tuned" else None,
+        standings=standings,
+        gaps={id: list(_gaps(standing, run, exposure)) for id, standing in standings.items()},
+        exposed=exposure.groups,
+        rivals=evaluation.rivals,
+        may_stop=project.config.stop_early and not evaluation.unseal,
+    )
+
+
+def _gaps(standing: Standing, run: JudgeRun, exposure: Exposure) -> Iterator[Gap]:
+    """Why no verdict on the sealed items could show anything, so that none is asked for."""
+    account, id = standing.account, standing.pairing.criterion
+    if not standing.has_truths:
+        return
+    if listed := [item for item in exposure.listed if item.group not in standing.left_out]:
+        yield held_in_code(run.name, listed)
+    policy, planned = account.project.config.policy.of(id), run.planned_observations(id)
+    if not standing.counted or (
+        standing.spent and too_few_labels(planned, policy, attempt_share(1))
+    ):
+        yield Gap.spent(opened=not standing.spent)
+    elif shortfall := large_groups_shortfall(account.data, id):
+        yield shortfall.gap
 
 
 def _rater_warnings(project: Project, data: Data) -> Iterator[Note]:
@@ -245,10 +172,12 @@ def _rater_warnings(project: Project, data: Data) -> Iterator[Note]:
             yield Note("about", subject=id, note=warning)
 
 
-def _tuning_suite(project: Project, data: Data, name: str) -> Suite:
-    if not data.tuning.items:
+def _tuning_run(account: Account, name: str) -> JudgeRun:
+    project, sample = account.project, account.split.tuning
+    if not sample.items:
         raise InputError(
-            f"{project.document.where('judges', name, 'threshold')}: `threshold: tuned` needs "
-            "tuning data; add `tuning: 0.3` or a tuning file, or give a number"
+            f"{project.document.where('judges', name, 'threshold')}: `threshold: tuned` is fitted "
+            "on the open items, and there are none; label more responses, or give a number"
         )
-    return build_suite(project, data.tuning, plant_in(project, data.tuning, project.config.seed))
+    suite = build_suite(project, sample, plant_in(project, sample, project.config.seed))
+    return new_judge_run(project, name, suite, tuning=True)

@@ -2,15 +2,17 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from axcal.certification.attempts import Said
 from axcal.certification.cases import Case, Suite
 from axcal.certification.results import ItemResult
-from axcal.certification.schedule import FirstLooks, Schedule, Slot, make_schedule
+from axcal.certification.schedule import REAL, FirstLooks, Schedule, Slot, make_schedule
+from axcal.certification.uses import RIGHT, WRONG
 from axcal.core.errors import InputError, ModelChangedError
 from axcal.core.items import Item
 from axcal.core.messages import as_text
@@ -56,6 +58,25 @@ class JudgedItem:
         """The one whose grounds are worth reading: the first that is wrong, if any is."""
         return next((v for v in self.verdicts if v.outcome != self.case.truth), self.verdicts[0])
 
+    def as_result(self, judge: str) -> ItemResult:
+        item, first = self.item, self.verdicts[0]
+        return ItemResult(
+            judge=judge,
+            id=item.id,
+            group=item.group,
+            criterion=self.criterion,
+            role=self.case.role,
+            degradation=item.edit.name if item.edit else None,
+            truth=self.case.truth,
+            verdict=first.outcome,
+            verdicts=[verdict.outcome for verdict in self.verdicts],
+            score=first.score,
+            confidence=first.confidence,
+            reason=first.reason,
+            evidence=first.evidence,
+            response=as_text(item.response),
+        )
+
     def to_dict(self) -> dict[str, Any]:
         telling = self.telling_verdict
         return {
@@ -86,7 +107,7 @@ class JudgeRun:
 
     @property
     def stopped_early(self) -> bool:
-        return len(self.answers) < len(self.schedule.calls)
+        return not self.schedule.calls.keys() <= self.answers.keys()
 
     @property
     def models(self) -> list[str]:
@@ -113,12 +134,45 @@ class JudgeRun:
         stored = runner.stored(self.judge, list(calls.values()), not_before=not_before)
         self.answers = {slot: answer for slot, answer in zip(calls, stored, strict=True) if answer}
 
-    def commonest_error(self) -> str | None:
-        """The cause that most unusable replies have."""
+    def narrowed(self, open_run: "JudgeRun", criteria: set[str]) -> "JudgeRun":
+        """This run with only the open items for these criteria."""
+        if not criteria:
+            return self
+        cases = self.schedule.cases | {id: open_run.schedule.cases[id] for id in criteria}
+        kept = {} if criteria == cases.keys() else self.answers
+        schedule = replace(self.schedule, cases=cases)
+        return replace(
+            self, suite=open_run.suite, schedule=schedule, answers=open_run.answers | kept
+        )
+
+    def said(self, criterion: str) -> dict[str, Said]:
+        """By key, each item's first verdict."""
+        slots = ((case.item, 0) for case in self.schedule.cases[criterion])
+        return {
+            self.suite.keys[slot[0]]: Said(self.verdict(criterion, slot).outcome, answer.at)
+            for slot in slots
+            if (answer := self.answers.get(slot))
+        }
+
+    def results(self, criterion: str) -> dict[str, str]:
+        """By key, whether the judge was right about each real response that it gave a verdict."""
+        said, found = self.said(criterion), {}
+        for case in self.schedule.cases[criterion]:
+            key = self.suite.keys[case.item]
+            if case.role in REAL and key in said and said[key].outcome != "error":
+                found[key] = RIGHT if said[key].outcome == case.truth else WRONG
+        return found
+
+    def commonest_error(self, shown: Iterable["JudgedItem"] | None = None) -> str | None:
+        """The cause that most unusable replies have. Its details are only ever from `shown`."""
         verdicts = (v for answer in self.answers.values() for v in answer.verdicts.values())
         reasons = [verdict.reason for verdict in verdicts if verdict.outcome == "error"]
-        causes = Counter(reason.partition(": ")[0] for reason in reasons)
-        return max(reasons, key=lambda reason: causes[reason.partition(": ")[0]], default=None)
+        if not reasons:
+            return None
+        cause, _ = Counter(reason.partition(": ")[0] for reason in reasons).most_common(1)[0]
+        if shown is not None:
+            reasons = [v.reason for row in shown for v in row.verdicts if v.outcome == "error"]
+        return next((reason for reason in reasons if reason.partition(": ")[0] == cause), cause)
 
     def threshold(self, criterion: str) -> float | None:
         """The cut in force: the run's own, or the one that the judge's tuned file applies."""
@@ -141,26 +195,6 @@ class JudgeRun:
                         (self.answers[s].raw for s, v in unread if v.outcome == "error"), None
                     )
                     yield JudgedItem(criterion, self.suite.items[case.item], case, verdicts, raw)
-
-    def item_results(self) -> Iterator[ItemResult]:
-        for row in self.rows():
-            item, first = row.item, row.verdicts[0]
-            yield ItemResult(
-                judge=self.name,
-                id=item.id,
-                group=item.group,
-                criterion=row.criterion,
-                role=row.case.role,
-                degradation=item.edit.name if item.edit else None,
-                truth=row.case.truth,
-                verdict=first.outcome,
-                verdicts=[verdict.outcome for verdict in row.verdicts],
-                score=first.score,
-                confidence=first.confidence,
-                reason=first.reason,
-                evidence=first.evidence,
-                response=as_text(item.response),
-            )
 
     def observations(self, criterion: str) -> Observations:
         scale = self.schedule.scales[criterion]
@@ -218,24 +252,28 @@ async def collect_answers(
     runner: Runner,
     *,
     not_before: float,
-    may_stop: bool = False,
+    known: Mapping[Slot, Answer] | None = None,
+    stop_at: Mapping[str, float] | None = None,
 ) -> None:
-    """Collect the answers. Stopping early only ever rejects, so it cannot certify a poor judge."""
+    """Collect the answers, but for those that are `known` from this same command.
+
+    With `stop_at`, each criterion's share of the risk, a clear rejection ends the run. That cannot
+    certify a poor judge.
+    """
     slots, policy = list(run.schedule.calls), project.config.policy
-    runner.expect(run.name, len(slots))
-    done = 0
-    for stop in [*(_stops(run, slots) if may_stop else ()), len(slots)]:
-        calls = [run.schedule.calls[slot] for slot in slots[done:stop]]
+    known, run.answers, done = known or {}, {}, 0
+    runner.expect(run.name, len(known.keys() | slots))
+    for stop in [*(_stops(run, slots) if stop_at else ()), len(slots)]:
+        asked = [slot for slot in slots[done:stop] if slot not in known]
+        calls = [run.schedule.calls[slot] for slot in asked]
         answers = await runner.judge(run.name, run.judge, calls, not_before=not_before)
-        run.answers.update(zip(slots[done:stop], answers, strict=True))
+        run.answers |= {slot: known[slot] for slot in slots[done:stop] if slot in known}
+        run.answers.update(zip(asked, answers, strict=True))
         done = stop
-        if done < len(slots) and all(
-            clearly_rejected(
-                run.observations(id), policy.of(id), candidates=len(project.candidates(id))
-            )
-            for id in run.schedule.cases
-        ):
-            break
+        if stop_at and done < len(slots):
+            tables = ((run.observations(id), id) for id in run.schedule.cases)
+            if all(clearly_rejected(t, policy.of(id), share=stop_at[id]) for t, id in tables):
+                break
     _refuse_a_change_of_model(run)
 
 
@@ -250,7 +288,7 @@ def tuned_thresholds(project: Project, run: JudgeRun) -> dict[str, float | None]
         if thresholds[criterion] is None:
             raise InputError(
                 f"judge {run.name!r}: no threshold for {criterion} can be tuned on the "
-                f"{len(scores)} scores of the tuning data: they must vary, and be of both good "
+                f"{len(scores)} scores of the open items: they must vary, and be of both good "
                 "and defective items"
             )
     return thresholds

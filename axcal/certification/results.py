@@ -49,6 +49,42 @@ class Flips:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RiskTaken:
+    """One judge's attempt at one criterion.
+
+    Attributes:
+        number: Which attempt on these labels it is; None if no sealed item was measured.
+        risk: The chance of a false certificate that it took, at which its bounds are computed.
+        next_risk: The one that a run on more labels would get.
+        renewal: Whether it only renewed a certificate.
+        sealed: How many sealed responses were evidence.
+        open: How many responses are open.
+        open_counted: Whether those were evidence too.
+    """
+
+    number: int | None
+    risk: float
+    next_risk: float
+    renewal: bool
+    sealed: int
+    open: int
+    open_counted: bool
+
+    @property
+    def note(self) -> Note:
+        if self.number is None:
+            return Note("no_attempt", taken=self)
+        what = Note("attempt", number=self.number, percent=100 * self.risk)
+        if self.renewal:
+            what = Note("renewal", number=self.number, percent=100 * self.risk)
+        if not self.open:
+            return what
+        if self.open_counted:
+            return Note("measured_on_all", attempt=what, taken=self)
+        return Note("measured_on_sealed", attempt=what, taken=self)
+
+
+@dataclass(frozen=True, kw_only=True)
 class CriterionResult:
     """One judge on one criterion. `threshold` cuts its scores, if it gives any.
 
@@ -69,6 +105,7 @@ class CriterionResult:
     accuracy: float | None
     threshold: float | None
     repeats: Flips
+    attempt: RiskTaken | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

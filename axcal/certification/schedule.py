@@ -20,7 +20,7 @@ Slot = tuple[int, int]
 
 
 FirstLooks = Mapping[str, Mapping[str, int]]
-"""Under `looks: any`: by criterion and short hash, the look at which an item first counted."""
+"""Under `looks: any`: by criterion and key, the look at which an item first counted."""
 
 REAL = ("human", "program")
 """The roles of real responses whose labels are evidence."""
@@ -41,15 +41,12 @@ class Schedule:
     Attributes:
         cases: For each criterion, those that count for this judge.
         calls: First runs, whole groups together in a seeded order, and then the repeats.
-        added_to_old_groups: The ids of items that came to their group after an earlier look had
-            counted it, which makes this run a new attempt.
     """
 
     cases: dict[str, list[Case]]
     scales: dict[str, Scale]
     calls: dict[Slot, Call]
     repeats: int
-    added_to_old_groups: list[str]
 
 
 def make_schedule(
@@ -74,13 +71,9 @@ def make_schedule(
 
     cases = {c.id: list(filter(counts, suite.cases[c.id])) for c in criteria}
     order = _random_order(suite, cases, project.config.seed)
-    first_looks, late = {}, set()
-    for id, own in cases.items():
-        first_looks[id], added = _since_last_look(suite, own, (looks or {}).get(id, {}))
-        late |= added
     repeated = set(order) if tuning else set()
     for id, own in cases.items() if repeats > 1 and not tuning else ():
-        repeated |= _to_repeat(project, suite, id, own, order, {} if late else first_looks[id])
+        repeated |= _to_repeat(project, suite, id, own, order, (looks or {}).get(id, {}))
     first = sorted(order, key=order.__getitem__)
     calls = {(item, 0): call(item, 0) for item in first}
     for slot in product(filter(repeated.__contains__, first), range(1, repeats)):
@@ -91,7 +84,6 @@ def make_schedule(
         scales={criterion.id: criterion.scale for criterion in criteria},
         calls=calls,
         repeats=repeats,
-        added_to_old_groups=[suite.items[item].id for item in sorted(late)],
     )
 
 
@@ -107,33 +99,23 @@ def _random_order(suite: Suite, cases: Mapping[str, list[Case]], seed: int) -> d
     }
 
 
-def _since_last_look(
-    suite: Suite, cases: list[Case], looks: Mapping[str, int]
-) -> tuple[dict[int, int], set[int]]:
-    """The look at which each real item first counted, and the new items of old groups.
-
-    Anytime-valid bounds take each group once, so adding to one that has counted is no mere look.
-    """
-    real = [case.item for case in cases if case.role in REAL] if looks else []
-    seen = {item: looks[key] for item in real if (key := suite.hashes[item]) in looks}
-    old = {suite.groups[item] for item in seen}
-    return seen, {item for item in real if item not in seen and suite.groups[item] in old}
-
-
 def _to_repeat(
     project: Project,
     suite: Suite,
     criterion: str,
     cases: list[Case],
     order: Mapping[int, Rank],
-    first_looks: Mapping[int, int],
+    first_looks: Mapping[str, int],
 ) -> set[int]:
     """The consistency sample: an item from each of enough groups; with fewer, more items."""
     policy, candidates = project.config.policy.of(criterion), len(project.candidates(criterion))
     size = repeat_sample_size(policy, project.config.repeats, candidates=candidates)
     if policy.anytime:
         # The sample only grows from look to look: drawing it anew would be another try.
-        cases = sorted(cases, key=lambda c: (first_looks.get(c.item, inf), order[c.item].of_item))
+        keys = suite.keys
+        cases = sorted(
+            cases, key=lambda c: (first_looks.get(keys[c.item], inf), order[c.item].of_item)
+        )
         places = _places_in_group(suite, cases)
         return set([item for item, place in places.items() if place == 0][:size])
     places = _places_in_group(suite, sorted(cases, key=lambda case: order[case.item]))

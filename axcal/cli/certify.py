@@ -17,7 +17,10 @@ from axcal.cli.shared import (
     json_option,
     judge_option,
     level_options,
-    require_option,
+)
+
+unseal_option = click.option(
+    "--unseal", is_flag=True, help="Show every item. A judge changed after that needs new labels."
 )
 
 
@@ -26,6 +29,7 @@ from axcal.cli.shared import (
 @judge_option
 @dry_run_option
 @fresh_option
+@unseal_option
 @cap_options
 @click.option("--sign", type=PATH, metavar="KEY", help="An Ed25519 private key's PEM file.")
 @click.option("--quiet", is_flag=True, help="Do not list the calls and allowed misses first.")
@@ -43,7 +47,12 @@ def certify(as_json: bool, **options: Any) -> None:
 @click.command
 @config_argument
 @judge_option
-@require_option
+@click.option(
+    "--require",
+    type=click.Choice(["provisional", "certified"]),
+    default="certified",
+    help="The least status that will do; by default certified.",
+)
 @level_options
 @click.option("--require-data", is_flag=True, help="Fail when the data is not here to recheck.")
 @click.option(
@@ -66,13 +75,14 @@ def verify(as_json: bool, **options: Any) -> None:
 @click.command
 @config_argument
 @click.option("-o", "--output", type=PATH, help="By default reports/certify.html.")
+@unseal_option
 @json_option
-def report(config: Path, output: Path | None, as_json: bool) -> None:
+def report(config: Path, output: Path | None, unseal: bool, as_json: bool) -> None:
     """Redraw the HTML report of the last certification.
 
     Makes no call, and says so if the project has changed since that run.
     """
-    finish(axcal.write_report(config, output), as_json)
+    finish(axcal.write_report(config, output, unseal=unseal), as_json)
 
 
 @click.command

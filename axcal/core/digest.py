@@ -10,3 +10,15 @@ def digest(value: object) -> str:
     # Escaped backslashes are set aside first, so that only real CR LF pairs are folded.
     text = text.replace("\\\\", "\0").replace("\\r\\n", "\\n")
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def scrambled(digits: str, salt: str) -> str:
+    """Digits from 0 to 3, changed so that no person can read them. Doing it twice undoes it.
+
+    It keeps a verdict on a sealed item from being seen by accident, and is no secret.
+
+    >>> scrambled("1111", "a"), scrambled(scrambled("1111", "a"), "a")
+    ('3311', '1111')
+    """
+    noise = hashlib.shake_256(salt.encode()).digest(len(digits))
+    return "".join(str(int(digit) ^ byte % 4) for digit, byte in zip(digits, noise, strict=True))

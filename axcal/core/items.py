@@ -177,10 +177,6 @@ class Item:
         """Equal for items that no judge can tell apart."""
         return digest(self.content())
 
-    def short_hash(self) -> str:
-        """What the ledger knows the item by."""
-        return self.fingerprint()[:10]
-
     def texts(self) -> tuple[str, ...]:
         """The query, context, files and response, without their spacing and letter case."""
         files = "\n".join(self.files[path] for path in sorted(self.files))

@@ -3,7 +3,8 @@
 1. `latest`: of one rater's labels on an item and criterion, the latest stands. One under the
    criterion's present wording replaces anyone's under another.
 2. `applicable`: a label on an item that was edited since is set aside.
-3. `truth_of`: raters vote. A label on an item that was chosen for its verdict only ever tunes, so
+3. `under_wording`: one given under another wording of the criterion is no evidence.
+4. `truth_of`: raters vote. A label on an item that was chosen for its verdict only ever tunes, so
    it leaves the rater's first label as the evidence.
 """
 
@@ -49,6 +50,8 @@ class Label:
     item_hash: str = ""
     verdict_seen: bool = False
     undoes: datetime | None = None
+    draw: str = ""
+    """For an item that a spot check drew: the release and the item's text, as two hashes."""
     scale: Scale = field(default=PASS_FAIL, repr=False, compare=False)
 
     def bound(self) -> dict[str, Any]:
@@ -116,7 +119,7 @@ def latest(labels: Sequence[Label], wordings: Mapping[str, str]) -> list[Label]:
         return label.wording == wordings.get(criterion_of(label.criterion))
 
     def topic(label: Label) -> tuple[object, ...]:
-        return label.id, label.criterion, label.origin, label.tuning_only
+        return label.id, label.draw, label.criterion, label.origin, label.tuning_only
 
     last: dict[tuple[object, ...], Label] = {}
     for label in not_undone(labels):
@@ -158,6 +161,21 @@ def applicable(labels: Sequence[Label], items: Iterable[Item]) -> tuple[list[Lab
     if changed := _changed_for_tuning(kept, by_id):
         notes.append(Note("first_label_stays", changes=changed))
     return kept, notes
+
+
+def under_wording(
+    labels: Sequence[Label], wordings: Mapping[str, str]
+) -> tuple[list[Label], list[Label]]:
+    """The labels on each criterion as it is worded now, and those on an earlier wording."""
+    present: list[Label] = []
+    earlier: list[Label] = []
+    for label in labels:
+        is_present = label.wording in (
+            "",
+            wordings.get(criterion_of(label.criterion), label.wording),
+        )
+        (present if is_present else earlier).append(label)
+    return present, earlier
 
 
 def _changed_for_tuning(labels: Sequence[Label], items: Mapping[str, list[Item]]) -> list[str]:

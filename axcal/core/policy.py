@@ -37,6 +37,21 @@ LEVELS: Mapping[Level, Floors] = {
 }
 """Lowest first."""
 
+ATTEMPT_SHARES = (0.6, 0.25, 0.08, 0.03, 0.016, 0.01, 0.006, 0.004, 0.002, 0.002)
+"""How the policy's risk is shared out among the attempts on one body of labels.
+
+Most judges need one try or two, so those get the most: 3% and 1.25% of the usual 5%.
+"""
+
+
+def attempt_share(number: int) -> float:
+    """The share of the risk that an attempt gets, counting from 1; none once it is all spent.
+
+    >>> attempt_share(1), attempt_share(11), round(sum(map(attempt_share, range(1, 99))), 9)
+    (0.6, 0.0, 1.0)
+    """
+    return ATTEMPT_SHARES[number - 1] if number <= len(ATTEMPT_SHARES) else 0.0
+
 
 class Thresholds(Settings):
     """The policy for one criterion."""
@@ -56,12 +71,12 @@ class Thresholds(Settings):
     )
     max_error_rate: Share = Field(default=0.05, description="Largest share of unusable replies.")
     confidence: float = Field(
-        default=0.95, gt=0.5, le=0.9999, description="Of each one-sided bound."
+        default=0.95, gt=0.5, le=0.9999, description="Over all attempts on one body of labels."
     )
     looks: Annotated[int, Field(ge=1, le=1000)] | Literal["any"] = Field(
         default=1,
-        description="Tries that you plan, adding labels in between; they share the risk. With "
-        "`any`, the bounds hold however often you add labels for an unchanged judge.",
+        description="With `any`, adding labels for an unchanged judge is no new attempt, at the "
+        "price of wider bounds. Any number means the usual bounds.",
     )
     rater_margin: float | None = Field(
         default=None,
@@ -103,18 +118,13 @@ class Thresholds(Settings):
         return self.looks == "any"
 
     @property
-    def planned_looks(self) -> int:
-        """How many attempts share the risk. Under `any`, more labels are no new attempt."""
-        return 1 if self.looks == "any" else self.looks
-
-    @property
     def misses_allowed(self) -> tuple[float, float]:
         """The shares of defective responses, and of good ones, that a judge may get wrong."""
         return max(1 - self.min_tpr, 0.01), max(1 - self.min_tnr, 0.01)
 
-    def risk(self, candidates: int = 1) -> float:
-        """The chance of a false pass that one try of one judge may take."""
-        return (1 - self.confidence) / (self.planned_looks * candidates)
+    def risk(self, share: float = 1) -> float:
+        """The chance of a false pass that a judge may take, given its share of the whole."""
+        return (1 - self.confidence) * share
 
     def for_level(self, level: Level) -> "Thresholds":
         """The policy under which a level is shown: nothing set by hand can weaken it."""

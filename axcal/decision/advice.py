@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from math import ceil, inf
 from typing import NamedTuple
 
+from scipy.special import ndtri
+
 from axcal.core.notes import Note
 from axcal.core.policy import LEVELS, Level, Thresholds
 from axcal.core.text import plural
@@ -33,11 +35,14 @@ class Advisor:
     """Where the user stands. `command` writes an axcal command as it runs from there.
 
     `tunable` says that `axcal tune` would run for this judge, and has not been applied yet.
+    `candidates` compete for the criterion, and `sealed` is the share of new labels that are sealed.
     """
 
     command: Callable[..., str] = _as_typed
     judge: str | None = None
     tunable: bool = False
+    candidates: int = 1
+    sealed: float = 1
 
     @property
     def named(self) -> tuple[str, ...]:
@@ -68,36 +73,54 @@ def after_provisional(outlook: Outlook, *, labelled: bool) -> Step:
     return Step(Note("label_for_a_full_certificate", more=_more(outlook, "of it")), LABEL_MORE)
 
 
+def start_again(labels: int, advisor: Advisor) -> Step:
+    """`labels` are those that the evidence needs. Some of what people label will be open."""
+    count = ceil(labels / advisor.sealed)
+    return Step(Note("start_again", count=count), ("label", "--size", str(count)))
+
+
 def while_inconclusive(
     checks: Sequence[Check],
     gaps: Sequence[Gap],
     outlook: Outlook,
     thresholds: Thresholds,
+    *,
     level: Level | None,
+    share: float,
     advisor: Advisor,
 ) -> list[Step]:
-    """Missing evidence first, then the labels, then planted items and repeats."""
+    """Missing evidence first, then the labels, then planted items and repeats.
+
+    `level` is the one that was shown, and `share` is that of the next run.
+    """
     steps = [Step(gap.remedy, gap.command) for gap in gaps[:1]]
+    if gaps and gaps[0].final:
+        return steps
     unsure = undecided(checks)
     on_labels = [check for check in unsure if check.evidence in ("human", "raters", "program")]
     if on_labels and not any(gap.command == LABEL_MORE for gap in gaps):
         steps += _for_labels(checks, outlook, thresholds, advisor)
-        by_hand = thresholds.model_fields_set & LEVELS["basic"].thresholds.keys()
-        if level and not by_hand and not reaches(level, thresholds.level):
-            steps.append(Step(Note("ask_for_less", level=level), ("certify",)))
+        steps += _ask_for_less(level, thresholds)
     if any(check.name == "error_rate" for check in unsure):
         steps.append(_fix_errors(advisor))
     others = [check for check in unsure if check not in on_labels and check.name != "error_rate"]
-    for step in _for_other_checks(others, thresholds, advisor):
+    for step in _for_other_checks(others, thresholds, share, advisor):
         if step.command == ("certify",) or step.command not in (s.command for s in steps):
             steps.append(step)
     return steps or [Step(Note("label_some_more"), LABEL_MORE)]
 
 
+def _ask_for_less(shown: Level | None, thresholds: Thresholds) -> Iterator[Step]:
+    by_hand = thresholds.model_fields_set & LEVELS["basic"].thresholds.keys()
+    if shown and not by_hand and not reaches(shown, thresholds.level):
+        yield Step(Note("ask_for_less", level=shown), ("certify",))
+
+
 def _for_other_checks(
-    checks: Sequence[Check], thresholds: Thresholds, advisor: Advisor
+    checks: Sequence[Check], thresholds: Thresholds, share: float, advisor: Advisor
 ) -> Iterator[Step]:
-    needs = [(check, _items_needed(check, thresholds.anytime)) for check in checks]
+    risk = thresholds.risk(share)
+    needs = [(check, _items_needed(check, risk, thresholds.anytime)) for check in checks]
     if hopeless := [check.title for check, more in needs if more is None]:
         instead, command = _improve(advisor)
         yield Step(Note("items_will_not_do", checks=hopeless, instead=instead), command)
@@ -117,14 +140,18 @@ def batch_size(wanted: int | None, checks: Sequence[Check], thresholds: Threshol
     return min(max(size, _SMALLEST_BATCH), _LARGEST_BATCH)
 
 
-def outlook_against_raters(checks: Sequence[Check]) -> Outlook:
-    """A bound closes in on its value as the square root of the labels, which gives even odds."""
+def outlook_against_raters(checks: Sequence[Check], risk: float) -> Outlook:
+    """A bound closes in on its value as the square root of the labels, which gives even odds.
+
+    `risk` is the one that the next run may take.
+    """
     growth, labels = 1.0, max((c.n for c in checks if c.evidence == "human"), default=0)
     for check in (c for c in undecided(checks) if c.evidence in ("human", "raters")):
         value, low, threshold = check.value or 0, check.low or 0, check.threshold or 0
-        if value <= threshold:
+        if value <= threshold or not risk:
             return Outlook(labels=None, chance=0.0, cost=inf)
-        growth = max(growth, ((value - low) / (value - threshold)) ** 2)
+        margin = (value - low) * ndtri(risk) / ndtri(1 - check.confidence)
+        growth = max(growth, (margin / (value - threshold)) ** 2)
     more = max(ceil(labels * (growth - 1)), 1)
     return Outlook(labels=more, chance=0.5, cost=2 * more)
 
@@ -135,9 +162,7 @@ def _for_labels(
     more, batch = _more(outlook, "of passing"), batch_size(outlook.labels, checks, thresholds)
     if any(check.evidence == "program" for check in undecided(checks)):
         label = Step(Note("have_the_program_label", more=more), ("certify",))
-    elif not thresholds.anytime:
-        label = Step(Note("label_more_as_a_new_try", more=more), LABEL_MORE)
-    elif batch < (outlook.labels or 0):
+    elif thresholds.anytime and batch < (outlook.labels or 0):
         label = Step(Note("label_a_batch", batch=batch, more=more), LABEL_MORE)
     else:
         label = Step(Note("label_more", more=more), LABEL_MORE)
@@ -184,8 +209,8 @@ def _add(check: Check, more: int, thresholds: Thresholds) -> Step:
     return Step(advice, ("certify",))
 
 
-def _items_needed(check: Check, anytime: bool) -> int | None:
-    """How many more items, grouped as now, are likely to pass a rate; None if no number is."""
+def _items_needed(check: Check, risk: float, anytime: bool) -> int | None:
+    """How many more items, grouped as now, are likely to pass a rate at `risk`, if any."""
     if check.value is None or check.low is None or check.threshold is None:
         return None
     value, low, threshold, tail = check.value, check.low, check.threshold, 1 - check.confidence
@@ -195,5 +220,5 @@ def _items_needed(check: Check, anytime: bool) -> int | None:
     effective_n = size_to_show(value, low, tail, anytime=anytime) or check.n
     # A small sample may have been lucky, so one item at the threshold joins it.
     likely = (value * effective_n + threshold) / (effective_n + 1)
-    needed = size_to_show(likely, threshold, tail, anytime=anytime)
+    needed = size_to_show(likely, threshold, risk, anytime=anytime)
     return None if needed is None else max(ceil(check.n * needed / effective_n) - check.n, 1)

@@ -1,22 +1,24 @@
 """What the data allows, known before any call is paid for."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
+from scipy.special import betainc
 
 from axcal.core.notes import Note
-from axcal.core.policy import Thresholds
+from axcal.core.policy import LEVELS, Thresholds
 from axcal.core.text import plural
 from axcal.decision.checks import Check
-from axcal.decision.gaps import find_gaps
+from axcal.decision.gaps import Gap, find_gaps
 from axcal.decision.levels import Basis
 from axcal.decision.measures import measure
 from axcal.decision.specs import CheckSpec, bases, specs_for
 from axcal.measuring.metrics import Metrics
 from axcal.measuring.observations import ERROR, FAIL, NOT_RUN, PASS, Observations
-from axcal.stats.power import rate_shortfall, smallest
+from axcal.stats.power import misses_to_spare, rate_clears, smallest
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -38,15 +40,22 @@ class Allowance:
 
 
 def allowances(
-    criterion: str, observations: Observations, thresholds: Thresholds, *, candidates: int = 1
+    criterion: str,
+    observations: Observations,
+    thresholds: Thresholds,
+    *,
+    share: float = 1,
+    gaps: Sequence[Gap] = (),
 ) -> list[Allowance]:
     """One entry for each required check, and one for each kind of evidence that is missing.
 
-    Of the verdicts, only which are `NOT_RUN` matters.
+    Of the verdicts, only which are `NOT_RUN` matters. `share` and `gaps` are as for `decide`.
     """
+    if gaps:
+        return [_missing(criterion, gap) for gap in gaps]
     # Labels that cannot certify are no obstacle where weaker evidence can earn something.
     options = [
-        _allowances(criterion, observations, thresholds, basis, candidates)
+        _allowances(criterion, observations, thresholds, basis, share)
         for basis in bases(observations, thresholds)
     ]
     possible = (found for found in options if all(a.misses is not None for a in found))
@@ -58,34 +67,50 @@ def _allowances(
     observations: Observations,
     thresholds: Thresholds,
     basis: Basis,
-    candidates: int,
+    share: float,
 ) -> list[Allowance]:
     specs = specs_for(observations, thresholds, basis)
-    confidence = 1 - thresholds.risk(candidates)
+    confidence = 1 - thresholds.risk(share)
     found = [
         _allowance(criterion, spec, observations, confidence, thresholds.anytime)
         for spec in specs
         if spec.role == "required" and (len(spec.rows) or spec.undefined)
     ]
-    return found + [
-        Allowance(
-            criterion=criterion,
-            name=gap.name,
-            evidence="all",
-            title=gap.name.replace("_", " "),
-            n=0,
-            misses=None,
-            reason=gap.reason,
-        )
-        for gap in find_gaps(observations, specs, thresholds, basis)
-    ]
+    gaps = find_gaps(observations, specs, thresholds, basis)
+    return found + [_missing(criterion, gap) for gap in gaps]
+
+
+def _missing(criterion: str, gap: Gap) -> Allowance:
+    return Allowance(
+        criterion=criterion,
+        name=gap.name,
+        evidence="all",
+        title=gap.name.replace("_", " "),
+        n=0,
+        misses=None,
+        reason=gap.reason,
+    )
+
+
+def too_few_labels(observations: Observations, thresholds: Thresholds, share: float) -> bool:
+    """Whether even a perfect judge could show neither the policy's rates nor the lowest level."""
+    labelled = np.isin(observations.role, ("human", "program"))
+    if not labelled.any() or thresholds.rater_margin:
+        return False
+    for truth, floor in ((FAIL, thresholds.min_tpr), (PASS, thresholds.min_tnr)):
+        groups = len(np.unique(observations.group[labelled & (observations.truth == truth)]))
+        least = min(floor, LEVELS["basic"].rate)
+        if not groups or not rate_clears(groups, groups, least, thresholds.risk(share), False):
+            return True
+    return False
 
 
 def repeat_sample_size(thresholds: Thresholds, repeats: int, *, candidates: int = 1) -> int:
     """How many items to repeat, each from a group of its own where there are enough groups.
 
     Unless the policy's `repeat_items` says otherwise, enough that a judge with a third of the
-    flips that the policy allows passes nine times in ten.
+    flips that the policy allows passes nine times in ten at the policy's confidence. It is the same
+    for every attempt, so that a judge's stored repeats go on serving.
     """
     if repeats < 2:
         return 0
@@ -93,10 +118,15 @@ def repeat_sample_size(thresholds: Thresholds, repeats: int, *, candidates: int 
         return thresholds.repeat_items
     # No sample can show a consistency of 1, but one of this size can refute it.
     threshold = min(thresholds.min_consistency, 0.999)
-    steady, risk = 1 - (1 - threshold) / 3, thresholds.risk(candidates)
+    flips, risk = (1 - threshold) / 3, thresholds.risk(1 / candidates)
 
     def enough(size: float) -> bool:
-        return rate_shortfall(size, steady, threshold, risk, anytime=thresholds.anytime) <= 0.1
+        if not threshold:
+            return True
+        if not rate_clears(size, size, threshold, risk, thresholds.anytime):
+            return False
+        spare = misses_to_spare(size, threshold, risk, thresholds.anytime)
+        return bool(betainc(max(spare, 1e-9), size - spare + 1, flips) <= 0.1)
 
     return ceil(smallest(enough) or 0)
 

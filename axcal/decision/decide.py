@@ -1,10 +1,11 @@
 """The four-way decision on one judge and one criterion."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from axcal.core.notes import Note
-from axcal.core.policy import LEVELS, Level, Thresholds
+from axcal.core.policy import LEVELS, Level, Thresholds, attempt_share
 from axcal.decision import advice, reasons
 from axcal.decision.advice import Advisor, Step
 from axcal.decision.checks import Check
@@ -12,13 +13,33 @@ from axcal.decision.forecast import Outlook, first_batch, label_outlook
 from axcal.decision.gaps import Gap, find_gaps, too_many_ties
 from axcal.decision.levels import UNLEVELLED, Basis, NextLevel, Status, highest_shown, reaches
 from axcal.decision.measures import measure
-from axcal.decision.specs import MEASURES, bases, specs_for
+from axcal.decision.specs import MEASURES, CheckSpec, bases, specs_for
 from axcal.measuring.metrics import Metrics
 from axcal.measuring.observations import FAIL, PASS, Observations
 from axcal.stats.rate import Confusion
 
 EARLY_LOOKS = 3
 """How often one run may ask `clearly_rejected`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    """What a judge's earlier attempts leave to this one. Shares are of the policy's risk.
+
+    Attributes:
+        share: The one at which this decision's bounds are computed.
+        next_share: The one that a run on more labels would get.
+        spent: Whether another judge would need new labels, as these have no risk left.
+        levels: Those that it may show.
+    """
+
+    share: float = 1
+    next_share: float = 1
+    spent: bool = False
+    levels: tuple[Level, ...] = tuple(LEVELS)
+
+
+_WHOLE_RISK = Terms()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,8 +52,9 @@ class Decision:
     gaps: list[Gap]
     thresholds: Thresholds
     observations: Observations = field(repr=False, compare=False)
-    candidates: int
-    tied: float
+    terms: Terms
+    tied: int
+    remarks: Sequence[Note]
     advisor: Advisor
 
     @cached_property
@@ -49,10 +71,10 @@ class Decision:
         policy, checks = self.thresholds.for_level("basic"), self.checks
         if policy.confidence != self.thresholds.confidence:
             specs = (s for s in specs_for(self.observations, policy) if s.name in MEASURES)
-            metrics = Metrics(self.observations, 1 - policy.risk(self.candidates), policy.anytime)
+            metrics = Metrics(self.observations, 1 - policy.risk(self.terms.share), policy.anytime)
             checks = [measure("", spec, metrics) for spec in specs]
         shown = highest_shown({c.name: c.low for c in checks if c.evidence == "human"})
-        settled = (at for at in LEVELS if not too_many_ties(self.tied, policy.for_level(at)))
+        settled = filter(self._has_few_ties, self.terms.levels)
         return [None, *(level for level in settled if reaches(shown, level))][-1]
 
     @cached_property
@@ -60,23 +82,30 @@ class Decision:
         """None at the top, without labels of both classes, and where no level can be earned."""
         above = [level for level in LEVELS if not reaches(self.level, level)]
         unlevelled = self.basis in UNLEVELLED or self.thresholds.rater_margin
-        if unlevelled or not above or not self.observations.has_both_classes("human"):
+        if unlevelled or not above or not self.terms.next_share:
+            return None
+        if not self.observations.has_both_classes("human"):
             return None
         policy = self.thresholds.for_level(above[0])
-        found = label_outlook(self.observations, policy, candidates=self.candidates)
-        if too_many_ties(self.tied, policy):
+        found = label_outlook(self.observations, policy, share=self.terms.next_share)
+        if not self._has_few_ties(above[0]):
             return NextLevel(level=above[0], labels=None, chance=0.0)
         return NextLevel(level=above[0], labels=found.labels, chance=found.chance)
+
+    def _has_few_ties(self, level: Level) -> bool:
+        return not too_many_ties(self.tied, self.observations, self.thresholds.for_level(level))
 
     @cached_property
     def level_line(self) -> Note:
         """The level, what it is fit for, and what the next would take."""
-        return reasons.level_line(self.level, self.next_level, self.basis)
+        labelled = self.observations.has_both_classes("human")
+        return reasons.level_line(self.level, self.next_level, self.basis, labelled=labelled)
 
     @cached_property
     def reasons(self) -> list[Note]:
         """Why this status, worst first."""
-        return reasons.reasons(self.status, self.basis, self.checks, self.gaps)
+        found = reasons.reasons(self.status, self.basis, self.checks, self.gaps)
+        return [*found[:1], *self.remarks, *found[1:]]
 
     @cached_property
     def notes(self) -> list[Note]:
@@ -103,29 +132,53 @@ class Decision:
         if self.status == "certified":
             wanted = self.next_level.labels if self.next_level else None
         elif not self.observations.has_both_classes("human"):
-            wanted = first_batch(self.thresholds, candidates=self.candidates)
+            wanted = first_batch(self.thresholds, share=self.terms.next_share or attempt_share(1))
+        if not self.terms.next_share:
+            wanted = self._labels_to_start_again
         return advice.batch_size(wanted, self.checks, self.thresholds)
+
+    @cached_property
+    def _labels_to_start_again(self) -> int:
+        """For a sample with as many defects as this one has."""
+        bad, labels = (len(self.observations.rows("human", *t)) for t in ([FAIL], [FAIL, PASS]))
+        defects = round((bad + 1) / (labels + 2), 2)
+        share = attempt_share(1) / self.advisor.candidates
+        return first_batch(self.thresholds, share=share, defects=min(max(defects, 0.05), 0.95))
 
     @cached_property
     def _outlook(self) -> Outlook:
         role = "program" if self.basis == "program" else "human"
+        share = self.terms.next_share
         if self.basis == "raters":
-            return advice.outlook_against_raters(self.checks)
-        return label_outlook(
-            self.observations, self.thresholds, candidates=self.candidates, role=role
-        )
+            return advice.outlook_against_raters(self.checks, self.thresholds.risk(share))
+        return label_outlook(self.observations, self.thresholds, share=share, role=role)
 
     @cached_property
     def _steps(self) -> list[Step]:
+        terms, advisor = self.terms, self.advisor
         if self.status == "certified":
             return []
         if self.status == "rejected":
-            return advice.after_rejection(self.checks, self.advisor)
-        if self.status == "provisional":
-            return [advice.after_provisional(self._outlook, labelled=bool(self.confusion))]
-        return advice.while_inconclusive(
-            self.checks, self.gaps, self._outlook, self.thresholds, self.level, self.advisor
-        )
+            steps = advice.after_rejection(self.checks, advisor)
+        elif not terms.next_share:
+            steps = []
+        elif self.status == "provisional":
+            steps = [advice.after_provisional(self._outlook, labelled=bool(self.confusion))]
+        else:
+            steps = advice.while_inconclusive(
+                self.checks,
+                self.gaps,
+                self._outlook,
+                self.thresholds,
+                level=self.level,
+                share=terms.next_share,
+                advisor=advisor,
+            )
+        if terms.spent:
+            # Only `looks: any` can go on without it, and then only for the judge as it is.
+            again = advice.start_again(self._labels_to_start_again, advisor)
+            return [*steps, again] if self.status != "rejected" else [again, *steps]
+        return steps
 
 
 def decide(
@@ -133,50 +186,54 @@ def decide(
     observations: Observations,
     thresholds: Thresholds,
     *,
-    candidates: int = 1,
-    tied: float = 0,
+    terms: Terms = _WHOLE_RISK,
+    tied: int = 0,
+    gaps: Sequence[Gap] = (),
+    remarks: Sequence[Note] = (),
     advisor: Advisor | None = None,
 ) -> Decision:
     """Decide on bounds.
 
     Every `required` check must pass. They need no correction for their number: a judge that falls
     short on one measure is certified only if that very check passes. A `veto` is a check that
-    only has to not fail. Any one of them rejects, so they share their risk.
+    only has to not fail. Any one of them rejects, so they share one risk of a false rejection.
+    That one is the policy's whole, or a blind spot would grow easier to hide with each attempt.
 
     Args:
         criterion: Its id.
         observations: The judge's verdicts on it.
         thresholds: The policy for it.
-        candidates: How many judges compete for it.
-        tied: The share of labelled responses that were left out because their raters tie.
+        terms: Its share of the risk.
+        tied: How many labelled responses were left out because their raters tie.
+        gaps: What is known to be wrong with the evidence, which the table cannot show.
+        remarks: What else to give among the reasons.
         advisor: What the next steps need to know of the project.
     """
 
     def decide_on(basis: Basis) -> Decision:
         """`basis` is the kind of evidence that the certificate would rest on."""
         specs = specs_for(observations, thresholds, basis)
-        risk, vetoes = thresholds.risk(candidates), sum(spec.shares_risk for spec in specs)
-        checks = []
+        vetoes, checks = sum(spec.shares_risk for spec in specs), []
         for spec in specs:
-            confidence = 1 - (risk / vetoes if spec.shares_risk else risk)
-            checks.append(
-                measure(criterion, spec, Metrics(observations, confidence, thresholds.anytime))
-            )
-        gaps = find_gaps(observations, specs, thresholds, basis, tied)
+            risk = thresholds.risk(1 / vetoes if spec.shares_risk else terms.share)
+            metrics = Metrics(observations, 1 - risk, thresholds.anytime)
+            checks.append(measure(criterion, spec, metrics))
+        missing = [*gaps, *find_gaps(observations, specs, thresholds, basis, tied)]
         status: Status = "provisional" if basis == "planted" else "certified"
         if any(check.outcome == "fail" for check in checks):
             status = "rejected"
-        elif gaps or any(check.role == "required" and check.outcome != "pass" for check in checks):
+        elif missing or any(c.role == "required" and c.outcome != "pass" for c in checks):
             status = "inconclusive"
         return Decision(
             status=status,
             basis=basis,
             checks=checks,
-            gaps=gaps,
+            gaps=missing,
             thresholds=thresholds,
             observations=observations,
-            candidates=candidates,
+            terms=terms,
             tied=tied,
+            remarks=remarks,
             advisor=advisor or Advisor(),
         )
 
@@ -192,7 +249,7 @@ def decide(
 
 
 def clearly_rejected(
-    observations: Observations, thresholds: Thresholds, *, candidates: int = 1
+    observations: Observations, thresholds: Thresholds, *, share: float = 1
 ) -> bool:
     """Whether a random sample of whole groups already shows that the rest need not be judged.
 
@@ -202,12 +259,27 @@ def clearly_rejected(
     """
     # Human labels outside the sample could yet make subtle defects a matter of report only.
     specs = [spec for spec in specs_for(observations, thresholds) if spec.severity != "subtle"]
-    for spec in specs:
-        risk = thresholds.risk(candidates) / (EARLY_LOOKS * len(specs))
-        check = measure("", spec, Metrics(observations, 1 - risk, thresholds.anytime))
-        if check.name == "error_rate":
-            if check.low is not None and check.low > thresholds.max_error_rate:
-                return True
-        elif check.outcome == "fail":
-            return True
-    return False
+    risk = thresholds.risk(share) / (EARLY_LOOKS * max(len(specs), 1))
+    return any(_fails(spec, observations, thresholds, risk) for spec in specs)
+
+
+def rejected_on_open_items(observations: Observations, thresholds: Thresholds) -> bool:
+    """Whether the open items alone reject the judge. They are real responses, judged once."""
+    specs = specs_for(observations, thresholds)
+    vetoes = sum(spec.shares_risk for spec in specs)
+    return any(
+        _fails(
+            spec, observations, thresholds, thresholds.risk(1 / vetoes if spec.shares_risk else 1)
+        )
+        for spec in specs
+    )
+
+
+def _fails(
+    spec: CheckSpec, observations: Observations, thresholds: Thresholds, risk: float
+) -> bool:
+    """On part of the evidence, the error rate too must fail by its bound."""
+    check = measure("", spec, Metrics(observations, 1 - risk, thresholds.anytime))
+    if check.name == "error_rate":
+        return check.low is not None and check.low > thresholds.max_error_rate
+    return check.outcome == "fail"

@@ -7,7 +7,7 @@ from math import inf
 import numpy as np
 
 from axcal.core.errors import InputError
-from axcal.core.policy import LEVELS, Thresholds
+from axcal.core.policy import LEVELS, Level, Thresholds, attempt_share
 from axcal.decision.plan import Expected, chance_with, labels_needed, target_of
 from axcal.decision.specs import CheckSpec, bases, specs_for
 from axcal.measuring.metrics import Metrics
@@ -33,18 +33,18 @@ class Outlook:
 
 
 def label_outlook(
-    observations: Observations, thresholds: Thresholds, *, candidates: int = 1, role: str = "human"
+    observations: Observations, thresholds: Thresholds, *, share: float = 1, role: str = "human"
 ) -> Outlook:
     """What more labels like the present ones would do for TPR, TNR, accuracy and kappa.
 
     Judges are drawn from the posterior of the confusion matrix, and each is given more labels.
     The size is the least that gets two thirds of the chance that the largest would.
     """
-    if not observations.has_both_classes(role):
+    if not share or not observations.has_both_classes(role):
         return Outlook(labels=None, chance=0.0, cost=inf)
     confusion = Metrics(observations).confusion(observations.rows(role))
     rng, counts = np.random.default_rng(0), np.array(astuple(confusion))
-    target = _target(observations, thresholds, candidates, role)
+    target = _target(observations, thresholds, share, role)
     judges = rng.dirichlet(counts / target.effects[2] + 0.5, _DRAWS)
     chances = target.chances(judges, _SIZES, rng, start=counts)
     if chances[-1] < _WORTH_TRYING:
@@ -58,7 +58,7 @@ def label_outlook(
 
 
 def pass_chance(
-    pilot: Observations, planned: Observations, thresholds: Thresholds, *, candidates: int = 1
+    pilot: Observations, planned: Observations, thresholds: Thresholds, *, share: float = 1
 ) -> float | None:
     """The chance that a judge which did as in `pilot` is certified on evidence shaped as `planned`.
 
@@ -67,6 +67,8 @@ def pass_chance(
     """
     rng, basis = np.random.default_rng(0), bases(planned, thresholds)[0]
     specs = specs_for(planned, thresholds, basis)
+    if not share:
+        return 0.0
     if basis in ("raters", "examples") or any(s.undefined and s.threshold for s in specs):
         return None
     passes = np.ones(_DRAWS, bool)
@@ -74,7 +76,7 @@ def pass_chance(
         if not (len(pilot.rows("defect")) and len(pilot.rows("source", PASS))):
             return None
     elif pilot.has_both_classes(basis) and planned.has_both_classes(basis):
-        target, cells = _target(planned, thresholds, candidates, basis, pilot), []
+        target, cells = _target(planned, thresholds, share, basis, pilot), []
         for truth, effect in zip((FAIL, PASS), target.effects, strict=False):
             n = len(planned.rows(basis, truth))
             hits = n * _predicted(pilot, pilot.rows(basis, truth), n / effect, rng)
@@ -87,7 +89,7 @@ def pass_chance(
         return spec.name, spec.evidence, spec.subject
 
     seen = {key(spec): spec.rows for spec in specs_for(pilot, thresholds, basis)}
-    risk, vetoes = thresholds.risk(candidates), sum(spec.shares_risk for spec in specs)
+    risk, vetoes = thresholds.risk(share), sum(spec.shares_risk for spec in specs)
     for spec in specs:
         if spec.evidence != "planted" or spec.threshold is None or key(spec) not in seen:
             continue
@@ -100,12 +102,12 @@ def pass_chance(
         else:
             # A recipe has few rows in the pilot, so it starts from a rate of nine in ten.
             rate = _predicted(pilot, seen[key(spec)], size, rng, prior=(4.5, 0.5))
-            misses, tail = (1 - rate) * size, risk / max(vetoes, 1)
+            misses, tail = (1 - rate) * size, thresholds.risk() / max(vetoes, 1)
             passes &= ~rate_clears(misses, size, 1 - spec.threshold, tail, thresholds.anytime)
     return float(passes.mean())
 
 
-def first_batch(thresholds: Thresholds, *, candidates: int = 1) -> int:
+def first_batch(thresholds: Thresholds, *, share: float = 1, defects: float = 0.5) -> int:
     """Labels to start with: enough for a judge that is right nine times in ten.
 
     Where the policy asks for that much, the judge is halfway from there to perfect. Under
@@ -113,40 +115,35 @@ def first_batch(thresholds: Thresholds, *, candidates: int = 1) -> int:
     """
     power = 0.5 if thresholds.anytime else 0.9
     try:
-        return labels_needed(thresholds, power=power, candidates=candidates)
+        return labels_needed(thresholds, Expected(defects=defects), power=power, share=share)
     except InputError:
         floors = (thresholds.min_tpr, thresholds.min_tnr, thresholds.min_accuracy)
         rate = (1 + max(*floors, (1 + thresholds.min_kappa) / 2)) / 2
-        expected = Expected(tpr=rate, tnr=rate)
-        return labels_needed(thresholds, expected, power=power, candidates=candidates)
+        return labels_needed(thresholds, Expected(tpr=rate, tnr=rate), power=power, share=share)
 
 
-def starting_policy(samples: Sequence[tuple[int, float]]) -> Thresholds:
-    """A policy that a 0.9/0.9 judge is likely to meet on the labels at hand.
+def starting_level(samples: Sequence[tuple[int, float]]) -> Level:
+    """The highest level that a 0.9/0.9 judge is likely to show at its first try, or else `basic`.
 
-    Each sample is a criterion's independent labels and their defective share. The level is the
-    highest that is likely, or else `basic`. Looks are `any`, unless the wider bounds would spoil a
-    first run that one fixed look would probably pass.
+    Each sample is a criterion's independent labels and their defective share.
 
-    >>> [(p.level, p.looks) for p in map(starting_policy, ([], [(150, 0.15)], [(600, 0.5)]))]
-    [('basic', 'any'), ('basic', 1), ('standard', 'any')]
+    >>> [starting_level(samples) for samples in ([], [(150, 0.15)], [(600, 0.5)])]
+    ['basic', 'basic', 'standard']
     """
 
-    def chance(policy: Thresholds) -> float:
-        # The labels come all at once, so there is no earlier look to pass at.
-        judges = ((n, Expected(defects=min(max(share, 0.01), 0.99))) for n, share in samples)
-        return min((chance_with(n, policy, judge, at_once=True) for n, judge in judges), default=0)
+    def chance(level: Level) -> float:
+        policy, share = Thresholds(level=level), attempt_share(1)
+        judges = ((n, Expected(defects=min(max(bad, 0.01), 0.99))) for n, bad in samples)
+        return min((chance_with(n, policy, judge, share=share) for n, judge in judges), default=0)
 
-    likely = [level for level in LEVELS if chance(Thresholds(level=level)) >= _LIKELY]
-    level = likely[-1] if likely else "basic"
-    once, anytime = Thresholds(level=level), Thresholds(level=level, looks="any")
-    return once if chance(once) >= 0.5 and chance(anytime) < _LIKELY else anytime
+    likely = [level for level in LEVELS if chance(level) >= _LIKELY]
+    return likely[-1] if likely else "basic"
 
 
 def _target(
     observations: Observations,
     thresholds: Thresholds,
-    candidates: int,
+    share: float,
     role: str,
     pilot: Observations | None = None,
 ) -> Target:
@@ -160,7 +157,7 @@ def _target(
         )
         for truths in ((FAIL,), (PASS,), (FAIL, PASS))
     )
-    return target_of(thresholds, candidates, (tpr, tnr, both))
+    return target_of(thresholds, share, (tpr, tnr, both))
 
 
 def _effect(

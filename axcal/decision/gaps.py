@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from axcal.core.notes import Note
-from axcal.core.policy import Thresholds
+from axcal.core.policy import ATTEMPT_SHARES, Thresholds, attempt_share
 from axcal.core.text import plural
 from axcal.decision.levels import Basis
 from axcal.decision.specs import CheckSpec
@@ -21,17 +21,35 @@ _LABEL_TIES = ("label", "--pick", "ties")
 
 
 class Gap(NamedTuple):
-    """`command` holds the arguments of the axcal command that goes with the remedy."""
+    """`command` holds the arguments of the axcal command that goes with the remedy.
+
+    While a `final` one stands, nothing else is worth advising.
+    """
 
     name: str
     reason: Note
     remedy: Note
     command: tuple[str, ...] = LABEL_MORE
+    final: bool = False
+
+    @classmethod
+    def spent(cls, *, opened: bool = False) -> "Gap":
+        """No label is left to measure on: they have had all their attempts, or are `opened`."""
+        reason = (
+            Note("no_sealed_labels") if opened else Note("risk_spent", count=len(ATTEMPT_SHARES))
+        )
+        return cls("spent", reason, Note("label_some_more"), final=True)
 
 
-def too_many_ties(tied: float, thresholds: Thresholds) -> bool:
-    """Ties are the hard items. More of them than the judge may miss would hide its misses."""
-    return tied > 1 - thresholds.min_accuracy + 1e-9
+def too_many_ties(tied: int, observations: Observations, thresholds: Thresholds) -> bool:
+    """Ties are the hard items, and may all be of one class.
+
+    More of them than the judge may miss of that class would hide its misses.
+    """
+    for truth, floor in ((FAIL, thresholds.min_tpr), (PASS, thresholds.min_tnr)):
+        if tied > (1 - floor) * (tied + len(observations.rows("human", truth))) + 1e-9:
+            return True
+    return False
 
 
 def find_gaps(
@@ -39,14 +57,16 @@ def find_gaps(
     specs: Sequence[CheckSpec],
     thresholds: Thresholds,
     basis: Basis,
-    tied: float = 0,
+    tied: int = 0,
 ) -> list[Gap]:
     """What is missing for a certificate on this basis, most basic first."""
     if basis in ("program", "examples"):
         return list(_own_labels(observations, basis))
     gaps = []
-    if basis == "human" and too_many_ties(tied, thresholds):
-        gaps.append(Gap("ties", Note("many_ties", share=tied), Note("settle_ties"), _LABEL_TIES))
+    if basis == "human" and too_many_ties(tied, observations, thresholds):
+        bad, good = (len(observations.rows("human", truth)) for truth in (FAIL, PASS))
+        reason = Note("many_ties", count=tied, bad=bad, good=good)
+        gaps.append(Gap("ties", reason, Note("settle_ties"), _LABEL_TIES))
     if basis == "planted" or not observations.has_both_classes("human"):
         return gaps + _without_labels(observations, specs, thresholds)
     return gaps + list(_few_raters(observations) if basis == "raters" else ())
@@ -107,9 +127,9 @@ def _labels_lacking(specs: Sequence[CheckSpec], thresholds: Thresholds) -> str:
     """The fewest responses of each missing class on which a perfect judge would pass."""
     measured = {spec.name for spec in specs if spec.evidence == "human" and not spec.undefined}
     classes = (("tpr", "defective", thresholds.min_tpr), ("tnr", "good", thresholds.min_tnr))
-    lacking = []
+    lacking, risk = [], thresholds.risk(attempt_share(1))
     for name, kind, threshold in classes:
         if name not in measured:
-            size = size_to_show(1, threshold, thresholds.risk(), anytime=thresholds.anytime)
+            size = size_to_show(1, threshold, risk, anytime=thresholds.anytime)
             lacking.append(plural(ceil(size), f"{kind} response") if size else f"{kind} responses")
     return " and ".join(lacking)

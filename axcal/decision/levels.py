@@ -48,6 +48,10 @@ def reaches(level: Level | None, floor: Level) -> bool:
     return level is not None and LEVELS[level].rate >= LEVELS[floor].rate
 
 
+def levels_up_to(level: Level | None) -> tuple[Level, ...]:
+    return tuple(lower for lower in LEVELS if reaches(level, lower))
+
+
 def lowest(levels: Iterable[Level | None]) -> Level | None:
     """A judge's level over its criteria: None if any has none."""
     found = set(levels)
@@ -67,15 +71,15 @@ def highest_shown(lows: Mapping[str, float | None]) -> Level | None:
     return None
 
 
-def below_defaults(policy: Mapping[str, Any]) -> dict[str, str]:
-    """Each threshold of a bound policy that is weaker than its default, in words.
+def below_defaults(policy: Mapping[str, Any], level: Level = "standard") -> dict[str, str]:
+    """Each threshold of a bound policy that is weaker than its level has it, in words.
 
-    >>> below_defaults({"min_tpr": 0.1, "min_tnr": 0.9, "max_error_rate": 0.2})
-    {'min_tpr': 'min_tpr 0.1 (default 0.8)', 'max_error_rate': 'max_error_rate 0.2 (default 0.05)'}
+    >>> below_defaults({"min_tpr": 0.1, "min_tnr": 0.7, "max_error_rate": 0.2}, "basic")
+    {'min_tpr': 'min_tpr 0.1 (default 0.7)', 'max_error_rate': 'max_error_rate 0.2 (default 0.05)'}
     """
     weaker = {}
-    for key, field in Thresholds.model_fields.items():
-        value, default = policy.get(key, field.default), field.default
+    for key, default in Thresholds(level=level):
+        value = policy.get(key, default)
         floor, ceiling = key.startswith("min_") or key == "confidence", key.startswith("max_")
         if (floor and value < default) or (ceiling and value > default):
             weaker[key] = f"{key} {value:g} (default {default:g})"

@@ -6,6 +6,7 @@ import numpy as np
 
 from axcal.core.policy import Thresholds
 from axcal.decision.checks import Check, CheckOutcome
+from axcal.decision.levels import Basis
 from axcal.decision.specs import CheckSpec, specs_for
 from axcal.measuring.metrics import Metrics
 from axcal.measuring.observations import ERROR, FAIL, PASS, SKIP, Flags, Observations, Rows
@@ -38,11 +39,11 @@ def measure(criterion: str, spec: CheckSpec, metrics: Metrics) -> Check:
 
 
 def rows_behind(
-    observations: Observations, thresholds: Thresholds
+    observations: Observations, thresholds: Thresholds, basis: Basis
 ) -> dict[tuple[str, str, str | None], tuple[Rows, Flags]]:
     """For each check's name, evidence and subject: its rows, and which of them count as right."""
     found = {}
-    for spec in specs_for(observations, thresholds):
+    for spec in specs_for(observations, thresholds, basis):
         rows = spec.rows
         if spec.evidence == "raters":
             rows = rows[observations.truth[rows] == (FAIL if spec.name == "tpr" else PASS)]

@@ -3,28 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from math import ceil
+from math import ceil, prod
 
 import numpy as np
 
 from axcal.core.errors import InputError
 from axcal.core.policy import LEVELS, Level, Thresholds
 from axcal.core.results import OPTIONAL
-from axcal.decision.allowance import repeat_sample_size
-from axcal.stats.power import (
-    MOST_ITEMS,
-    Target,
-    judged,
-    kappa_of,
-    kappa_shortfall,
-    rate_shortfall,
-    smallest,
-)
+from axcal.stats.bounds import binary_kappa
+from axcal.stats.power import MOST_ITEMS, Target, rate_chance, smallest
 
-# How the chance of falling short is shared out. Labels cost the most, so they get the most.
-_FOR_LABELS, _FOR_SOURCES, _FOR_REPEATS = 0.6, 0.3, 0.1
+# How the chance of falling short is shared out. Repeats cost little, so they get little of it.
+_FOR_EVIDENCE, _FOR_REPEATS = 0.8, 0.2
 
-_RUNS = 1000
+_RUNS, _RUNS_OF_MANY_LOOKS = 4000, 1000
 _LOOKS = 20 * np.unique(np.geomspace(1, MOST_ITEMS / 20, 110).round())
 """Simulated looks: after every 20 labels at first, and then after every tenth more."""
 
@@ -54,6 +46,12 @@ class Expected:
         if not 1 <= self.group_size <= MOST_ITEMS:
             raise InputError(f"group_size is {self.group_size}; give 1 to {MOST_ITEMS:,}")
 
+    @property
+    def cells(self) -> tuple[float, float, float, float]:
+        """The shares of TP, FN, FP and TN."""
+        bad, good = self.defects, 1 - self.defects
+        return bad * self.tpr, bad * (1 - self.tpr), good * (1 - self.tnr), good * self.tnr
+
 
 @dataclass(frozen=True, kw_only=True)
 class LevelPlan:
@@ -68,28 +66,28 @@ _USUAL = Expected()
 
 
 def level_plans(
-    policies: Sequence[tuple[Thresholds, int]],
+    policies: Sequence[tuple[Thresholds, float]],
     expected: Expected,
     *,
     power: float,
     labels: int | None,
 ) -> list[LevelPlan]:
-    """For each level, the worst case among criteria, each given as a policy and its candidates."""
+    """For each level, the worst case among criteria, each given as a policy and its risk share."""
     plans = []
     for level in LEVELS:
-        own = {(policy.for_level(level), rivals) for policy, rivals in policies}
+        own = {(policy.for_level(level), share) for policy, share in policies}
         try:
-            needed = max(labels_needed(p, expected, power=power, candidates=n) for p, n in own)
+            needed = max(labels_needed(p, expected, power=power, share=s) for p, s in own)
         except InputError:
             needed = None
-        chances = (chance_with(labels, p, expected, candidates=n) for p, n in own if labels)
+        chances = (chance_with(labels, p, expected, share=s) for p, s in own if labels)
         plans.append(LevelPlan(level=level, labels=needed, chance=min(chances, default=None)))
     return plans
 
 
 @cache
 def labels_needed(
-    thresholds: Thresholds, expected: Expected = _USUAL, *, power: float = 0.9, candidates: int = 1
+    thresholds: Thresholds, expected: Expected = _USUAL, *, power: float = 0.9, share: float = 1
 ) -> int:
     """Human labels to collect, for a chance of `power` that the judge is certified.
 
@@ -97,110 +95,82 @@ def labels_needed(
     Raises InputError when the expected judge does not meet the policy, so no number would do.
     """
     tpr, tnr, defects = expected.tpr, expected.tnr, expected.defects
-    accuracy, risk = defects * tpr + (1 - defects) * tnr, thresholds.risk(candidates)
-    rates = (
-        ("tpr", tpr, thresholds.min_tpr, defects),
-        ("tnr", tnr, thresholds.min_tnr, 1 - defects),
-        ("accuracy", accuracy, thresholds.min_accuracy, 1.0),
-    )
-    for name, rate, threshold, _ in rates:
-        _must_exceed(name, rate, threshold)
+    _must_exceed("tpr", tpr, thresholds.min_tpr)
+    _must_exceed("tnr", tnr, thresholds.min_tnr)
+    _must_exceed("accuracy", defects * tpr + (1 - defects) * tnr, thresholds.min_accuracy)
     advice = "label a sample nearer to half defective, or ask for a lower level"
-    _must_exceed("kappa", kappa_of(judged(tpr, tnr, defects)), thresholds.min_kappa, advice)
-
+    _must_exceed("kappa", float(binary_kappa(*expected.cells)), thresholds.min_kappa, advice)
     if thresholds.anytime:
-        chances = _simulated(_LOOKS, thresholds, expected, candidates)
-        return _size("labels", lambda n: 1 - np.interp(n, _LOOKS, chances, left=0), 1 - power)
-
-    def shortfall(labels: float) -> float:
-        effective_n = _effective_n(labels, 1, accuracy, expected)
-        return kappa_shortfall(effective_n, tpr, tnr, defects, thresholds.min_kappa, risk) + sum(
-            rate_shortfall(_effective_n(labels, share, rate, expected), rate, threshold, risk)
-            for _, rate, threshold, share in rates
-        )
-
-    return _size("labels", shortfall, _FOR_LABELS * (1 - power))
+        chances = _simulated(_LOOKS, thresholds, expected, share)
+        return _size("labels", lambda size: np.interp(size, _LOOKS, chances, left=0), power)
+    needed = 1 - _FOR_EVIDENCE * (1 - power)
+    return _size("labels", lambda n: chance_with(n, thresholds, expected, share=share), needed)
 
 
 def chance_with(
-    labels: int,
-    thresholds: Thresholds,
-    expected: Expected,
-    *,
-    candidates: int = 1,
-    at_once: bool = False,
+    labels: int, thresholds: Thresholds, expected: Expected, *, share: float = 1
 ) -> float:
     """The chance that the checks on this many labels pass; under `looks: any`, at some look."""
-    sizes = np.append(_LOOKS[(labels > _LOOKS) & (thresholds.anytime and not at_once)], labels)
-    return float(_simulated(sizes, thresholds, expected, candidates)[-1])
+    sizes = np.append(_LOOKS[(labels > _LOOKS) & thresholds.anytime], labels)
+    return float(_simulated(sizes, thresholds, expected, share)[-1])
 
 
-def target_of(
-    thresholds: Thresholds, candidates: int, effects: tuple[float, float, float]
-) -> Target:
+def target_of(thresholds: Thresholds, share: float, effects: tuple[float, float, float]) -> Target:
     return Target(
         tpr=thresholds.min_tpr,
         tnr=thresholds.min_tnr,
         accuracy=thresholds.min_accuracy,
         kappa=thresholds.min_kappa,
-        tail=thresholds.risk(candidates),
+        tail=thresholds.risk(share),
         anytime=thresholds.anytime,
         effects=effects,
     )
 
 
 def sources_needed(
-    thresholds: Thresholds, expected: Expected, *, power: float, candidates: int
+    thresholds: Thresholds, expected: Expected, *, power: float, share: float
 ) -> int:
-    """Unrelated good responses, each of which takes one defect of each severity."""
-    rates = [("tpr", expected.tpr, thresholds.min_tpr)] * 2  # Blatant and moderate.
-    rates.append(("tnr", expected.tnr, thresholds.min_tnr))
-    if thresholds.human_labels == "optional":
-        rates.append(("tpr_subtle", expected.tpr_subtle, thresholds.min_tpr_subtle))
+    """For a provisional certificate: good responses that each take a defect of each severity."""
+    rates = [
+        ("tpr", expected.tpr, thresholds.min_tpr),  # Blatant.
+        ("tpr", expected.tpr, thresholds.min_tpr),  # Moderate.
+        ("tpr_subtle", expected.tpr_subtle, thresholds.min_tpr_subtle),
+        ("tnr", expected.tnr, thresholds.min_tnr),
+    ]
     for name, rate, threshold in rates:
         _must_exceed(name, rate, threshold)
-    risk = thresholds.risk(candidates)
-    return _size(
-        "sources",
-        lambda size: sum(
-            rate_shortfall(size, rate, floor, risk, anytime=thresholds.anytime)
-            for _, rate, floor in rates
-        ),
-        _FOR_SOURCES * (1 - power),
-    )
+    risk, anytime = thresholds.risk(share), thresholds.anytime
+
+    def chance(size: int) -> float:
+        return prod(rate_chance(size, rate, floor, risk, anytime) for _, rate, floor in rates)
+
+    return _size("sources", chance, 1 - _FOR_EVIDENCE * (1 - power))
 
 
 def repeated_needed(
-    thresholds: Thresholds, expected: Expected, *, repeats: int, power: float, candidates: int
+    thresholds: Thresholds, expected: Expected, *, power: float, share: float
 ) -> int:
-    """Items to repeat: as many as `certify` takes by itself, or more for an unsteady judge."""
-    if repeats < 2:
-        return 0
+    """Items to repeat, for the consistency check to pass."""
     rate, floor = expected.consistency, thresholds.min_consistency
     _must_exceed("consistency", rate, floor)
-    needed = _size(
-        "repeated items",
-        lambda size: rate_shortfall(
-            size, rate, floor, thresholds.risk(candidates), anytime=thresholds.anytime
-        ),
-        _FOR_REPEATS * (1 - power),
-    )
-    return max(needed, repeat_sample_size(thresholds, repeats, candidates=candidates))
+    risk, anytime = thresholds.risk(share), thresholds.anytime
+    needed = 1 - _FOR_REPEATS * (1 - power)
+    return _size("repeated items", lambda n: rate_chance(n, rate, floor, risk, anytime), needed)
 
 
 def _simulated(
-    sizes: np.ndarray, thresholds: Thresholds, expected: Expected, candidates: int
+    sizes: np.ndarray, thresholds: Thresholds, expected: Expected, share: float
 ) -> np.ndarray:
     """The chance of a pass at each size, from seeded runs."""
-    tpr, tnr, defects = expected.tpr, expected.tnr, expected.defects
-    cells = [defects * tpr, defects * (1 - tpr), (1 - defects) * (1 - tnr), (1 - defects) * tnr]
+    cells, defects = expected.cells, expected.defects
     typical = min(float(sizes[-1]), 200 * expected.group_size)
+    classes = ((defects, expected.tpr), (1 - defects, expected.tnr), (1, cells[0] + cells[3]))
     bad, good, both = (
-        typical * share / _effective_n(typical, share, rate, expected)
-        for share, rate in ((defects, tpr), (1 - defects, tnr), (1, cells[0] + cells[3]))
+        typical * part / _effective_n(typical, part, rate, expected) for part, rate in classes
     )
-    target = target_of(thresholds, candidates, (bad, good, both))
-    return target.chances(np.tile(cells, (_RUNS, 1)), sizes, np.random.default_rng(0))
+    judges = np.tile(cells, (_RUNS_OF_MANY_LOOKS if thresholds.anytime else _RUNS, 1))
+    target = target_of(thresholds, share, (bad, good, both))
+    return target.chances(judges, sizes, np.random.default_rng(0))
 
 
 def _effective_n(labels: float, share: float, rate: float, expected: Expected) -> float:
@@ -212,8 +182,8 @@ def _effective_n(labels: float, share: float, rate: float, expected: Expected) -
     return items * (misses + together) / (effect * misses + together**2)
 
 
-def _size(what: str, shortfall: Callable[[float], float], allowed: float) -> int:
-    size = smallest(lambda size: shortfall(size) <= allowed, precision=0.005)
+def _size(what: str, chance: Callable[[int], float], needed: float) -> int:
+    size = smallest(lambda size: chance(ceil(size)) >= needed, precision=0.005)
     if size is None:
         raise InputError(
             f"this would take over {MOST_ITEMS:,} {what}: the expected judge is too close to "

@@ -30,16 +30,20 @@ def reasons(status: Status, basis: Basis, checks: Checks, gaps: Sequence[Gap]) -
     """Failures if there are any; else what is missing or undecided; else what was shown."""
     if status == "rejected":
         return _failures(checks)
+    if final := [gap.reason for gap in gaps if gap.final]:
+        return final
     if status == "inconclusive":
         return [gap.reason for gap in gaps] + [_shortfall(check) for check in undecided(checks)]
     return [Note("all_checks_pass", basis=BASIS_WORDS[basis], shown=_shown(basis, checks))]
 
 
-def level_line(level: Level | None, above: NextLevel | None, basis: Basis) -> Note:
+def level_line(
+    level: Level | None, above: NextLevel | None, basis: Basis, *, labelled: bool
+) -> Note:
     """The level, what it is fit for, and what the next would take."""
     if basis in UNLEVELLED:
         return Note("basis_has_no_level")
-    if not level and not above:
+    if not labelled:
         return Note("level_needs_labels")
     line = (
         Note("level", level=level, fit_for=LEVELS[level].fit_for)

@@ -31,7 +31,8 @@ class CheckSpec:
     @property
     def shares_risk(self) -> bool:
         """Vetoes are many, so they share one risk. Labels keep their full power to reject."""
-        return self.role == "veto" and self.name not in (*MEASURES, "examples")
+        on_labels = self.name in (*MEASURES, "examples") and self.evidence != "planted"
+        return self.role == "veto" and not on_labels
 
 
 def bases(observations: Observations, thresholds: Thresholds) -> list[Basis]:
@@ -56,7 +57,7 @@ def specs_for(
         *_labelled(observations, thresholds, "human"),
         *_labelled(observations, thresholds, "program"),
         *_examples(observations),
-        *_planted(observations, thresholds),
+        *_planted(observations, thresholds, basis),
         *_replies(observations, thresholds),
         *_vetoes(observations, thresholds),
     ]
@@ -83,7 +84,7 @@ def _role(
     if spec.role == "veto" or spec.evidence in ("all", basis):
         return spec.role
     if spec.evidence == "planted":
-        return "veto" if basis == "examples" else "required"
+        return "veto"
     if people and basis in ("human", "raters"):
         return "required"
     if spec.undefined:
@@ -126,7 +127,9 @@ def _examples(observations: Observations) -> Iterator[CheckSpec]:
         yield CheckSpec("examples", "examples", "required", 1.0, rows)
 
 
-def _planted(observations: Observations, thresholds: Thresholds) -> Iterator[CheckSpec]:
+def _planted(
+    observations: Observations, thresholds: Thresholds, basis: Basis
+) -> Iterator[CheckSpec]:
     defects = observations.rows("defect")
     # A defect that states no severity must still be caught, and earns the least credit.
     severities = np.where(
@@ -138,7 +141,12 @@ def _planted(observations: Observations, thresholds: Thresholds) -> Iterator[Che
             yield CheckSpec(
                 f"tpr_{severity}", "planted", "required", threshold, rows, None, severity
             )
-    if len(rows := observations.rows("source", PASS)):
+    rows = observations.rows("source", PASS)
+    if basis != "planted":
+        # A source that has a label is in the TNR on those labels already.
+        labelled = observations.item[np.isin(observations.role, ("human", "program"))]
+        rows = rows[~np.isin(observations.item[rows], labelled)]
+    if len(rows):
         yield CheckSpec("tnr", "planted", "required", thresholds.min_tnr, rows)
 
 

@@ -25,7 +25,8 @@ from axcal.formats.truths import TruthReader, graded, label_word, read_origin
 FORMAT = 2
 """Of the rows that axcal writes. 2 added `labelled_at`, `item_hash`, `verdict_seen`, `undoes`."""
 
-_ADDED = ("labelled_at", "item_hash", "verdict_seen", "undoes")
+_ADDED = ("labelled_at", "item_hash", "verdict_seen", "undoes", "draw")
+_DRAW = re.compile("[0-9a-f]{12}-[0-9a-f]{16}")
 _MODEL = re.compile(
     r"(?i)\S+/(?:claude|gemini)|(?:\S+/)?(?:(?:chat)?gpt|llm\b|(?:llama|mistral|qwen|deepseek)(?![a-z])"
     r"|(?:claude|gemini)[\W_]*(?:\d|opus|sonnet|haiku|instant|code|pro\b|flash|ultra|ai\b|judge)"
@@ -122,6 +123,7 @@ class LabelReader:
             item_hash=cells["item_hash"] if ":" in cells["item_hash"] else "",
             verdict_seen=verdict_seen,
             undoes=_time(cells["undoes"]) if is_ours else None,
+            draw=cells["draw"] if _DRAW.fullmatch(cells["draw"]) else "",
         )
 
     def _finish(self, unused: dict[str, str], any_used: bool) -> None:

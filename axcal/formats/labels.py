@@ -67,7 +67,8 @@ class _Given(NamedTuple):
 
 def _history_of(label: Label) -> tuple[object, ...]:
     """The same for labels that replace one another."""
-    return label.id, label.criterion, label.rater.casefold(), label.origin, label.tuning_only
+    about = label.id, label.draw, label.criterion
+    return *about, label.rater.casefold(), label.origin, label.tuning_only
 
 
 def _without_conflicts(

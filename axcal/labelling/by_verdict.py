@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from axcal.certificates.certifying import account_of, record_showing
 from axcal.certificates.freshness import reusable_since
 from axcal.certification.cases import build_suite
 from axcal.certification.judge_run import collect_answers, new_judge_run, tuned_thresholds
@@ -11,22 +12,27 @@ from axcal.core.labels import by_item
 from axcal.core.text import in_turn, listing
 from axcal.judges.base import Call, cut
 from axcal.labelling.pool import Opinion, Pool, Task
-from axcal.project.data import Sample, load_data
+from axcal.project.data import Sample
 from axcal.project.loading import Project
 from axcal.running.runner import Runner, run_sync
+from axcal.tuning.calibration import open_data
 
 _SEEN_FOR_EACH_PICKED = 5
 """How many items a judge looks at for each one that `judged` picks."""
 
 
 def judged(pool: Pool, name: str | None, size: int, runner: Runner) -> list[Task]:
-    """As many unlabelled items that the judge passes as ones that it does not."""
+    """As many unlabelled items that the judge passes as ones that it does not.
+
+    They come from the open share, so that what is left to be sealed stays a random sample.
+    """
     project, name = pool.project, _one_judge(pool.project, name)
     judge, criteria = project.judges[name], project.criteria_of(name)
     if (threshold := judge.threshold) == "tuned":
         raise InputError(f"judge {name!r} has no threshold yet; give it a number to pick with")
-    open_ids = {task.item.id for task in pool.tasks if not pool.labelled(task)}
-    seen = [item for item in pool.items if item.id in open_ids][: size * _SEEN_FOR_EACH_PICKED]
+    unlabelled = {task.item.id for task in pool.tasks if not pool.labelled(task)}
+    seen = [item for item in pool.items if item.id in unlabelled and _is_open(pool, item)]
+    seen = seen[: size * _SEEN_FOR_EACH_PICKED]
 
     async def passes() -> list[bool]:
         calls, since = [Call(item, criteria) for item in seen], reusable_since(project, name)
@@ -44,16 +50,10 @@ def judged(pool: Pool, name: str | None, size: int, runner: Runner) -> list[Task
 
 
 def disagreements(pool: Pool, name: str | None, runner: Runner) -> list[Task]:
-    """Tuning items that the judge and the people label differently, and nobody has reviewed."""
+    """Open items that the judge and the people label differently, and nobody has reviewed."""
     project, name = pool.project, _one_judge(pool.project, name)
-    data = load_data(project)
-    if not data.tuning.labelled:
-        step = "label some items first" if project.config.tuning else "add `tuning: 0.3`"
-        raise InputError(
-            f"{project.document.where()}: disagreements are settled on labelled tuning items, and "
-            f"there are none; {step}. To check the labels that certify, take a blind second look: "
-            f"`{project.command('review', '--pick', 'second-look')}`"
-        )
+    account = account_of(project)
+    data = open_data(account)
     suite = build_suite(project, Sample(labelled=data.tuning.labelled), [])
     run = new_judge_run(project, name, suite, tuning=True)
 
@@ -62,6 +62,7 @@ def disagreements(pool: Pool, name: str | None, runner: Runner) -> list[Task]:
             await collect_answers(project, run, runner, not_before=reusable_since(project, name))
 
     run_sync(ask())
+    record_showing(account, [name])
     if run.judge.threshold == "tuned":
         run.thresholds = tuned_thresholds(project, run)
     labels, criteria, tasks = by_item(data.labels), {c.id: c for c in pool.criteria}, []
@@ -82,6 +83,13 @@ def disagreements(pool: Pool, name: str | None, runner: Runner) -> list[Task]:
         task = Task(item=row.item, criterion=criteria[row.criterion], dispute=dispute)
         tasks.append(replace(task, tuning_only=True, verdict_seen=True))
     return tasks
+
+
+def _is_open(pool: Pool, item: Item) -> bool:
+    if pool.account and pool.account.open_share:
+        return item.group in pool.account.open_groups
+    # Beside a `tuning` file, any group will do that has no label to certify on.
+    return not pool.account or item.group not in pool.account.data.certification.roots
 
 
 def _one_judge(project: Project, name: str | None) -> str:

@@ -1,5 +1,6 @@
 """Choosing what people should label."""
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
 from math import ceil
@@ -7,15 +8,17 @@ from typing import get_args
 
 from axcal.certificates.certifying import evaluation_of
 from axcal.certification.cases import plant_in
+from axcal.certification.evidence import large_groups_shortfall
+from axcal.certification.study import NextAttempt, next_attempt
 from axcal.core.errors import InputError, unknown
 from axcal.core.labels import UNDATED
 from axcal.core.notes import Note
+from axcal.core.policy import attempt_share
 from axcal.decision.forecast import first_batch
 from axcal.degradation.vetting import criterion_of
 from axcal.labelling.by_verdict import disagreements, judged
 from axcal.labelling.pool import SAMPLES, Batch, Pick, Pool, Task, last_certified, read_pool
-from axcal.project.data import hash_fraction, load_data
-from axcal.project.groups import join_groups
+from axcal.project.data import load_data
 from axcal.project.loading import Project
 from axcal.running.runner import Runner
 
@@ -28,7 +31,7 @@ _NO_NEW_EVIDENCE = (
 _NONE_LEFT = {
     "ties": "the raters tie on no item",
     "second-look": "no item has a label to look at again",
-    "disagreements": "the judge agrees with every tuning label that has not been reviewed",
+    "disagreements": "the judge agrees with every open label that has not been reviewed",
     "variants": "nothing is planted or stored",
 }
 
@@ -138,62 +141,55 @@ def _variants(pool: Pool) -> list[Task]:
 
 
 def _can_count(pool: Pool, *, tuning: bool) -> list[Task]:
-    """Unlabelled tasks that would be evidence for some judge, or with `tuning` would serve that.
+    """Unlabelled tasks that would be evidence, or with `tuning` would be open ones too.
 
-    Under `looks: any` a group is evidence once, so it gives at most one item.
+    Each item has the same chance, so that large groups get their share of the labels, as they do
+    of a pass rate. Where the labels so far have too few from those, the shortfall comes first.
     """
-    project, roots = pool.project, join_groups(pool.items)
-    for_tuning = {
-        root
-        for group, root in roots.items()
-        if hash_fraction(group, "tuning") < _tuning_share(pool)
-    }
-
-    def tuned_on(judge: str) -> set[str]:
-        hashes = project.judges[judge].learned_from()
-        return {roots[item.group] for item in pool.items if hashes and hashes & item.hashes()}
-
-    closed: set[tuple[str, str]] = set()
-    for id in () if tuning else (criterion.id for criterion in pool.criteria):
-        seen = [tuned_on(judge) for judge in project.candidates(id)] or [set()]
-        closed |= {(id, root) for root in for_tuning | set.intersection(*seen)}
-    once = {c.id for c in pool.criteria if project.config.policy.of(c.id).looks == "any"}
-    tasks = []
-    for task in sorted(pool.tasks, key=pool.labelled, reverse=True):
-        id, root = key = task.criterion.id, roots[task.item.group]
-        if not pool.labelled(task) and key not in closed:
-            tasks.append(task)
-        if id in once and root not in for_tuning:
-            closed.add(key)
-    return tasks
+    tasks, first = [task for task in pool.tasks if not pool.labelled(task)], set[str]()
+    if not (account := pool.account):
+        return tasks
+    closed: dict[str, set[str]] = {}
+    for id in (criterion.id for criterion in pool.criteria):
+        ahead = next_attempt(account, id)
+        closed[id] = set(ahead.spent)
+        if not tuning and ahead.counted < 1:
+            closed[id] |= account.open_groups | {i.group for i in account.data.set_apart.items}
+        if shortfall := large_groups_shortfall(account.data, id):
+            large = shortfall.groups - closed[id]
+            own = [t.item.id for t in tasks if t.criterion.id == id and t.item.group in large]
+            first.update(own[: shortfall.more])
+    tasks = [task for task in tasks if task.item.group not in closed[task.criterion.id]]
+    return sorted(tasks, key=lambda task: task.item.id not in first)
 
 
 def _planned_size(pool: Pool) -> int:
     """Items still to label before a first look; 0 when there are enough."""
     project, sizes = pool.project, [0]
     for criterion in pool.criteria:
-        rivals = max(1, len(project.candidates(criterion.id)))
-        needed = first_batch(project.config.policy.of(criterion.id), candidates=rivals)
-        have = sum(task.criterion is criterion and pool.labelled(task) for task in pool.tasks)
-        sizes.append(ceil(needed / (1 - _tuning_share(pool))) - have)
+        ahead = next_attempt(pool.account, criterion.id) if pool.account else NextAttempt()
+        share = attempt_share(ahead.number) / max(1, len(project.candidates(criterion.id)))
+        needed = first_batch(project.config.policy.of(criterion.id), share=share)
+        own = (
+            t for t in pool.tasks if t.criterion is criterion and t.item.group not in ahead.spent
+        )
+        sizes.append(ceil(needed / ahead.counted) - sum(map(pool.labelled, own)))
     return max(sizes)
 
 
 def _next_size(pool: Pool, runner: Runner) -> int:
-    """The next batch, by the stored verdicts of each criterion's most promising judge."""
+    """The next batch, by the last attempt of each criterion's most promising judge."""
     project = pool.project
     if not project.judges or not any(map(pool.labelled, pool.tasks)):
         return _planned_size(pool) or _SMALL_BATCH
     evaluation = evaluation_of(project, list(project.judges))
     evaluation.recall(runner)
-    decisions = [evaluation.decide(name) for name, run in evaluation.runs.items() if run.answers]
-    undecided = [
-        [d[c.id].next_batch for d in decisions if c.id in d and d[c.id].status == "inconclusive"]
-        for c in pool.criteria
-    ]
-    return max(map(min, filter(None, undecided)), default=_planned_size(pool) or _SMALL_BATCH)
-
-
-def _tuning_share(pool: Pool) -> float:
-    share = pool.project.config.tuning
-    return share if isinstance(share, float) else 0
+    batches = defaultdict(list)
+    for judge in evaluation.judges.values():
+        found = judge.as_recalled(runner)
+        # Verdicts that no attempt has paid for must tell nothing, not even by a batch's size.
+        for id in (id for id, attempt in found.attempts.items() if not attempt.is_new):
+            if found.run.answers and found.decisions[id].status == "inconclusive":
+                batches[id].append(found.decisions[id].next_batch)
+    undecided = (min(batches[c.id]) for c in pool.criteria if c.id in batches)
+    return max(undecided, default=_planned_size(pool) or _SMALL_BATCH)

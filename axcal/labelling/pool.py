@@ -1,16 +1,28 @@
 """What raters are asked, and the project's real responses that it is taken from."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from axcal.certificates.certifying import account_of
 from axcal.certificates.ledger import Ledger
+from axcal.certification.account import Account
 from axcal.core.digest import digest
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
-from axcal.core.labels import UNDATED, Label, applicable, by_item, own_labels, truth_of
+from axcal.core.labels import (
+    UNDATED,
+    Label,
+    applicable,
+    by_item,
+    own_labels,
+    truth_of,
+    under_wording,
+)
 from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
 from axcal.formats.labels import Labels
@@ -46,6 +58,7 @@ class Task:
     dispute: Sequence[Opinion] = ()
     tuning_only: bool = False
     verdict_seen: bool = False
+    draw: str = ""
 
     @property
     def wording(self) -> str:
@@ -79,11 +92,18 @@ class Pool:
         self.project = project
         self.criteria = [c for c in project.rubric.criteria if c.id in ids]
         standing, self.notes = applicable(labels, items)
-        self.labels = by_item(standing)
+        self.labels = by_item(under_wording(standing, project.reader.wordings)[0])
         self._every = by_item(applicable([*labels.earlier, *labels], items)[0])
         self._truths = {item.id: truth_of(item, self.labels[item.id]) for item in items}
         self.items = self.shuffled(items)
         self.tasks = [self.task(item, c) for item in self.items for c in self.criteria]
+
+    @cached_property
+    def account(self) -> Account | None:
+        """None where the items cannot be read as evidence yet, which `certify` would explain."""
+        with suppress(InputError):
+            return account_of(self.project)
+        return None
 
     def task(self, item: Item, criterion: Criterion) -> Task:
         cast = (*own_labels(item), *self._every[item.id])

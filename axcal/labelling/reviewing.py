@@ -60,8 +60,12 @@ class Looks:
         self.status = max((statuses[id] for id in self.criteria), key=STATUSES.index)
         return Note("judge_decided", status=self.status)
 
-    def close(self) -> None:
-        if self._last and not self.status:
+    def close(self, more_labels: bool) -> None:
+        """`more_labels` says that some came after the last look began."""
+        if self.status and more_labels:
+            statuses = self.certify(self.max_calls, self.max_cost)
+            self.status = max((statuses[id] for id in self.criteria), key=STATUSES.index)
+        elif self._last and not self.status:
             self._last.record()
 
     def _measure(self) -> Issuer:
@@ -84,7 +88,7 @@ class Review:
         self.project = load_project(config)
         self.file, self.named = label_file.label_file(self.project), False
         self._config, self._tell, self._answer = config, tell, ""
-        self._given = asyncio.Event()
+        self._given, self._seen = asyncio.Event(), 0
         label_file.drop_torn_line(self.file)
         if isinstance(config, Mapping) and self.file not in label_file.named_files(self.project):
             raise InputError(
@@ -126,7 +130,7 @@ class Review:
                 run_sync(serve())
         finally:
             if looks:
-                looks.close()
+                looks.close(more_labels=len(session.saved) > self._seen)
         return session.saved
 
     def _save(self, label: Label) -> None:
@@ -136,13 +140,13 @@ class Review:
 
     async def _watch(self, session: Session, looks: Looks | None) -> None:
         """Look after every few labels, and after the last."""
-        seen, paused = 0, False
+        paused = False
         while looks and not looks.status:
             await self._given.wait()
             self._given.clear()
-            if len(session.saved) - seen < _LABELS_A_LOOK and not session.finished:
+            if len(session.saved) - self._seen < _LABELS_A_LOOK and not session.finished:
                 continue
-            seen = len(session.saved)
+            self._seen = len(session.saved)
             try:
                 self._answer, paused = await asyncio.to_thread(looks.answer), False
             except (AxcalError, OSError) as error:

@@ -1,24 +1,28 @@
 """Faults of a rubric that show in its labels and its judges' verdicts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
-
-import numpy as np
+from statistics import fmean
 
 from axcal.certificates.certifying import evaluation_of
 from axcal.certificates.summary import human_agreement
 from axcal.certification.evaluation import Evaluation
+from axcal.certification.judge_run import JudgedItem
+from axcal.certification.shown import shown_rows
 from axcal.core.errors import InputError
 from axcal.core.findings import Finding, finding
 from axcal.core.notes import Note
 from axcal.core.rubric import Criterion, Rubric
 from axcal.core.text import listing
-from axcal.core.verdicts import OUTCOMES
-from axcal.measuring.observations import ERROR, FAIL, PASS, Observations
+from axcal.core.verdicts import OUTCOMES, Outcome
+from axcal.measuring.observations import FAIL
 from axcal.project.loading import Project
 
 _Outcomes = dict[int, int]
 """By an item's number, the code of its label or verdict."""
+
+_Run = Sequence[JudgedItem]
+"""One judge's verdicts on one criterion."""
 
 _ITEMS = 20
 """Fewer outcomes than this may well be alike by chance."""
@@ -36,22 +40,27 @@ def stored_findings(project: Project, rubric: Rubric) -> tuple[list[Finding], li
             "nothing of the one to lint; point `rubric` at that one, or leave out --measured"
         )
     evaluation = evaluation_of(project, list(project.judges))
-    evaluation.recall(project.runner())
+    evaluation.recall(runner := project.runner())
+    recalled = {name: judge.as_recalled(runner) for name, judge in evaluation.judges.items()}
     command = project.command("certify")
-    unasked = [name for name, run in evaluation.runs.items() if not run.answers]
+    unasked = [name for name, found in recalled.items() if not found.run.answers]
     notes = [Note("linted_without_verdicts", judge=name, command=command) for name in unasked]
-    return measured_findings(evaluation), notes
+    return measured_findings(evaluation, shown_rows(evaluation, recalled)), notes
 
 
-def measured_findings(evaluation: Evaluation) -> list[Finding]:
-    """Uses the answers that the runs hold. What only some of the judges show is their fault."""
+def measured_findings(
+    evaluation: Evaluation, shown: Mapping[str, Sequence[JudgedItem]]
+) -> list[Finding]:
+    """Of verdicts it uses only those that are `shown`, by judge.
+
+    What only some of the judges show is their fault.
+    """
     project, findings = evaluation.project, list[Finding]()
     labels: dict[Criterion, _Outcomes] = {}
     verdicts: dict[Criterion, _Outcomes] = {}
     for criterion in project.rubric.criteria:
         id, policy = criterion.id, project.config.policy.of(criterion.id)
-        runs = [t.observations(id) for t in evaluation.runs.values() if id in t.schedule.cases]
-        runs = [run for run in runs if len(run.item)]
+        runs = [own for rows in shown.values() if (own := [r for r in rows if r.criterion == id])]
         cases = evaluation.suite.cases[id]
         labels[criterion] = {c.item: OUTCOMES.index(c.truth) for c in cases if c.role == "human"}
         verdicts[criterion] = _best_verdicts(runs) if runs else {}
@@ -64,10 +73,13 @@ def measured_findings(evaluation: Evaluation) -> list[Finding]:
     return [*findings, *_redundant(labels, verdicts)]
 
 
-def _best_verdicts(runs: Sequence[Observations]) -> _Outcomes:
-    best = max(runs, key=lambda run: np.mean(run.verdicts[:, 0] == run.truth))
-    given = zip(best.item.tolist(), best.verdicts[:, 0].tolist(), strict=True)
-    return {item: code for item, code in given if code != ERROR}
+def _best_verdicts(runs: Sequence[_Run]) -> _Outcomes:
+    best = max(runs, key=lambda run: fmean(_said(row) == row.case.truth for row in run))
+    return {row.case.item: OUTCOMES.index(_said(row)) for row in best if _said(row) != "error"}
+
+
+def _said(row: JudgedItem) -> Outcome:
+    return row.verdicts[0].outcome
 
 
 def _redundant(
@@ -91,18 +103,17 @@ def _constant(criterion: Criterion, labels: _Outcomes, verdicts: _Outcomes) -> I
             return
 
 
-def _disguises(
-    criterion: Criterion, runs: Sequence[Observations], allowed: float
-) -> Iterator[Finding]:
-    def gets_past(name: str, run: Observations) -> bool:
-        passed = run.verdicts[:, 0] == PASS
-        hidden, plain = passed[run.degradation == name], passed[run.role == "defect"]
+def _disguises(criterion: Criterion, runs: Sequence[_Run], allowed: float) -> Iterator[Finding]:
+    def gets_past(name: str, run: _Run) -> bool:
+        hidden = [_said(r) == "pass" for r in run if r.item.edit and r.item.edit.name == name]
+        plain = [_said(row) == "pass" for row in run if row.case.role == "defect"]
         # A judge that misses as much with no disguise was not fooled by one.
-        usual = plain.mean() if len(plain) else 0
-        return bool(len(hidden) >= _FAILURES and hidden.mean() > max(allowed, usual))
+        usual = fmean(plain) if plain else 0
+        return len(hidden) >= _FAILURES and fmean(hidden) > max(allowed, usual)
 
-    runs = [run for run in runs if (run.verdicts[:, 0] == FAIL).any()]
-    names = {str(name) for run in runs for name in run.degradation[run.role == "disguise"]}
+    runs = [run for run in runs if "fail" in map(_said, run)]
+    edits = (row.item.edit for run in runs for row in run if row.case.role == "disguise")
+    names = {edit.name for edit in edits if edit}
     if past := sorted(name for name in names if all(gets_past(name, run) for run in runs)):
         message = f"Defects pass when they are disguised by {listing(past)}."
         fix = "Say under `fails` that a defect counts whatever the response claims or adds."

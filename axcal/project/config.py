@@ -36,7 +36,8 @@ class Config(Reading):
     )
     tuning: Annotated[float, Field(gt=0, lt=1)] | str | None = Field(
         default=None,
-        description="A file, or a share of the groups such as 0.3, for `tune` and `calibrate`.",
+        description="The open items, which are then never evidence: a file, or a share of the "
+        "groups. Unset, 30% of the groups are open, and count until they have shaped a judge.",
     )
     good: str | None = Field(
         default=None,

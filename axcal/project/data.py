@@ -1,17 +1,16 @@
 """A project's items and labels: read, joined, and split into certification and tuning."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.items import HANDLE, Item
-from axcal.core.labels import Label, applicable, by_item, truth_of
+from axcal.core.labels import Label, applicable, by_item, truth_of, under_wording
 from axcal.core.notes import Note
+from axcal.core.rubric import criterion_of
 from axcal.core.text import listing
 from axcal.core.verdicts import TRUTHS, Truth
 from axcal.formats.items import ItemSet
@@ -27,7 +26,8 @@ class Sample:
     `labelled` are real responses with their raters' consensus, `good` are sources for planted
     defects, with a label for each criterion they are good for, and `variants` were stored earlier.
     `examples` show an exact check right. By id and criterion, `presumed` are the passes of `good`
-    that nobody gave, and `votes` counts the people who said pass, fail and skip.
+    that nobody gave, and `votes` counts the people who said pass, fail and skip. `roots`
+    joins the groups that hold copies of each other's items.
     """
 
     labelled: list[Item] = field(default_factory=list)
@@ -36,6 +36,13 @@ class Sample:
     examples: list[Item] = field(default_factory=list)
     presumed: set[tuple[str, str]] = field(default_factory=set)
     votes: dict[tuple[str, str], list[int]] = field(default_factory=dict)
+    roots: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def real(self) -> list[Item]:
+        """The responses that nobody edited. One that is both labelled and good comes once."""
+        labelled = {id(item) for item in self.labelled}
+        return [*self.labelled, *(item for item in self.good if id(item) not in labelled)]
 
     @property
     def items(self) -> list[Item]:
@@ -51,25 +58,47 @@ class Sample:
 
 @dataclass(kw_only=True)
 class Data:
-    """`labels` are every rater's own, `digests` what a certificate binds for each data key.
+    """A project's evidence.
 
-    `tied` is, for each criterion, the share of labelled responses on which the raters tie.
+    Attributes:
+        certification: All that can be evidence.
+        tuning: What the config's `tuning` sets apart, and items with labels that only tune.
+        set_apart: What `tuning` sets apart, with its labels as they were first given.
+        pool: The real responses of `labelled`, with a label or without.
+        labels: Every rater's own.
+        outdated: Labels on an earlier wording of their criterion, which can still tune.
+        digests: What a certificate binds for each data key.
+        tied: For each criterion, the responses on which the raters tie.
     """
 
     certification: Sample
     tuning: Sample
+    set_apart: Sample
+    pool: list[Item]
     unlabelled: list[Item]
     labels: list[Label]
+    outdated: list[Label]
     digests: dict[str, TableDigest]
-    tied: dict[str, float]
+    tied: dict[str, list[Item]]
     group_rule: str
     notes: list[Note]
 
-    @cached_property
-    def by_hash(self) -> dict[str, Item]:
-        """The certification items under their short hashes."""
-        items = {id(item): item for item in self.certification.items}
-        return {item.short_hash(): item for item in items.values()}
+    def tuning_on(self, groups: set[str]) -> "Data":
+        """The same data, with these groups on the tuning side."""
+        rest = self.certification.among({item.group for item in self.certification.items} - groups)
+        moved, tuning = self.certification.among(groups), self.tuning
+        taken = {(item.id, item.group) for item in tuning.labelled}
+        pool = [i for i in self.pool if i.group in groups and (i.id, i.group) not in taken]
+        labels = [*self.labels, *(replace(label, tuning_only=True) for label in self.outdated)]
+        _add_corrections(rest, moved, pool, labels, from_file=False)
+        both = replace(
+            moved,
+            labelled=tuning.labelled + moved.labelled,
+            good=tuning.good + moved.good,
+            variants=tuning.variants + moved.variants,
+            examples=[],
+        )
+        return replace(self, certification=rest, tuning=both if moved.items else tuning)
 
 
 def load_data(project: Project) -> Data:
@@ -82,25 +111,28 @@ def load_data(project: Project) -> Data:
             "(responses with human labels), `good` (responses to plant defects in), or both"
         )
     items = defaultdict(list, {key: found.items for key, found in sets.items()})
-    labels, notes = _labels(project, tables, items)
+    labels, outdated, notes = _labels(project, tables, items)
     real, for_tuning = _unedited(items["labelled"]), _unedited(items["tuning"])
-    ties: Counter[str] = Counter()
+    ties: dict[str, list[Item]] = defaultdict(list)
     whole = _sample(project, items, labels, notes, ties)
-    tuned_on = _joined(
-        for_tuning, _for_tuning(project, for_tuning, real, labels), notes, tuning=True
-    )
-    certification, tuning = _split(project, whole, tuned_on, notes)
+    whole.roots = join_groups(whole.real)
+    own_labels = _for_tuning(project, for_tuning, real, [*labels, *outdated])
+    tuned_on = _joined(for_tuning, own_labels, notes, tuning=True)
+    certification, set_apart = _split(project, whole, tuned_on, notes)
     certification.examples = _examples(project, items["examples"])
+    tuning = replace(set_apart, labelled=[*set_apart.labelled])
     _add_corrections(certification, tuning, real, labels, from_file="tuning" in sets)
     labelled = {item.id for item in whole.labelled}
-    settled = Counter(id for item in whole.labelled if item.origin == "human" for id in item.labels)
     return Data(
         certification=certification,
         tuning=tuning,
+        set_apart=set_apart,
+        pool=real,
         unlabelled=[item for item in real if item.id not in labelled],
         labels=labels,
+        outdated=outdated,
         digests=digests_of(project, tables),
-        tied={id: count / (count + settled[id]) for id, count in ties.items()},
+        tied=dict(ties),
         group_rule=sets[main].group_rule,
         notes=notes,
     )
@@ -117,17 +149,23 @@ def _unedited(items: list[Item]) -> list[Item]:
 
 def _labels(
     project: Project, tables: Tables, items: dict[str, list[Item]]
-) -> tuple[list[Label], list[Note]]:
-    """The labels that are kept apart and still fit their items, with the notes on all tables."""
+) -> tuple[list[Label], list[Label], list[Note]]:
+    """The labels that are kept apart and fit their items: on today's wording, and on an earlier.
+
+    The notes are on all tables.
+    """
     given = [label for table in tables.values() if isinstance(table, list) for label in table]
-    labels, unfit = applicable(given, chain(*items.values()))
+    fitting, unfit = applicable(given, chain(*items.values()))
+    wordings = project.reader.wordings
+    labels, outdated = under_wording(fitting, wordings)
     notes = [note for table in tables.values() for note in table.notes]
-    return labels, [
-        *notes,
-        *unfit,
-        *_unmatched(project, items, labels),
-        *_label_notes(project, labels),
-    ]
+    notes += [*unfit, *_unmatched(project, items, fitting)]
+    for id, count in Counter(criterion_of(label.criterion) for label in outdated).items():
+        command = project.command("label", "--criterion", id)
+        notes.append(Note("reworded", criterion=id, count=count, now=wordings[id], command=command))
+    if picked := sum(label.tuning_only for label in labels):
+        notes.append(Note("tuning_only", count=picked))
+    return labels, outdated, notes
 
 
 def _sample(
@@ -135,7 +173,7 @@ def _sample(
     items: dict[str, list[Item]],
     labels: list[Label],
     notes: list[Note],
-    ties: Counter[str],
+    ties: dict[str, list[Item]],
 ) -> Sample:
     """All the items with a truth, before the tuning data is set apart."""
     real = _unedited(items["labelled"])
@@ -181,17 +219,18 @@ def _joined(
     items: list[Item],
     labels: list[Label],
     notes: list[Note],
-    tally: Counter[str] | None = None,
+    tally: dict[str, list[Item]] | None = None,
     *,
     tuning: bool = False,
 ) -> list[Item]:
-    """The items that have a label. `tally` counts people's ties for each criterion."""
+    """The items that have a label. `tally` collects people's ties for each criterion."""
     given, joined, ties = by_item(labels), [], []
     for item in items:
         truths = truth_of(item, given[item.id], tuning=tuning)
         ties += [f"{item.id} ({criterion})" for criterion in truths.tied]
         if truths.origin == "human" and tally is not None:
-            tally.update(truths.tied)
+            for criterion in truths.tied:
+                tally[criterion].append(item)
         if truths.labels:
             joined.append(replace(item, labels=truths.labels, origin=truths.origin))
     if ties:
@@ -322,12 +361,3 @@ def _unmatched(project: Project, items: dict[str, list[Item]], labels: list[Labe
             "column, ids come from the content, and so change with it and with `columns`."
         )
     return notes
-
-
-def _label_notes(project: Project, labels: list[Label]) -> Iterator[Note]:
-    for criterion in project.rubric.criteria:
-        now = digest(criterion.wording())
-        if old := sum(x.criterion == criterion.id and x.wording not in ("", now) for x in labels):
-            yield Note("reworded", criterion=criterion.id, count=old)
-    if picked := sum(label.tuning_only for label in labels):
-        yield Note("tuning_only", count=picked)

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -20,6 +21,8 @@ _ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\[nrt]")
 _DISTINCT = 15
 """A response with fewer characters, such as "Yes.", counts only beside its query or context."""
 
+_STOCK_GROUPS = 3
+
 _OPENING = 200
 """Long examples are often pasted in part, so this much of a response is enough."""
 
@@ -28,24 +31,21 @@ _OPENING = 200
 class Exposure:
     """`groups` are left out for the judge: those of the items `in_prompt`, and those tuned on.
 
-    `listed` are responses that its code holds as values of their own. They may be examples, or the
-    keys of a table of verdicts, where leaving them out could hide just the misses. So they stay.
+    `listed` are items whose responses its code holds as values of their own. They may be the keys
+    of a table of verdicts, where leaving them out could hide just the misses.
     """
 
     groups: set[str]
-    in_prompt: list[str]
-    tuned_on: int
-    listed: list[str]
+    in_prompt: list[Item]
+    tuned_on: list[Item]
+    listed: list[Item]
 
-    def warnings(self, judge: str) -> Iterator[Note]:
-        if self.listed:
-            yield Note("held_in_code", judge=judge, ids=self.listed)
-
-    def notes(self, judge: str) -> Iterator[Note]:
+    def notes(self, judge: str, besides: set[str]) -> Iterator[Note]:
+        """Of items that it was tuned on, those in the groups `besides` go without saying."""
         if self.in_prompt:
-            yield Note("in_the_prompt", judge=judge, ids=self.in_prompt)
-        if self.tuned_on:
-            yield Note("tuned_on", judge=judge, count=self.tuned_on)
+            yield Note("in_the_prompt", judge=judge, ids=[item.id for item in self.in_prompt])
+        if count := sum(item.group not in besides for item in self.tuned_on):
+            yield Note("tuned_on", judge=judge, count=count)
 
 
 def exposure_of(project: Project, name: str, data: Data) -> Exposure:
@@ -55,17 +55,16 @@ def exposure_of(project: Project, name: str, data: Data) -> Exposure:
     own = judge.prompt_text()
     texts = [*own.split(TEXT_SEPARATOR), *(t for c in criteria for t in c.wording().values())]
     parts = {_words(_ESCAPE.sub(lambda m: codecs.decode(m[0], "unicode_escape"), t)) for t in texts}
-    in_code = evidence if TEXT_SEPARATOR in own else []
-    said = {item.id: _words(item.text) for item in in_code if len(item.text) >= _DISTINCT}
-    alone = parts & set(said.values())
-    listed = [id for id, words in said.items() if words in alone]
+    held = _held(data.certification.real, parts) if TEXT_SEPARATOR in own else {}
+    alone = set(held)
+    listed = [item for same in held.values() if not _is_stock(same) for item in same]
     prompt = "".join(sorted(parts - alone))
     every = [*evidence, *data.tuning.items, *data.unlabelled]
     shown = _shown(every, prompt)
     learned = judge.learned_from()
     tuned = [item for item in every if learned & item.hashes()] if learned else []
     if not shown and not tuned:
-        return Exposure(groups=set(), in_prompt=[], tuned_on=0, listed=listed)
+        return Exposure(groups=set(), in_prompt=[], tuned_on=[], listed=listed)
 
     roots = join_groups(every)
 
@@ -75,13 +74,27 @@ def exposure_of(project: Project, name: str, data: Data) -> Exposure:
 
     quoted, taught = mates(shown), mates(tuned)
     quoted -= taught
-    real = {item.id: item.group for item in evidence if not item.edit}
+    real = {item.id: item for item in evidence if not item.edit}.values()
     return Exposure(
         groups=quoted | taught,
-        in_prompt=[id for id, group in real.items() if group in quoted],
-        tuned_on=sum(group in taught for group in real.values()),
+        in_prompt=[item for item in real if item.group in quoted],
+        tuned_on=[item for item in real if item.group in taught],
         listed=listed,
     )
+
+
+def _held(items: Sequence[Item], values: set[str]) -> dict[str, list[Item]]:
+    """By its words, the items of each response that is one of these values."""
+    held = defaultdict(list)
+    for item in items:
+        if len(item.text) >= _DISTINCT and (words := _words(item.text)) in values:
+            held[words].append(item)
+    return held
+
+
+def _is_stock(same: Sequence[Item]) -> bool:
+    """A reply that unrelated items share will come again, so a rule for it is a fair one."""
+    return len({item.group for item in same}) >= _STOCK_GROUPS
 
 
 def _shown(items: Sequence[Item], prompt: str) -> list[Item]:

@@ -2,12 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from axcal.core.items import Item
-from axcal.core.notes import Note
 from axcal.formats.items import find_group
 
 _LEADING_COUNTER = re.compile(
@@ -29,10 +28,17 @@ _FEWEST_WORDS = 10
 _BANDS, _ROWS = 8, 4
 
 
-def join_groups(items: Sequence[Item]) -> dict[str, str]:
+def join_groups(items: Sequence[Item], known: Mapping[str, str] | None = None) -> dict[str, str]:
     """For each group, the first in order of name among those that copies tie it to.
 
-    A copy is no new evidence, whatever its spacing and letter case. Nor is a source.
+    A copy is no new evidence, whatever its spacing and letter case. Nor is a near-copy, the same
+    response to the same query, or another response to the same source. Items that differ in a
+    figure within their text are taken as distinct.
+
+    Args:
+        items: With their groups.
+        known: An earlier result for the real responses among them, which saves the search for
+            near-copies.
     """
     parent = {item.group: item.group for item in items}
 
@@ -42,29 +48,30 @@ def join_groups(items: Sequence[Item]) -> dict[str, str]:
             name = parent[name]
         return name
 
+    def join(one: str, other: str) -> None:
+        low, high = sorted((root(one), root(other)))
+        parent[high] = low
+
     first: dict[Hashable, str] = {}
     for item in items:
-        query, context, *_ = texts = item.texts()
-        rule = item.group.partition("-")[0]
-        source = {"context": context, "query": query}.get(rule)
-        inferred = source and item.group.startswith(find_group(replace(item, group=""))[1])
-        for key in [texts, *([(rule, source)] if inferred else [])]:
-            low, high = sorted((root(item.group), root(first.setdefault(key, item.group))))
-            parent[high] = low
+        keys = [*_shared_by_copies(item), ("known", (known or {}).get(item.group, item.group))]
+        for key in keys:
+            join(item.group, first.setdefault(key, item.group))
+    if known is None:
+        for original, copy in _near_copies(item for item in items if not item.edit):
+            join(original.group, copy.group)
     return {group: root(group) for group in parent}
 
 
-def near_copy_warnings(items: Sequence[Item]) -> list[Note]:
-    """Names items of different groups that are nearly the same.
-
-    They are not joined, since only the user can tell whether they have one source. Items that
-    differ in a figure within their text are taken as distinct.
-    """
-    found = list(_near_copies(items))
-    roots = join_groups(items) if found else {}
-    pairs = {b.id: a.id for a, b in found if roots[a.group] != roots[b.group]}
-    named = [f"{copy} of {original}" for copy, original in pairs.items()]
-    return [Note("near_copies", pairs=named)] if named else []
+def _shared_by_copies(item: Item) -> Iterator[Hashable]:
+    query, context, files, response = item.texts()
+    yield query, context, files, response
+    if query and not item.edit:
+        yield query, files, response
+    rule = item.group.partition("-")[0]
+    source = {"context": context, "query": query}.get(rule)
+    if source and item.group.startswith(find_group(replace(item, group=""))[1]):
+        yield rule, source
 
 
 def _near_copies(items: Iterable[Item]) -> Iterator[tuple[Item, Item]]:

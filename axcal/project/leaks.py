@@ -12,7 +12,6 @@ from axcal.core.notes import Note
 from axcal.core.text import folded, shorten
 from axcal.formats.truths import TRUTH_WORDS
 from axcal.project.data import Data
-from axcal.project.groups import near_copy_warnings
 from axcal.project.loading import Project
 
 _WORD = re.compile(r"\w+")
@@ -30,7 +29,10 @@ _LEAST_LEVEL = 0.7
 
 @dataclass(frozen=True, kw_only=True)
 class Leak:
-    """`is_label` when the field holds the very label, which no judge may be shown."""
+    """`is_label` when the field holds the very label, or is only there for one of them.
+
+    No response that is still to be graded can have such a field, so no judge may be shown it.
+    """
 
     field: str
     criterion: str
@@ -46,11 +48,10 @@ def evidence_warnings(project: Project, data: Data) -> list[Note]:
     for leak in (leak for leak in leaks if leak.is_label):
         raise InputError(
             f"{project.document.where('labelled')}: {leak.field} holds the labels of "
-            f"{leak.criterion}, and judges would see it; rename the column so that it stays "
-            "metadata"
+            f"{leak.criterion} ({leak.how}), and judges would see it; rename the column so that "
+            "it stays metadata"
         )
-    real = {id(item): item for item in (*labelled, *sample.good)}
-    return [*(Note("leak", leak=leak) for leak in leaks), *near_copy_warnings(list(real.values()))]
+    return [Note("leak", leak=leak) for leak in leaks]
 
 
 def find_leaks(items: Sequence[Item], criteria: Sequence[str]) -> list[Leak]:
@@ -68,7 +69,8 @@ def find_leaks(items: Sequence[Item], criteria: Sequence[str]) -> list[Leak]:
             if min(groups[True], groups[False]) < _FEWEST_GROUPS:
                 continue
             if how := next(_giveaways(name, rows), None):
-                is_label = _separates(rows, [TRUTH_WORDS.get(row.text) == "fail" for row in rows])
+                says_fail = [TRUTH_WORDS.get(row.text) == "fail" for row in rows]
+                is_label = _separates(rows, says_fail) or _for_one_class(rows)
                 leaks.append(Leak(field=_title(name), criterion=id, how=how, is_label=is_label))
     return leaks
 
@@ -98,7 +100,7 @@ def _title(name: str) -> str:
 
 def _giveaways(name: str, rows: Sequence[_FieldValue]) -> Iterator[str]:
     """The ways in which the field alone, or beside the response, tells the two classes apart."""
-    if _separates(rows, [not row.text for row in rows], either_way=True):
+    if _for_one_class(rows):
         yield "it is filled in for one class only"
     source = name in ("context", "query")
     # A column of earlier labels can certify a judge although it has gaps and slips.
@@ -110,6 +112,10 @@ def _giveaways(name: str, rows: Sequence[_FieldValue]) -> Iterator[str]:
         if _separates(rows, differs, share=_LEAST_LEVEL):
             yield "it equals the response just where the label is pass"
     yield from _giveaway_words(rows)
+
+
+def _for_one_class(rows: Sequence[_FieldValue]) -> bool:
+    return _separates(rows, [not row.text for row in rows], either_way=True)
 
 
 def _giveaway_words(rows: Sequence[_FieldValue]) -> Iterator[str]:

@@ -11,9 +11,8 @@ from typing import Any
 from pydantic.json_schema import models_json_schema
 
 from axcal.core.errors import InputError
-from axcal.core.policy import LEVELS, Thresholds
+from axcal.core.policy import LEVELS, Level
 from axcal.core.text import listing
-from axcal.degradation.planting import CAP
 from axcal.formats.bundled import bundled
 from axcal.formats.files import read_text, write_text
 from axcal.formats.rubrics import slug
@@ -54,10 +53,10 @@ def sample_files() -> dict[str, str]:
     return {Path(name).name: read_text(bundled("datasets") / name) for name in names}
 
 
-def files_around(found: Outline, folder: Path, policy: Thresholds, variants: int) -> dict[str, str]:
-    """A config and a rubric for a user's table. The policy needs `variants` of each severity."""
+def files_around(found: Outline, folder: Path, level: Level) -> dict[str, str]:
+    """A config and a rubric for a user's table."""
     rubric = _rubric(slug(found.source.stem) or "rubric", found.criteria, found.dimension)
-    return {"axcal.yaml": _config(found, folder, policy, variants), "rubric.yaml": rubric}
+    return {"axcal.yaml": _config(found, folder, level), "rubric.yaml": rubric}
 
 
 def config_schema() -> dict[str, Any]:
@@ -81,7 +80,7 @@ def config_schema() -> dict[str, Any]:
     return config | whole
 
 
-def _config(found: Outline, folder: Path, policy: Thresholds, variants: int) -> str:
+def _config(found: Outline, folder: Path, level: Level) -> str:
     key = "labelled" if found.labels or found.labels_file else "good"
     lines = ["# Paths are relative to this file.", "rubric: rubric.yaml"]
     lines.append(f"{key}: {_relative(found.source, folder)}")
@@ -92,14 +91,9 @@ def _config(found: Outline, folder: Path, policy: Thresholds, variants: int) -> 
     if found.fail:
         words = ", ".join(map(_scalar, found.fail))
         lines.append(f"fail_label: {words if len(found.fail) == 1 else f'[{words}]'}")
-    if variants > CAP:
-        lines.append(f"variants_per_severity: {variants}  # Enough to show this level.")
     lines += [
         "policy:",
-        f"  level: {policy.level}  # Fit for {LEVELS[policy.level].fit_for}.",
-        "  looks: any  # Add labels and certify again, as often as you like."
-        if policy.anytime
-        else "  looks: 1  # One try needs the fewest labels. With `any`, you can keep adding.",
+        f"  level: {level}  # Fit for {LEVELS[level].fit_for}.",
         "judges:",
         "  baseline: {kind: overlap}  # Counts shared words. Put yours in its place.",
     ]

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from axcal import migrate
 from axcal.certificates.certificate import Bindings, bindings_of
-from axcal.certificates.changes import changes, read_data
+from axcal.certificates.changes import changes, read_data, rubric_changes
 from axcal.certificates.gate import check_gate
 from axcal.certificates.results import CertifySummary, read_summary
 from axcal.certification.results import BestJudge, Difference
@@ -73,6 +73,7 @@ class Run:
 
     `matrices` count first verdicts by judge, criterion and origin of the truth: a row for each of
     TRUTHS and a column for each of OUTCOMES. Unless it is `whole`, `rows` are mistakes only.
+    Where some items are `sealed`, the matrices count them and the rows leave them out.
     """
 
     at: str
@@ -85,6 +86,7 @@ class Run:
     rows: list[Judged]
     total: int
     whole: bool = True
+    sealed: bool = True
 
     def only(self, names: Iterable[str]) -> "Run":
         judges = {name: self.summary.judges[name] for name in names}
@@ -150,21 +152,23 @@ def changes_since(project: Project, runs: Sequence[Run]) -> dict[str, list[str]]
     if not runs:
         return {}
     found = {}
-    now, own = read_data(project), ("the judge", "the certificate", "no certificate")
+    now = read_data(project)
     for run in runs:
         for name, judge in run.summary.judges.items():
             if name not in project.judges:
                 found[name] = [f"judge {name} was removed"]
                 continue
             try:
-                lines = changes(run.bindings[name], bindings_of(project, name))
+                lines = changes(run.bindings[name], today := bindings_of(project, name))
             except InputError as error:  # Such as a missing tuned file.
                 found[name] = [str(error)]
                 continue
             if judge.certificate:
                 lines += check_gate(project, name).validations[name].problems
-            lines = [f"{name}: {line}" if line.startswith(own) else line for line in lines]
-            found[name] = list(dict.fromkeys([*lines, *now.compare(run.data)[0]]))
+            shared = [*rubric_changes(run.bindings[name].rubric, today.rubric)]
+            shared += now.compare(run.data)[0]
+            own = (line if line in shared else f"{name}: {line}" for line in lines)
+            found[name] = list(dict.fromkeys([*own, *shared]))
     return {name: lines for name, lines in found.items() if lines}
 
 

@@ -1,18 +1,22 @@
 """Making the record of a run."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
 
 from axcal.certificates.certificate import read_certificate
+from axcal.certificates.certifying import cost_of_unsealing, evaluation_of, record_showing
 from axcal.certificates.issuing import Issuer
 from axcal.certificates.results import CertifySummary
-from axcal.certification.evaluation import Assessment, Evaluation
-from axcal.certification.judge_run import JudgedItem, JudgeRun
+from axcal.certification.evaluation import Evaluation
+from axcal.certification.examination import Assessment
+from axcal.certification.judge_run import JudgedItem
+from axcal.certification.shown import shown_rows
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.labels import Label, by_item
@@ -21,6 +25,7 @@ from axcal.decision.measures import rows_behind
 from axcal.judges.combined.tuned import TunableJudge
 from axcal.judges.outcomes import shown_text
 from axcal.measuring.metrics import Metrics
+from axcal.measuring.observations import Observations
 from axcal.project.loading import Project
 from axcal.report.html.certification import certification_page
 from axcal.report.html.diffs import Diff, word_diff
@@ -35,6 +40,7 @@ from axcal.report.record import (
     read_runs,
     save_record,
 )
+from axcal.report.terminal.certification import confirm_unsealing
 
 
 def write_record(issuer: Issuer, summary: CertifySummary) -> tuple[Record, Path | None]:
@@ -47,6 +53,39 @@ def write_record(issuer: Issuer, summary: CertifySummary) -> tuple[Record, Path 
         summary.notes.append(Note("no_report", error=error))
         return record, None
     return record, report
+
+
+def unsealed_record(project: Project, record: Record) -> Record:
+    """The record with a row for every item, from the stored verdicts. This opens them all."""
+    again = project.command("certify", "--unseal")
+    if record.changes:
+        raise InputError(f"the project has changed since that run; run `{again}`")
+    names = [name for run in record.runs for name in run.summary.judges]
+    evaluation, runner = evaluation_of(project, names, unseal=True), project.runner()
+    evaluation.recall(runner)
+    if all(judge.run.stopped_early for judge in evaluation.judges.values()):
+        raise InputError(f"the sealed items have not all been judged here; run `{again}`")
+    confirm_unsealing(cost_of_unsealing(evaluation.account))
+    assessments = {name: judge.as_recalled(runner) for name, judge in evaluation.judges.items()}
+    shown, runs = shown_rows(evaluation, assessments), []
+    record_showing(evaluation.account, list(assessments), unsealed=True)
+    for run in record.runs:
+        rows, total = _listed(evaluation, assessments, {n: shown[n] for n in run.summary.judges})
+        runs.append(replace(run, rows=rows, total=total, whole=True, sealed=False))
+    save_record(project, unsealed := replace(record, runs=runs))
+    return unsealed
+
+
+def _listed(
+    evaluation: Evaluation,
+    assessments: Mapping[str, Assessment],
+    shown: Mapping[str, list[JudgedItem]],
+) -> tuple[list[Judged], int]:
+    """The rows that there is room for, and how many there are in all."""
+    found = [pair for name in shown for pair in _rows(assessments[name], shown[name])]
+    found.sort(key=lambda pair: _urgency(pair[0]))
+    _add_grounds(found[:MOST_ENTRIES], evaluation)
+    return [judged for judged, _ in found[:MOST_ENTRIES]], len(found)
 
 
 def _record(issuer: Issuer, summary: CertifySummary) -> Record:
@@ -64,9 +103,7 @@ def _record(issuer: Issuer, summary: CertifySummary) -> Record:
 
 def _run(issuer: Issuer, summary: CertifySummary) -> Run:
     project, evaluation = issuer.project, issuer.evaluation
-    found = [pair for a in issuer.assessments.values() for pair in _rows(project, a)]
-    found.sort(key=lambda pair: _urgency(pair[0]))
-    _add_grounds(found[:MOST_ENTRIES], evaluation)
+    rows, total = _listed(evaluation, issuer.assessments, issuer.shown)
     runs = {name: assessment.run for name, assessment in issuer.assessments.items()}
     return Run(
         at=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
@@ -74,7 +111,8 @@ def _run(issuer: Issuer, summary: CertifySummary) -> Run:
         bindings=issuer.bindings,
         data=dict(evaluation.data.digests),
         matrices={
-            n: {id: _matrices(run, id) for id in run.schedule.cases} for n, run in runs.items()
+            name: {id: _matrices(d.observations) for id, d in assessment.decisions.items()}
+            for name, assessment in issuer.assessments.items()
         },
         expires={
             name: read_certificate(Path(judge.certificate), project).expires.isoformat()
@@ -86,8 +124,9 @@ def _run(issuer: Issuer, summary: CertifySummary) -> Run:
             for name, run in runs.items()
             if isinstance(run.judge, TunableJudge) and (file := run.judge.file)
         },
-        rows=[judged for judged, _ in found[:MOST_ENTRIES]],
-        total=len(found),
+        rows=rows,
+        total=total,
+        sealed=not evaluation.unseal and bool(evaluation.account.split.certification.real),
     )
 
 
@@ -109,10 +148,14 @@ def _add_grounds(rows: list[tuple[Judged, JudgedItem]], evaluation: Evaluation) 
 
 def _urgency(row: Judged) -> tuple[bool, bool, bool]:
     """Mistakes first, and of those the ones on human labels."""
-    return not row.wrong, "human" not in row.roles, row.verdicts[0] == row.truth
+    return (
+        not row.wrong,
+        not {"human", "open"}.intersection(row.roles),
+        row.verdicts[0] == row.truth,
+    )
 
 
-def _rows(project: Project, assessment: Assessment) -> Iterator[tuple[Judged, JudgedItem]]:
+def _rows(assessment: Assessment, shown: list[JudgedItem]) -> Iterator[tuple[Judged, JudgedItem]]:
     run = assessment.run
     roles: dict[tuple[str, int], list[str]] = defaultdict(list)
     checks: dict[tuple[str, int], dict[str, bool]] = defaultdict(dict)
@@ -123,13 +166,13 @@ def _rows(project: Project, assessment: Assessment) -> Iterator[tuple[Judged, Ju
         for item, role, right in zip(items, evidence.role.tolist(), evidence.right, strict=True):
             roles[id, item].append(role)
             excused.update([(id, item)] if right else [])
-        behind = rows_behind(evidence, project.config.policy.of(id))
+        behind = rows_behind(evidence, decision.thresholds, decision.basis)
         for check in decision.checks:
             rows, rights = behind[check.name, check.evidence, check.subject]
             title = check.title
             for place, right in zip(rows.tolist(), rights.tolist(), strict=True):
                 checks[id, items[place]][title] = right
-    for row in run.rows():
+    for row in shown:
         key, edit = (row.criterion, row.case.item), row.item.edit
         verdicts = [verdict.outcome for verdict in row.verdicts]
         # A harmless edit that is judged as its source was is no mistake of its own.
@@ -138,7 +181,7 @@ def _rows(project: Project, assessment: Assessment) -> Iterator[tuple[Judged, Ju
             id=row.item.id,
             judge=run.name,
             criterion=row.criterion,
-            roles=roles[key],
+            roles=roles[key] or ["open"],
             degradation=edit.name if edit else None,
             severity=edit.severity if edit else None,
             truth=row.case.truth,
@@ -160,9 +203,8 @@ def _labels(labels: list[Label]) -> str:
     return "\n".join(map(line, labels))
 
 
-def _matrices(run: JudgeRun, criterion: str) -> dict[str, list[list[int]]]:
+def _matrices(table: Observations) -> dict[str, list[list[int]]]:
     """Human labels come first."""
-    table = run.observations(criterion)
     origins = sorted(set(table.origin.tolist()), key=lambda n: (n != "human", n == "planted", n))
     return {n: Metrics(table).matrix(np.flatnonzero(table.origin == n)).tolist() for n in origins}
 

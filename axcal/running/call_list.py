@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from time import time
 
+from axcal.core.digest import digest
 from axcal.core.notes import Note
 from axcal.core.text import shorten
 from axcal.judges.base import Answer, Call, Judge
@@ -170,12 +171,25 @@ def _above_1(versions: Mapping[str, int]) -> dict[str, int]:
     return {name: version for name, version in versions.items() if version != 1}
 
 
+def oldest_allowed(judge: Judge, not_before: float, replaced: Mapping[str, float]) -> float:
+    """`replaced` has a later time for some judges, by the hash of their identity."""
+    return max(not_before, replaced.get(digest(judge.identity()), 0.0)) if replaced else not_before
+
+
 def look_up(
-    judge: Judge, calls: Sequence[Call], store: Store, spend: Spend, not_before: float
+    judge: Judge,
+    calls: Sequence[Call],
+    store: Store,
+    spend: Spend,
+    not_before: float,
+    replaced: Mapping[str, float],
 ) -> list[Answer | None]:
     """The stored answers. What the other calls are expected to take is added to `spend`."""
+    not_before = oldest_allowed(judge, not_before, replaced)
     if isinstance(judge, CombinedJudge):
-        stored = partial(look_up, store=store, spend=spend, not_before=not_before)
+        stored = partial(
+            look_up, store=store, spend=spend, not_before=not_before, replaced=replaced
+        )
         return judge.answers_from(calls, stored)
     call_list = CallList(judge, calls, store, spend, not_before=not_before)
     for key, call in filter(None, call_list.scan()):

@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, closing
 from pathlib import Path
@@ -18,7 +18,7 @@ from axcal.judges.jobs import jobs_of
 from axcal.models.base import ChatModel, Prompt, Reply, Service
 from axcal.running.budget import RESUME, Budget, Spend
 from axcal.running.bulk import BulkWork
-from axcal.running.call_list import CallList, look_up
+from axcal.running.call_list import CallList, look_up, oldest_allowed
 from axcal.running.cluster import LOCAL_KINDS, Cluster, width_on_cluster
 from axcal.running.direct import DirectWork, ask_once
 from axcal.running.dispatcher import Dispatcher
@@ -60,6 +60,7 @@ class Runner:
         self._dispatchers: dict[int, Dispatcher] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
         self._over = False
+        self._replaced: dict[str, float] = {}
 
     async def __aenter__(self) -> Self:
         return self
@@ -80,6 +81,14 @@ class Runner:
             stack.push_async_callback(self._cancel_tasks)
             if self._tasks:
                 await asyncio.wait(self._tasks, timeout=GRACE_SECONDS if interrupted else None)
+
+    def replace_older(self, times: Mapping[str, float]) -> None:
+        """Use no answer from before a time for these judges, alone or as members of others.
+
+        Each is named by the hash of its identity.
+        """
+        for judge, at in times.items():
+            self._replaced[judge] = max(at, self._replaced.get(judge, 0.0))
 
     def expect(self, name: str, calls: int) -> None:
         """Tell the progress bar how many calls this judge will get in all."""
@@ -105,8 +114,14 @@ class Runner:
         locks = self._locks if keep else CallLocks(store)
 
         async def answer(
-            judge: Judge, calls: Sequence[Call], share: float, watch: Watch | None = None
+            judge: Judge,
+            calls: Sequence[Call],
+            since: float,
+            share: float,
+            watch: Watch | None = None,
         ) -> list[Answer | None]:
+            since = oldest_allowed(judge, since, self._replaced)
+
             def seen(answer: Answer) -> None:
                 self._progress.advance(share)
                 if watch:
@@ -118,7 +133,7 @@ class Runner:
                     asked = next(steps)
                     share /= max(1, len(asked))
                     while True:
-                        parts = (answer(member, own, share) for member, own in asked)
+                        parts = (answer(member, own, since, share) for member, own in asked)
                         asked, share = steps.send(await asyncio.gather(*parts)), 0.0
                 except StopIteration as done:
                     answers: list[Answer | None] = done.value
@@ -126,14 +141,14 @@ class Runner:
                     for combined in filter(None, answers):
                         watch(combined)
                 return answers
-            call_list = CallList(
-                judge, calls, store, self.spent[name], not_before=not_before, seen=seen
-            )
+            call_list = CallList(judge, calls, store, self.spent[name], not_before=since, seen=seen)
             await self._work_through(name, call_list, locks)
             return call_list.answers
 
         try:
-            return cast(list[Answer], await answer(by_question(judge, calls), calls, 1.0, watch))
+            return cast(
+                list[Answer], await answer(by_question(judge, calls), calls, not_before, 1.0, watch)
+            )
         finally:
             if not keep:
                 store.close()
@@ -154,7 +169,7 @@ class Runner:
         """What `judge` would spend on these calls, if none had to be retried."""
         spend = Spend()
         with closing(Store(self._store.path, self._store.unsaved)) as store:
-            look_up(by_question(judge, calls), calls, store, spend, not_before)
+            look_up(by_question(judge, calls), calls, store, spend, not_before, self._replaced)
         return spend
 
     def stored(
@@ -162,7 +177,9 @@ class Runner:
     ) -> list[Answer | None]:
         """The answers that the store holds, with None for the others."""
         with closing(Store(self._store.path, self._store.unsaved)) as store:
-            return look_up(by_question(judge, calls), calls, store, Spend(), not_before)
+            return look_up(
+                by_question(judge, calls), calls, store, Spend(), not_before, self._replaced
+            )
 
     async def _work_through(self, name: str, call_list: CallList, locks: CallLocks) -> None:
         judge = call_list.judge

@@ -3,7 +3,6 @@
 `tail` is the one-sided risk of the bound: 0.05 for 95% confidence.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import log, sqrt
@@ -13,9 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import bdtrik, betainc, ndtri
 
 from axcal.stats.anytime import kappa_wealth, rate_wealth
-from axcal.stats.bounds import Table, binary_kappa, table_bounds
+from axcal.stats.bounds import binary_kappa
 
 MOST_ITEMS = 1_000_000
+_RUNS = 20_000
 
 
 def smallest(enough: Callable[[float], bool], *, precision: float = 1e-6) -> float | None:
@@ -106,74 +106,24 @@ class Target:
         )
 
 
-def rate_shortfall(
-    size: float, rate: float, threshold: float, tail: float, *, anytime: bool = False
-) -> float:
-    """The chance that a judge with this true rate does not get its lower bound to the threshold.
+def rate_chance(size: int, rate: float, threshold: float, tail: float, anytime: bool) -> float:
+    """How often a judge with this true rate gets its lower bound to the threshold, in seeded runs.
 
-    The exact chance is a sawtooth in `size`, as misses are whole. This is its upper envelope,
-    so a larger sample never does worse than promised.
+    >>> rate_chance(13, 1, 0.8, 0.05, False), rate_chance(14, 1, 0.8, 0.05, False)
+    (0.0, 1.0)
     """
-    if threshold <= 0:
-        return 0.0
-    if not rate_clears(size, size, threshold, tail, anytime):
-        return 1.0
-    if anytime:
-        misses = np.linspace(0, size * (1 - threshold), 500)
-        allowed = misses[rate_clears(size - misses, size, threshold, tail, True)][-1]
-    else:
-        allowed = bdtrik(tail, size, 1 - threshold)
-    return float(betainc(max(allowed, 1e-9), size - allowed + 1, 1 - rate))
+    hits = np.random.default_rng(0).binomial(size, rate, _RUNS)
+    distinct, runs = np.unique(hits, return_counts=True)
+    return float(runs @ rate_clears(distinct, size, threshold, tail, anytime)) / _RUNS
 
 
-def kappa_shortfall(
-    size: float, tpr: float, tnr: float, defects: float, threshold: float, tail: float
-) -> float:
-    """The same chance for kappa, where `defects` is the share of defective items."""
-    misses = defects * (1 - tpr) + (1 - defects) * (1 - tnr)
-    if not misses:
-        return float(table_bounds(_scaled(judged(1, 1, defects), size), tail)[0] < threshold)
-
-    def slipped(share: float) -> Table:
-        """The table of a judge that errs in the same proportions, on this share of items."""
-        factor = share / misses
-        return judged(max(1 - factor * (1 - tpr), 0), max(1 - factor * (1 - tnr), 0), defects)
-
-    def clears(share: float) -> bool:
-        return table_bounds(_scaled(slipped(share), size), tail)[0] >= threshold
-
-    if not clears(0):
-        return 1.0
-    most = bisect_left(range(1, 4096), True, key=lambda step: not clears(step / 4096)) / 4096
-    needed = kappa_of(slipped(most))
-    # A Dirichlet with one more miss is to the sampled table what the envelope is to a binomial.
-    expected = _scaled(judged(tpr, tnr, defects), size)
-    counts = [count + (row != column) / 2 for (row, column), count in expected.items()]
-    draws = np.random.default_rng(0).dirichlet(counts, 4000)
-    return float(np.mean(_kappa(*draws.T) < needed))
-
-
-def judged(tpr: float, tnr: float, defects: float) -> Table:
-    """The shares in a judge's two-class table; class 1 is defective."""
-    good = 1 - defects
-    return {
-        (0, 0): good * tnr,
-        (0, 1): good * (1 - tnr),
-        (1, 0): defects * (1 - tpr),
-        (1, 1): defects * tpr,
-    }
-
-
-def kappa_of(table: Table) -> float:
-    """Cohen's kappa of a two-class table in which both classes occur."""
-    return float(_kappa(*np.array([table[cell] for cell in sorted(table)])))
+def misses_to_spare(size: float, threshold: float, tail: float, anytime: bool) -> float:
+    """The misses, as a fraction too, at which the lower bound is just at the threshold."""
+    if not anytime:
+        return float(bdtrik(tail, size, 1 - threshold))
+    misses = np.linspace(0, size * (1 - threshold), 500)
+    return float(misses[rate_clears(size - misses, size, threshold, tail, True)][-1])
 
 
 def _kappa(tn: np.ndarray, fp: np.ndarray, fn: np.ndarray, tp: np.ndarray) -> np.ndarray:
-    """For cells in the order of a `Table`'s keys."""
     return np.asarray(binary_kappa(tp, fn, fp, tn))
-
-
-def _scaled(table: Table, size: float) -> Table:
-    total = sum(table.values())
-    return {cell: count * size / total for cell, count in table.items()}

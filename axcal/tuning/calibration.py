@@ -1,19 +1,18 @@
-"""The quick loop on items whose truth is known, kept apart from the certification items."""
+"""The quick loop on items whose truth is known, kept apart from the sealed items."""
 
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from axcal.certificates.freshness import reusable_since
-from axcal.certificates.ledger import Entry, Ledger, sample_of
+from axcal.certification.account import Account
 from axcal.certification.cases import Suite, build_suite, plant_in
 from axcal.certification.judge_run import JudgedItem, JudgeRun, collect_answers, tuned_thresholds
-from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.results import INLINE
 from axcal.measuring.metrics import Metrics
 from axcal.measuring.observations import ERROR, Observations
-from axcal.project.data import Data, Sample
+from axcal.project.data import Data
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
 from axcal.running.runner import Runner
@@ -24,19 +23,20 @@ _QUICK_CAP = 6
 
 
 def tuning_suite(project: Project, data: Data) -> Suite:
-    """The tuning data with variants of it, or without any, variants that `certify` never sees."""
-    seed = project.config.seed
-    if data.tuning.items:
-        return build_suite(project, data.tuning, plant_in(project, data.tuning, seed, _QUICK_CAP))
-    sample = data.certification
-    taken = {item.fingerprint() for item in (*sample.items, *plant_in(project, sample, seed))}
-    others = plant_in(project, sample, ~seed, _QUICK_CAP)
-    if not (own := [variant for variant in others if variant.fingerprint() not in taken]):
+    """The open items, with variants of them."""
+    planted = plant_in(project, data.tuning, project.config.seed, _QUICK_CAP)
+    return build_suite(project, data.tuning, planted)
+
+
+def open_data(account: Account) -> Data:
+    """The data with the open items under `tuning`. Raises InputError if there is none."""
+    project, data = account.project, account.split
+    if not data.tuning.items:
         raise InputError(
-            f"{project.document.where()}: nothing to calibrate on, as the certification items stay "
-            "unseen and no others could be planted; add `tuning: 0.3` or a tuning file"
+            f"{project.document.where('tuning')}: no labelled item is open, and the sealed ones "
+            f"stay unseen; label more: `{project.command('label')}`"
         )
-    return build_suite(project, Sample(), own)
+    return data
 
 
 async def run_calibration(
@@ -112,15 +112,3 @@ def summarise(run: JudgeRun, spend: Spend) -> JudgeCalibration:
             if (report := confidence_report(run, next(iter(own.values()), [])))
         },
     )
-
-
-def record_calibration(project: Project, data: Data, name: str) -> None:
-    """Note which real items were shown, in case they later move to the certification side."""
-    if data.tuning.items:
-        entry = Entry(
-            event="calibrate",
-            judge=name,
-            judge_hash=digest(project.judges[name].identity()),
-            item_sample=sample_of(item.short_hash() for item in data.tuning.items),
-        )
-        Ledger(project).add(entry)

@@ -81,8 +81,8 @@ def summarise(project: Project, search: Search, kept: Candidate | None) -> Judge
     """`project` has the judge as it would be certified."""
     training, baseline = search.training, search.baseline
     name, final = training.name, kept.run if kept else baseline
-    # Of the certification data only the size and shape are used: none of it is judged.
-    planned = evaluation_of(project, [name]).runs[name]
+    # Of the sealed items only the size and shape are used: none of it is judged.
+    examination = evaluation_of(project, [name]).judges[name]
     criteria = {}
     for id in (id for id in training.cases if not training.shortage(id)):
         of = partial(figures, training, id)
@@ -97,9 +97,9 @@ def summarise(project: Project, search: Search, kept: Candidate | None) -> Judge
             tried={candidate.method: of(candidate.run) for candidate in search.candidates},
             pass_chance=pass_chance(
                 final.observations(id),
-                planned.planned_observations(id),
+                examination.run.planned_observations(id),
                 project.config.policy.of(id),
-                candidates=len(project.candidates(id)),
+                share=examination.share_ahead(id),
             ),
             confidence=confidence_report(final, rows),
         )

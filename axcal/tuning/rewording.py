@@ -77,13 +77,8 @@ def accept_suggestion(project: Project, found: Rewordings, number: int, output: 
     return replace(found, accepted=Accepted(number=number, output=str(output), rubric=info))
 
 
-def suggesting_model(project: Project, data: Data, name: str | None) -> ChatModel:
+def suggesting_model(project: Project, name: str | None) -> ChatModel:
     """The model of that name, or the config's only one."""
-    if not data.tuning.items:
-        raise InputError(
-            f"{project.document.where()}: suggestions need tuning data, since the model must see "
-            "no certification item, nor a variant of one; add `tuning: 0.3` or a tuning file"
-        )
     names = list(project.config.models)
     if name is None and len(names) != 1:
         what = f"choose one with --model: {', '.join(names)}" if names else "add one under `models`"

@@ -25,7 +25,7 @@ from axcal.tuning.training import Training
 LearnedBySplit = list[dict[str, Learned]]
 """What is learned from each of `Training.splits`, by criterion."""
 
-TEACHING = ("guidance", "examples", "both")
+TEACHING: tuple[str, ...] = ("guidance", "examples", "both")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The items that one judge is tuned on: their folds, and what a mistake on each costs."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -16,7 +16,7 @@ from axcal.core.labels import by_item, truth_of
 from axcal.core.text import in_turn, plural
 from axcal.degradation.planting import CAP
 from axcal.judges.base import Judge
-from axcal.project.data import Data, hash_fraction, load_data
+from axcal.project.data import Data, hash_fraction
 from axcal.project.loading import Project
 
 FOLDS = 5
@@ -150,9 +150,9 @@ class Training:
             groups = {self.suite.groups[case.item] for case in cases if case.truth == truth}
             if len(groups) < _FEWEST_GROUPS:
                 return (
-                    f"the tuning data has {word} responses for {criterion} in "
-                    f"{plural(len(groups), 'group')}, and {_FEWEST_GROUPS} are needed; raise "
-                    f"`tuning`, or label more: `{self.project.command('label')}`"
+                    f"the open items have {word} responses for {criterion} in "
+                    f"{plural(len(groups), 'group')}, and {_FEWEST_GROUPS} are needed; label "
+                    f"more: `{self.project.command('label')}`"
                 )
         return None
 
@@ -201,30 +201,6 @@ def training_for(project: Project, data: Data, name: str) -> Training:
         name=name,
         suite=suite,
         schedule=schedule,
-    )
-
-
-def propose_a_share(project: Project, data: Data) -> str:
-    """What to tell a user who has no tuning data."""
-    count = len(data.certification.labelled or data.certification.good)
-    share = min(0.3, max(0.1, round(150 / max(count, 1), 1)))
-    if isinstance(given := project.config.tuning, float):
-        share = max(share, min(round(given + 0.2, 1), 0.9))
-    config = project.config.model_copy(update={"tuning": share})
-    sources = {key: source for key, source in project.sources.items() if key != "tuning"}
-    split = load_data(replace(project, config=config, sources=sources))
-
-    def described(items: Sequence[Item], good: Sequence[Item]) -> str:
-        if not data.certification.labelled:
-            return plural(len(good), "good response")
-        bad = Counter("fail" in item.labels.values() for item in items)
-        return f"{plural(len(items), 'labelled item')} ({bad[True]:,} bad, {bad[False]:,} good)"
-
-    tuning, rest = (described(s.labelled, s.good) for s in (split.tuning, split.certification))
-    return (
-        f"{project.document.where('tuning')}: there is no tuning data, and what a judge learns "
-        f"from is never evidence for it. Set `tuning: {share:g}` to tune on {tuning} and leave "
-        f"{rest} for certifying; or name a file of other labelled items under `tuning`"
     )
 
 

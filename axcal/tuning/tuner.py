@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from axcal.certificates.certifying import record_showing
 from axcal.certificates.freshness import fresh_run
+from axcal.certification.account import Account
 from axcal.core.errors import InputError, unknown
 from axcal.core.notes import Note
 from axcal.core.text import listing
@@ -11,10 +13,8 @@ from axcal.judges.base import Judge
 from axcal.judges.combined.base import CombinedJudge
 from axcal.judges.tuned_file import TunedFile
 from axcal.models.base import ChatModel
-from axcal.project.data import Data
 from axcal.project.loading import Project
 from axcal.running.runner import Runner
-from axcal.tuning.calibration import record_calibration
 from axcal.tuning.dry_run import most_spent
 from axcal.tuning.results import JudgeTuning, summarise, tuned_file
 from axcal.tuning.saving import set_tuned, write_tuned
@@ -32,7 +32,7 @@ class Tuner:
     """
 
     load: Callable[[], Project]
-    data: Data
+    account: Account
     runner: Runner
     methods: Sequence[str]
     writer: ChatModel | None
@@ -41,17 +41,24 @@ class Tuner:
 
     async def tune(self, names: Sequence[str], *, apply: bool) -> dict[str, JudgeTuning]:
         async with self.runner:
-            return {name: await _tune_judge(self._search(name), apply=apply) for name in names}
+            return {name: await self._tune(name, apply=apply) for name in names}
 
     async def estimate(self, names: Sequence[str]) -> dict[str, JudgeTuning]:
         async with self.runner:
             return {name: JudgeTuning(spend=await most_spent(self._search(name))) for name in names}
 
+    async def _tune(self, name: str, *, apply: bool) -> JudgeTuning:
+        search = self._search(name)
+        with fresh_run(search.untuned_project, search.starts, "tune", search.runner):
+            kept = await search.run()
+        record_showing(self.account, [name], compares=True)
+        return _keep(search, kept, apply=apply)
+
     def _search(self, name: str) -> Search:
         project = self.load()
         own = methods_for(project.judges[name])
         return Search(
-            training=training_for(project, self.data, name),
+            training=training_for(project, self.account.split, name),
             runner=self.runner,
             methods=[method for method in own if method in self.methods or not self.methods],
             fresh=self.fresh,
@@ -81,14 +88,11 @@ def choose_judges(project: Project, judge: str | None, methods: Sequence[str]) -
     )
 
 
-async def _tune_judge(search: Search, *, apply: bool) -> JudgeTuning:
+def _keep(search: Search, kept: Candidate | None, *, apply: bool) -> JudgeTuning:
     """When nothing helps, the config and any earlier tuned file stay as they are."""
     training, place = search.training, search.judge.place
     name, project = training.name, training.as_configured
     earlier = place.read() if place.path.exists() else None
-    with fresh_run(search.untuned_project, search.starts, "tune", search.runner):
-        kept = await search.run()
-    record_calibration(search.untuned_project, training.data, name)
     # What an earlier run saw has shaped the choices made since.
     hashes = training.hashes() | (earlier.hashes() if earlier else frozenset())
     result = (

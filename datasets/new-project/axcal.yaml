@@ -10,5 +10,4 @@ judges:
   #   api_key_env: OPENAI_API_KEY
 policy:
   level: basic  # Or standard, or strict. Each takes more labels than the one before.
-  looks: any  # Add labels and certify again, as often as you like.
   human_labels: optional  # Allows `provisional` without labels. Remove it once you have them.

@@ -76,15 +76,14 @@ def test_one_context_for_all_stops_until_groups_are_settled(cli, tmp_path):
     assert "20 groups" in cli("init", tmp_path, "--from", path, "--column", "group=id").stdout
 
 
-@pytest.mark.parametrize(
-    ("count", "level", "looks"), [(20, "basic", "any"), (80, "basic", 1), (900, "standard", "any")]
-)
-def test_the_level_is_one_that_the_labels_can_show(tmp_path, count, level, looks):
+@pytest.mark.parametrize(("count", "level"), [(20, "basic"), (80, "basic"), (900, "standard")])
+def test_the_level_is_one_that_the_labels_can_show(tmp_path, count, level):
     path = sheet(tmp_path, "Label", *["pass", "fail"] * (count // 2))
     assert axcal.init(tmp_path, source=path).level == level
     config = (tmp_path / "axcal.yaml").read_text()
-    assert (f"level: {level} " in config, f"looks: {looks} " in config) == (True, True)
-    assert ("variants_per_severity" in config) == (level == "standard")
+    assert f"level: {level} " in config
+    assert "looks" not in config
+    assert "human_labels" not in config
 
 
 def test_several_words_may_fail_and_a_gap_word_is_no_label(cli, tmp_path):

@@ -46,7 +46,7 @@ def test_ties_are_picked(tmp_path):
 
 
 def test_a_sample_that_a_judge_picked_is_balanced_and_only_tunes(tmp_path):
-    shop = Shop(tmp_path, bare(rows(170, 30)))
+    shop = Shop(tmp_path, bare(rows(340, 100)))
     sheet = tmp_path / "sheet.xlsx"
     axcal.label(config=shop, pick="judged", size=40, output=sheet)
     filled = [
@@ -98,16 +98,16 @@ def test_label_studio_tasks_come_back_through_import(tmp_path):
     }
 
 
-def test_more_always_gives_a_batch_and_under_any_looks_one_item_of_each_new_group(tmp_path):
+def test_more_always_gives_a_batch_and_only_of_items_that_can_be_evidence(tmp_path):
     items = rows(10, 10) + bare(rows(200, 200, start=20))
     items = [item | {"group": f"g{n % 100}"} for n, item in enumerate(items)]
     shop = Shop(tmp_path, items, policy={"looks": "any"}, tuning=0.25, repeats=1)
-    assert 0 < len(picked(shop, pick="more")) <= 80
+    assert picked(shop, pick="more")
     axcal.certify(shop, quiet=True)
     assert 20 <= len(picked(shop, pick="more")) <= 40
-    groups = [int(id[1:]) % 100 for id in picked(shop, pick="more", size=500)]
     held = {n for n in range(100) if hash_fraction(f"g{n}", "tuning") < 0.25}
-    assert sorted(groups) == sorted(set(range(20, 100)) - held)
+    sealed = {f"i{n}" for n in range(20, 420) if n % 100 not in held}
+    assert set(picked(shop, pick="more", size=500)) == sealed
 
 
 def test_items_picked_by_hand_after_a_report_only_tune(tmp_path):

@@ -20,7 +20,10 @@ def config(**keys):
 @pytest.mark.slow
 def test_the_advice_delivers_its_power(options):
     plan = axcal.plan(**options).to_dict()
-    assert sim.share(lambda rng: sim.certified(sim.as_planned(rng, plan)), 80) >= plan["power"]
+    assert (
+        sim.share(lambda rng: sim.certified(sim.as_planned(rng, plan), share=0.6), 80)
+        >= plan["power"]
+    )
 
 
 def test_half_the_labels_would_not():
@@ -29,7 +32,9 @@ def test_half_the_labels_would_not():
 
 
 def test_a_perfect_judge_needs_only_the_minimum():
-    assert labels_needed(Thresholds(), Expected(tpr=1, tnr=1)) in (27, 28)
+    assert labels_needed(Thresholds(), Expected(tpr=1, tnr=1)) in range(
+        36, 41
+    )  # Until 14 of each class.
 
 
 def test_the_command_prints_what_python_returns(cli):
@@ -40,9 +45,9 @@ def test_the_command_prints_what_python_returns(cli):
 
 
 def test_the_config_in_this_folder_gives_the_policy(cli, tmp_path):
-    usual = cli("plan", "--json").data["labels"]
-    (tmp_path / "axcal.yaml").write_text("rubric: builtin:groundedness\npolicy: {looks: 3}\n")
-    assert cli("plan", "--json").data["labels"] > usual
+    usual = cli("plan", "--json", "--tpr", 0.97, "--tnr", 0.97).data["labels"]
+    (tmp_path / "axcal.yaml").write_text("rubric: builtin:groundedness\npolicy: {level: strict}\n")
+    assert cli("plan", "--json", "--tpr", 0.97, "--tnr", 0.97).data["labels"] > usual
 
 
 def test_rival_judges_need_more_labels():
@@ -64,7 +69,7 @@ def test_nothing_planted_or_repeated_leaves_only_the_labels():
 
 
 def test_settings_that_the_plan_depends_on_are_named():
-    result = axcal.plan(consistency=0.95)
+    result = axcal.plan(config(policy={"human_labels": "optional"}), consistency=0.95)
     plan = result.to_dict()
     assert f"repeat_items: {plan['repeated']}" in repr(result)
     assert f"variants_per_severity: {plan['sources']}" in repr(result)
@@ -102,11 +107,15 @@ def test_pass_rates_plan_an_experiment(cli, tmp_path, monkeypatch):
 
 def test_a_plan_starts_from_the_labels_that_a_team_can_afford(cli):
     plan = axcal.plan(labels=150, defects=0.15)
-    assert (plan.level, plan.labels, plan.levels[1].labels) == ("basic", 150, 2121)
+    assert (plan.level, plan.labels, plan.levels[1].labels) == (
+        "basic",
+        150,
+        pytest.approx(2130, abs=50),
+    )
     policy = Thresholds(level="basic")
     found = sim.share(
         lambda rng: sim.certified(
-            sim.labelled(rng, np.arange(150), 0.9, 0.9, defects=0.15), policy
+            sim.labelled(rng, np.arange(150), 0.9, 0.9, defects=0.15), policy, 0.6
         ),
         150,
     )

@@ -115,7 +115,7 @@ def test_grade_agree_and_any_other_result_get_a_page(tmp_path, cli):
 def test_past_its_room_a_report_lists_items_without_their_text_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(listing, "TEXT_FOR_MISTAKES", 2000)
     monkeypatch.setattr(listing, "TEXT_FOR_THE_REST", 1000)
-    path = Path(axcal.certify(Shop(tmp_path, body=LENIENT), quiet=True).report)
+    path = Path(axcal.certify(Shop(tmp_path, body=LENIENT), quiet=True, unseal=True).report)
     found = entries(path)
     assert [label for _, label, _ in found] == ["missed defect"] * 40 + ["right"] * 40
     assert 5 < (kept := sum(has_text for *_, has_text in found)) < 40

@@ -88,7 +88,7 @@ def test_under_any_looks_it_gives_no_hint_until_it_says_stop(tmp_path, body, sta
         assert answer.startswith(f"You can stop: the judge is {status}")
         assert server.stop()["status"] == status
     assert len(shop.seen()) == len(set(shop.seen()))
-    assert axcal.certify(shop, quiet=True).judges["mine"].attempts.made == 1
+    assert axcal.certify(shop, quiet=True).judges["mine"].attempts.made == (status == "certified")
     assert axcal.verify(shop).exit_code == (status == "rejected")
 
 

@@ -17,20 +17,14 @@ def made(shop, **options):
     return certify(shop, **options).judges["mine"].attempts.made
 
 
-@pytest.mark.parametrize("again", [False, True])
-def test_a_worse_run_on_more_data_is_shown(tmp_path, again):
+def test_a_clearly_worse_run_on_more_data_withdraws_the_certificate(tmp_path):
     shop = project(tmp_path, shops(60), MISSES.format("range(61, 105)"))
     assert certify(shop).status == "certified"
     shop.items("more.jsonl", shops(200))
     shop.set(labelled="more.jsonl")
     assert certify(shop).status == "inconclusive"
     shop.set(labelled="labelled.jsonl")
-    if again:
-        certify(shop)
-    result = axcal.verify(shop.folder)
-    assert result
-    assert "run on more data" in said(result)
-    assert "was inconclusive for grounded: TPR 0.78, TNR 1.00, kappa 0.78 on 200" in said(result)
+    assert "fell from 1.00 to 0.78" in axcal.verify(shop.folder).problems[0]
 
 
 @pytest.mark.slow
@@ -44,7 +38,7 @@ def test_a_renamed_criterion_keeps_its_attempts(tmp_path, reword):
     if reword:
         shop.edit("rubric.yaml", "Every claim", "Each claim")
     shop.items("labelled.jsonl", shops(criteria=["faithful"]))
-    assert made(shop) == 4
+    assert made(shop) == 3 + reword
 
 
 def test_another_criterion_with_other_labels_starts_its_own_count(tmp_path):
@@ -114,7 +108,7 @@ def test_more_labels_are_no_new_attempt_under_any(anytime):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("change", ["label", "removed", "judge", "fresh", "fixed"])
+@pytest.mark.parametrize("change", ["label", "removed", "judge", "fixed"])
 def test_anything_but_more_labels_is_an_attempt_under_any(anytime, change):
     rows = shops(40)
     if change == "label":
@@ -124,7 +118,7 @@ def test_anything_but_more_labels_is_an_attempt_under_any(anytime, change):
     elif change == "fixed":
         anytime.set(policy={})
     anytime.items("labelled.jsonl", rows[change == "removed" :])
-    assert made(anytime, fresh=change == "fresh") == 2
+    assert made(anytime) == 2
     if change != "fixed":
         anytime.items("labelled.jsonl", rows[change == "removed" :] + shops(20, 40))
         assert made(anytime) == 2
@@ -133,23 +127,14 @@ def test_anything_but_more_labels_is_an_attempt_under_any(anytime, change):
 @pytest.mark.parametrize(
     ("response", "status"), [("Shut for good.", "rejected"), ("It never opens.", "inconclusive")]
 )
-def test_labels_in_groups_that_have_counted_are_evidence_and_a_new_attempt(
-    anytime, response, status
-):
+def test_labels_in_groups_that_have_counted_are_evidence(anytime, response, status):
     late = [
         row | {"id": f"late{n}", "response": response, "labels": {"grounded": "fail"}}
         for n, row in enumerate(shops(20))
     ]
     anytime.items("labelled.jsonl", shops(20) + late)
-    result = certify(anytime)
-    assert (result.status, len(result.items), result.judges["mine"].attempts.made) == (
-        status,
-        40,
-        2,
-    )
-    assert "this is a new attempt: late0" in said(result)
-    anytime.items("labelled.jsonl", shops(30) + late)
-    assert made(anytime) == 2
+    result = certify(anytime, unseal=True)
+    assert (result.status, len(result.items)) == (status, 40)
 
 
 @pytest.mark.parametrize("change", [{"query": "When?"}, {"reference": "At nine."}])
@@ -176,7 +161,7 @@ def test_a_stricter_config_does_not_withdraw_anothers_certificate(tmp_path):
     assert certify(shop).status == "certified"
     shop.write("other.yaml", (tmp_path / "axcal.yaml").read_text().replace("basic", "strict"))
     assert certify(shop, "other.yaml").status == "rejected"
-    assert "was rejected for grounded" in said(result := axcal.verify(shop.folder))
+    assert "this judge failed grounded" in said(result := axcal.verify(shop.folder))
     assert result
 
 

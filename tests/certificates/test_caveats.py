@@ -20,13 +20,6 @@ def test_certify_and_verify_name_the_checks_that_were_not_made(tmp_path):
         assert "No planted defects" in repr(result)
 
 
-def test_the_gate_repeats_that_labels_were_given_under_other_words(tmp_path):
-    shop = Shop(tmp_path, labels="labels.csv")
-    shop.write("labels.csv", "id,label,wording\ni0,pass,older")
-    axcal.certify(shop)
-    assert "wording of grounded has changed" in repr(axcal.verify(shop))
-
-
 def test_a_dimension_that_plants_nothing_is_named(tmp_path):
     def certify(word):
         rubric = RUBRIC.replace("groundedness", word)

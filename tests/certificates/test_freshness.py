@@ -46,7 +46,7 @@ def test_an_old_store_does_not_overturn_a_rejection(shop, server, tmp_path, edit
         other.edit("rubric.yaml", *edit)
     assert certify(other, dry_run=True).forecasts["j"].spend.calls == 40
     result = certify(other)
-    assert (result.status, result.judges["j"].spend.calls) == ("rejected", 40)
+    assert (result.status, result.judges["j"].spend.calls) == ("rejected", len(result.items))
     assert certify(other).judges["j"].spend.calls == 0
 
 
@@ -74,8 +74,13 @@ def test_a_rejection_voids_a_later_certificate_on_older_verdicts(shop, server, t
     assert certify(shop, fresh=True).status == "rejected"
     if released:
         path, kept = shop.folder / "certificates" / "ledger.jsonl", FORMAT_1_FIELDS.split()
-        entries = map(json.loads, path.read_text().splitlines())
-        path.write_text("".join(json.dumps({key: e[key] for key in kept}) + "\n" for e in entries))
+        entries = [
+            e | {"identity": e["judge_hash"], "pair": e["pair_hash"], "result": e["at"]}
+            for e in map(json.loads, path.read_text().splitlines())
+            if e["event"] == "certify"
+        ]
+        lines = (json.dumps({key: e.get(key, "") for key in kept}) for e in entries)
+        path.write_text("".join(f"{line}\n" for line in lines))
     other.set(seed=7)
     assert certify(other).status == "certified"
     merge_ledgers(other, shop)
@@ -109,17 +114,17 @@ def test_old_verdicts_can_confirm_a_rejection_but_not_overturn_it(shop, server):
     assert (again.status, again.judges["j"].spend.calls) == ("rejected", 0)
     shop.items("labelled.jsonl", shops(40))
     back = certify(shop)
-    assert (back.status, back.judges["j"].spend.calls) == ("rejected", 40)
+    assert (back.status, back.judges["j"].spend.calls) == ("rejected", len(back.items))
     assert "from before its rejection" in said(back)
 
 
 def test_the_verdicts_that_rejected_a_judge_are_not_paid_for_again(shop, server):
     server.turned_bad = True
-    assert certify(shop).status == "rejected"
+    assert (first := certify(shop)).status == "rejected"
     shop.set(policy={"min_tpr": 0, "min_accuracy": 0.1, "min_kappa": 0})
     result = certify(shop)
     assert result.status != "rejected"
-    assert result.judges["j"].spend.calls == 0
+    assert result.judges["j"].spend.calls == 40 - first.judges["j"].spend.calls
 
 
 @pytest.mark.parametrize("change", ["name", "seed"])
@@ -145,7 +150,7 @@ def test_an_interrupted_fresh_run_is_finished(shop, server, made, fresh):
     result = certify(shop, fresh=fresh)
     assert (result.status, result.judges["j"].spend.calls) == ("rejected", 40 - made)
     assert "was unfinished" in said(result)
-    assert certify(shop, fresh=True).judges["j"].spend.calls == 40
+    assert certify(shop, fresh=True).judges["j"].spend.reused == 0
 
 
 def test_a_fresh_run_that_made_no_call_leaves_the_store_in_use(shop):

@@ -220,7 +220,7 @@ def test_a_rejection_on_other_data_stays_on_a_later_certificate(shop, cli):
     ledger = shop.folder / "certificates" / "ledger.jsonl"
     ledger.write_text(ledger.read_text().rstrip())
     axcal.certify(shop)
-    assert "rejected before, 1 time" in cli("verify", shop).stdout
+    assert "this judge failed grounded" in cli("verify", shop).stdout
 
 
 def test_naming_other_data_that_is_absent_is_a_change(shop, cli):

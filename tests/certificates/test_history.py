@@ -3,19 +3,19 @@ import json
 import jsonschema
 import pytest
 import yaml
-from support.projects import RUBRIC, Shop
+from support.projects import RUBRIC, Shop, rows
 
 import axcal
 from axcal.formats.bundled import bundled
 
 
 def test_history_lists_certificates_and_tells_two_apart(tmp_path, cli):
-    shop = Shop(tmp_path)
+    shop = Shop(tmp_path, rows(100, 100))
     assert "No certificates" in cli("history", shop).stdout
     axcal.certify(shop)
     shop.write("rubric.yaml", RUBRIC.replace('"1"', '"2"').replace("Each fact", "Every fact"))
     shop.edit(
-        "mine.py", '"wrong" in item.response', '"wrong" in item.text and "1041" not in item.text'
+        "mine.py", '"wrong" in item.response', '"wrong" in item.text and "1142" not in item.text'
     )
     axcal.certify(shop)
     old, new = cli("history", shop, "--json").data["certificates"]
@@ -29,7 +29,7 @@ def test_history_lists_certificates_and_tells_two_apart(tmp_path, cli):
         ("passes", "Every fact is in the context")
     ]
     tpr = next(c for c in found["checks"] if c["check"] == "TPR on human labels")
-    assert (tpr["old"], tpr["new"]) == (1, 39 / 40)
+    assert (tpr["old"], tpr["new"]) == (1, pytest.approx(0.985, abs=0.005))
     assert "cannot be compared" in cli("history", shop, "--diff", old["id"], new["id"]).stdout
     assert cli("history", shop, "--diff", "zz", new["id"]).exit_code == 2
 

@@ -1,7 +1,7 @@
 """Floors that a config cannot lower, and criteria that stand alone."""
 
 import pytest
-from support.gate import NEVER, Hosted, project, said, shops
+from support.gate import Hosted, project, said, shops
 from support.projects import RUBRIC
 
 import axcal
@@ -48,21 +48,17 @@ def test_a_weak_policy_is_named_and_earns_no_level(tmp_path, cli, policy, every)
         assert cli(*command, "--min-level", "basic").exit_code == 1
 
 
-@pytest.mark.parametrize(
-    "policy", [{"min_consistency": 0.5}, {"max_error_rate": 0.3}, {"confidence": 0.9}]
-)
+@pytest.mark.parametrize("policy", [{"min_consistency": 0.5}, {"max_error_rate": 0.3}])
 def test_a_level_needs_the_default_limits(tmp_path, policy):
     shop = project(tmp_path, policy=policy)
     assert certify(shop).level == "strict"
     assert not axcal.verify(shop.folder, min_level="basic")
 
 
-def test_a_level_needs_its_confidence_after_all_attempts(tmp_path):
-    shop = project(tmp_path)
-    certify(shop)
-    shop.judge("mine", f"# edited\n{NEVER}")
-    certify(shop)
-    assert "overall confidence is 90.0%" in said(axcal.verify(shop.folder, min_level="basic"))
+def test_a_level_is_shown_at_the_usual_confidence_whatever_the_policy_has(tmp_path):
+    shop = project(tmp_path, shops(60), policy={"confidence": 0.8, "level": "strict"})
+    assert (certify(shop).status, certify(shop).level) == ("certified", "standard")
+    assert not axcal.verify(shop.folder, min_level="strict")
 
 
 @pytest.mark.parametrize("labelled", [10, 0])

@@ -25,7 +25,7 @@ def test_a_good_judge_is_certified_with_the_fields_of_the_contract(tmp_path, cli
     tpr = next(c for c in mine["checks"] if c["name"] == "tpr")
     expected = {"criterion": "grounded", "evidence": "human", "outcome": "pass", "threshold": 0.8}
     assert tpr.items() >= (expected | {"value": 1, "high": 1, "n": 40}).items()
-    assert tpr["low"] == pytest.approx(0.05 ** (1 / 40))
+    assert tpr["low"] == pytest.approx(0.03 ** (1 / 40))
 
 
 def test_a_second_run_makes_no_call_and_leaves_the_files_alone(tmp_path):
@@ -57,14 +57,14 @@ def test_a_useless_judge_is_rejected(tmp_path, cli, body):
 def test_ten_right_of_ten_is_inconclusive_and_says_how_many_more(tmp_path, cli):
     result = cli("certify", Shop(tmp_path, rows(10, 10)))
     assert result.exit_code == 3
-    assert "1.00 (0.74 to 1.00)" in result.stdout
+    assert "1.00 (0.70 to 1.00)" in result.stdout
     assert "--pick more" in result.stdout
     assert "can never pass TPR" in result.stderr
 
 
 def test_errors_count_as_wrong_and_show_beside_the_rate(tmp_path, cli):
     body = 'return "fail" if item.response.startswith(("Order 1000", "Order 1001")) else None'
-    shop = Shop(tmp_path, rows(0, 10), body)
+    shop = Shop(tmp_path, rows(0, 10), body, stop_early=False)
     tpr = check(axcal.certify(shop), "tpr")
     assert (tpr["value"], tpr["n"], tpr["errors"]) == (0.2, 10, 8)
     assert "10, 8 errors" in cli("certify", shop).stdout
@@ -119,6 +119,7 @@ def test_planted_defects_alone_earn_provisional_at_most(tmp_path, needed, status
 @pytest.mark.slow
 def test_each_criterion_takes_its_best_judge(tmp_path, cli):
     shop = Shop(tmp_path, rows(50, 50, criteria=("grounded", "polite")), rubric=TWO_CRITERIA)
+    shop.set(stop_early=False)
     only = 'if criterion.id != "{}":\n    return "pass"\n' + RIGHT
     shop.set(
         judges={n: shop.judge(n, only.format(c)) for n, c in (("a", "grounded"), ("b", "polite"))}
@@ -130,7 +131,7 @@ def test_each_criterion_takes_its_best_judge(tmp_path, cli):
         "polite": "b",
     }
     assert result.data["criteria"]["polite"]["differences"]["a"]["value"] == -0.5
-    assert check(axcal.certify(shop), "tpr", judge="a")["confidence"] == 0.975
+    assert check(axcal.certify(shop), "tpr", judge="a")["confidence"] == 0.985
     assert "Use a for grounded" in cli("certify", shop).stdout
     assert axcal.verify(shop)
     assert not axcal.verify(shop, judge="a")
@@ -165,11 +166,12 @@ def test_a_dry_run_counts_the_calls_and_writes_nothing(tmp_path, cli):
     assert mine["calls"] == len(shop.seen())
 
 
-def test_a_poor_judge_is_dropped_within_a_quarter_of_its_calls(tmp_path):
+def test_a_poor_judge_is_dropped_on_the_open_items_at_no_risk(tmp_path):
     body = f'if random.Random(item.response).random() < 0.5:\n    return "pass"\n{RIGHT}'
     mine = axcal.certify(Shop(tmp_path, rows(500, 500), body)).to_dict()["judges"]["mine"]
     assert (mine["status"], mine["stopped_early"]) == ("rejected", True)
-    assert mine["calls"] <= 0.25 * mine["planned_calls"]
+    assert mine["calls"] <= 0.3 * mine["planned_calls"]
+    assert mine["criteria"]["grounded"]["attempt"]["risk"] == 0
 
 
 def test_repeats_go_to_a_sample_only(tmp_path):
@@ -182,7 +184,7 @@ def test_an_alternating_judge_shows_its_flips_from_the_store_too(tmp_path):
     body = 'judge.n = getattr(judge, "n", 0) + 1\nreturn ("pass", "fail")[judge.n % 2]'
     shop = Shop(tmp_path, rows(1, 0), body, repeats=4)
     for calls in (4, 0):
-        mine = axcal.certify(shop).to_dict()["judges"]["mine"]
+        mine = axcal.certify(shop, unseal=True).to_dict()["judges"]["mine"]
         assert (mine["calls"], mine["criteria"]["grounded"]["repeats"]["flipped"]) == (
             calls,
             ["i0"],
@@ -199,8 +201,8 @@ def test_a_threshold_is_tuned_on_tuning_data_and_bound(tmp_path):
     assert 3 < shop.certificate()["criteria"]["grounded"]["threshold"] <= 4
     assert list(axcal.grade(rows(1, 1, start=500), shop).to_frame().verdict) == ["pass", "fail"]
     shop.set(tuning=None)
-    with pytest.raises(axcal.InputError, match="needs tuning data"):
-        axcal.certify(shop)
+    taken = axcal.certify(shop).judges["mine"].criteria["grounded"].attempt
+    assert (taken.open > 30, taken.open_counted) == (True, False)
 
 
 def test_a_notebook_can_pass_frames_and_functions_inside_its_loop(tmp_path, monkeypatch):

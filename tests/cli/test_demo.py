@@ -17,7 +17,8 @@ def test_the_demo_goes_from_rejected_to_grading_and_names_a_blind_spot(tmp_path,
     assert "overlap: rejected" in result.stdout
     assert "Blind spot" in result.stdout
     assert len(result.stdout.splitlines()) <= 36
-    assert cli("verify", "axcal-demo", "--judge", "exact").exit_code == 0
+    gate = ("verify", "axcal-demo", "--judge", "exact")
+    assert (cli(*gate).exit_code, cli(*gate, "--require", "provisional").exit_code) == (1, 0)
     story = [
         "words: rejected",
         "Why: TNR",

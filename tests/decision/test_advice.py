@@ -8,7 +8,7 @@ from support.simulation import POLICY, defects, labels, run
 from axcal.core.policy import Thresholds
 from axcal.decision.advice import Advisor
 from axcal.decision.forecast import first_batch, pass_chance
-from axcal.measuring.observations import ERROR
+from axcal.measuring.observations import ERROR, PASS
 
 TUNABLE = Advisor(judge="j", tunable=True)
 
@@ -55,9 +55,13 @@ def test_the_labels_for_the_next_level_are_enough_for_a_judge_that_stays_as_it_i
 
 
 def test_undecided_planted_defects_ask_for_more_variants():
-    (step,) = run(labels(), defects("moderate", 9, 10)).next_steps
+    def planted(caught, n):
+        sources, policy = sim.scored("source", PASS, 60, 60), Thresholds(human_labels="optional")
+        return run(sources, defects("moderate", caught, n), policy=policy)
+
+    (step,) = planted(9, 10).next_steps
     variants = int(step.split("at least ")[1].split(",")[0])
-    assert run(labels(), defects("moderate", int(0.9 * variants), variants)).status == "certified"
+    assert planted(int(0.9 * variants), variants).status == "provisional"
 
 
 @pytest.mark.parametrize("looks", [1, "any"])

@@ -6,7 +6,7 @@ from support.simulation import POLICY, balanced, join, repeated, scored
 
 from axcal.core.policy import Thresholds
 from axcal.decision.allowance import allowances, repeat_sample_size
-from axcal.decision.decide import decide
+from axcal.decision.decide import Terms, decide
 from axcal.measuring.observations import ERROR, FAIL, NOT_RUN, PASS
 
 
@@ -14,13 +14,13 @@ def allowed(evidence, policy=POLICY, **options):
     return {a.name: a for a in allowances("c", evidence, policy, **options)}
 
 
-@pytest.mark.parametrize(("n", "candidates"), [(14, 1), (30, 1), (100, 1), (100, 4)])
-def test_the_allowed_misses_pass_and_one_more_does_not(n, candidates):
+@pytest.mark.parametrize(("n", "share"), [(14, 1), (30, 1), (100, 1), (100, 0.25)])
+def test_the_allowed_misses_pass_and_one_more_does_not(n, share):
     def outcome(misses):
         evidence = scored("human", FAIL, n - misses, n)
-        return decide("c", evidence, POLICY, candidates=candidates).checks[0].outcome
+        return decide("c", evidence, POLICY, terms=Terms(share=share)).checks[0].outcome
 
-    misses = allowed(scored("human", FAIL, 0, n), candidates=candidates)["tpr"].misses
+    misses = allowed(scored("human", FAIL, 0, n), share=share)["tpr"].misses
     assert (outcome(misses), outcome(misses + 1)) == ("pass", "undecided")
 
 

@@ -36,7 +36,7 @@ def test_an_edit_counts_against_a_judge_only_where_it_changes_the_verdict(
     parts = labels(40, 40, 188, 200), rows(role, PASS, [verdict] * 12, source=sources)
     decision = run(*parts)
     assert decision.status == status
-    _, right = rows_behind(sim.join(*parts), POLICY)[role, "planted", None]
+    _, right = rows_behind(sim.join(*parts), POLICY, "human")[role, "planted", None]
     assert right.mean() == check(decision, role).value
 
 
@@ -183,5 +183,6 @@ def test_labels_reject_at_their_own_risk_however_many_vetoes_there_are():
     assert run(*PLANTED, *others, labels(0, 0, 8, 15), policy=OPTIONAL).status == "rejected"
 
 
-def test_beside_labels_planted_checks_are_still_required():
-    assert run(labels(), scored("source", PASS, 5, 5)).status == "inconclusive"
+def test_beside_labels_planted_checks_are_only_vetoes():
+    assert run(labels(), scored("source", PASS, 5, 5)).status == "certified"
+    assert run(labels(), scored("source", PASS, 5, 30)).status == "rejected"

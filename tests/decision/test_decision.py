@@ -10,7 +10,7 @@ from sklearn.metrics import cohen_kappa_score
 from support.simulation import POLICY, check, defects, join, labels, rows, run, scored
 
 from axcal.core.policy import Policy, Thresholds
-from axcal.decision.decide import clearly_rejected, decide
+from axcal.decision.decide import Terms, clearly_rejected, decide
 from axcal.measuring.observations import ERROR, FAIL, NOT_RUN, PASS, SKIP
 from axcal.stats.rate import Confusion
 
@@ -183,9 +183,9 @@ def test_vetoes_are_corrected_for_their_number():
     assert run(labels(), weak, *others).status == "certified"
 
 
-def test_looks_and_candidates_divide_the_risk():
+def test_the_bounds_are_computed_at_the_attempts_share_of_the_risk():
     assert run(labels(tp=88)).status == "certified"
-    decision = run(labels(tp=88), policy=Thresholds(looks=2), candidates=5)
+    decision = run(labels(tp=88), terms=Terms(share=0.1))
     assert decision.status == "inconclusive"
     assert check(decision, "tpr").confidence == pytest.approx(0.995)
 
@@ -282,13 +282,14 @@ def test_any_evidence_gets_a_coherent_decision(evidence, policy):
 def test_stopping_early_shares_its_risk_among_looks_checks_and_candidates(candidates):
     risk = 0.05 / (3 * 5 * candidates)
     most = int(binom.ppf(risk, 100, 0.8)) - 1
-    assert clearly_rejected(labels(tp=most), POLICY, candidates=candidates)
-    assert not clearly_rejected(labels(tp=most + 1), POLICY, candidates=candidates)
+    assert clearly_rejected(labels(tp=most), POLICY, share=1 / candidates)
+    assert not clearly_rejected(labels(tp=most + 1), POLICY, share=1 / candidates)
 
 
 def test_more_ties_than_allowed_misses_leave_it_inconclusive():
-    assert run(labels(), tied=0.2).status == "certified"
-    assert run(labels(), tied=0.21).status == "inconclusive"
+    assert run(labels(), tied=25).status == "certified"
+    assert run(labels(), tied=26).status == "inconclusive"
+    assert run(labels(40, 40, 400, 400), tied=11).status == "inconclusive"
 
 
 def test_too_few_good_sources_earn_nothing():

@@ -8,7 +8,7 @@ from support import simulation as sim
 from support.simulation import POLICY, defects, labels, run, scored
 
 from axcal.core.policy import Policy, Thresholds
-from axcal.decision.decide import clearly_rejected
+from axcal.decision.decide import Terms, clearly_rejected
 from axcal.decision.levels import below_defaults, lowest
 from axcal.measuring.observations import ERROR, PASS
 
@@ -27,16 +27,15 @@ def test_the_level_is_what_the_labels_show_whatever_the_policy_asks(tp, level, p
 @pytest.mark.parametrize(
     "options",
     [
-        {"candidates": 3},
+        {"terms": Terms(share=1 / 3)},
         {"policy": Thresholds(confidence=0.99)},
-        {"policy": Thresholds(looks=3)},
         {"policy": ANY},
-        {"policy": Thresholds(confidence=0.9), "candidates": 3},
+        {"policy": Thresholds(confidence=0.9), "terms": Terms(share=1 / 3)},
         {"policy": Thresholds(confidence=0.9, looks="any")},
-        {"tied": 0.25},
+        {"tied": 30},
     ],
 )
-def test_the_level_allows_for_candidates_looks_confidence_and_ties(options):
+def test_the_level_allows_for_the_share_looks_confidence_and_ties(options):
     assert run(labels(tp=87), **options).level == "basic"
 
 
@@ -52,8 +51,8 @@ def test_a_level_sets_only_the_thresholds_that_were_not_set_by_hand():
 
 
 def test_planted_checks_follow_the_level():
-    parts = labels(), defects("moderate", 49)
-    assert run(*parts).status == "inconclusive"
+    parts = labels(), defects("moderate", 38)
+    assert run(*parts).status == "rejected"
     assert run(*parts, policy=Thresholds(level="basic")).status == "certified"
 
 

@@ -43,13 +43,16 @@ def test_agree_and_certify_give_the_same_figures(drawn, raters):
         }
         for n, (group, verdict, labels) in enumerate(drawn)
     ]
-    agreed = axcal.agree(table, judge="judge", human=names, group="source")
+    agreed = axcal.agree(table, judge="judge", human=names, group="source", confidence=0.97)
     with tempfile.TemporaryDirectory() as folder:
-        items = [{"id": r["id"], "group": r["source"], "response": f"No. {r['id']}"} for r in table]
+        items = [
+            {"id": r["id"], "group": r["source"], "response": f"{r['id']} says no"} for r in table
+        ]
         recorded = {"kind": "recorded", "table": "verdicts.jsonl"}
         shop = Shop(
             Path(folder), items, labels="labels.jsonl", judges={"mine": recorded}, repeats=1
         )
+        shop.set(stop_early=False)
         shop.items("verdicts.jsonl", [{"id": r["id"], "verdict": r["judge"]} for r in table])
         given = [{"id": r["id"], "rater": name, "label": r[name]} for r in table for name in names]
         shop.items("labels.jsonl", given)

@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 from support.projects import RIGHT, Shop, check, rows
 
@@ -77,17 +75,14 @@ def test_items_in_the_tuning_file_never_certify(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("config", [{"tuning": 0.3}, {}])
-def test_calibrate_and_certify_share_no_item(tmp_path, config):
-    shop = Shop(tmp_path, body='return "pass"', degradations="auto", stop_early=False, **config)
+def test_what_calibrate_shows_is_no_evidence_for_an_edited_judge(tmp_path, config):
+    shop = Shop(tmp_path, body='return "pass"', degradations="auto", **config)
     result = axcal.calibrate(shop)
-    shown = set(shop.seen())
     assert not list(tmp_path.glob("certificates/*.json"))
     assert len(result.to_frame()) == len(result.to_dict()["judges"]["mine"]["disagreements"]) > 0
-    shutil.rmtree(tmp_path / ".axcal")
-    (tmp_path / "calls.log").unlink()
-    axcal.certify(shop)
-    assert len(shown) > 20
-    assert not shown & set(shop.seen())
+    shown = set(result.items[result.items.role == "human"].id)
+    shop.judge("mine", RIGHT)
+    assert check(axcal.certify(shop), "accuracy")["n"] == 80 - len(shown) < 70
 
 
 def test_calibrate_shows_the_judges_reasons(tmp_path, cli):
@@ -96,27 +91,21 @@ def test_calibrate_shows_the_judges_reasons(tmp_path, cli):
     assert (result.exit_code, "Looks fine" in result.stdout) == (0, True)
 
 
-def test_tuning_on_certification_items_shows_on_the_certificate(tmp_path):
-    shop = Shop(tmp_path, rows(70, 70), tuning=0.3)
-    axcal.calibrate(shop)
-    axcal.certify(shop)
-    assert not shop.certificate()["attempts"]["tuned_on_this_data"]
+def test_items_that_were_set_apart_stay_open_without_the_key(tmp_path):
+    shop = Shop(tmp_path, rows(70, 70), tuning=0.5)
+    shown = set(axcal.calibrate(shop).items.id)
     shop.set(tuning=None)
-    axcal.certify(shop)
-    assert shop.certificate()["attempts"]["tuned_on_this_data"]
+    assert set(axcal.certify(shop).items.id) == shown
 
 
-def test_trying_until_it_passes_shows_on_the_certificate(tmp_path, cli):
+def test_the_certificate_has_its_attempt_and_risk(tmp_path, cli):
     shop = Shop(tmp_path, rows(10, 10))
     axcal.certify(shop)
     axcal.certify(shop)
     shop.items("labelled.jsonl", rows(10, 10) + rows(40, 40, start=20))
-    shop.judge("mine", 'return "pass"')
-    axcal.certify(shop)
-    shop.judge("mine", RIGHT)
-    assert "3 attempts" in cli("certify", shop).stdout
-    attempts = shop.certificate()["attempts"]
-    assert (attempts["made"], attempts["planned"], attempts["confidence"]) == (3, 1, 0.85)
+    assert "Attempt 2 on these labels" in cli("certify", shop).stdout
+    record = shop.certificate()["criteria"]["grounded"]
+    assert (record["attempt"], record["risk"]) == (2, 0.0125)
     shop.items("labelled.jsonl", rows(40, 40, start=200))
     axcal.certify(shop)
     assert shop.certificate()["attempts"]["made"] == 1
@@ -156,7 +145,7 @@ def test_many_ties_cannot_hide_a_judges_mistakes(tmp_path):
         shop.write("labels.csv", "\n".join(["id,label", *lines]))
         return axcal.certify(shop)
 
-    assert "Raters tie on 33% of the labelled" in repr(many := correct(3))
+    assert "Raters tie on 40 responses" in repr(many := correct(3))
     assert (many.status, correct(10).status) == ("inconclusive", "certified")
 
 

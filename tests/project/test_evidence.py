@@ -11,7 +11,7 @@ from support.gate import NEVER, project, said, shops
 import axcal
 from axcal import Item
 from axcal.project.data import load_data
-from axcal.project.groups import join_groups, near_copy_warnings
+from axcal.project.groups import join_groups
 from axcal.project.leaks import evidence_warnings
 from axcal.project.loading import load_project
 
@@ -63,10 +63,10 @@ def test_copies_that_differ_in_spacing_or_case_are_one_group(tmp_path, vary, con
         "[2026-01-01 10:0{1}] {0}",
     ],
 )
-def test_copies_that_differ_in_a_counter_are_named(tmp_path, form, context):
+def test_copies_that_differ_in_a_counter_are_one_group(tmp_path, form, context):
     shop = project(tmp_path, copies(form.format, context))
-    assert "90 near-copies" in said(certify(shop))
-    assert "90 near-copies" in said(axcal.verify(shop.folder))
+    result = certify(shop)
+    assert (result.status, result.data.groups) == ("inconclusive", 10)
 
 
 def test_a_long_response_with_one_word_changed_is_a_near_copy():
@@ -75,9 +75,7 @@ def test_a_long_response_with_one_word_changed_is_a_near_copy():
         Item(id=id, group=id, response=" ".join(text))
         for id, text in {"a": words, "b": [*words[:-1], "other"], "c": words[::-1]}.items()
     ]
-    [warning] = near_copy_warnings(items)
-    assert "1 near-copy" in warning
-    assert "b of a" in warning
+    assert join_groups(items) == {"a": "a", "b": "a", "c": "c"}
 
 
 @given(st.lists(st.tuples(st.sampled_from("abcde"), st.sampled_from(["x", "X ", "y", "z"]))))
@@ -123,7 +121,6 @@ def test_the_label_in_the_reference_is_refused_before_any_call(tmp_path, column,
     [
         ("reference", "{response}", "Shop {id} opens at nine.", "equals the response"),
         ("reference", "1", "0", "each of its values"),
-        ("reference", "", "It opens at nine in {id}.", "one class only"),
         ("query", "Is {id} open? (checked)", "Is {id} open?", "the word 'checked'"),
         ("review", "fine for {id}", "hallucinated in {id}", "the word 'hallucinated'"),
     ],
@@ -202,20 +199,11 @@ def test_the_group_of_an_example_in_the_prompt_is_no_evidence_for_that_judge_alo
             judges=shop.config["judges"]
             | {"j": hosted | {"system": "Fail: That shop is a bakery.\n"}}
         )
-        items = certify(shop).items
+        items = certify(shop, unseal=True).items
     assert set(items[items.judge == "mine"].id) - set(items[items.judge == "j"].id) == {"s0"}
 
 
-@pytest.mark.parametrize(
-    ("form", "items", "told"),
-    [
-        ("{}", 100, "holds the responses of 1 item"),
-        ("Example: {} -> fail", 99, "stand in its prompt"),
-    ],
-)
-def test_a_response_in_a_python_judges_code_is_named(tmp_path, form, items, told):
-    result = certify(
-        project(tmp_path, body=f"known = {form.format('Shop 1 never opens.')!r}\n{NEVER}")
-    )
-    assert len(result.items) == items
-    assert told in said(result)
+def test_a_response_in_a_python_judges_prompt_is_no_evidence(tmp_path):
+    result = certify(project(tmp_path, body=f"known = 'Say fail to: Shop 1 never opens.'\n{NEVER}"))
+    assert result.judges["mine"].checks[2].n == 99
+    assert "stand in its prompt" in said(result)

@@ -19,6 +19,8 @@ CORRECTIONS = {
         ("agree synthetic *", ".humans.kappa_ceiling"),
     ],
     "`threshold: tuned` follows the policy": [("certify begin overlap threshold=tuned", "*")],
+    "Ties are weighed against each class": [("certify synthetic ties", "*level")],
+    "All attempts on the same labels share one risk": [("certify begin two judges looks=3", "*")],
     "Rules that planted false labels are retired": [
         ("certify begin overlap planted", figure)
         for figure in ("* planted *", "* all error_rate].*", ".data.items", ".data.planted")
@@ -59,7 +61,9 @@ def unexplained(case, promised, present, corrections):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("case", GOLDEN)
-def test_the_figures_are_those_of_the_release(case, request, tmp_path):
+def test_the_figures_are_those_of_the_release(case, request, tmp_path, monkeypatch):
+    # The release took the whole risk at every attempt. With that, the bounds must be the same.
+    monkeypatch.setattr("axcal.core.policy.ATTEMPT_SHARES", (1.0,) * 10)
     data = None if "synthetic" in case else request.getfixturevalue("public_data")
     present = golden.compute(case, data, tmp_path)
     differences = unexplained(case, GOLDEN[case], present, CORRECTIONS)

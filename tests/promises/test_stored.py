@@ -4,6 +4,7 @@ The projects of 0.2.0 have that in their names, and the others are from 0.1.0.
 """
 
 import json
+import re
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -32,6 +33,10 @@ ASKED_AGAIN = "0.2.0/imported"
 """Its judge imports a module from outside its folder, so its verdicts may be of other code."""
 REPLANTED = ["planted"]
 """Projects whose built-in recipes have been corrected since, so that a seed plants other edits."""
+BOUNDS = (r"\.(low|high)$",)
+"""A run that is a new attempt has its bounds at today's share of the risk."""
+VETOES = (r" planted tnr\]", r" planted .*\.(low|high|outcome)$")
+"""Beside human labels, planted checks have become vetoes, and none is listed twice."""
 SLOW = ("litellm", "local", "chat", "checks", "0.2.0/upgraded", "0.2.0/offline", "0.2.0/looks")
 
 
@@ -50,8 +55,10 @@ def rows(path):
     return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
 
 
-def assert_same_figures(promised, data):
+def assert_same_figures(promised, data, but=()):
+    """`but` has patterns for figures that may differ."""
     assert promised
+    promised = {key: v for key, v in promised.items() if not any(re.search(p, key) for p in but)}
     present = figures(data)
     # A rate that is corrected by the certificate's error rates is no promise.
     kept = {key: value for key, value in promised.items() if "corrected" not in key}
@@ -155,7 +162,7 @@ def test_certifying_again_makes_no_call_and_gives_the_same_figures(name, enter):
     code, data = run("certify")
     assert code == EXPECTED[name]["certify"]["exit code"], data
     assert (calls(data), paid(server)) == (20 if name == ASKED_AGAIN else 0, 0)
-    assert_same_figures(EXPECTED[name]["certify"]["figures"], data)
+    assert_same_figures(EXPECTED[name]["certify"]["figures"], data, but=VETOES)
     assert rows("certificates/ledger.jsonl")[: len(ledger)] == ledger
     assert list(broken(before, attempts(data))) == []
     assert verify() == code
@@ -198,14 +205,14 @@ def test_a_repeated_request_would_be_noticed(name, enter):
 @each(WITHDRAWN)
 def test_verdicts_from_before_a_withdrawal_are_not_reused(name, enter):
     server = enter(name)
-    assert_same_figures(EXPECTED[name]["certify"]["figures"], succeed("certify"))
+    assert_same_figures(EXPECTED[name]["certify"]["figures"], succeed("certify"), but=BOUNDS)
     assert paid(server) == len(rows("labelled.jsonl"))
 
 
 @each(PENDING)
 def test_a_pending_job_is_collected_and_not_sent_again(name, enter):
     server = enter(name)
-    assert_same_figures(EXPECTED[name]["certify"]["figures"], succeed("certify"))
+    assert_same_figures(EXPECTED[name]["certify"]["figures"], succeed("certify"), but=BOUNDS)
     assert {method for method, *_ in server.log} == {"GET"}
     assert succeed("verify")["valid"]
 

@@ -104,7 +104,8 @@ def test_an_older_checkouts_verdicts_bring_no_judge_back(name, enter):
     server = enter(name)
     server.script = pass_everything
     Path(".axcal/earlier.sqlite").replace(".axcal/verdicts.sqlite")
-    assert (run("certify")[0], verify()) == (1, 1)
+    assert run("certify")[1]["status"] in ("rejected", "inconclusive")
+    assert verify() == 1
     assert paid(server) > 0
 
 

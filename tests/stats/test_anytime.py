@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from axcal.decision.plan import Expected
 from axcal.stats.anytime import kappa_range, kappa_wealth, rate_wealth
-from axcal.stats.bounds import kappa_bounds, rate_bounds
+from axcal.stats.bounds import binary_kappa, kappa_bounds, rate_bounds
 from axcal.stats.paired import weighted_difference
-from axcal.stats.power import judged, kappa_of
 
 grouped_pairs = st.lists(
     st.tuples(st.booleans(), st.booleans(), st.integers(0, 20)), min_size=2, max_size=60
@@ -28,9 +28,9 @@ def test_the_bet_on_a_rate_is_fair_at_the_threshold(threshold, hits, misses):
     ("tpr", "tnr", "defects"), [*product([0.7, 0.95], [0.8, 0.99], [0.05, 0.5])]
 )
 def test_the_bet_on_kappa_cannot_gain_at_the_threshold(tpr, tnr, defects):
-    table = judged(tpr, tnr, defects)
-    chances = np.array([table[1, 1], table[0, 1] + table[1, 0], table[0, 0]])
-    after = kappa_wealth(*np.eye(3), kappa_of(table), chances[0] + chances[1] / 2)
+    tp, fn, fp, tn = Expected(tpr=tpr, tnr=tnr, defects=defects).cells
+    chances = np.array([tp, fn + fp, tn])
+    after = kappa_wealth(*np.eye(3), binary_kappa(tp, fn, fp, tn), chances[0] + chances[1] / 2)
     assert 0.97 < chances @ np.exp(after) <= 1 + 1e-9
 
 

@@ -6,7 +6,7 @@ from scipy.stats import binom, binomtest
 from sklearn.metrics import cohen_kappa_score
 
 from axcal.stats.bounds import kappa_bounds, rate_bounds
-from axcal.stats.power import rate_shortfall, size_to_show
+from axcal.stats.power import rate_chance, size_to_show
 
 grouped_hits = st.lists(st.tuples(st.booleans(), st.integers(0, 8)), min_size=1, max_size=60)
 grouped_pairs = st.lists(
@@ -114,9 +114,9 @@ def test_a_perfect_score_needs_fourteen_items_to_show_08():
 
 
 @pytest.mark.parametrize("n", [10, 14, 30, 61, 100, 250])
-def test_the_shortfall_is_never_below_the_exact_chance(n):
+def test_the_chance_of_clearing_a_threshold_is_the_binomial_one(n):
     exact = sum(binom.pmf(hits, n, 0.9) for hits in range(n + 1) if alone(hits, n).low < 0.8)
-    assert exact - 1e-9 <= rate_shortfall(n, 0.9, 0.8, 0.05) <= exact + 0.25
+    assert 1 - rate_chance(n, 0.9, 0.8, 0.05, False) == pytest.approx(exact, abs=0.015)
 
 
 @pytest.mark.parametrize(("groups", "spread"), [(200, 1.0), (1000, 1.3)])

@@ -4,10 +4,10 @@ from dataclasses import fields, replace
 
 import numpy as np
 
-from axcal.core.policy import LEVELS, Thresholds
+from axcal.core.policy import LEVELS, Thresholds, attempt_share
 from axcal.decision import measures
 from axcal.decision.allowance import repeat_sample_size
-from axcal.decision.decide import clearly_rejected, decide
+from axcal.decision.decide import Terms, clearly_rejected, decide
 from axcal.decision.levels import reaches
 from axcal.decision.plan import Expected
 from axcal.decision.specs import specs_for
@@ -185,21 +185,24 @@ def on_the_line(rng, measure, groups, correlation, defects, policy=POLICY):
     return evidence
 
 
-def certified(evidence, policy=POLICY, candidates=1):
-    return decide("c", evidence, policy, candidates=candidates).status == "certified"
+def certified(evidence, policy=POLICY, share=1):
+    """`share` is that of the policy's risk."""
+    return decide("c", evidence, policy, terms=Terms(share=share)).status == "certified"
 
 
 def best_of(rng, judges, *, allowed_for=True):
     """Whether any of several independent judges, all with TPR on the line, is certified."""
-    candidates = judges if allowed_for else 1
-    return any(certified(balanced(rng, 400, 0.8, 1), POLICY, candidates) for _ in range(judges))
+    share = 1 / judges if allowed_for else 1
+    return any(certified(balanced(rng, 400, 0.8, 1), POLICY, share) for _ in range(judges))
 
 
 def in_any_look(rng, tries, *, allowed_for=True):
     """Whether a judge with TPR on the line is certified as labels come in, 200 at a time."""
-    policy = Thresholds(looks=tries if allowed_for else 1)
     evidence = balanced(rng, 200 * tries, 0.8, 1)
-    return any(certified(subset(evidence, slice(200 * (i + 1))), policy) for i in range(tries))
+    return any(
+        certified(subset(evidence, slice(200 * n)), share=attempt_share(n) if allowed_for else 1)
+        for n in range(1, tries + 1)
+    )
 
 
 def look_sizes(evidence, step=20):
@@ -231,9 +234,9 @@ def excess(evidence, measure, policy):
     return (right - threshold) * {"tpr": bad, "tnr": ~bad, "accuracy": True}[measure]
 
 
-def ever_certified(evidence, measure, policy, candidates=1):
+def ever_certified(evidence, measure, policy, share=1):
     """Whether any look certifies, under a policy that waives all but this measure."""
-    whole, confidence = None, 1 - policy.risk(candidates)
+    whole, confidence = None, 1 - policy.risk(share)
     for size in looks_worth_taking(evidence, excess(evidence, measure, policy)):
         # The one check is quicker than the whole decision, which cannot certify without it.
         whole = whole or next(spec for spec in specs_for(evidence, policy) if spec.name == measure)
@@ -242,7 +245,7 @@ def ever_certified(evidence, measure, policy, candidates=1):
             measures.measure("c", spec, Metrics(evidence, confidence, policy.anytime)).outcome
             == "pass"
         )
-        if passes and certified(subset(evidence, slice(size)), policy, candidates):
+        if passes and certified(subset(evidence, slice(size)), policy, share):
             return True
     return False
 

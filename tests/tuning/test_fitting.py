@@ -20,6 +20,7 @@ def noisy(n, *noises, shift=0.0, seed=0):
 @pytest.mark.parametrize("threshold", [0.5, "tuned"])
 def test_a_threshold_is_fitted_and_costs_no_further_call(tmp_path, threshold):
     shop = scored(tmp_path, noisy(200, 0.4, shift=1.5), {"a": member("a", threshold=threshold)})
+    shop.set(stop_early=False)
     axcal.certify(shop, quiet=True)
     found = axcal.tune(shop, apply=True).judges["a"]
     assert found.criteria["grounded"].before.tpr < 0.3 < 0.9 < found.criteria["grounded"].after.tpr
@@ -81,16 +82,16 @@ def test_a_stack_beats_its_members_and_ignores_noise(tmp_path):
 @pytest.mark.slow
 def test_a_cascade_asks_the_dear_judge_only_what_the_cheap_one_is_unsure_of(tmp_path):
     judges = {"thrifty": {"kind": "cascade", "members": [member("a"), member("b")]}}
-    shop = scored(tmp_path, noisy(500, 1.2, 0.3), judges, repeats=2, policy={"repeat_items": 30})
+    shop = scored(tmp_path, noisy(500, 1.2, 0.3), judges, repeats=2, policy={"repeat_items": 40})
     cheap, dear = axcal.tune(shop, apply=True).judges["thrifty"].members
     assert (cheap.share, 0.1 < dear.share < 0.6) == (1, True)
     band = tuned_file(shop, "thrifty")["criteria"]["grounded"]["bands"]["thrifty.1"]
-    result = axcal.certify(shop, quiet=True)
+    result = axcal.certify(shop, quiet=True, unseal=True)
     items = result.items
     unsure = items.response.str.split().str[0].astype(float).between(*band.values(), "left")
     assert list(items.reason.str.startswith("thrifty.2")) == list(unsure)
     assert result.status == "certified"
-    assert result.judges["thrifty"].spend.calls <= len(items) + unsure.sum() + 60
+    assert result.judges["thrifty"].spend.calls <= len(items) + unsure.sum() + 80
 
 
 def test_a_cascade_trusts_nothing_of_a_useless_first_member(tmp_path):
@@ -103,10 +104,13 @@ def test_what_a_member_learned_from_is_no_evidence_for_a_judge_that_contains_it(
     judges = {"a": member("a"), "vote": {"kind": "panel", "members": ["a"], "draws": 3}}
     shop = scored(tmp_path, noisy(100, 0.4, shift=1.5), judges)
     count = axcal.tune(shop, apply=True).judges["a"].criteria["grounded"].before.items
-    shop.set(tuning=None, judges=judges | {"a": member("a", tuned=True)})
+    shop.set(tuning=None, stop_early=False, judges=judges | {"a": member("a", tuned=True)})
     project = load_project(shop)
     assert project.judges["vote"].learned_from() == project.judges["a"].learned_from() != set()
-    assert len(axcal.certify(shop, judge="vote", quiet=True).items) == 100 - count
+    assert (
+        axcal.certify(shop, judge="vote").judges["vote"].criteria["grounded"].attempt.sealed
+        == 100 - count
+    )
 
 
 @pytest.mark.slow

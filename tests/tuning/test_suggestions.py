@@ -57,39 +57,34 @@ def test_each_proposal_is_measured_and_shown_as_a_diff(tmp_path, server):
 
 
 @pytest.mark.parametrize("tuning", [0.3, "tuning.jsonl", None])
-def test_no_certification_item_or_variant_reaches_a_suggestion(
-    tmp_path, server, monkeypatch, tuning
-):
+def test_no_sealed_item_or_variant_reaches_a_suggestion(tmp_path, server, monkeypatch, tuning):
     monkeypatch.setattr("axcal.tuning.asking._EXAMPLES", 10_000)
     items = rows(15, 15)
     shop = project(tmp_path, server, items, tuning=tuning, degradations=["figure_changed"])
     shop.items("tuning.jsonl", items[10:20])
-    if tuning is None:
-        with pytest.raises(axcal.InputError, match="need tuning data"):
-            axcal.calibrate(shop, suggest=True)
-        assert not server.requests
-        return
     axcal.calibrate(shop, suggest=True)
     # A variant keeps the context of its source, so the order's number marks both.
     advised = orders(server.requests, "adviser")
     assert any("edit made" in request.user for request in server.requests)
     server.requests.clear()
-    axcal.certify(shop, fresh=True)
-    certified = orders(server.requests, "judge")
+    shop.set(stop_early=False)
+    shown = axcal.certify(shop, fresh=True).items
+    opened = {str(1000 + int(id[1:])) for id in shown[shown.role == "human"].id}
+    certified = orders(server.requests, "judge") - opened
     assert min(len(advised), len(certified)) >= 5
     assert not advised & certified
 
 
 def test_a_copy_labelled_for_tuning_only_is_kept_from_the_model(tmp_path, server):
     items = rows(10, 10)
-    extra = [items[-1] | {"id": "copy"}, rows(0, 1, start=500)[0]]
+    extra = [items[-2] | {"id": "copy"}, rows(0, 1, start=500)[0]]
     extra = [item | {"labels": {}} for item in extra]
     grouped = [item | {"group": "g" + item["id"]} for item in items + extra]
     shop = project(tmp_path, server, grouped, tuning=None, labels="labels.jsonl")
     label = {"criterion": "grounded", "label": "fail", "rater": "a", "tuning_only": True}
     shop.items("labels.jsonl", [label | {"id": item["id"]} for item in extra])
     axcal.calibrate(shop, suggest=True)
-    assert orders(server.requests, "adviser") == {"1500"}
+    assert orders(server.requests, "adviser") & {"1018", "1500"} == {"1500"}
 
 
 def test_an_accepted_proposal_is_a_new_version_with_no_certificate(tmp_path, server, cli):

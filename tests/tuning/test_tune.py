@@ -3,7 +3,7 @@ import re
 
 import pytest
 from support.chat_server import ChatServer, verdicts
-from support.projects import RUBRIC, Shop
+from support.projects import RUBRIC, Shop, check
 from support.tuning import RULE, items, script, team, tuned_file
 
 import axcal
@@ -48,13 +48,12 @@ def test_no_item_is_on_both_sides_whatever_tuning_says_later(tmp_path, server):
     for tuning in (0.4, None):
         shop.set(tuning=tuning, judges={"llm": shop.config["judges"]["llm"] | {"tuned": True}})
         server.requests.clear()
-        axcal.certify(shop, quiet=True, fresh=True)
-        judged = orders(" ".join(request.user for request in server.requests))
+        result = axcal.certify(shop, quiet=True, fresh=True)
         examples = orders(server.requests[0].system)
         assert len(examples) >= 5
         assert examples <= seen
-        assert not seen & judged
-        assert len(seen | judged) == 60
+        assert {str(1000 + int(id[1:])) for id in result.items.query("role == 'human'").id} == seen
+        assert check(result, "accuracy", judge="llm")["n"] == 60 - len(seen)
 
 
 @pytest.mark.slow
@@ -142,15 +141,12 @@ def test_an_edited_file_is_kept_when_tuning_writes_another(tmp_path, server):
     assert RULE in tuned_file(shop, "llm")["criteria"]["grounded"]["guidance"]
 
 
-def test_without_tuning_data_a_share_is_proposed(tmp_path, server):
+def test_without_a_key_it_learns_from_the_open_items(tmp_path, server):
     shop = team(tmp_path, server)
     shop.set(tuning=None)
-    with pytest.raises(axcal.InputError, match=r"`tuning: 0\.3`") as raised:
-        axcal.tune(shop)
-    assert not server.requests
-    left = int(re.search(r"leave (\d+) labelled", str(raised.value))[1])
-    shop.set(tuning=0.3)
-    assert axcal.certify(shop, quiet=True).data.items == left
+    learned = axcal.tune(shop, apply=True).judges["llm"].criteria["grounded"].before.items
+    taken = axcal.certify(shop, quiet=True).judges["llm"].criteria["grounded"].attempt
+    assert (taken.number, taken.open, taken.sealed) == (1, learned, 80 - learned)
 
 
 def test_unreadable_replies_stop_it_after_one_pass(tmp_path, server):

@@ -19,6 +19,7 @@ Pairs = Sequence[tuple[str, str]]
 
 _EVIDENCE = {
     "human": "human labels",
+    "open": "open items, no evidence",
     "model": "model labels",
     "program": "program labels",
     "example": "examples",
@@ -38,15 +39,21 @@ _MOST_CHECKS = 1500
 def certification_page(record: Record) -> Page:
     summary = overview(record)
     rows = [row for run in record.runs for row in run.rows]
-    rows.sort(key=lambda row: (not row.wrong, "human" not in row.roles))
+    rows.sort(key=lambda row: (not row.wrong, not {"human", "open"}.intersection(row.roles)))
     whole = all(run.whole for run in record.runs)
     mistakes_only = f"Mistakes only. For the rest, rerun `{record.command('certify')}`."
+    about = "Mistakes on human labels come first."
+    if any(run.sealed for run in record.runs):
+        about = (
+            "The open items and the planted variants, mistakes first. Sealed items count in the "
+            "figures above and are not listed, so that no judge can be fitted to them."
+        )
     return replace(
         first_screen(record, summary),
         sections=[section for section in _sections(record, summary) if section.parts],
         listing=Listing(
             title="Items",
-            about="Mistakes on human labels come first." if whole else mistakes_only,
+            about=about if whole else mistakes_only,
             words=("wrong", "right"),
             entries=[*map(_entry, rows)],
             total=sum(run.total for run in record.runs),
@@ -65,7 +72,7 @@ def _sections(record: Record, summary: CertifySummary) -> list[Section]:
             [*_checks(summary, pairs), *_basis(summary)],
             "The dot is what was measured, and the bar spans its one-sided bounds. A check "
             "passes when the whole bar is in the shaded zone and fails when none of it is; the "
-            "error rate goes by its dot. Choose a number to read the items behind it.",
+            "error rate goes by its dot. Choose a number to read the open items behind it.",
         ),
         *_tuning(record, pairs),
         Section(
@@ -189,8 +196,8 @@ def _tuning(record: Record, pairs: Pairs) -> Iterator[Section]:
         yield Section(
             "Tuning",
             [Table(header, rows), *(Text(note, "warn") for note in dict.fromkeys(notes))],
-            "Cross-validated on the tuning data. It shows what tuning changed, and is no evidence: "
-            "the checks above use other items.",
+            "Cross-validated on the open items. It shows what tuning changed, and is no evidence: "
+            "the checks above use the sealed items.",
         )
 
 

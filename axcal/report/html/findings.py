@@ -86,6 +86,7 @@ def _card(record: Record, summary: CertifySummary, id: str) -> FindingCard:
         grade = record.command("grade", "ITEMS", *narrow)
         file = f"certificates/{Path(judge.certificate).name}"
         steps = [f"Commit `{file}`, then grade with `{grade}`.", *steps]
+    attempt = decision.attempt.note if decision.attempt else None
     others = (f"{r} ({summary.judges[r].criteria[id].status})" for r in rivals)
     warnings = [*warnings_of(judge), outcome.humans.warning if outcome.humans else None]
     return FindingCard(
@@ -96,7 +97,7 @@ def _card(record: Record, summary: CertifySummary, id: str) -> FindingCard:
         status=decision.status,
         chips=[f"level {decision.level}"] if decision.level else [],
         wording=wording,
-        columns={"Why": [*why, *filter(None, [decision.level_line])], "Next": steps},
+        columns={"Why": [*why, *filter(None, [decision.level_line, attempt])], "Next": steps},
         notes=[Text(line, "warn") for line in warnings if line]
         + ([Text(" ".join(decision.notes), "quiet")] if decision.notes else []),
     )

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class CalibrateResult(Result):
     """`to_frame()` has a row for each item that some repeat got wrong."""
 
-    data: Literal["tuning", "planted"]
+    data: Literal["tuning"] = "tuning"
     judges: dict[str, JudgeCalibration]
     rewordings: Rewordings | None = field(metadata=INLINE)
     _runs: list[JudgeRun]
@@ -36,14 +36,14 @@ class CalibrateResult(Result):
         """Each item's truth, verdict and reason, for each judge and criterion."""
         import pandas as pd
 
-        return pd.DataFrame([item for run in self._runs for item in run.item_results()])
+        return pd.DataFrame([row.as_result(run.name) for run in self._runs for row in run.rows()])
 
     def _records(self) -> Sequence[object]:
         judges = self.judges.items()
         return [{"judge": n, **row.to_dict()} for n, j in judges for row in j.disagreements]
 
     def _view(self) -> list[Block]:
-        return list(calibration_view(self.judges, self.data, self.rewordings, self._project))
+        return list(calibration_view(self.judges, self.rewordings, self._project))
 
 
 _SHOWN = 8
@@ -51,7 +51,7 @@ _SHOWN = 8
 
 
 def calibration_view(
-    judges: Mapping[str, JudgeCalibration], data: str, found: Rewordings | None, project: Project
+    judges: Mapping[str, JudgeCalibration], found: Rewordings | None, project: Project
 ) -> Iterator[Block]:
     for name, judge in judges.items():
         wrong = judge.disagreements
@@ -76,8 +76,9 @@ def calibration_view(
     fix = "" if clean else "tighten the rubric or the judge and calibrate again, then "
     if tunable := [n for n, j in judges.items() if j.disagreements and project.judges[n].tunable]:
         fix = f"`{project.command('tune', '--judge', tunable[0])}`, or {fix}"
-    on = "the tuning data" if data == "tuning" else "planted items of its own"
-    yield Text(f"Calibrated on {on}; nothing was issued. --json lists every item.", "quiet")
+    yield Text(
+        "Calibrated on the open items; nothing was issued. --json lists every item.", "quiet"
+    )
     yield Text(f"Next: {fix}`{certify}`.")
 
 
@@ -106,7 +107,7 @@ def _rewordings(found: Rewordings, certify: str) -> Iterator[Block]:
         yield Text("Measured on the data that they came from, so gains are overstated.", "quiet")
         yield Text("Next: to take one, rerun with `--accept N -o FILE`.")
     elif not found.notes:
-        yield Text("Nothing to suggest: no usable verdict on the tuning data is wrong.")
+        yield Text("Nothing to suggest: no usable verdict on the open items is wrong.")
 
 
 def _suggestion(s: Suggestion) -> Iterator[Block]:

@@ -1,12 +1,12 @@
 """What `certify` returns."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
 from axcal.certificates.results import CertifySummary, DataSummary, JudgeResult
-from axcal.certification.judge_run import JudgeRun
-from axcal.certification.results import BestJudge, Forecast
+from axcal.certification.judge_run import JudgedItem
+from axcal.certification.results import BestJudge, Forecast, ItemResult
 from axcal.core.errors import InputError, unknown
 from axcal.core.findings import Lint
 from axcal.core.notes import Note
@@ -56,14 +56,15 @@ class CertifyResult(Result):
     forecasts: dict[str, Forecast] = field(metadata=HIDDEN)
     _summary: CertifySummary | None = None
     _record: Record | None = None
-    _runs: Sequence[JudgeRun] = ()
+    _shown: Mapping[str, Sequence[JudgedItem]] = field(default_factory=dict)
 
     @property
     def items(self) -> "pd.DataFrame":
-        """Each item's truth, verdict and reason: a row for each judge, item and criterion."""
+        """The verdicts on open items and planted variants: a row for each judge and criterion."""
         import pandas as pd
 
-        return pd.DataFrame([row for run in self._runs for row in run.item_results()])
+        rows = [row.as_result(name) for name, own in self._shown.items() for row in own]
+        return pd.DataFrame(rows or None, columns=[f.name for f in fields(ItemResult)])
 
     @property
     def exit_code(self) -> int:

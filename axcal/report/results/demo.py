@@ -49,7 +49,10 @@ class DemoResult(CertifyResult):
         if self.after.status == "provisional":
             why = "a model wrote these responses, and only people's labels can show real accuracy"
             blocks.append(Text(f"Provisional, not certified: {why}.", "warn"))
-        blocks += [Text(f"$ axcal verify {own}", "quiet"), self.verify._view()[0]]
+        blocks += [
+            Text(f"$ axcal verify {own} --require provisional", "quiet"),
+            self.verify._view()[0],
+        ]
         if self.grade is not None:
             blocks.append(Text(f"$ axcal grade {own}/new.jsonl --config {own}", "quiet"))
             for id, graded in self.grade.criteria.items():

@@ -12,6 +12,7 @@ from axcal.certificates.results import CertifySummary, JudgeResult
 from axcal.certification.results import Forecast
 from axcal.core.errors import RunStoppedError
 from axcal.core.findings import Lint
+from axcal.core.notes import Note
 from axcal.core.text import listing, plural, shorten
 from axcal.decision.checks import Check, unchecked
 from axcal.decision.levels import GRANTED
@@ -130,7 +131,8 @@ def announce(certification: Certification, lint: Lint) -> None:
     """Tell the calls to come. At a terminal, ask before paying for any that cannot certify."""
     project = certification.evaluation.project
     forecasts = {name: own for name, own in certification.forecasts.items() if own.spend.calls}
-    notes = [Text(n, "warn") for n in (*certification.notes, *certification.evaluation.warnings)]
+    said = (*certification.notes, *certification.evaluation.warnings)
+    notes = [Text(note, "warn") for note in said]
     show([*forecast_view(forecasts), *notes, *lint_view(lint), Text("")], stderr=True)
     if certification.hopeless and _at_a_terminal():
         names = listing(certification.hopeless)
@@ -140,6 +142,15 @@ def announce(certification: Certification, lint: Lint) -> None:
             ):
                 return
         raise RunStoppedError(f"no call was made; `{project.command('plan')}` says what to collect")
+
+
+def confirm_unsealing(cost: Note) -> None:
+    """Say what it costs before anything is shown, and at a terminal ask."""
+    show([Text(cost, "warn")], stderr=True)
+    with suppress(click.Abort):
+        if not _at_a_terminal() or click.confirm("Unseal them?", err=True):
+            return
+    raise RunStoppedError("nothing was unsealed")
 
 
 def _at_a_terminal() -> bool:
@@ -176,15 +187,17 @@ def to_spend(spend: Spend) -> str:
 
 
 def _checks(judge: JudgeResult) -> Table:
-    """Human and planted evidence in one table. Vetoes show only when they fail, in the reasons."""
+    """Human and planted evidence in one table. Most vetoes show only as reasons, if they fail."""
     rows: list[list[str | Text]] = []
     for check in judge.checks:
-        if check.role == "veto" or check.subject:
+        if check.subject or (check.role == "veto" and not check.name.startswith("tpr_")):
             continue
         missed = [plural(check.errors, "error")] if check.errors else []
         missed += [plural(check.wrong_skips, "wrong skip")] if check.wrong_skips else []
         limit = "≤" if check.name == "error_rate" else "≥"
-        outcome = "reported" if check.role == "reported" else check.outcome
+        outcome: str = "reported" if check.role == "reported" else check.outcome
+        if check.role == "veto":
+            outcome = "fail" if check.outcome == "fail" else "no veto"
         rows.append(
             [
                 check.title if len(judge.criteria) == 1 else f"{check.criterion}: {check.title}",
@@ -217,9 +230,8 @@ def _criteria(judge: JudgeResult) -> Table:
         check = next(filter(None, (found.get((id, *key)) for key in keys)), None)
         if check is None:
             return Text("-", "quiet")
-        return Text(
-            number(check.value), "plain" if check.role == "reported" else TONES[check.outcome]
-        )
+        decides = check.role == "required" or check.outcome == "fail"
+        return Text(number(check.value), TONES[check.outcome] if decides else "plain")
 
     columns = {
         "TPR (bad caught)": [("tpr", "human")],
@@ -254,6 +266,8 @@ def _grounds(judge: JudgeResult, most: int, said: str | None) -> Iterator[Block]
             )
         if decision.level_line and (most > 1 or decision.level):
             yield Text(about + decision.level_line)
+        if decision.attempt:
+            yield Text(about + decision.attempt.note, "quiet")
         yield from _caveats(judge, id, about, first_note=most > 1)
     if any(decision.status == "provisional" for decision in decisions.values()):
         yield Text(PROVISIONAL, "warn")
@@ -287,8 +301,6 @@ def warnings_of(judge: JudgeResult) -> Iterator[str]:
     if missing := judge.quotes.not_found:
         yield f"{missing:,} of {plural(judge.quotes.given, 'quote')} are not in their item."
     yield from judge.warnings
-    if judge.certificate:
-        yield from judge.attempts.warnings()
 
 
 def candidate_row(summary: CertifySummary, name: str, id: str, blank: str = "") -> list[str | Text]:

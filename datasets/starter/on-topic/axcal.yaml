@@ -12,9 +12,7 @@ rubric:
       degradations: [off_topic, needless_refusal, canned_reply]
 good: ../good.jsonl
 degradations: [auto, recipes.yaml]
-tuning: 0.3  # This share is for `axcal tune`, and is never evidence.
 judges:
   words: {kind: overlap, threshold: 0.8}  # A guess: four words in five must be in the sources.
 policy:
   human_labels: optional
-  looks: 2  # The demo certifies twice: before tuning and after.
