@@ -429,7 +429,7 @@ def _bindings(stored: Stored, name: str, project: "Project", uses: Stored | None
     stored["settings"] = {key: v for key, v in settings if v != _DEFAULT_SETTINGS.get(key)}
     with suppress(InputError, KeyError):
         now = _identity(project, name)
-        then, used = _released_identity(now), _used_by(now)
+        then, used = _released_identity(now, project), _used_by(now)
         differing = {
             key for key in stored["judge"] | then if stored["judge"].get(key) != then.get(key)
         }
@@ -450,11 +450,22 @@ def _identity(project: "Project", name: str) -> Stored:
     return identity
 
 
-def _released_identity(identity: Stored) -> Stored:
+def _released_identity(identity: Stored, project: "Project") -> Stored:
     then = {key: value for key, value in identity.items() if key not in ("uses", *_UNBOUND)}
+    if then["kind"] == "recorded":  # It was known by its whole table.
+        del then["version"]
+        then["table"] = _judge_named(then.pop("name"), project).request_identity()["table"]
     if "members" in then:
-        then["members"] = [_released_identity(member) for member in then["members"]]
+        then["members"] = [_released_identity(member, project) for member in then["members"]]
     return then
+
+
+def _judge_named(name: str, project: "Project") -> Any:
+    """A judge of the config, or one that is written out as a member of another."""
+    waiting: list[Any] = list(project.judges.values())
+    while getattr(judge := waiting.pop(), "_name", None) != name:
+        waiting += getattr(judge, "judges", ())
+    return judge
 
 
 def _unbound_then(identity: Stored) -> set[str]:
@@ -479,10 +490,12 @@ def _todays_hashes(project: "Project") -> tuple[dict[str, str], dict[str, tuple[
             members = [
                 {k: v for k, v in m.items() if k != "threshold"} for m in now.get("members", ())
             ]
-            judges |= {digest(_released_identity(part)): digest(part) for part in (now, *members)}
+            judges |= {
+                digest(_released_identity(part, project)): digest(part) for part in (now, *members)
+            }
             old, new = (
                 digest([project.rubric.hash, identity, judge.threshold])
-                for identity in (_released_identity(now), now)
+                for identity in (_released_identity(now, project), now)
             )
             pairs[old] = new, judge.threshold
     return judges, pairs

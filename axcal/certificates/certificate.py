@@ -113,6 +113,10 @@ class Certificate(Bindings):
     fields: list[str] = Field(description="The fields that every item had.")
     cost_per_call: float | None
     data: dict[str, TableDigest]
+    recorded: dict[str, tuple[str, str]] = Field(
+        default_factory=dict,
+        description="Hashes of the ids, texts and verdicts of a recorded judge.",
+    )
     attempts: Attempts
     notes: list[Note]
     environment: dict[str, str]

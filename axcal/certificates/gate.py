@@ -9,6 +9,7 @@ from pathlib import Path
 from axcal.certificates.certificate import Certificate, bindings_of, path_of, read_certificate
 from axcal.certificates.changes import Changes, changes_by_criterion, read_data
 from axcal.certificates.ledger import Ledger
+from axcal.certificates.recorded import changed_rows
 from axcal.certificates.signing import verifier
 from axcal.certificates.warnings import warnings_for
 from axcal.core.errors import InputError, NotCertifiedError, unknown
@@ -201,7 +202,7 @@ def _validate(project: Project, name: str, ledger: Ledger) -> Validation:
         return found
     per_criterion = project.judges[name].per_criterion
     found.faults = changes_by_criterion(certificate, bindings, per_criterion=per_criterion)
-    found.fail(*certificate.faults)
+    found.fail(*certificate.faults, *changed_rows(certificate, project.judges[name]))
     now = datetime.now(UTC)
     if certificate.expires <= now:
         found.fail(Note("expired", on=certificate.expires))

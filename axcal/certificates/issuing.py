@@ -32,6 +32,7 @@ from axcal.certificates.certificate import (
 from axcal.certificates.drift import baseline_of
 from axcal.certificates.freshness import valid_seconds
 from axcal.certificates.ledger import CriterionEntry, Entry, Ledger, Line
+from axcal.certificates.recorded import bind_rows
 from axcal.certification.evaluation import Evaluation
 from axcal.certification.examination import Assessment
 from axcal.certification.judge_run import JudgedItem, JudgeRun
@@ -186,6 +187,7 @@ class Issuer:
             fields=sorted(set.intersection(*(set(item.content()) for item in judged))),
             cost_per_call=assessment.cost_per_call,
             data=evaluation.data.digests,
+            recorded=bind_rows(run.judge, [*evaluation.data.set_apart.real, *run.suite.items]),
             attempts=self.attempts(name),
             notes=evaluation.notes,
             config=self.project.document.name,

@@ -255,7 +255,9 @@ class Account:
             if use.attempt and use.judge_hash == pairing.judge_hash:
                 measured = measured or use.at
             same_place = (use.config, use.judge) == (pairing.config, pairing.judge)
-            if (same_place and use.setup != pairing.setup) or _open_labels_differ(past, truths):
+            if (same_place and self._was_edited(past, pairing)) or _open_labels_differ(
+                past, truths
+            ):
                 return False
         # To pick among judges on the open items is to fit to them, unless each took its risk.
         return not any(
@@ -263,6 +265,18 @@ class Account:
             for use in (past.use for past in showings)
             if use.criterion == pairing.criterion and (not measured or use.at < measured)
         )
+
+    def _was_edited(self, past: PastUse, pairing: Pairing) -> bool:
+        """An edit to a judge that runs elsewhere shows only in its verdicts."""
+        recorded = self._recorded(pairing.judge, past.opened & past.with_truth)
+        return (past.use.setup, past.use.recorded) != (pairing.setup, recorded)
+
+    def _recorded(self, name: str, keys: Collection[str]) -> str:
+        judge = self.project.judges.get(name)
+        if not (rows := judge.recorded_rows() if judge else {}):
+            return ""
+        known = {item.id for item, key in self._known.values() if key in keys}
+        return short_digest([rows.get(id) for id in sorted(known)])
 
     @cached_property
     def _item_list(self) -> ItemList:
@@ -310,6 +324,7 @@ class Account:
             letter = "o" if key in shown else "s"
             return letter.upper() if key in counted else letter
 
+        labelled = {key for key, truth in truths.items() if truth != TIE and key not in absent}
         known = "".join(results.get(key, UNKNOWN) for key in keys) if results else ""
         use = Use.model_validate(
             {
@@ -322,6 +337,7 @@ class Account:
                 ),
                 "sides": "".join(map(side, keys)),
                 "results": scrambled(known, listed.id),
+                "recorded": self._recorded(pairing.judge, shown & labelled),
                 **attempt,
             }
         )

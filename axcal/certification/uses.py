@@ -54,6 +54,7 @@ class Use(Pairing):
         truths: The labels.
         sides: `o` for an open item and `s` for a sealed one, in upper case if it was evidence.
         results: Whether the judge was right, scrambled so that nobody reads it by accident.
+        recorded: The hash of a recorded judge's verdicts on the open items that had a label.
         attempt: Its id, which rivals share. Empty if no risk was taken.
         after: The attempts that had gone before it on these labels.
         share: Of the policy's risk.
@@ -72,6 +73,7 @@ class Use(Pairing):
     truths: str
     sides: str
     results: str = ""
+    recorded: str = ""
     attempt: str = ""
     after: tuple[str, ...] = ()
     share: float = 0

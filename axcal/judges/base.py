@@ -195,6 +195,13 @@ class Judge(Service):
         """The `Item.hashes` of the items that tuning saw. They are no evidence."""
         return frozenset()
 
+    def take_name(self, name: str) -> None:
+        """Learn its name in the config, which matters only where nothing else identifies it."""
+
+    def recorded_rows(self) -> Mapping[str, object]:
+        """For a judge that `sees_ids`: by id, all that it has for the item, as JSON data."""
+        return {}
+
     def versions(self) -> dict[str, int]:
         """Versions of axcal's own code that bear on the verdicts, such as the reply parser's.
 

@@ -1,7 +1,7 @@
 """Verdicts that some other tool gave, looked up by item id."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -12,6 +12,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
+from axcal.core.notes import Note
 from axcal.core.rubric import Criterion, criterion_of
 from axcal.core.scales import PASS_FAIL, mirrored
 from axcal.core.settings import folder_of
@@ -39,6 +40,11 @@ class RecordedJudge(ScaledJudge):
     """Verdicts that were given earlier, matched by id."""
 
     table: Any = Field(description="A row for each verdict, or a column for each criterion.")
+    version: str | None = Field(
+        None,
+        coerce_numbers_to_str=True,
+        description="Yours to change whenever the other tool's prompt or model changes.",
+    )
     columns: dict[str, str] = Field(
         default_factory=dict,
         description="The headers of id, criterion, verdict, reason, repeat, entry, order or a "
@@ -52,20 +58,37 @@ class RecordedJudge(ScaledJudge):
     sees_ids: ClassVar[bool] = True
     calls_at_once: ClassVar[int] = 256
 
+    _name: str = ""
+
     @field_validator("table")
     @classmethod
     def _beside_the_file(cls, table: Any, info: ValidationInfo) -> Any:
         is_path = isinstance(table, str | os.PathLike)
         return folder_of(info) / Path(table).expanduser() if is_path else table
 
+    def take_name(self, name: str) -> None:
+        self._name = name
+
     def identity(self) -> Json:
+        """The table is no part of it: a certificate binds the rows that it rests on."""
+        return {"name": self._name, "version": self.version} | self._reading()
+
+    def request_identity(self) -> Json:
+        return {"table": self._digest} | self._reading()
+
+    def _reading(self) -> Json:
         return {
             "kind": self.kind,
-            "table": self._digest,
             "fail_label": self.fail_label,
             "pass_label": self.pass_label,
             "scale": self.scale and list(self.scale),
         }
+
+    def caveats(self) -> list[Note]:
+        return [Note("runs_elsewhere")]
+
+    def recorded_rows(self) -> Mapping[str, object]:
+        return self._by_id
 
     def covers(self, criteria: Sequence[Criterion]) -> tuple[Criterion, ...]:
         covered = super().covers(criteria)
@@ -163,6 +186,15 @@ class RecordedJudge(ScaledJudge):
     @cached_property
     def _digest(self) -> str:
         return digest(self._cells)
+
+    @cached_property
+    def _by_id(self) -> dict[str, dict[str, list[str]]]:
+        """Each item's verdicts by criterion. Their reasons may be reworded, and are left out."""
+        found: dict[str, dict[str, list[str]]] = {}
+        for criterion, rows in self._cells.items():
+            for id, repeats in rows.items():
+                found.setdefault(id, {})[criterion] = [cell.said for cell in repeats.values()]
+        return found
 
     @cached_property
     def _cells(self) -> dict[str, dict[str, dict[int, _Cell]]]:

@@ -49,6 +49,7 @@ def read_judges(doc: Document) -> dict[str, Judge]:
 
     def build(name: str, at: Keys, block: Any, inside: tuple[str, ...]) -> Judge:
         judge = _read(doc, at, block)
+        judge.take_name(name)
         if not isinstance(judge, CombinedJudge):
             return judge
         members: list[tuple[str, Judge]] = []

@@ -52,12 +52,6 @@ def test_only_recorded_repeats_and_variants_can_be_asked(recorded):
     assert [judge.can_answer(call) for call in variants] == [True, False]
 
 
-def test_identity_is_the_tables_content(recorded):
-    identity = recorded("id,a\n1,pass\n2,fail\n").identity()
-    assert recorded("id,a\r\n2,fail\r\n1,pass\r\n").identity() == identity
-    assert recorded("id,a\n1,pass\n2,pass\n").identity() != identity
-
-
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -115,7 +115,7 @@ def test_grading_gives_the_stored_verdicts_with_no_call(name, enter):
         items = next(Path().glob("new.*"))
         data = succeed(f"grade {items} --judge {judge} {ANY_STATUS} -o again.jsonl")
         graded = rows(f"graded-{judge}.jsonl")
-        if name == ASKED_AGAIN:
+        if name == ASKED_AGAIN or judge == "earlier":  # A recorded judge is now known by its name.
             graded = [{key: row[key] for key in row.keys() - {"pair"}} for row in graded]
         assert (calls(data), paid(server)) == (len(graded) if name == ASKED_AGAIN else 0, 0)
         assert_rows_kept(graded, rows("again.jsonl"))

@@ -1,7 +1,7 @@
 """A judge that is made of other judges."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -110,6 +110,10 @@ class CombinedJudge(Judge):
 
     def learned_from(self) -> frozenset[str]:
         return frozenset().union(*(judge.learned_from() for judge in self.judges))
+
+    def recorded_rows(self) -> Mapping[str, object]:
+        tables = [judge.recorded_rows() for judge in self.judges]
+        return {id: [rows.get(id) for rows in tables] for id in set[str]().union(*tables)}
 
     def versions(self) -> dict[str, int]:
         return {name: n for judge in self.judges for name, n in judge.versions().items()}
