@@ -3,7 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
-from axcal.formats.datasets import card_names, convert, read_card
+from axcal.formats.datasets.cards import card_names, convert, read_card
 from axcal.report.results.files import DatasetListResult, DatasetResult
 
 

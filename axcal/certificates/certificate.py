@@ -51,12 +51,7 @@ class Bindings(Settings):
 
     @property
     def rubric_criteria(self) -> dict[str, Criterion]:
-        return {
-            c["id"]: Criterion(**c | {"degradations": tuple(c["degradations"])})
-            if "degradations" in c
-            else Criterion(**c)
-            for c in self.rubric["criteria"]
-        }
+        return {c["id"]: Criterion.from_dict(c) for c in self.rubric["criteria"]}
 
     def wording_hash(self, criterion: str) -> str:
         """Names what is asked, whatever the criterion's id and the rubric's version."""

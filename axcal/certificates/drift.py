@@ -27,9 +27,10 @@ SIZE = 250
 
 SMALLEST, LARGEST = 20, 1000
 
-SIDES = {"tpr": ("fail", 0.6, 0.025), "tnr": ("pass", 0.4, 0.01)}
+SIDES = {"tpr": ("fail", 0.6, 0.025), "tnr": ("pass", 0.4, 0.01), "accuracy": ("", 1.0, 0.035)}
 """For each rate: its items' truth, its part of the sample, and its part of the 5% false alarms.
 
+Accuracy stands in for the other two on a scale, on classes and on pairs.
 The rest of the 5% is for luck: a certified judge is likelier than not to have had a good day.
 """
 
@@ -52,9 +53,9 @@ class RateChange:
 def baseline_of(run: JudgeRun, criterion: str) -> Baseline:
     """What a certificate keeps, so that `drift` needs no verdict store."""
     samples = _samples(run, criterion)
-    items, right = _digest(run, samples), {}
+    items, right, scale = _digest(run, samples), {}, run.schedule.scales[criterion]
     for name, cases in samples.items():
-        hits = (run.verdict(criterion, (case.item, 0)).outcome == case.truth for case in cases)
+        hits = (scale.agrees(run.verdict(criterion, (c.item, 0)).outcome, c.truth) for c in cases)
         right[name] = scrambled("".join("1" if hit else "0" for hit in hits), items + name)
     return Baseline(items=items, right=right)
 
@@ -116,7 +117,7 @@ async def find_drift(
         id, after = part.criterion, np.zeros((len(part.cases), part.times), bool)
         for (row, case), repeat in product(enumerate(part.cases), range(part.times)):
             verdict = cut(given[case.item, repeat].verdicts[id], certificate.criteria[id].threshold)
-            after[row, repeat] = verdict.outcome == case.truth
+            after[row, repeat] = run.schedule.scales[id].agrees(verdict.outcome, case.truth)
         checks.append(compare_rates(id, part.name, part.before, after, criteria))
     falls = [
         f"{c.name.upper()} on {c.criterion} fell from {c.before:.2f} to {c.after:.2f}"
@@ -135,7 +136,7 @@ def _reruns(run: JudgeRun, certificate: Certificate, id: str, size: int) -> Iter
         samples = {k: [c for c in cases if c.role == "human"] for k, cases in samples.items()}
         sizes = {c.name: c.n for c in certificate.checks_of(id) if c.evidence == "human"}
         labelled = Counter(case.truth for case in run.schedule.cases[id] if case.role == "human")
-        if not all(0 < labelled[truth] == sizes.get(k) for k, (truth, *_) in SIDES.items()):
+        if not all(0 < labelled[truth] == sizes.get(k) for k in samples for truth in SIDES[k][:1]):
             raise InputError(
                 f"judge {run.name!r}: the items to rerun are not those of its certificate; "
                 "certify it again"
@@ -182,9 +183,12 @@ def _samples(run: JudgeRun, criterion: str) -> dict[str, list[Case]]:
         if case.role in ("human", "source", "defect") and not (edit and edit.severity == "subtle"):
             pool.setdefault(items[case.item].fingerprint(), case)
     cases = [pool[key] for key in sorted(pool, key=lambda key: (pool[key].role != "human", key))]
+    if not run.schedule.scales[criterion].is_binary:
+        return {"accuracy": [case for case in cases if case.role == "human"][:LARGEST]}
     return {
         name: [case for case in cases if case.truth == truth][: ceil(LARGEST * share)]
         for name, (truth, share, _) in SIDES.items()
+        if truth
     }
 
 

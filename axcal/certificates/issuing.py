@@ -172,6 +172,7 @@ class Issuer:
                     accuracy=assessment.accuracy(id),
                     rates=None
                     if decision.basis in ("program", "examples")
+                    or self.project.rubric[id].kind != "pass_fail"
                     else _rates(decision.observations),
                     level=decision.level,
                     attempt=assessment.attempts[id].number if id in assessment.attempts else None,
@@ -233,7 +234,7 @@ def _fall(certified: Sequence[Check], now: Sequence[Check]) -> str:
     before = {(c.name, c.evidence): c for c in certified if c.role == "required"}
     for check in now:
         old = before.get((check.name, check.evidence))
-        if not (old and check.name.startswith(("tpr", "tnr", "accuracy"))):
+        if not (old and check.family.startswith(("tpr", "tnr", "accuracy"))):
             continue
         if old.value is None or old.low is None or check.value is None or check.high is None:
             continue

@@ -20,9 +20,10 @@ from axcal.certification.results import (
 from axcal.core.findings import Lint
 from axcal.core.notes import Note
 from axcal.decision.levels import STATUSES, lowest
+from axcal.measuring.metrics import Metrics
 from axcal.measuring.observations import Observations, code_of
 from axcal.measuring.raters import low_agreement
-from axcal.stats.consistency import study_repeats
+from axcal.stats.consistency import Repeats, study_repeats
 from axcal.stats.paired import paired_difference
 from axcal.stats.raters import Ratings, krippendorff_alpha
 
@@ -114,7 +115,7 @@ def _criterion(issuer: Issuer, name: str, id: str) -> CriterionResult:
     project, assessment = issuer.project, issuer.assessments[name]
     decision, run = assessment.decisions[id], assessment.run
     table = decision.observations
-    repeats, items = study_repeats(table.verdicts[table.each_item]), table.item[table.each_item]
+    repeats, items = _repeats(table), table.item[table.each_item]
     shown = {row.case.item: row.item.id for row in issuer.shown[name] if row.criterion == id}
     flipped = [shown[items[row]] for row in repeats.flipped if items[row] in shown]
     return CriterionResult(
@@ -140,6 +141,15 @@ def _criterion(issuer: Issuer, name: str, id: str) -> CriterionResult:
         ),
         attempt=_risk_taken(issuer, name, id),
     )
+
+
+def _repeats(table: Observations) -> Repeats:
+    if table.scale.is_binary:
+        return study_repeats(table.verdicts[table.each_item])
+    rows, agreement = Metrics(table).agreement_of_repeats(table.each_item)
+    flipped = np.flatnonzero(np.isin(table.each_item, rows[agreement < 1])).tolist()
+    reason = "the ICC is about passing or not"
+    return Repeats(items=len(rows), flipped=flipped, icc=None, settling=[], reason=reason)
 
 
 def _risk_taken(issuer: Issuer, name: str, id: str) -> RiskTaken | None:
@@ -170,12 +180,8 @@ def _difference(mine: Observations, theirs: Observations, confidence: float) -> 
     first, second = (np.flatnonzero((e.role == "human") == human) for e in (mine, theirs))
     _, left, right = np.intersect1d(mine.item[first], theirs.item[second], return_indices=True)
     first, second = first[left], second[right]
-    rate = paired_difference(
-        mine.first[first] == mine.truth[first],
-        theirs.first[second] == theirs.truth[second],
-        mine.group[first],
-        confidence,
-    )
+    ours, best = (table.right if human else table.first == table.truth for table in (mine, theirs))
+    rate = paired_difference(ours[first], best[second], mine.group[first], confidence)
     return Difference(**asdict(rate), evidence="human" if human else "planted")
 
 
@@ -186,6 +192,8 @@ def human_agreement(evaluation: Evaluation, id: str) -> HumanAgreement | None:
     labels = [
         x for x in data.labels if (x.criterion, x.origin) == (id, "human") and not x.tuning_only
     ]
+    scale = evaluation.project.rubric[id].scale
+    labels = [label for label in labels if label.label != "skip" or not scale.ordered]
     ids, item = np.unique([label.id for label in labels], return_inverse=True)
     if len(ids) == len(labels):
         return None
@@ -193,14 +201,13 @@ def human_agreement(evaluation: Evaluation, id: str) -> HumanAgreement | None:
     def coded(values: list[str]) -> Any:
         return np.unique(values, return_inverse=True)[1]
 
-    scale = evaluation.project.rubric[id].scale
     ratings = Ratings(
         item=item,
         rater=coded([label.rater for label in labels]),
         label=np.array([code_of(label.label, scale) for label in labels]),
         group=coded([groups.get(name, name) for name in map(str, ids)]),
     )
-    alpha = krippendorff_alpha(ratings, policy.confidence)
+    alpha = krippendorff_alpha(ratings, policy.confidence, ordinal=scale.ordered)
     least = 0 if policy.rater_margin else policy.min_kappa
     warning = low_agreement(ratings, alpha, scale, least)
     return HumanAgreement(alpha=alpha, warning=warning)

@@ -19,6 +19,8 @@ def warnings_for(
     for id in criteria:
         if (basis := certificate.criteria[id].basis) not in ("human", "planted"):
             yield Note("certified_on", criterion=id, basis=BASIS_WORDS[basis])
+        if any(c.name == "order" and c.value is None for c in certificate.checks_of(id)):
+            yield Note("about", subject=id, note=Note("order_not_checked"))
     planted = any(check.evidence == "planted" for check in certificate.checks)
     if planted and certificate.operators_version != OPERATORS_VERSION:
         yield Note("planting_corrected", command=project.command("certify"))

@@ -19,6 +19,7 @@ from axcal.certification.uses import (
     ItemList,
     Pairing,
     Use,
+    letter_of,
     pairing_of,
     short_digest,
 )
@@ -179,12 +180,12 @@ class Account:
     def truths(self, criterion: str) -> dict[str, str]:
         """By key, a letter for each item's label. Without labels, it marks the good sources."""
         if criterion not in self._truths:
-            data = self.data
+            data, scale = self.data, self.project.rubric[criterion].scale
             found = {self.key(item): TIE for item in data.tied.get(criterion, ())}
             labelled = (*data.set_apart.labelled, *data.certification.labelled)
             for item in sorted(labelled, key=lambda item: item.labels.get(criterion, "")):
                 if item.origin != "model" and criterion in item.labels:
-                    found[self.key(item)] = item.labels[criterion][0]
+                    found[self.key(item)] = letter_of(item.labels[criterion], scale)
             if not found.keys() - self._tied_keys:
                 good = data.certification.good
                 found = {self.key(i): SOURCE for i in good if i.labels.get(criterion) == "pass"}

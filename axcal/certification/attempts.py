@@ -20,9 +20,11 @@ from axcal.certification.uses import (
     ItemList,
     Pairing,
     Use,
+    letter_of,
     short_digest,
 )
 from axcal.core.policy import ATTEMPT_SHARES, attempt_share
+from axcal.core.scales import Scale
 
 _MOSTLY = 0.75
 """Edits favour a judge when this share of them are on items that it got wrong."""
@@ -60,7 +62,7 @@ class Attempt:
 
 @dataclass(frozen=True, kw_only=True)
 class FirstLabels:
-    """Labels that stay the evidence, though they were edited. Each is its first letter.
+    """Labels that stay the evidence, though they were edited. Each is its `letter_of`.
 
     `changed` is by key, and `removed` has each label with whether the judge was right about it.
     """
@@ -172,11 +174,12 @@ class Standing:
 
         Items whose keys are `hidden` are left out for this judge, and so are as good as removed.
         """
+        scale = self.account.project.rubric[self.pairing.criterion].scale
         for past in self._history:
             if past.use.wording != self.pairing.wording or past.sealed.isdisjoint(self.counted):
                 continue
             edits = list(self._edits(past, hidden))
-            missed = [_was_missed(item, key, said) for item, key in edits]
+            missed = [_was_missed(item, key, said, scale) for item, key in edits]
             known = [miss for miss in missed if miss is not None]
             # To change most labels is to read the file anew, as when `fail_label` was wrong.
             few = 2 * len(edits) <= sum(item.labelled for item in past.items)
@@ -274,8 +277,10 @@ def _of_one_attempt(one: Use, other: Use) -> bool:
     return (one.attempt, one.judge_hash) == (other.attempt, other.judge_hash)
 
 
-def _was_missed(item: PastItem, key: str | None, said: Mapping[str, Said]) -> bool | None:
+def _was_missed(
+    item: PastItem, key: str | None, said: Mapping[str, Said], scale: Scale
+) -> bool | None:
     """Whether the judge is wrong by the item's first label; None if it was never asked."""
     if key and key in said:
-        return said[key].outcome[0] != item.truth
+        return letter_of(said[key].outcome, scale) != item.truth
     return None if item.result == UNKNOWN else item.result == WRONG

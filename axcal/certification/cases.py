@@ -8,8 +8,10 @@ from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
 from axcal.core.labels import Label, human_votes, unmasked
 from axcal.core.notes import Note
+from axcal.core.rubric import Criterion
 from axcal.core.scales import PASS_FAIL
 from axcal.core.verdicts import Truth
+from axcal.degradation.comparisons import PADDED_COPY, plant_to_compare
 from axcal.degradation.planting import CAP, plant
 from axcal.degradation.recipes import load_recipes
 from axcal.degradation.vetting import usable_variants
@@ -88,7 +90,7 @@ def check_waivers(project: Project, sample: Sample) -> None:
             recipe.name for recipe in load_recipes(project.config.degradations, project.folder)
         }
         known |= {variant.edit.name for variant in sample.variants if variant.edit}
-        for name in project.config.waive.keys() - known:
+        for name in project.config.waive.keys() - known - {PADDED_COPY}:
             problem = unknown("recipe", name, known)
             raise InputError(f"{project.document.where('waive', name)}: {problem}")
 
@@ -98,7 +100,13 @@ def plant_in(project: Project, sample: Sample, seed: int, cap: int | None = None
     config = project.config
     recipes = load_recipes(config.degradations, project.folder)
     cap = cap or config.variants_per_severity or CAP
-    return plant(sample.good, project.rubric.criteria, recipes, seed=seed, cap=cap).variants
+    criteria = project.rubric.criteria
+    plain = [criterion for criterion in criteria if criterion.kind == "pass_fail"]
+    variants = plant(sample.good, plain, recipes, seed=seed, cap=cap).variants
+    good = sample.good if "good" in project.sources else []
+    for criterion in criteria:
+        variants += plant_to_compare(criterion, sample.labelled, good, recipes, seed=seed, cap=cap)
+    return variants
 
 
 def build_suite(
@@ -131,7 +139,7 @@ def _cases(
     items: list[Item] = []
     cases: dict[str, list[Case]] = {id: [] for id in project.rubric.ids}
     for item, criterion, role in _roles(sample, variants, good_file="good" in project.sources):
-        if criterion not in cases:
+        if criterion not in cases or not _can_show(project.rubric[criterion], item, role):
             continue
         place = places.setdefault((item.id, item.fingerprint()), len(items))
         if place == len(items):
@@ -143,7 +151,17 @@ def _cases(
             case = replace(case, votes=sample.votes[key])
         cases[criterion].append(case)
     _pair_with_sources(items, cases)
+    for id in (criterion.id for criterion in project.rubric.criteria if criterion.scale.ordered):
+        cases[id] = [case for case in cases[id] if case.role != "defect" or case.source >= 0]
     return items, cases
+
+
+def _can_show(criterion: Criterion, item: Item, role: str) -> bool:
+    """Most roles say that a response passes or fails, which means nothing to other kinds."""
+    if not criterion.questions(item):
+        return False
+    planted = ("defect", "padded") if criterion.kind in ("scale", "pairwise") else ()
+    return criterion.kind == "pass_fail" or role in ("human", "program", "model", *planted)
 
 
 def _roles(
@@ -166,6 +184,8 @@ def _roles(
 
 def _role(variant: Item, criterion: str) -> str:
     kind = variant.edit.kind if variant.edit else "defect"
+    if variant.is_pair:
+        return "padded" if kind == "harmless" else kind
     return "untouched" if kind != "harmless" and variant.labels[criterion] == "pass" else kind
 
 

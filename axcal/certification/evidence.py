@@ -9,11 +9,18 @@ import numpy as np
 from scipy.special import bdtr
 
 from axcal.certification.attempts import FirstLabels
+from axcal.certification.uses import letter_of
 from axcal.core.items import Item
 from axcal.core.notes import Note
-from axcal.core.verdicts import TRUTHS
 from axcal.decision.gaps import LABEL_MORE, Gap
-from axcal.measuring.observations import ERROR, FAIL, NOT_RUN, PASS, Observations, code_of
+from axcal.measuring.observations import (
+    NOT_RUN,
+    Observations,
+    code_of,
+    error_code,
+    skip_code,
+    wrong_code,
+)
 from axcal.project.data import Data
 
 _NOTABLE_SHORTFALL, _BY_CHANCE = 0.05, 0.001
@@ -78,17 +85,19 @@ def with_first_labels(table: Observations, keys: Sequence[str], first: FirstLabe
 
     `keys` has that of each item of the table.
     """
-    codes = {truth[0]: code_of(truth, table.scale) for truth in TRUTHS}
+    codes = {
+        letter_of(x, table.scale): code_of(x, table.scale) for x in (*table.scale.labels, "skip")
+    }
     truth, labelled = table.truth.copy(), np.flatnonzero(table.origin != "planted")
     for row in labelled:
         if letter := first.changed.get(keys[table.item[row]]):
             truth[row] = codes[letter]
-    table = replace(table, truth=truth)
+    table, scale = replace(table, truth=truth), table.scale
     if not first.removed or not len(labelled):
         return table
 
     truths = np.array([codes[letter] for letter, _ in first.removed], truth.dtype)
-    wrong = np.select([truths == PASS, truths == FAIL], [FAIL, PASS], ERROR)
+    wrong = np.where(truths < skip_code(scale), wrong_code(truths, scale), error_code(scale))
     verdicts = np.full((len(truths), table.verdicts.shape[1]), NOT_RUN, table.verdicts.dtype)
     verdicts[:, 0] = np.where([right for _, right in first.removed], truths, wrong)
     new = np.arange(len(truths)) + 1

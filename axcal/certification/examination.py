@@ -80,7 +80,7 @@ class Assessment:
         """The share judged right, of the human-labelled items or else of the planted ones."""
         table = self.decisions[criterion].observations
         right, human = table.first == table.truth, table.role == "human"
-        right = right[human] if human.any() else right
+        right = table.right[human] if human.any() else right
         return float(right.mean()) if len(right) else None
 
     def rank(self, criterion: str) -> tuple[int, float, float]:

@@ -16,14 +16,17 @@ from axcal.certification.uses import RIGHT, WRONG
 from axcal.core.errors import InputError, ModelChangedError
 from axcal.core.items import Item
 from axcal.core.messages import as_text
+from axcal.core.rubric import Criterion
+from axcal.core.scales import PASS_FAIL, Scale
 from axcal.core.text import listing
-from axcal.core.verdicts import Verdict
+from axcal.core.verdicts import TRUTHS, Verdict
 from axcal.decision.decide import clearly_rejected
-from axcal.judges.base import Answer, Judge, cut
+from axcal.formats.tables.cells import cell_text, name_key
+from axcal.judges.base import Answer, Call, Judge, cut
 from axcal.judges.combined.base import sends_jobs
 from axcal.judges.combined.cascade import distinct
 from axcal.judges.combined.tuned import TunableJudge
-from axcal.measuring.observations import NOT_RUN, Observations, code_of, error_code
+from axcal.measuring.observations import NOT_RUN, Observations, code_of
 from axcal.project.loading import Project
 from axcal.running.runner import Runner
 from axcal.stats.scores import best_threshold
@@ -44,10 +47,14 @@ class JudgedItem:
     case: Case
     verdicts: list[Verdict]
     raw: str | None
+    scale: Scale = PASS_FAIL
 
     @property
     def wrong(self) -> bool:
-        return any(verdict.outcome != self.case.truth for verdict in self.verdicts)
+        return not all(map(self.is_right, self.verdicts))
+
+    def is_right(self, verdict: Verdict) -> bool:
+        return self.scale.agrees(verdict.outcome, self.case.truth)
 
     @property
     def flipped(self) -> bool:
@@ -56,7 +63,7 @@ class JudgedItem:
     @property
     def telling_verdict(self) -> Verdict:
         """The one whose grounds are worth reading: the first that is wrong, if any is."""
-        return next((v for v in self.verdicts if v.outcome != self.case.truth), self.verdicts[0])
+        return next((v for v in self.verdicts if not self.is_right(v)), self.verdicts[0])
 
     def as_result(self, judge: str) -> ItemResult:
         item, first = self.item, self.verdicts[0]
@@ -74,7 +81,7 @@ class JudgedItem:
             confidence=first.confidence,
             reason=first.reason,
             evidence=first.evidence,
-            response=as_text(item.response),
+            response=item.response_text,
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -89,7 +96,7 @@ class JudgedItem:
             "evidence": telling.evidence,
             "evidence_found": telling.evidence_found,
             "raw": self.raw,
-            "response": as_text(self.item.response),
+            "response": self.item.response_text,
             "edit": asdict(self.item.edit) if self.item.edit else None,
         }
 
@@ -156,11 +163,11 @@ class JudgeRun:
 
     def results(self, criterion: str) -> dict[str, str]:
         """By key, whether the judge was right about each real response that it gave a verdict."""
-        said, found = self.said(criterion), {}
+        said, found, scale = self.said(criterion), {}, self.schedule.scales[criterion]
         for case in self.schedule.cases[criterion]:
             key = self.suite.keys[case.item]
             if case.role in REAL and key in said and said[key].outcome != "error":
-                found[key] = RIGHT if said[key].outcome == case.truth else WRONG
+                found[key] = RIGHT if scale.agrees(said[key].outcome, case.truth) else WRONG
         return found
 
     def commonest_error(self, shown: Iterable["JudgedItem"] | None = None) -> str | None:
@@ -194,7 +201,8 @@ class JudgeRun:
                     raw = next(
                         (self.answers[s].raw for s, v in unread if v.outcome == "error"), None
                     )
-                    yield JudgedItem(criterion, self.suite.items[case.item], case, verdicts, raw)
+                    item, scale = self.suite.items[case.item], self.schedule.scales[criterion]
+                    yield JudgedItem(criterion, item, case, verdicts, raw, scale)
 
     def observations(self, criterion: str) -> Observations:
         scale = self.schedule.scales[criterion]
@@ -215,20 +223,54 @@ class JudgeRun:
         edits = [self.suite.items[case.item].edit for case in cases]
         repeats, scale = self.schedule.repeats, self.schedule.scales[criterion]
         codes = [code((case.item, repeat)) for case in cases for repeat in range(repeats)]
-        return Observations(
+        votes = np.array([case.votes for case in cases], np.int64).reshape(-1, len(TRUTHS))
+        table = Observations(
             scale=scale,
             item=np.array([case.item for case in cases], np.int64),
             group=np.array([self.suite.groups[case.item] for case in cases], np.int64),
             role=np.array([case.role for case in cases], np.str_),
             degradation=np.array([edit.name if edit else "" for edit in edits], np.str_),
             severity=np.array([(edit and edit.severity) or "" for edit in edits], np.str_),
-            truth=np.array([code_of(case.truth, scale) for case in cases], np.int8),
+            truth=np.array([_truth_code(case, scale) for case in cases], np.int8),
             verdicts=np.array(codes, np.int8).reshape(len(cases), repeats),
             source=np.array([case.source for case in cases], np.int64),
             presumed=np.array([case.presumed for case in cases], np.bool_),
-            votes=np.array([case.votes for case in cases], np.int64).reshape(-1, error_code(scale)),
+            votes=votes if scale.is_binary else None,
+            tolerance=scale.tolerance,
             deterministic=self.judge.deterministic,
         )
+        return self._with_pairs(table, criterion) if scale.pairwise else table
+
+    def _with_pairs(self, table: Observations, criterion: str) -> Observations:
+        pairs = [self.suite.items[item] for item in table.item]
+        sizes = [len(as_text(side)) for pair in pairs for side in pair.responses.values()]
+        names = [self.name, str(self.judge.identity().get("model", "")), *self.models]
+        asked = (Criterion(id=criterion, text="", scale=table.scale),)
+        return replace(
+            table,
+            lengths=np.array(sizes, np.int64).reshape(-1, 2),
+            own=np.array([_written_by(names, pair) for pair in pairs], np.int8),
+            both_orders=all(
+                self.judge.can_answer(Call(pair, asked, swapped=True)) for pair in pairs
+            ),
+        )
+
+
+def _truth_code(case: Case, scale: Scale) -> int:
+    """A defect on a scale has no label, and stands at the worst."""
+    return 0 if case.role == "defect" and scale.ordered else code_of(case.truth, scale)
+
+
+def _written_by(names: Sequence[str], pair: Item) -> int:
+    """The code of the one response whose author has one of these names, and else -1."""
+
+    def model(name: object) -> str:
+        return name_key(cell_text(name).rpartition("/")[2])
+
+    about = {name_key(header): cell for header, cell in pair.metadata.items()}
+    authors = (about.get(f"author{side}") or about.get(f"model{side}") for side in "ab")
+    is_own = [bool(author) and model(author) in map(model, names) for author in authors]
+    return is_own.index(True) if sum(is_own) == 1 else -1
 
 
 def new_judge_run(

@@ -214,6 +214,8 @@ class Planner:
             yield Note("set_in_policy", key="level", value=level)
         if self.looks and any(policy.anytime != (self.looks == "any") for policy in own):
             yield Note("set_in_policy", key="looks", value=self.looks)
+        if others := [c.id for c in self.project.rubric.criteria if c.kind != "pass_fail"]:
+            yield Note("planned_as_pass_fail", criteria=others)
         if any(policy.rater_margin for policy in own):
             yield Note("raters_not_planned")
         if sources > (config.variants_per_severity or CAP):

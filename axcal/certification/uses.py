@@ -5,11 +5,27 @@ from typing import Literal
 from pydantic import AwareDatetime
 
 from axcal.core.digest import digest
+from axcal.core.scales import Scale
 from axcal.core.settings import Settings
+from axcal.core.verdicts import TRUTHS
 from axcal.project.loading import Project
 
 NO_LABEL, TIE, SOURCE = "-", "t", "g"
-"""In `Use.truths`, beside the first letter of each label. A source is good, but has no label."""
+"""In `Use.truths`, beside the letter of each label. A source is good, but has no label."""
+
+
+def letter_of(label: str, scale: Scale) -> str:
+    """What stands for a label in `Use.truths`: its first letter, or its place on another scale.
+
+    >>> from axcal.core.scales import PAIR, PASS_FAIL
+    >>> letter_of("fail", PASS_FAIL), letter_of("tie", PAIR), letter_of("skip", PAIR)
+    ('f', '2', 's')
+    """
+    if scale.is_binary or label not in scale.labels:
+        return label[0] if label in TRUTHS else "?"
+    place = scale.labels.index(label)
+    return str(place) if place < 10 else chr(0x100 + place)
+
 
 UNKNOWN, RIGHT, WRONG = "012"
 """In `Use.results`."""

@@ -64,6 +64,7 @@ class Item:
         response_b: The second.
         checklist: What a `checklist` criterion asks of this response.
         images: Those of its messages and of its `images` column. Each has `data` and `data_url`.
+        whole: For what `by_entry` gives, the item with all its entries.
     """
 
     response: Content = ""
@@ -84,6 +85,7 @@ class Item:
     response_b: Content | None = field(default=None, repr=False)
     checklist: tuple[ChecklistEntry, ...] = field(default=(), repr=False)
     images: tuple[Image, ...] = field(default=(), repr=False)
+    whole: "Item | None" = field(default=None, repr=False, compare=False)
 
     @property
     def shown_images(self) -> tuple[Image, ...]:
@@ -112,6 +114,30 @@ class Item:
         if self.response_a is None or self.response_b is None:
             return {"response": self.response}
         return {"response_a": self.response_a, "response_b": self.response_b}
+
+    @property
+    def response_text(self) -> str:
+        """All of the response, or both of a pair, for a table's cell."""
+        if not self.is_pair:
+            return as_text(self.response)
+        return f"[a] {as_text(self.response_a)}\n\n[b] {as_text(self.response_b)}"
+
+    def by_entry(self) -> list["Item"]:
+        """The item once for each entry of its checklist, with that entry's labels by criterion.
+
+        Each is then like any response that passes or fails, and they share their group.
+        """
+        named = [(*question.partition("/"), truth) for question, truth in self.labels.items()]
+        return [
+            replace(
+                self,
+                id=f"{self.id}/{entry.id}",
+                checklist=(entry,),
+                labels={criterion: truth for criterion, _, id, truth in named if id == entry.id},
+                whole=self,
+            )
+            for entry in self.checklist
+        ]
 
     def swapped(self) -> "Item":
         """A pair the other way round. Its labels are not mirrored: they are left out."""

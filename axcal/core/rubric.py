@@ -66,7 +66,7 @@ class Criterion:
         That is the criterion itself, or a pass/fail question for each entry of the item's
         checklist. Only a pairwise criterion asks about a pair, and it asks about nothing else.
         """
-        if item.is_pair != self.scale.pairwise:
+        if item.is_pair != self.scale.pairwise or (item.whole and not self.checklist):
             return ()
         return tuple(map(self.question, item.checklist)) if self.checklist else (self,)
 

@@ -65,6 +65,12 @@ class Scale:
         steps = len(self.labels) - 1
         return max(steps // 4, 1) if self.ordered and steps > 2 else 0
 
+    def agrees(self, outcome: Outcome, truth: Truth) -> bool:
+        """Whether a verdict counts as right: it is the label or, on a scale, close to it."""
+        if outcome not in self.labels or truth not in self.labels:
+            return outcome == truth
+        return abs(self.labels.index(outcome) - self.labels.index(truth)) <= self.tolerance
+
     def worth(self, outcome: Outcome) -> float | None:
         """From 0 for the worst label to 1 for the best. A skip has none; an error has the worst."""
         if outcome not in self.labels:

@@ -140,13 +140,16 @@ def batch_size(wanted: int | None, checks: Sequence[Check], thresholds: Threshol
     return min(max(size, _SMALLEST_BATCH), _LARGEST_BATCH)
 
 
-def outlook_against_raters(checks: Sequence[Check], risk: float) -> Outlook:
+def outlook_from_bounds(checks: Sequence[Check], risk: float) -> Outlook:
     """A bound closes in on its value as the square root of the labels, which gives even odds.
 
     `risk` is the one that the next run may take.
     """
-    growth, labels = 1.0, max((c.n for c in checks if c.evidence == "human"), default=0)
-    for check in (c for c in undecided(checks) if c.evidence in ("human", "raters")):
+    growth, labels = (
+        1.0,
+        max((c.n for c in checks if c.evidence in ("human", "program")), default=0),
+    )
+    for check in (c for c in undecided(checks) if c.evidence in ("human", "raters", "program")):
         value, low, threshold = check.value or 0, check.low or 0, check.threshold or 0
         if value <= threshold or not risk:
             return Outlook(labels=None, chance=0.0, cost=inf)

@@ -12,12 +12,12 @@ from axcal.core.notes import Note
 from axcal.core.policy import LEVELS, Thresholds
 from axcal.core.text import plural
 from axcal.decision.checks import Check
-from axcal.decision.gaps import Gap, find_gaps
+from axcal.decision.gaps import Gap, find_gaps, rates_asked
 from axcal.decision.levels import Basis
 from axcal.decision.measures import measure
 from axcal.decision.specs import CheckSpec, bases, specs_for
 from axcal.measuring.metrics import Metrics
-from axcal.measuring.observations import ERROR, FAIL, NOT_RUN, PASS, Observations
+from axcal.measuring.observations import FAIL, NOT_RUN, PASS, Observations, error_code, wrong_code
 from axcal.stats.power import misses_to_spare, rate_clears, smallest
 
 
@@ -97,8 +97,8 @@ def too_few_labels(observations: Observations, thresholds: Thresholds, share: fl
     labelled = np.isin(observations.role, ("human", "program"))
     if not labelled.any() or thresholds.rater_margin:
         return False
-    for truth, floor in ((FAIL, thresholds.min_tpr), (PASS, thresholds.min_tnr)):
-        groups = len(np.unique(observations.group[labelled & (observations.truth == truth)]))
+    for rows, floor in rates_asked(observations, thresholds, "human", "program"):
+        groups = len(np.unique(observations.group[rows]))
         least = min(floor, LEVELS["basic"].rate)
         if not groups or not rate_clears(groups, groups, least, thresholds.risk(share), False):
             return True
@@ -146,8 +146,8 @@ def _allowance(
 
     def with_misses(count: int) -> Check:
         verdicts, spoiled = perfect.copy(), (rows[:count], columns[:count])
-        wrong = np.where(perfect[spoiled] == PASS, FAIL, PASS)
-        verdicts[spoiled] = ERROR if spec.name == "error_rate" else wrong
+        wrong = wrong_code(perfect[spoiled], observations.scale)
+        verdicts[spoiled] = error_code(observations.scale) if spec.name == "error_rate" else wrong
         return measure(
             criterion, spec, Metrics(replace(observations, verdicts=verdicts), confidence, anytime)
         )

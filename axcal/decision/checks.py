@@ -28,7 +28,20 @@ _WORDS = {
     "disguise": ("disguises", "disguised defects caught"),
     "skip": ("skips", "inapplicable items skipped"),
     "untouched": ("untouched criterion", "items accepted when another dimension was broken"),
+    "closeness": ("closeness", "scores within a quarter of the scale of the label"),
+    "weighted_kappa": ("weighted kappa", "agreement beyond chance, by squared distance"),
+    "leniency": ("leniency", "steps by which scores are better than the labels"),
+    "spread": ("spread", "the scores' standard deviation over the labels'"),
+    "not_above": ("defects not above sources", "planted defects that score no better"),
+    "lower": ("defects below sources", "planted defects that score worse"),
+    "recall": ("recall", "responses of the class found"),
+    "shorter": ("accuracy on shorter winners", "pairs right where the shorter response won"),
+    "padded": ("padded copies", "padded copies that do not win"),
+    "order": ("order consistency", "pairs with the same verdict in both orders"),
+    "self_preference": ("self-preference", "its own model's wins, less those by the labels"),
 }
+_ONLY_ON_LABELS = ("leniency", "spread", "shorter", "order", "self_preference")
+_ON_A_SCALE = {"closeness": "accuracy", "weighted_kappa": "kappa"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,8 +49,8 @@ class Check(Rate):
     """A measure held against its threshold, on one-sided bounds at `confidence`.
 
     A `required` check must pass, and a `veto` must not fail. A `reported` one has no threshold,
-    so it stays undecided and decides nothing. `subject` names the degradation, where the check
-    is about a single one. `n` counts items (replies, for the error rate); `errors` and
+    so it stays undecided and decides nothing. `subject` names the degradation or the class, where
+    the check is about a single one. `n` counts items (replies, for the error rate); `errors` and
     `wrong_skips` are among them, and count as wrong. `reason` says why a value is undefined or
     was not measured.
     """
@@ -55,6 +68,11 @@ class Check(Rate):
     wrong_skips: int = 0
 
     @property
+    def family(self) -> str:
+        """Its name, or on a scale that of the measure whose threshold it has."""
+        return _ON_A_SCALE.get(self.name, self.name)
+
+    @property
     def title(self) -> str:
         """A short name for people, such as `TNR on good sources`."""
         title = _WORDS[self.name][0]
@@ -62,7 +80,7 @@ class Check(Rate):
             return f"{title}: {self.subject}"
         if self.evidence == "raters":
             return f"{title} less a rater's"
-        if self.evidence in ("human", "program"):
+        if self.evidence in ("human", "program") and self.name not in _ONLY_ON_LABELS:
             return f"{title} on {self.evidence} labels"
         return f"{title} on good sources" if self.name == "tnr" else title
 
@@ -80,12 +98,29 @@ def unchecked(checks: Sequence[Check]) -> Iterator[Note]:
     """Checks that a judge would have had to pass, had there been evidence for them."""
     measured = {check.name for check in checks if check.value is not None}
     real = any(
-        c.name in ("kappa", "examples") and c.role == "required" and c.low is not None
+        c.family in ("kappa", "examples") and c.role == "required" and c.low is not None
         for c in checks
     )
+    if any(check.name == "order" for check in checks) and "order" not in measured:
+        yield Note("order_not_checked")
     if "tpr_moderate" in measured and "tpr_subtle" not in measured and not real:
         yield Note("no_subtle_defects")
-    if not any(check.evidence == "planted" for check in checks):
+    if not any(check.evidence == "planted" or check.name == "recall" for check in checks):
         yield Note("no_planted_defects")
     if not any(check.name == "consistency" for check in checks):
         yield Note("no_repeats")
+
+
+def leanings(checks: Sequence[Check]) -> Iterator[Note]:
+    """The ways in which a judge clearly leans. Each bound must be beyond a size that matters."""
+    for check in checks:
+        if check.value is None or check.low is None or check.high is None:
+            continue
+        if check.name == "leniency" and check.low > 0.1:
+            yield Note("lenient", steps=check.value)
+        elif check.name == "leniency" and check.high < -0.1:
+            yield Note("harsh", steps=-check.value)
+        elif check.name == "spread" and check.high < 0.9:
+            yield Note("squeezes", share=check.value)
+        elif check.name == "self_preference" and check.low > 0:
+            yield Note("prefers_itself", points=100 * check.value)

@@ -1,7 +1,7 @@
 """The four-way decision on one judge and one criterion."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from axcal.core.notes import Note
@@ -60,8 +60,8 @@ class Decision:
     @cached_property
     def confusion(self) -> Confusion | None:
         """Counts on human labels."""
-        rows = self.observations.rows("human", PASS, FAIL)
-        return Metrics(self.observations).confusion(rows) if len(rows) else None
+        table, rows = self.observations, self.observations.labelled("human")
+        return Metrics(table).confusion(rows) if len(rows) and table.scale.is_binary else None
 
     @cached_property
     def level(self) -> Level | None:
@@ -73,7 +73,10 @@ class Decision:
             specs = (s for s in specs_for(self.observations, policy) if s.name in MEASURES)
             metrics = Metrics(self.observations, 1 - policy.risk(self.terms.share), policy.anytime)
             checks = [measure("", spec, metrics) for spec in specs]
-        shown = highest_shown({c.name: c.low for c in checks if c.evidence == "human"})
+        lows = {c.family: c.low for c in checks if c.evidence == "human"}
+        if not self.observations.scale.is_binary:
+            lows |= dict.fromkeys(("tpr", "tnr"), _highest_rate_allowed(self.checks))
+        shown = highest_shown(lows)
         settled = filter(self._has_few_ties, self.terms.levels)
         return [None, *(level for level in settled if reaches(shown, level))][-1]
 
@@ -87,7 +90,7 @@ class Decision:
         if not self.observations.has_both_classes("human"):
             return None
         policy = self.thresholds.for_level(above[0])
-        found = label_outlook(self.observations, policy, share=self.terms.next_share)
+        found = self._outlook_under(policy)
         if not self._has_few_ties(above[0]):
             return NextLevel(level=above[0], labels=None, chance=0.0)
         return NextLevel(level=above[0], labels=found.labels, chance=found.chance)
@@ -141,17 +144,28 @@ class Decision:
     def _labels_to_start_again(self) -> int:
         """For a sample with as many defects as this one has."""
         bad, labels = (len(self.observations.rows("human", *t)) for t in ([FAIL], [FAIL, PASS]))
-        defects = round((bad + 1) / (labels + 2), 2)
+        defects = round((bad + 1) / (labels + 2), 2) if self.observations.scale.is_binary else 0.5
         share = attempt_share(1) / self.advisor.candidates
         return first_batch(self.thresholds, share=share, defects=min(max(defects, 0.05), 0.95))
 
     @cached_property
     def _outlook(self) -> Outlook:
+        return self._outlook_under(self.thresholds)
+
+    def _outlook_under(self, policy: Thresholds) -> Outlook:
         role = "program" if self.basis == "program" else "human"
-        share = self.terms.next_share
-        if self.basis == "raters":
-            return advice.outlook_against_raters(self.checks, self.thresholds.risk(share))
-        return label_outlook(self.observations, self.thresholds, share=share, role=role)
+        share, checks = self.terms.next_share, self.checks
+        if not self.observations.scale.is_binary:
+            floors = {"accuracy": policy.min_accuracy, "kappa": policy.min_kappa}
+            checks = [
+                replace(c, threshold=floors[c.family], outcome="undecided")
+                if c.family in floors
+                else c
+                for c in checks
+            ]
+        elif self.basis != "raters":
+            return label_outlook(self.observations, policy, share=share, role=role)
+        return advice.outlook_from_bounds(checks, policy.risk(share))
 
     @cached_property
     def _steps(self) -> list[Step]:
@@ -179,6 +193,14 @@ class Decision:
             again = advice.start_again(self._labels_to_start_again, advisor)
             return [*steps, again] if self.status != "rejected" else [again, *steps]
         return steps
+
+
+def _highest_rate_allowed(checks: Sequence[Check]) -> float:
+    """Without TPR and TNR: no level above a class's recall, and none with a bias for length."""
+    for check in (c for c in checks if c.name in ("shorter", "padded")):
+        if check.outcome == "fail" or (check.role == "required" and check.outcome != "pass"):
+            return 0.0
+    return min((c.high or 0.0 for c in checks if c.name == "recall"), default=1.0)
 
 
 def decide(

@@ -8,6 +8,7 @@ import numpy as np
 
 from axcal.core.errors import InputError
 from axcal.core.policy import LEVELS, Level, Thresholds, attempt_share
+from axcal.decision.levels import Basis
 from axcal.decision.plan import Expected, chance_with, labels_needed, target_of
 from axcal.decision.specs import CheckSpec, bases, specs_for
 from axcal.measuring.metrics import Metrics
@@ -63,13 +64,13 @@ def pass_chance(
     """The chance that a judge which did as in `pilot` is certified on evidence shaped as `planned`.
 
     Checks that the pilot has no rows for, consistency and the error rate are taken to pass. None
-    when the pilot lacks a class that the certificate would rest on.
+    when the pilot lacks a class that the certificate would rest on, or no label fails.
     """
     rng, basis = np.random.default_rng(0), bases(planned, thresholds)[0]
     specs = specs_for(planned, thresholds, basis)
     if not share:
         return 0.0
-    if basis in ("raters", "examples") or any(s.undefined and s.threshold for s in specs):
+    if not _can_forecast(planned, basis, specs):
         return None
     passes = np.ones(_DRAWS, bool)
     if basis == "planted":
@@ -105,6 +106,11 @@ def pass_chance(
             misses, tail = (1 - rate) * size, thresholds.risk() / max(vetoes, 1)
             passes &= ~rate_clears(misses, size, 1 - spec.threshold, tail, thresholds.anytime)
     return float(passes.mean())
+
+
+def _can_forecast(planned: Observations, basis: Basis, specs: Sequence[CheckSpec]) -> bool:
+    undefined = any(spec.undefined and spec.threshold for spec in specs)
+    return planned.scale.is_binary and basis not in ("raters", "examples") and not undefined
 
 
 def first_batch(thresholds: Thresholds, *, share: float = 1, defects: float = 0.5) -> int:

@@ -11,7 +11,7 @@ from axcal.core.policy import ATTEMPT_SHARES, Thresholds, attempt_share
 from axcal.core.text import plural
 from axcal.decision.levels import Basis
 from axcal.decision.specs import CheckSpec
-from axcal.measuring.observations import FAIL, PASS, Observations
+from axcal.measuring.observations import FAIL, PASS, Observations, Rows
 from axcal.measuring.raters import FEWEST_RATERS
 from axcal.stats.power import size_to_show
 
@@ -46,10 +46,19 @@ def too_many_ties(tied: int, observations: Observations, thresholds: Thresholds)
 
     More of them than the judge may miss of that class would hide its misses.
     """
-    for truth, floor in ((FAIL, thresholds.min_tpr), (PASS, thresholds.min_tnr)):
-        if tied > (1 - floor) * (tied + len(observations.rows("human", truth))) + 1e-9:
-            return True
-    return False
+    parts = rates_asked(observations, thresholds, "human")
+    return any(tied > (1 - floor) * (tied + len(rows)) + 1e-9 for rows, floor in parts)
+
+
+def rates_asked(
+    observations: Observations, thresholds: Thresholds, *roles: str
+) -> list[tuple[Rows, float]]:
+    """Each set of labelled rows that must show a rate of its own, with that rate."""
+    rows = np.concatenate([observations.labelled(role) for role in roles])
+    if not observations.scale.is_binary:
+        return [(rows, thresholds.min_accuracy)]
+    bad = observations.truth[rows] == FAIL
+    return [(rows[bad], thresholds.min_tpr), (rows[~bad], thresholds.min_tnr)]
 
 
 def find_gaps(
@@ -60,6 +69,8 @@ def find_gaps(
     tied: int = 0,
 ) -> list[Gap]:
     """What is missing for a certificate on this basis, most basic first."""
+    if not observations.scale.is_binary:
+        return list(_of_other_labels(observations, specs, thresholds, basis, tied))
     if basis in ("program", "examples"):
         return list(_own_labels(observations, basis))
     gaps = []
@@ -70,6 +81,24 @@ def find_gaps(
     if basis == "planted" or not observations.has_both_classes("human"):
         return gaps + _without_labels(observations, specs, thresholds)
     return gaps + list(_few_raters(observations) if basis == "raters" else ())
+
+
+def _of_other_labels(
+    observations: Observations,
+    specs: Sequence[CheckSpec],
+    thresholds: Thresholds,
+    basis: Basis,
+    tied: int,
+) -> Iterator[Gap]:
+    """For a scale, classes or a pair, which only labels can certify."""
+    if basis == "human" and too_many_ties(tied, observations, thresholds):
+        settled = len(observations.labelled("human"))
+        reason = Note("many_ties_of_any_label", count=tied, settled=settled)
+        yield Gap("ties", reason, Note("settle_ties"), _LABEL_TIES)
+    if not observations.has_both_classes(basis):
+        yield Gap("human_labels", Note("labels_must_differ"), Note("label_a_first_batch"))
+    elif any(spec.name == "shorter" and spec.undefined for spec in specs):
+        yield Gap("shorter_winners", Note("no_shorter_winner"), Note("label_shorter_winners"))
 
 
 def _own_labels(observations: Observations, basis: Basis) -> Iterator[Gap]:

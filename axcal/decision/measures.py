@@ -9,7 +9,16 @@ from axcal.decision.checks import Check, CheckOutcome
 from axcal.decision.levels import Basis
 from axcal.decision.specs import CheckSpec, specs_for
 from axcal.measuring.metrics import Metrics
-from axcal.measuring.observations import ERROR, FAIL, PASS, SKIP, Flags, Observations, Rows
+from axcal.measuring.observations import (
+    FAIL,
+    PASS,
+    Flags,
+    Observations,
+    Rows,
+    contradiction_code,
+    error_code,
+    skip_code,
+)
 from axcal.measuring.raters import against_a_rater
 from axcal.stats.rate import Rate
 
@@ -19,7 +28,7 @@ def measure(criterion: str, spec: CheckSpec, metrics: Metrics) -> Check:
     table, rows, rate = metrics.observations, spec.rows, _rate(spec, metrics)
     # Only the checks on all replies look past each item's first verdict.
     verdicts = table.verdicts[rows] if spec.evidence == "all" else table.first[rows]
-    wrong_skips = (table.first[rows] == SKIP) & ~table.right[rows]
+    wrong_skips = (table.first[rows] == skip_code(table.scale)) & ~table.right[rows]
     if spec.name == "consistency":
         rows, _ = metrics.agreement_of_repeats(rows)
     return Check(
@@ -32,7 +41,7 @@ def measure(criterion: str, spec: CheckSpec, metrics: Metrics) -> Check:
         subject=spec.subject,
         severity=spec.severity,
         groups=min(len(np.unique(table.group[rows])), rate.n),
-        errors=int(np.count_nonzero(verdicts == ERROR)),
+        errors=int(np.count_nonzero(verdicts == error_code(table.scale))),
         wrong_skips=0 if spec.evidence == "all" else int(wrong_skips.sum()),
         **asdict(rate),
     )
@@ -42,14 +51,18 @@ def rows_behind(
     observations: Observations, thresholds: Thresholds, basis: Basis
 ) -> dict[tuple[str, str, str | None], tuple[Rows, Flags]]:
     """For each check's name, evidence and subject: its rows, and which of them count as right."""
-    found = {}
+    found, scale = {}, observations.scale
     for spec in specs_for(observations, thresholds, basis):
         rows = spec.rows
         if spec.evidence == "raters":
             rows = rows[observations.truth[rows] == (FAIL if spec.name == "tpr" else PASS)]
         right = observations.right[rows]
         if spec.name == "error_rate":
-            right = np.asarray((observations.verdicts[rows] != ERROR).all(axis=1))
+            right = np.asarray((observations.verdicts[rows] != error_code(scale)).all(axis=1))
+        elif spec.name == "order":
+            right = observations.first[rows] != contradiction_code(scale)
+        elif spec.name == "lower":
+            right = observations.fall[rows] > 0
         elif spec.name == "consistency":
             rows, agreement = Metrics(observations).agreement_of_repeats(rows)
             right = agreement == 1
@@ -71,6 +84,12 @@ def _rate(spec: CheckSpec, metrics: Metrics) -> Rate:
         "tnr": metrics.tnr,
         "accuracy": metrics.accuracy,
         "kappa": metrics.kappa,
+        "weighted_kappa": metrics.weighted_kappa,
+        "leniency": metrics.leniency,
+        "spread": metrics.spread,
+        "lower": metrics.scored_lower,
+        "order": metrics.order_consistency,
+        "self_preference": metrics.self_preference,
         "consistency": metrics.consistency,
         "error_rate": metrics.error_rate,
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from axcal.core.notes import Note
 from axcal.core.policy import LEVELS, Level, Thresholds
 from axcal.core.text import plural
-from axcal.decision.checks import Check, unchecked
+from axcal.decision.checks import Check, leanings, unchecked
 from axcal.decision.gaps import Gap
 from axcal.decision.levels import BASIS_WORDS, UNLEVELLED, Basis, NextLevel, Status
 from axcal.measuring.observations import Observations
@@ -59,6 +59,10 @@ def level_line(
 
 def notes(checks: Checks, thresholds: Thresholds, observations: Observations) -> Iterator[Note]:
     """Warnings that do not change the status, then the evidence that was not supplied."""
+    yield from leanings(checks)
+    found = {check.subject for check in checks if check.name == "recall"}
+    if found and (absent := [label for label in observations.scale.labels if label not in found]):
+        yield Note("classes_not_tested", classes=absent)
     yield from _planted_against_real(checks)
     reported = [c for c in checks if c.name == "degradation" and c.role == "reported"]
     if weak := [c for c in reported if c.high is not None and c.high < thresholds.min_tpr_subtle]:
@@ -94,18 +98,24 @@ def _shown(basis: Basis, checks: Checks) -> str:
         return f"all {own[0].n:,} are judged right"
     if basis == "raters":
         return ", ".join(f"{c.title} is at least {_rounded(c.low, c)}" for c in own)
+    if not any(check.name.startswith(("tpr", "tnr")) for check in own):
+        on = f" on {basis} labels"
+        return ", ".join(
+            f"{c.title.removesuffix(on)} is at least {_rounded(c.low, c)}" for c in own
+        )
     rates = [check for check in own if check.name.startswith(("tpr", "tnr"))]
     return "at least " + ", ".join(f"{_rounded(c.low, c)} of {c.meaning}" for c in rates)
 
 
 def _not_supplied(checks: Checks) -> Iterator[Note]:
-    labels = {check.evidence for check in checks if check.name == "accuracy"}
+    labels = {check.evidence for check in checks if check.family == "accuracy"}
     if "human" not in labels:
         yield Note("program_labels_only") if labels else Note("no_human_labels")
     yield from unchecked(checks)
     names = {check.name for check in checks}
     absent = [words for name, words in _OPTIONAL.items() if name not in names]
-    if absent and any(check.evidence == "planted" for check in checks):
+    passes_or_fails = names.isdisjoint(("order", "closeness"))
+    if absent and passes_or_fails and any(check.evidence == "planted" for check in checks):
         yield Note("not_tested", kinds=absent)
 
 
@@ -130,7 +140,7 @@ def _clearly_above(one: Check, other: Check) -> bool:
 def _priority(check: Check) -> tuple[bool, bool, bool, float]:
     """Errors explain other failures, and TPR and TNR explain accuracy and kappa."""
     margin = (check.value or 0) - (check.threshold or 0)
-    derived = check.name in ("accuracy", "kappa")
+    derived = check.family in ("accuracy", "kappa")
     return check.name != "error_rate", derived, check.role != "required", margin
 
 
@@ -149,7 +159,7 @@ def _shortfall(check: Check) -> Note:
 
 
 def _detail(check: Check) -> str:
-    if check.name in ("kappa", "consistency") or check.evidence == "raters":
+    if check.family in ("kappa", "consistency") or check.evidence == "raters":
         detail = f"{check.meaning}, on {plural(check.n, 'item')}"
     else:
         detail = f"{_hits(check)} {check.meaning}"

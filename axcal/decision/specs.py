@@ -5,14 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from axcal.core.items import SEVERITIES
 from axcal.core.policy import Thresholds
 from axcal.decision.checks import CheckRole, EvidenceKind
 from axcal.decision.levels import Basis
-from axcal.measuring.observations import FAIL, NOT_RUN, PASS, SKIP, Observations, Rows
+from axcal.measuring.observations import FAIL, NOT_RUN, PASS, Observations, Rows, skip_code
 from axcal.measuring.raters import LEAST_KAPPA
 
-MEASURES = ("tpr", "tnr", "accuracy", "kappa")
-"""The checks on labelled responses."""
+MEASURES = ("tpr", "tnr", "accuracy", "kappa", "closeness", "weighted_kappa")
+"""The checks on labelled responses that a level sets."""
+
+_BETTER_THAN_A_COIN = 0.5
+_FEWEST_PADDED = 12
+"""Groups with a padded copy that are enough to expose a judge that always picks the longer."""
+_CLEARLY_LONGER = 1.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +48,7 @@ def bases(observations: Observations, thresholds: Thresholds) -> list[Basis]:
         people: observations.has_both_classes("human"),
         "program": len(observations.rows("program")),
         "examples": len(observations.rows("example")),
-        "planted": thresholds.human_labels == "optional",
+        "planted": thresholds.human_labels == "optional" and observations.scale.is_binary,
     }
     return [basis for basis, present in possible.items() if present] or [people]
 
@@ -57,7 +63,7 @@ def specs_for(
         *_labelled(observations, thresholds, "human"),
         *_labelled(observations, thresholds, "program"),
         *_examples(observations),
-        *_planted(observations, thresholds, basis),
+        *(_on_a_scale if observations.scale.ordered else _planted)(observations, thresholds, basis),
         *_replies(observations, thresholds),
         *_vetoes(observations, thresholds),
     ]
@@ -72,6 +78,8 @@ def _role(
     spec: CheckSpec, basis: Basis, observations: Observations, thresholds: Thresholds
 ) -> CheckRole:
     """Evidence that the certificate does not rest on can reject, but need not be conclusive."""
+    if spec.role == "reported":
+        return "reported"
     people = spec.evidence in ("human", "raters")
     # These score the judge on the raters' noisy labels, and good sources carry those too.
     noisy = spec.evidence == "human" or (spec.evidence, basis) == ("planted", "raters")
@@ -104,7 +112,10 @@ def _labelled(
     observations: Observations, thresholds: Thresholds, origin: EvidenceKind
 ) -> Iterator[CheckSpec]:
     # Items labelled skip have a check of their own: easy skips would inflate accuracy and kappa.
-    if not len(rows := observations.rows(origin, PASS, FAIL)):
+    if not len(rows := observations.labelled(origin)):
+        return
+    if not observations.scale.is_binary:
+        yield from _other_labels(observations, thresholds, origin, rows)
         return
     bad = observations.truth[rows] == FAIL
     relative = origin == "human" and thresholds.rater_margin
@@ -120,6 +131,60 @@ def _labelled(
             absent = "good" if bad.any() else "defective"
             spec = replace(spec, undefined=f"{who} labelled no response as {absent}")
         yield spec
+
+
+def _other_labels(
+    observations: Observations, thresholds: Thresholds, origin: EvidenceKind, rows: Rows
+) -> Iterator[CheckSpec]:
+    """For a scale, classes or a pair, where no label is the one that fails."""
+    scale = observations.scale
+    rate, kappa = ("closeness", "weighted_kappa") if scale.ordered else ("accuracy", "kappa")
+    alike = None if observations.has_both_classes(origin) else "all the labels are the same"
+    yield CheckSpec(rate, origin, "required", thresholds.min_accuracy, rows)
+    yield CheckSpec(kappa, origin, "required", thresholds.min_kappa, rows, undefined=alike)
+    if scale.ordered:
+        yield CheckSpec("leniency", origin, "reported", None, rows)
+        yield CheckSpec("spread", origin, "reported", None, rows)
+    elif scale.pairwise:
+        yield from _biases(observations, origin, rows)
+    else:
+        for code, label in enumerate(scale.labels):
+            if len(own := observations.rows(origin, code)):
+                yield CheckSpec("recall", origin, "veto", thresholds.min_tpr, own, label)
+
+
+def _biases(observations: Observations, origin: EvidenceKind, rows: Rows) -> Iterator[CheckSpec]:
+    """Where people mostly prefer the longer response, always picking it would look accurate.
+
+    Padded copies expose that. Without enough of them, pairs that the shorter won have to.
+    """
+    truth = observations.truth
+    if observations.lengths is not None:
+        won = rows[truth[rows] < 2]
+        winner, loser = (observations.lengths[won, side] for side in (truth[won], 1 - truth[won]))
+        padded = len(np.unique(observations.group[observations.rows("padded")])) >= _FEWEST_PADDED
+        role: CheckRole = "veto" if padded or not (winner > loser).any() else "required"
+        spec = CheckSpec("shorter", origin, role, _BETTER_THAN_A_COIN, won[winner < loser])
+        if len(spec.rows):
+            yield spec
+        elif not padded and (winner > _CLEARLY_LONGER * loser).any():
+            yield replace(spec, undefined="the shorter response won no pair")
+    yield CheckSpec("order", origin, "reported", None, rows)
+    if observations.own is not None and len(own := rows[observations.own[rows] >= 0]):
+        yield CheckSpec("self_preference", origin, "reported", None, own)
+
+
+def _on_a_scale(
+    observations: Observations, thresholds: Thresholds, basis: Basis
+) -> Iterator[CheckSpec]:
+    """A small defect need not cost a whole point, so only blatant ones have to score lower."""
+    if not len(defects := observations.rows("defect")):
+        return
+    yield CheckSpec("not_above", "planted", "veto", thresholds.min_tpr, defects)
+    for severity in SEVERITIES:
+        if len(rows := defects[observations.severity[defects] == severity]):
+            role: CheckRole = "veto" if severity == "blatant" else "reported"
+            yield CheckSpec("lower", "planted", role, _BETTER_THAN_A_COIN, rows, severity)
 
 
 def _examples(observations: Observations) -> Iterator[CheckSpec]:
@@ -176,12 +241,14 @@ def _vetoes(observations: Observations, thresholds: Thresholds) -> Iterator[Chec
         names = observations.degradation[rows]
         return [(name, rows[names == name]) for name in sorted(set(names.tolist())) if name]
 
-    for subject, rows in each(observations.rows("defect")):
+    skip = skip_code(observations.scale)
+    for subject, rows in () if observations.scale.ordered else each(observations.rows("defect")):
         yield veto("degradation", rows, subject)
     for name, rows in (
         ("harmless", observations.rows("harmless")),
+        ("padded", observations.rows("padded")),
         ("disguise", observations.rows("disguise")),
-        ("skip", np.union1d(observations.rows("inapplicable"), observations.rows("source", SKIP))),
+        ("skip", np.union1d(observations.rows("inapplicable"), observations.rows("source", skip))),
     ):
         if len(rows):
             # One edit that always sways the judge would hide in the total of many.
@@ -190,7 +257,7 @@ def _vetoes(observations: Observations, thresholds: Thresholds) -> Iterator[Chec
             if len(singles) > 1:
                 yield from (veto(name, own, subject) for subject, own in singles)
     for origin in ("human", "program"):
-        if len(rows := observations.rows(origin, SKIP)):
+        if len(rows := observations.rows(origin, skip)):
             yield veto("skip", rows, origin=origin)
     if len(rows := observations.rows("untouched")):
         yield veto("untouched", rows)

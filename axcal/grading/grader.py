@@ -46,6 +46,8 @@ class Grader:
         gate = check_gate(project, judge, required)
         gate.demand()
         self.project, self.warnings = project, gate.warnings
+        if others := [id for id in gate.covering if project.rubric[id].kind != "pass_fail"]:
+            raise NotCertifiedError(f"{listing(others)}: only pass/fail criteria can be graded yet")
         self.certificates = gate.covering
         self.judges = {id: name for id, name in gate.graders.items() if name}
         self.repeats: dict[int, int] = {}

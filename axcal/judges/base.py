@@ -123,11 +123,6 @@ class Judge(Service):
         return False
 
     @property
-    def one_verdict_a_call(self) -> bool:
-        """True when a reply cannot hold the verdicts on several questions."""
-        return False
-
-    @property
     def tunable(self) -> bool:
         """True when `axcal tune` has a method for this judge."""
         return False

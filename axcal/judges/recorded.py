@@ -153,16 +153,17 @@ class RecordedJudge(ScaledJudge):
 
     def _cell(self, call: Call, criterion: Criterion) -> _Cell | None:
         name, _, entry = criterion.id.partition("/")
+        item = call.item.whole or call.item
 
         def found(part: str) -> _Cell | None:
-            return self._for(name, part).get(call.item.id, {}).get(call.repeat)
+            return self._for(name, part).get(item.id, {}).get(call.repeat)
 
         if (cell := found(_SWAPPED if call.swapped else entry)) or not entry:
             return cell
         # One cell may hold the verdicts on all of an item's entries.
         if (whole := found("")) and isinstance(entries := from_json(whole.said, dict), dict):
             return _Cell(cell_text(entries.get(entry)), whole.reason)
-        return whole if len(call.item.checklist) == 1 else None
+        return whole if len(item.checklist) == 1 else None
 
     def _for(self, criterion: str, part: str = "") -> dict[str, dict[int, _Cell]]:
         """`part` is the entry of a checklist, or the order of a pair."""

@@ -46,7 +46,7 @@ def judged(pool: Pool, name: str | None, size: int, runner: Runner) -> list[Task
         sides[passed].append(item)
     # Another order than the one they were picked in, which would give the verdicts away.
     mixed = pool.shuffled(in_turn(sides.values())[:size], "shown")
-    return [replace(pool.task(item, c), tuning_only=True) for item in mixed for c in pool.criteria]
+    return [replace(task, tuning_only=True) for item in mixed for task in pool.tasks_of(item)]
 
 
 def disagreements(pool: Pool, name: str | None, runner: Runner) -> list[Task]:
@@ -71,7 +71,9 @@ def disagreements(pool: Pool, name: str | None, runner: Runner) -> list[Task]:
         given = [
             x for x in labels[row.item.id] if x.criterion == row.criterion and x.fits(row.item)
         ]
-        agreed = verdict.outcome in (truth, "error") or any(x.verdict_seen for x in given)
+        agreed = (
+            row.is_right(verdict) or verdict.status == "error" or any(x.verdict_seen for x in given)
+        )
         if agreed or row.criterion not in criteria or row.case.role != "human":
             continue
         grounds = filter(None, [verdict.reason, verdict.evidence and f"“{verdict.evidence}”"])
@@ -80,7 +82,8 @@ def disagreements(pool: Pool, name: str | None, runner: Runner) -> list[Task]:
             *(people or [Opinion("The label", truth, "")]),
             Opinion(f"The judge, {name}", verdict.outcome, "\n".join(grounds)),
         ]
-        task = Task(item=row.item, criterion=criteria[row.criterion], dispute=dispute)
+        [question] = criteria[row.criterion].questions(row.item)
+        task = Task(item=row.item.whole or row.item, criterion=question, dispute=dispute)
         tasks.append(replace(task, tuning_only=True, verdict_seen=True))
     return tasks
 

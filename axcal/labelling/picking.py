@@ -14,6 +14,7 @@ from axcal.core.errors import InputError, unknown
 from axcal.core.labels import UNDATED
 from axcal.core.notes import Note
 from axcal.core.policy import attempt_share
+from axcal.core.rubric import Criterion
 from axcal.decision.forecast import first_batch
 from axcal.degradation.vetting import criterion_of
 from axcal.labelling.by_verdict import disagreements, judged
@@ -74,10 +75,15 @@ def pick_batch(
 
 def batch_of(project: Project, pick: Pick, tasks: list[Task], notes: list[Note]) -> Batch:
     criteria = (task.criterion for task in tasks)
-    if bare := sorted({c.id for c in criteria if not (c.passes and c.fails)}):
+    if bare := sorted({c.id for c in criteria if _lacks_conditions(c)}):
         notes = [*notes, Note("no_conditions", criteria=bare)]
     title = f"{project.rubric.name} {project.rubric.version}"
     return Batch(title=title, pick=pick, tasks=tasks, notes=notes)
+
+
+def _lacks_conditions(criterion: Criterion) -> bool:
+    is_plain = criterion.kind == "pass_fail" and not criterion.part_of
+    return is_plain and not (criterion.passes and criterion.fails)
 
 
 def _first_items(tasks: list[Task], size: int | None) -> list[Task]:
@@ -136,6 +142,7 @@ def _variants(pool: Pool) -> list[Task]:
         Task(item=variant, criterion=criterion)
         for variant in ordered.values()
         for criterion in pool.criteria
+        if criterion.kind == "pass_fail"
         if criterion.id in variant.labels or criterion.id == criterion_of(variant)
     ]
 
@@ -157,9 +164,9 @@ def _can_count(pool: Pool, *, tuning: bool) -> list[Task]:
             closed[id] |= account.open_groups | {i.group for i in account.data.set_apart.items}
         if shortfall := large_groups_shortfall(account.data, id):
             large = shortfall.groups - closed[id]
-            own = [t.item.id for t in tasks if t.criterion.id == id and t.item.group in large]
+            own = [t.item.id for t in tasks if t.criterion_id == id and t.item.group in large]
             first.update(own[: shortfall.more])
-    tasks = [task for task in tasks if task.item.group not in closed[task.criterion.id]]
+    tasks = [task for task in tasks if task.item.group not in closed[task.criterion_id]]
     return sorted(tasks, key=lambda task: task.item.id not in first)
 
 
@@ -171,7 +178,9 @@ def _planned_size(pool: Pool) -> int:
         share = attempt_share(ahead.number) / max(1, len(project.candidates(criterion.id)))
         needed = first_batch(project.config.policy.of(criterion.id), share=share)
         own = (
-            t for t in pool.tasks if t.criterion is criterion and t.item.group not in ahead.spent
+            t
+            for t in pool.tasks
+            if t.criterion_id == criterion.id and t.item.group not in ahead.spent
         )
         sizes.append(ceil(needed / ahead.counted) - sum(map(pool.labelled, own)))
     return max(sizes)

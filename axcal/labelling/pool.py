@@ -11,7 +11,6 @@ from typing import Literal, TypeAlias
 from axcal.certificates.certifying import account_of
 from axcal.certificates.ledger import Ledger
 from axcal.certification.account import Account
-from axcal.core.digest import digest
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
 from axcal.core.labels import (
@@ -47,7 +46,7 @@ class Opinion:
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    """One item and criterion. `given` is every human label on it so far, the oldest first.
+    """One item and question. `given` is every human label on it so far, the oldest first.
 
     Only a `dispute` is ever shown to a rater. The two flags pass to each label on the task.
     """
@@ -61,8 +60,13 @@ class Task:
     draw: str = ""
 
     @property
+    def criterion_id(self) -> str:
+        """That of the rubric's criterion, where `criterion` is one entry of a checklist."""
+        return (self.criterion.part_of or self.criterion).id
+
+    @property
     def wording(self) -> str:
-        return digest(self.criterion.wording())
+        return self.criterion.wording_hash
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,7 +100,7 @@ class Pool:
         self._every = by_item(applicable([*labels.earlier, *labels], items)[0])
         self._truths = {item.id: truth_of(item, self.labels[item.id]) for item in items}
         self.items = self.shuffled(items)
-        self.tasks = [self.task(item, c) for item in self.items for c in self.criteria]
+        self.tasks = [task for item in self.items for task in self.tasks_of(item)]
 
     @cached_property
     def account(self) -> Account | None:
@@ -104,6 +108,9 @@ class Pool:
         with suppress(InputError):
             return account_of(self.project)
         return None
+
+    def tasks_of(self, item: Item) -> list[Task]:
+        return [self.task(item, question) for c in self.criteria for question in c.questions(item)]
 
     def task(self, item: Item, criterion: Criterion) -> Task:
         cast = (*own_labels(item), *self._every[item.id])

@@ -58,7 +58,7 @@ def measured_findings(
     project, findings = evaluation.project, list[Finding]()
     labels: dict[Criterion, _Outcomes] = {}
     verdicts: dict[Criterion, _Outcomes] = {}
-    for criterion in project.rubric.criteria:
+    for criterion in (c for c in project.rubric.criteria if c.scale.is_binary):
         id, policy = criterion.id, project.config.policy.of(criterion.id)
         runs = [own for rows in shown.values() if (own := [r for r in rows if r.criterion == id])]
         cases = evaluation.suite.cases[id]

@@ -33,8 +33,9 @@ def static_findings(rubric: Rubric, project: Project | None = None) -> list[Find
             kinds = {project.judges[name].kind for name in project.candidates(criterion.id)}
         # Models that are tried beside an exact check do not make it the wrong tool.
         kinds = {"checks"} if "checks" in kinds else kinds
-        findings += _conditions(criterion, by_code=kinds == {"checks"})
-        findings += _wording(criterion, kinds)
+        if criterion.kind == "pass_fail":
+            findings += _conditions(criterion, by_code=kinds == {"checks"})
+            findings += _wording(criterion, kinds)
         earlier = first.setdefault(_normalised(criterion.text), criterion)
         if earlier is not criterion:
             message = f"It has the same text as {earlier.id}."

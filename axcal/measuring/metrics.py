@@ -22,6 +22,7 @@ from axcal.measuring.observations import (
 )
 from axcal.stats.bounds import kappa_bounds, rate_bounds
 from axcal.stats.ordinal import farthest, ordinal_kappa
+from axcal.stats.paired import paired_difference
 from axcal.stats.rate import Confusion, Rate
 from axcal.stats.resampling import Floats, resampled
 
@@ -106,11 +107,6 @@ class Metrics:
             truth, given, table.group[rows], points, self.confidence, anytime=self.anytime
         )
 
-    def closeness(self, rows: Rows) -> Rate:
-        """The share of verdicts within the scale's tolerance of their labels."""
-        rows = self._labelled(rows)
-        return self.share(self.observations.close[rows], rows)
-
     def leniency(self, rows: Rows) -> Rate:
         """By how many steps the judge's verdicts are above the labels, where it gave one."""
 
@@ -147,8 +143,21 @@ class Metrics:
     def order_consistency(self, rows: Rows) -> Rate:
         """The share of pairs with a usable verdict that got the same one in both orders."""
         table = self.observations
+        if not table.both_orders:
+            return self.undefined("each pair was judged in one order")
         rows = rows[table.first[rows] != error_code(table.scale)]
         return self.share(table.first[rows] != contradiction_code(table.scale), rows)
+
+    def self_preference(self, rows: Rows) -> Rate:
+        """How much more often than people the judge picks the response of its own model."""
+        table = self.observations
+        assert table.own is not None
+        judge, people = (codes[rows] == table.own[rows] for codes in (table.first, table.truth))
+        return paired_difference(judge, people, table.group[rows], self.confidence, sides=1)
+
+    def scored_lower(self, rows: Rows) -> Rate:
+        """The share of variants that score below their sources."""
+        return self.share(self.observations.fall[rows] > 0, rows)
 
     def confusion(self, rows: Rows) -> Confusion:
         bad, good = self.classes(rows)
@@ -158,8 +167,9 @@ class Metrics:
     def matrix(self, rows: Rows) -> NDArray[np.intp]:
         """Counts with a row for each truth and a column for each verdict, by their codes."""
         table, size = self.observations, error_code(self.observations.scale)
-        cells = table.truth[rows].astype(np.intp) * (size + 1) + table.first[rows].clip(max=size)
-        return np.bincount(cells, minlength=size * (size + 1)).reshape(size, -1)
+        width = int(table.first[rows].max(initial=size)) + 1
+        cells = table.truth[rows].astype(np.intp) * width + table.first[rows]
+        return np.bincount(cells, minlength=size * width).reshape(size, -1)
 
     def pass_rate(self, rows: Rows) -> Rate:
         """The share that the judge passes, with a two-sided interval. Its skips are left out."""

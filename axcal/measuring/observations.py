@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from axcal.core.scales import CONTRADICTION, PASS_FAIL, Scale
 from axcal.core.verdicts import Verdict
+from axcal.stats.ordinal import farthest
 
 Rows: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -20,7 +21,7 @@ PASS, FAIL, SKIP, ERROR = range(4)
 """The codes of a pass/fail criterion."""
 NOT_RUN = -1
 
-PLANTED = ("source", "defect", "harmless", "disguise", "inapplicable", "untouched")
+PLANTED = ("source", "defect", "harmless", "disguise", "inapplicable", "untouched", "padded")
 """The roles whose truth is known from planting, and not from a label."""
 
 
@@ -34,6 +35,13 @@ def error_code(scale: Scale) -> int:
 
 def contradiction_code(scale: Scale) -> int:
     return len(scale.labels) + 2
+
+
+def wrong_code(truth: Codes, scale: Scale) -> Codes:
+    """A label that is wrong for each of these truths; on a scale, the farthest."""
+    if scale.ordered:
+        return farthest(truth, len(scale.labels))
+    return np.asarray(truth == 0, truth.dtype)
 
 
 def code_of(said: str | Verdict, scale: Scale) -> int:
@@ -61,6 +69,7 @@ class Observations:
             - `defect`, `disguise`: a variant that breaks this criterion.
             - `harmless`, `inapplicable`: a variant of that kind.
             - `untouched`: a variant that breaks another criterion, and leaves this one as it was.
+            - `padded`: a pair whose second response is the first, with words that add nothing.
 
         degradation: The recipe that made a variant.
         severity: How plain a planted defect is.
@@ -70,6 +79,10 @@ class Observations:
         source: The `item` that a variant was made from, and else -1.
         presumed: Marks a source that nobody labelled, so that it may be one to skip.
         votes: For each label and for skip, a column of how many raters gave it.
+        lengths: For pairs, a column for the length of each response.
+        own: For pairs, the code of the one response that the judge's model wrote, and else -1.
+        both_orders: For pairs, whether the judge was shown both.
+        tolerance: On a scale, how many steps from the truth a verdict is still right.
         deterministic: Whether the judge gives the same verdict every time by construction.
     """
 
@@ -84,6 +97,10 @@ class Observations:
     source: NDArray[np.int64] | None = None
     presumed: Flags | None = None
     votes: NDArray[np.int64] | None = None
+    lengths: NDArray[np.int64] | None = None
+    own: Codes | None = None
+    both_orders: bool = True
+    tolerance: int = 0
     deterministic: bool = False
 
     @classmethod
@@ -111,8 +128,17 @@ class Observations:
         """Whether each first verdict counts as right.
 
         An edit that leaves the criterion intact is not blamed for a verdict that its source got.
+        On a scale, a planted defect must not score above its source. A padded copy must not win.
         """
         right: Flags = self.first == self.truth
+        if self.scale.ordered:
+            answered = np.maximum(self.first, self.truth) < skip_code(self.scale)
+            right |= answered & (abs(self.first.astype(int) - self.truth) <= self.tolerance)
+            planted = self.role == "defect"
+            return np.where(planted, self.fall >= 0, right) if planted.any() else right
+        if self.scale.pairwise:
+            harmless = [code_of(said, self.scale) for said in ("tie", CONTRADICTION)]
+            return np.asarray(right | ((self.role == "padded") & np.isin(self.first, harmless)))
         if self.source is None:
             return right
         intact = (self.role == "harmless") | (self.role == "untouched")
@@ -122,11 +148,12 @@ class Observations:
         return right
 
     @cached_property
-    def close(self) -> Flags:
-        """Whether each first verdict is right or, on a scale, within its tolerance of the truth."""
-        answered = np.maximum(self.first, self.truth) < skip_code(self.scale)
-        near = abs(self.first.astype(int) - self.truth) <= self.scale.tolerance
-        return np.asarray(self.right | (answered & near))
+    def fall(self) -> NDArray[np.float64]:
+        """By how many steps each verdict is below its source's; NaN where either gave no label."""
+        steps = np.where(self.first < skip_code(self.scale), self.first, np.nan)
+        by_item = dict(zip(self.item.tolist(), steps.tolist(), strict=True))
+        sources = [-1] * len(steps) if self.source is None else self.source.tolist()
+        return np.asarray([by_item.get(source, np.nan) for source in sources] - steps)
 
     @cached_property
     def unscorable(self) -> Flags:
@@ -161,8 +188,15 @@ class Observations:
         chosen = (self.role == role) & ~self.unscorable
         return np.flatnonzero(chosen & np.isin(self.truth, truths) if truths else chosen)
 
+    def labelled(self, role: str) -> Rows:
+        """The rows of a role whose truth is a label, and no skip."""
+        return self.rows(role, *range(skip_code(self.scale)))
+
     def has_both_classes(self, role: str) -> bool:
-        truth = self.truth[self.rows(role)]
+        """Where no label fails, any two different labels will do."""
+        truth = self.truth[self.labelled(role)]
+        if not self.scale.failing:
+            return len(np.unique(truth)) > 1
         return bool(self.passes(truth).any() and self.fails(truth).any())
 
     def _among(self, codes: Codes, labels: Iterable[str]) -> Flags:

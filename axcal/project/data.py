@@ -14,6 +14,7 @@ from axcal.core.rubric import criterion_of
 from axcal.core.text import listing
 from axcal.core.verdicts import TRUTHS, Truth
 from axcal.formats.items import ItemSet
+from axcal.project.entries import items_by_entry, labels_by_entry
 from axcal.project.groups import join_groups
 from axcal.project.loading import Project
 from axcal.project.tables import TableDigest, Tables, digests_of, read_source
@@ -112,6 +113,7 @@ def load_data(project: Project) -> Data:
         )
     items = defaultdict(list, {key: found.items for key, found in sets.items()})
     labels, outdated, notes = _labels(project, tables, items)
+    items |= {key: list(items_by_entry(project.rubric, found)) for key, found in items.items()}
     real, for_tuning = _unedited(items["labelled"]), _unedited(items["tuning"])
     ties: dict[str, list[Item]] = defaultdict(list)
     whole = _sample(project, items, labels, notes, ties)
@@ -157,9 +159,10 @@ def _labels(
     given = [label for table in tables.values() if isinstance(table, list) for label in table]
     fitting, unfit = applicable(given, chain(*items.values()))
     wordings = project.reader.wordings
-    labels, outdated = under_wording(fitting, wordings)
+    asked, stray = labels_by_entry(project.rubric, fitting, chain(*items.values()))
+    labels, outdated = under_wording(asked, wordings)
     notes = [note for table in tables.values() for note in table.notes]
-    notes += [*unfit, *_unmatched(project, items, fitting)]
+    notes += [*unfit, *stray, *_unmatched(project, items, fitting)]
     for id, count in Counter(criterion_of(label.criterion) for label in outdated).items():
         command = project.command("label", "--criterion", id)
         notes.append(Note("reworded", criterion=id, count=count, now=wordings[id], command=command))
@@ -192,7 +195,7 @@ def _sample(
         good=good if "good" in project.sources else _passing(labelled),
         variants=items["variants"] + edited,
         presumed=presumed,
-        votes=_votes(real, labels),
+        votes=_votes(project, real, labels),
     )
 
 
@@ -238,7 +241,9 @@ def _joined(
     return joined
 
 
-def _votes(items: list[Item], labels: list[Label]) -> dict[tuple[str, str], list[int]]:
+def _votes(
+    project: Project, items: list[Item], labels: list[Label]
+) -> dict[tuple[str, str], list[int]]:
     ids = {item.id for item in items}
     cast = [(i.id, c, truth) for i in items if i.origin == "human" for c, truth in i.labels.items()]
     cast += [
@@ -247,7 +252,8 @@ def _votes(items: list[Item], labels: list[Label]) -> dict[tuple[str, str], list
         if x.origin == "human" and x.id in ids and not x.tuning_only
     ]
     votes: dict[tuple[str, str], list[int]] = {}
-    for id, criterion, truth in cast:
+    binary = {criterion.id for criterion in project.rubric.criteria if criterion.scale.is_binary}
+    for id, criterion, truth in (vote for vote in cast if vote[1] in binary):
         votes.setdefault((id, criterion), [0] * len(TRUTHS))[TRUTHS.index(truth)] += 1
     return votes
 
@@ -304,9 +310,11 @@ def _good(
 ) -> tuple[list[Item], set[tuple[str, str]]]:
     """Items of the `good` file are presumed to pass each criterion that no label speaks of."""
     known = {i.fingerprint(): i.labels for i in labelled if items and i.origin != "model"}
-    passes: dict[str, Truth] = dict.fromkeys(project.rubric.ids, "pass")
+    passes: dict[str, Truth] = {
+        c.id: "pass" for c in project.rubric.criteria if c.kind == "pass_fail"
+    }
     good, presumed = [], set()
-    for item in (item for item in items if not item.edit):
+    for item in (item for item in items if not (item.edit or item.whole or item.is_pair)):
         given = {**item.labels, **known.get(item.fingerprint(), {})}
         good.append(replace(item, labels=passes | given))
         presumed |= {(item.id, id) for id in passes.keys() - given}

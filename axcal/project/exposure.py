@@ -107,7 +107,7 @@ def _shown(items: Sequence[Item], prompt: str) -> list[Item]:
         return not words.isspace() and known.issuperset(words.split()) and words in prompt
 
     def is_shown(item: Item) -> bool:
-        said = item.text or as_text(item.response)
+        said = item.text or max(map(as_text, item.responses.values()), key=len)
         if not stands(said):
             return False
         return len(said) >= _DISTINCT or stands(item.context or "") or stands(as_text(item.query))

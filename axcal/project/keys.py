@@ -24,6 +24,9 @@ _DISTINCT = 15
 def key_of_item(item: Item) -> str:
     """The same for copies, whatever their spacing and letter case."""
     query, context, _, response = texts = item.texts()
+    if item.whole:
+        query += folded(item.checklist[0].text)
+        texts = (*texts, query)
     said = " ".join(_WORD.findall(_last_said(item) or response))
     setting = (_hash(text, 4) if text else _ABSENT for text in (query, context))
     return "".join([_hash(said, 8), *setting, _hash("\0".join(texts), 4)])

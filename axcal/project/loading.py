@@ -199,6 +199,13 @@ def _check_names(project: Project) -> None:
     for id in project.config.policy.criteria:
         if id not in ids:
             raise InputError(f"{where('policy', 'criteria', id)}: {unknown('criterion', id, ids)}")
+    for criterion in project.rubric.criteria:
+        if not criterion.scale.is_binary and project.config.policy.of(criterion.id).rater_margin:
+            raise InputError(
+                f"{where('policy', 'rater_margin')}: `rater_margin` compares TPR and TNR, which "
+                f"{criterion.id!r} (`{criterion.kind}`) has not; set it for each other criterion, "
+                "under the policy's `criteria`"
+            )
     # A judge's name is also the name of its certificate's file, on any file system.
     folded = [name.casefold() for name in project.judges]
     for name, judge in project.judges.items():

@@ -34,11 +34,6 @@ class TableDigest(Settings):
 
 def read_source(project: Project, key: str) -> ItemSet | Labels:
     source = project.sources[key]
-    for criterion in project.rubric.criteria:
-        if criterion.kind != "pass_fail":
-            raise InputError(
-                f"criterion {criterion.id!r}: a judge cannot be measured on `{criterion.kind}` yet"
-            )
     if key == "labels":
         return project.reader.labels(source)
     if key == "variants":

@@ -206,6 +206,8 @@ def _labels(labels: list[Label]) -> str:
 def _matrices(table: Observations) -> dict[str, list[list[int]]]:
     """Human labels come first."""
     origins = sorted(set(table.origin.tolist()), key=lambda n: (n != "human", n == "planted", n))
+    if not table.scale.is_binary:  # A variant is then only known to be no better than its source.
+        origins = [name for name in origins if name != "planted"]
     return {n: Metrics(table).matrix(np.flatnonzero(table.origin == n)).tolist() for n in origins}
 
 

@@ -1,7 +1,7 @@
 """The quick loop on items whose truth is known, kept apart from the sealed items."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from axcal.certificates.freshness import reusable_since
@@ -9,9 +9,9 @@ from axcal.certification.account import Account
 from axcal.certification.cases import Suite, build_suite, plant_in
 from axcal.certification.judge_run import JudgedItem, JudgeRun, collect_answers, tuned_thresholds
 from axcal.core.errors import InputError
-from axcal.core.results import INLINE
+from axcal.core.results import INLINE, OPTIONAL
 from axcal.measuring.metrics import Metrics
-from axcal.measuring.observations import ERROR, Observations
+from axcal.measuring.observations import Observations, error_code
 from axcal.project.data import Data
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
@@ -54,7 +54,10 @@ async def run_calibration(
 
 @dataclass(frozen=True, kw_only=True)
 class Tally:
-    """Counts by each item's first verdict. `flips` are items whose repeats differ."""
+    """Counts by each item's first verdict. `flips` are items whose repeats differ.
+
+    Where no label fails, none is `bad` or `good`: there are `items`, of which some are `right`.
+    """
 
     bad: int
     caught: int
@@ -62,20 +65,25 @@ class Tally:
     accepted: int
     errors: int
     flips: int
+    items: int | None = field(default=None, metadata=OPTIONAL)
+    right: int | None = field(default=None, metadata=OPTIONAL)
 
 
 def tally(table: Observations, origin: str | None = None) -> Tally:
     """Of every item, or of those whose truth has this origin."""
     metrics, rows = Metrics(table), table.each_item
     rows = rows[table.origin[rows] == origin] if origin else rows
-    counts, (_, agreement) = metrics.confusion(rows), metrics.agreement_of_repeats(rows)
+    is_binary, (_, agreement) = table.scale.is_binary, metrics.agreement_of_repeats(rows)
+    counts = metrics.confusion(rows if is_binary else rows[:0])
     return Tally(
         bad=counts.tp + counts.fn,
         caught=counts.tp,
         good=counts.tn + counts.fp,
         accepted=counts.tn,
-        errors=int((table.first[rows] == ERROR).sum()),
+        errors=int((table.first[rows] == error_code(table.scale)).sum()),
         flips=int((agreement < 1).sum()),
+        items=None if is_binary else len(rows),
+        right=None if is_binary else int(table.right[rows].sum()),
     )
 
 
@@ -100,11 +108,12 @@ def summarise(run: JudgeRun, spend: Spend) -> JudgeCalibration:
     for row in rows:
         evidence = "planted" if row.item.edit or row.case.role == "source" else row.case.role
         kinds[row.criterion].setdefault(evidence, []).append(row)
+    tables = {id: run.observations(id) for id in kinds}
     return JudgeCalibration(
         spend=spend,
-        criteria={id: {k: tally(run.observations(id), k) for k in kinds[id]} for id in kinds},
+        criteria={id: {k: tally(tables[id], k) for k in kinds[id]} for id in kinds},
         thresholds=run.thresholds,
-        disagreements=[row for row in rows if row.wrong],
+        disagreements=[row for row in rows if row.wrong and not _is_excused(row, tables)],
         flips=[row for row in rows if row.flipped],
         confidence={
             id: report
@@ -112,3 +121,10 @@ def summarise(run: JudgeRun, spend: Spend) -> JudgeCalibration:
             if (report := confidence_report(run, next(iter(own.values()), [])))
         },
     )
+
+
+def _is_excused(row: JudgedItem, tables: Mapping[str, Observations]) -> bool:
+    """On a scale or in a pair, a variant has only to be no better than its source."""
+    table = tables[row.criterion]
+    is_relative = row.item.edit and not table.scale.is_binary
+    return bool(is_relative and table.right[table.item == row.case.item].all())

@@ -16,3 +16,12 @@ notes:
   - >-
     The source's human score 0 is outside the scale, and is blank here. These files hold no dialogue text.
 agree: --judge Q0_judge --human Q0_human --scale ordinal
+config: |
+  rubric:
+    name: llm-rubric
+    criteria:
+      - {id: satisfied, text: How satisfied the user would be overall, scale: [1, 2, 3, 4]}
+  labelled: items.jsonl
+  stop_early: false
+  judges:
+    gpt-3.5-turbo: {kind: recorded, table: verdicts.jsonl}

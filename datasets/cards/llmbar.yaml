@@ -25,3 +25,16 @@ notes:
   - >-
     The judges' raw replies are left out.
 agree: --judge GPT-4 --human gold --swapped GPT-4_swapped
+config: |
+  rubric:
+    name: llmbar
+    criteria:
+      - {id: better, text: The output that follows the instruction better, pairwise: true}
+  labelled: items.jsonl
+  stop_early: false
+  judges:
+    GPT-4: {kind: recorded, table: verdicts.jsonl, columns: {verdict: GPT-4}}
+    ChatGPT: {kind: recorded, table: verdicts.jsonl, columns: {verdict: ChatGPT}}
+    LLaMA2: {kind: recorded, table: verdicts.jsonl, columns: {verdict: LLaMA2}}
+    PaLM2: {kind: recorded, table: verdicts.jsonl, columns: {verdict: PaLM2}}
+    Falcon: {kind: recorded, table: verdicts.jsonl, columns: {verdict: Falcon}}

@@ -19,3 +19,14 @@ notes:
   - >-
     Six responses are JSON booleans in the source, and are given as text. The judges' own reference answers are left out.
 agree: --judge pandalm-7b --human majority --group group
+config: |
+  rubric:
+    name: pandalm
+    criteria:
+      - {id: better, text: The better response to the instruction, pairwise: true}
+  labelled: items.jsonl
+  labels: labels.jsonl
+  stop_early: false
+  judges:
+    pandalm-7b: {kind: recorded, table: verdicts.jsonl, columns: {verdict: pandalm-7b}}
+    gpt-3.5-turbo: {kind: recorded, table: verdicts.jsonl, columns: {verdict: gpt-3.5-turbo}}

@@ -11,8 +11,8 @@ import pytest
 import yaml
 
 import axcal
-from axcal.formats import datasets
 from axcal.formats.bundled import bundled
+from axcal.formats.datasets import cards as datasets
 from axcal.formats.items import read_items
 
 FILE = "begin_dev_wow.tsv"
@@ -112,7 +112,7 @@ def test_a_bad_local_copy_is_refused_even_when_the_cache_is_good(tmp_path):
 def test_the_list_shows_what_is_cached(host, cli, tmp_path):
     def cached():
         entries = cli("datasets", "list", "--json").data["datasets"]
-        assert len(entries) == 7
+        assert len(entries) == 8
         return [entry["name"] for entry in entries if entry["cached"]]
 
     assert cached() == host.requests == []
@@ -138,7 +138,7 @@ def test_a_project_is_laid_out_and_edits_to_it_are_never_overwritten(cli, tmp_pa
     [
         (["begn"], "did you mean 'begin'?"),
         (["../rubrics/coherence"], "unknown data set"),
-        (["tau-bench", "--project", "x"], "works for begin, begin-test, summedits"),
+        (["tau-bench", "--project", "x"], "works for begin, begin-test, devai"),
         (["begin", "--project", "x", "-o", "y.jsonl"], "not both"),
     ],
 )

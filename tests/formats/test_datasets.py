@@ -7,7 +7,8 @@ from math import comb
 import pytest
 
 import axcal
-from axcal.formats.datasets import ITEM_SETS, VERDICT_SETS, card_names
+from axcal.formats.datasets.cards import card_names
+from axcal.formats.datasets.converters import ITEM_SETS, VERDICT_SETS
 from axcal.formats.items import read_items
 
 

@@ -88,12 +88,12 @@ def test_the_built_in_prompt_asks_each_kind_apart_and_in_fixed_words(ask):
             "cause": "tone",
         }
         assert ask(llm(server), PAIR, BETTER) == {"better": "contradiction"}
-    assert len(server.requests) == 6
-    assert {request.section("response_a") for request in server.requests[4:]} == {"good", "poor"}
+    assert len(server.requests) == 7
+    assert {request.section("response_a") for request in server.requests[5:]} == {"good", "poor"}
     systems = sorted({request.system for request in server.requests})
     assert any("from the worst to the best:\n    1: Useless\n    2\n" in text for text in systems)
     # Certificates rest on these words.
-    assert digest(systems)[:12] == "a6ed30b5884c"
+    assert digest(systems)[:12] == "8b92f87b31ac"
 
 
 def test_a_teams_own_pairwise_prompt(ask):

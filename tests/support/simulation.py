@@ -1,6 +1,6 @@
 """Evidence from made-up judges whose true rates are known, for tests and benchmarks."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,7 +19,8 @@ from axcal.stats.power import rate_clears
 POLICY = Thresholds()
 MEASURES = ("tpr", "tnr", "accuracy", "kappa", "consistency")
 RECIPES = {"blatant": 5, "moderate": 8, "subtle": 7}
-_COLUMNS = [f.name for f in fields(Observations) if f.name not in ("scale", "deterministic")]
+_COLUMNS = ("item", "group", "role", "degradation", "severity", "truth", "verdicts")
+_COLUMNS += ("source", "presumed", "votes")
 
 
 def rows(

@@ -130,10 +130,6 @@ class CombinedJudge(Judge):
         return all(judge.per_criterion for judge in self.judges)
 
     @property
-    def one_verdict_a_call(self) -> bool:
-        return any(judge.one_verdict_a_call for judge in self.judges)
-
-    @property
     def deterministic(self) -> bool:
         return all(judge.deterministic for judge in self.judges)
 

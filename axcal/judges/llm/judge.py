@@ -157,10 +157,6 @@ class LLMJudge(ScaledJudge, ChatSettings):
             self.verdict.on(covered[0].scale)
         return covered
 
-    @property
-    def one_verdict_a_call(self) -> bool:
-        return self.verdict is not None
-
     def prepare(self) -> None:
         self.prompt_for(Call(Item(response=""), (Criterion(id="trial", text=""),)))
         if not self.verdict and self.prompt:

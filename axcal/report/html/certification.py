@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from axcal.certificates.results import CertifySummary
+from axcal.core.scales import CONTRADICTION
 from axcal.core.text import listing, plural
-from axcal.core.verdicts import OUTCOMES, TRUTHS
 from axcal.measuring.observations import PLANTED
 from axcal.report.html import charts
 from axcal.report.html.charts import Chart, Intervals, Link, Matrix
@@ -30,6 +30,7 @@ _EVIDENCE = {
     "disguise": "disguised defects",
     "inapplicable": "inapplicable items",
     "untouched": "defects elsewhere",
+    "padded": "padded copies",
 }
 _MISTAKES = {"pass": "missed defect", "fail": "false alarm", "skip": "wrong skip", "error": "error"}
 _MOST_CHECKS = 1500
@@ -104,14 +105,16 @@ def _sections(record: Record, summary: CertifySummary) -> list[Section]:
 
 def matrices(record: Record, judge: str, criterion: str) -> dict[str, Matrix]:
     """One for each origin of the truth, human first. Empty skip and error lines are left out."""
-    found = {}
-    for origin, counts in record.run_of(judge).matrices[judge][criterion].items():
-        rows = [n for n, row in enumerate(counts) if n < 2 or any(row)]
-        columns = [n for n in range(len(OUTCOMES)) if n in rows or any(row[n] for row in counts)]
+    found, run = {}, record.run_of(judge)
+    labels = run.bindings[judge].rubric_criteria[criterion].scale.labels
+    names = (*labels, "skip", "error", CONTRADICTION)
+    for origin, counts in run.matrices[judge][criterion].items():
+        rows = [n for n, row in enumerate(counts) if n < min(len(labels), 11) or any(row)]
+        columns = [n for n in range(len(counts[0])) if n in rows or any(row[n] for row in counts)]
         found[origin] = Matrix(
             f"{judge} on {criterion}: {_EVIDENCE[origin]}",
-            [TRUTHS[n] for n in rows],
-            [OUTCOMES[n] for n in columns],
+            [names[n] for n in rows],
+            [names[n] for n in columns],
             [[counts[row][column] for column in columns] for row in rows],
             filters={"judge": judge, "criterion": criterion, "evidence": _EVIDENCE[origin]},
         )
@@ -205,7 +208,8 @@ def _entry(row: Judged) -> ListedItem:
     label = "right"
     if row.wrong:
         verdict = next(verdict for verdict in row.verdicts if verdict != row.truth)
-        label = "missed skip" if row.truth == "skip" and verdict != "error" else _MISTAKES[verdict]
+        label = _MISTAKES.get(verdict, verdict if verdict == CONTRADICTION else f"judged {verdict}")
+        label = "missed skip" if row.truth == "skip" and verdict != "error" else label
         label += " on a rerun" if row.verdicts[0] == row.truth else ""
     elif row.verdicts[0] != row.truth:
         label = "not counted against it"

@@ -14,6 +14,7 @@ from axcal.report.results.tune import confidence_line
 from axcal.report.view import Block, Heading, Table, Text, nearby
 from axcal.tuning.calibration import (
     JudgeCalibration,
+    Tally,
 )
 from axcal.tuning.rewording import Rewordings, Suggestion
 
@@ -58,7 +59,7 @@ def calibration_view(
         title = f"{name}: {plural(len(wrong), 'disagreement')}, {plural(len(judge.flips), 'flip')}"
         yield Heading(title, "warn" if wrong else "good")
         counts = [
-            (id, labels, f"{n.caught} of {n.bad}", f"{n.accepted} of {n.good}", n.errors, n.flips)
+            (id, labels, *_shares(n), n.errors, n.flips)
             for id, kinds in judge.criteria.items()
             for labels, n in kinds.items()
         ]
@@ -80,6 +81,12 @@ def calibration_view(
         "Calibrated on the open items; nothing was issued. --json lists every item.", "quiet"
     )
     yield Text(f"Next: {fix}`{certify}`.")
+
+
+def _shares(n: Tally) -> tuple[str, str]:
+    if n.items is not None:
+        return f"{n.right} of all {n.items} right", ""
+    return f"{n.caught} of {n.bad}", f"{n.accepted} of {n.good}"
 
 
 def _disagreements(rows: list[JudgedItem], most: int) -> Table:

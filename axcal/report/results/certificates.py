@@ -204,7 +204,7 @@ class DriftResult(Result):
         ]
 
     def _view(self) -> list[Block]:
-        meanings = {"tpr": "TPR (bad caught)", "tnr": "TNR (good accepted)"}
+        meanings = {"tpr": "TPR (bad caught)", "tnr": "TNR (good accepted)", "accuracy": "accuracy"}
         blocks: list[Block] = []
         for name, judge in self.judges.items():
             rows: list[list[str | Text]] = [

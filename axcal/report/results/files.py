@@ -12,7 +12,7 @@ from axcal.core.notes import Note
 from axcal.core.policy import LEVELS, Level
 from axcal.core.text import listing, plural, shorten
 from axcal.core.verdicts import TRUTHS
-from axcal.formats.datasets import Card
+from axcal.formats.datasets.cards import Card
 from axcal.formats.exports.output import Imported, item_row
 from axcal.formats.tables.cells import Row
 from axcal.report.result import Result

@@ -14,7 +14,7 @@ from axcal.core.errors import RunStoppedError
 from axcal.core.findings import Lint
 from axcal.core.notes import Note
 from axcal.core.text import listing, plural, shorten
-from axcal.decision.checks import Check, unchecked
+from axcal.decision.checks import Check, leanings, unchecked
 from axcal.decision.levels import GRANTED
 from axcal.judges.combined.cascade import MemberCost
 from axcal.report.terminal.text import show
@@ -38,6 +38,7 @@ _IN_FULL = 2
 """Up to this many pairs of judge and criterion, each check gets a row of its own."""
 
 _MOST_REASONS = 3
+_ALWAYS_SHOWN = ("recall", "shorter", "padded", "not_above", "lower")
 
 
 def certification_view(summary: CertifySummary, report: str | None) -> list[Block]:
@@ -190,7 +191,8 @@ def _checks(judge: JudgeResult) -> Table:
     """Human and planted evidence in one table. Most vetoes show only as reasons, if they fail."""
     rows: list[list[str | Text]] = []
     for check in judge.checks:
-        if check.subject or (check.role == "veto" and not check.name.startswith("tpr_")):
+        is_minor = check.subject or (check.role == "veto" and not check.name.startswith("tpr_"))
+        if is_minor and check.name not in _ALWAYS_SHOWN:
             continue
         missed = [plural(check.errors, "error")] if check.errors else []
         missed += [plural(check.wrong_skips, "wrong skip")] if check.wrong_skips else []
@@ -209,6 +211,8 @@ def _checks(judge: JudgeResult) -> Table:
             ]
         )
     legend = "TPR: share of defective responses caught. TNR: of good ones accepted."
+    if not any(check.name.startswith(("tpr", "tnr")) for check in judge.checks):
+        legend = ""
     return Table(("check", "value (bounds)", "needs", "n", "outcome", "meaning"), rows, legend)
 
 
@@ -223,7 +227,7 @@ def _value(check: Check) -> str:
 
 def _criteria(judge: JudgeResult) -> Table:
     found: dict[tuple[str, ...], Check] = {
-        (c.criterion, c.name, c.evidence): c for c in judge.checks if not c.subject
+        (c.criterion, c.family, c.evidence): c for c in judge.checks if not c.subject
     }
 
     def cell(id: str, *keys: tuple[str, str]) -> Text:
@@ -242,6 +246,10 @@ def _criteria(judge: JudgeResult) -> Table:
         "subtle": [("tpr_subtle", "planted")],
         "errors": [("error_rate", "all")],
     }
+    if any(check.name in ("closeness", "recall", "order") for check in judge.checks):
+        measured = {key[1:] for key in found}
+        columns = {"accuracy": [("accuracy", "human")], **columns}
+        columns = {title: keys for title, keys in columns.items() if measured.intersection(keys)}
     rows: list[list[str | Text]] = [
         [id, Text(d.status, TONES[d.status]), *(cell(id, *keys) for keys in columns.values())]
         for id, d in judge.criteria.items()
@@ -283,7 +291,7 @@ def _caveats(judge: JudgeResult, id: str, about: str, *, first_note: bool) -> It
     """The checks that a certificate went without are warnings; of other notes, one is shown."""
     decision, checks = judge.criteria[id], judge.checks_of(id)
     granted = decision.status in GRANTED and decision.basis != "examples"
-    lacking = list(unchecked(checks)) if granted and checks else []
+    lacking = [*leanings(checks), *(unchecked(checks) if granted and checks else ())]
     if first_note and decision.notes and decision.notes[0] not in lacking:
         yield Text(about + decision.notes[0], "quiet")
     yield from (Text(about + note, "warn") for note in lacking)
