@@ -19,7 +19,7 @@ def bind_rows(judge: Judge, items: Iterable[Item]) -> dict[str, tuple[str, str]]
     """By the hash of each item's id: the hashes of its text and of its recorded verdicts."""
     if not judge.sees_ids:
         return {}
-    rows = judge.recorded_rows()
+    rows, items = judge.recorded_rows(), (item.whole or item for item in items)
     bound = {_hash(item.id): (_hash(item.texts()), _hash(rows.get(item.id))) for item in items}
     return dict(sorted(bound.items()))
 

@@ -276,7 +276,7 @@ class Account:
         judge = self.project.judges.get(name)
         if not (rows := judge.recorded_rows() if judge else {}):
             return ""
-        known = {item.id for item, key in self._known.values() if key in keys}
+        known = {(item.whole or item).id for item, key in self._known.values() if key in keys}
         return short_digest([rows.get(id) for id in sorted(known)])
 
     @cached_property

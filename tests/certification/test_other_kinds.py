@@ -180,3 +180,13 @@ def test_calibrate_counts_what_is_right_where_nothing_fails(tmp_path):
     tally = found.criteria["cause"]["human"]
     assert (tally.good, tally.items - tally.right) == (0, len(found.disagreements))
     assert 0 < tally.right < tally.items
+
+
+def test_a_certificate_binds_the_recorded_verdict_on_each_entry(tmp_path):
+    project = shop(tmp_path, "checklist")
+    said = [{"id": f"i{n}", "verdict": row("checklist", n)["label"]} for n in range(70)]
+    project.items("said.jsonl", said)
+    project.set(judges={"mine": {"kind": "recorded", "table": "said.jsonl"}})
+    assert certify(project)[0].status == "certified"
+    project.edit("said.jsonl", '"pass"', '"fail"')
+    assert not axcal.verify(project.folder)
