@@ -50,11 +50,11 @@ from .report.results.demo import DemoResult as DemoResult
 from .report.results.files import DatasetListResult as DatasetListResult
 from .report.results.files import DatasetResult as DatasetResult
 from .report.results.files import ImportResult as ImportResult
-from .report.results.files import InitResult as InitResult
 from .report.results.files import SchemaResult as SchemaResult
 from .report.results.generation import GenerateResult as GenerateResult
 from .report.results.generation import QualityResult as QualityResult
 from .report.results.grade import GradeResult as GradeResult
+from .report.results.init import InitResult as InitResult
 from .report.results.labelling import LabelResult as LabelResult
 from .report.results.labelling import ReviewResult as ReviewResult
 from .report.results.lint import LintResult as LintResult

@@ -6,8 +6,11 @@ from pathlib import Path
 
 from axcal.core.errors import InputError
 from axcal.project import scaffold
-from axcal.project.outline import outline, sample_outline
-from axcal.report.results.files import InitResult
+from axcal.project.guessing import Guess, guess_options
+from axcal.project.outline import Outline, outline, sample_outline
+from axcal.project.sheet import SheetOptions
+from axcal.report.guesses import unconfirmed
+from axcal.report.results.init import InitResult
 
 
 def init(
@@ -16,44 +19,68 @@ def init(
     source: str | PathLike[str] | None = None,
     columns: Mapping[str, str] | None = None,
     fail: str | int | Sequence[str | int] | None = None,
+    passing: str | int | Sequence[str | int] | None = None,
+    skip: str | int | Sequence[str | int] | None = None,
+    scales: Mapping[str, Sequence[str | float]] | None = None,
+    classes: Mapping[str, Sequence[str | float]] | None = None,
     labels: str | PathLike[str] | None = None,
 ) -> InitResult:
-    """Write a config and a rubric on which `certify` runs. No file is ever overwritten.
+    """Write a config and a rubric on which `certify` runs. No file that you wrote is replaced.
 
-    The policy gets the highest level that so many labels are likely to show.
+    The policy gets the highest level that so many labels are likely to show. What can only be
+    guessed about a table is never used: the result, or the error, has the command that confirms it.
 
     Args:
         folder: Where the project goes.
         source: Your own table of responses, which stays where it is. None gives sample responses.
         columns: The header of a field or of a criterion's labels, where it is not recognised.
         fail: The label that means fail, or several, where labels are not pass and fail.
+        passing: The labels that mean pass, where there are several.
+        skip: Those that mean that the criterion does not apply.
+        scales: The points of a criterion's scale, worst first, where its labels do not show them.
+        classes: A criterion's classes, likewise.
         labels: A file of labels for the table, such as `import` writes.
 
     Raises:
-        InputError: The table cannot be read, or one of the project's files exists.
+        InputError: The table cannot be read, or the folder holds a project that was edited.
     """
-    folder = Path(folder)
-    values = [] if fail is None else [fail] if isinstance(fail, str | int) else fail
-    failing = [str(value) for value in values]
+    folder, guess = Path(folder), None
+    about = (columns, fail, passing, skip, scales, classes, labels)
     if source is not None:
         from axcal.decision.forecast import starting_level
 
-        found = outline(Path(source), columns or {}, failing, Path(labels) if labels else None)
+        options = SheetOptions.of(source, *about)
+        found = _outline(options, guess := guess_options(options), folder)
         level = starting_level(found.evidence())
         files = scaffold.files_around(found, folder, level)
-    elif columns or failing or labels:
-        raise InputError("--column, --fail and --labels describe a table; name it with --from")
+    elif any(given or given == 0 for given in about):
+        raise InputError("--column, --fail and the like describe a table; name it with --from")
     else:
         found, files, level = sample_outline(), scaffold.sample_files(), "basic"
-    scaffold.lay_out(folder, files)
+    scaffold.lay_out(folder, files, correcting=source is not None)
     return InitResult(
         folder=folder,
         files=list(files),
-        criteria=found.criteria,
+        criteria=[criterion.id for criterion in found.criteria],
         items=len(found.table.items),
         labels=len(found.labels),
         level=level,
-        groups=found.table.grouping,
+        groups=found.grouping,
         columns=found.roles,
         notes=found.notes,
+        _guess=guess,
     )
+
+
+def _outline(options: SheetOptions, guess: Guess | None, folder: Path) -> Outline:
+    try:
+        return outline(options)
+    except InputError:
+        if not guess:
+            raise
+    fault = None
+    try:
+        outline(guess.choices()[0])
+    except InputError as error:
+        fault = error
+    raise InputError(unconfirmed(guess, folder, fault))

@@ -1,5 +1,6 @@
 """Commands that lay out a project or bring data in."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -35,13 +36,35 @@ def demo(folder: Path, as_json: bool) -> None:
     multiple=True,
     help="A label that means fail, such as 0 or no. Repeats.",
 )
+@click.option("--pass", "passing", metavar="VALUE", multiple=True, help="One that means pass.")
+@click.option("--skip", metavar="VALUE", multiple=True, help="One that means it does not apply.")
+@click.option(
+    "--scale",
+    "scales",
+    metavar="CRITERION=WORST,...,BEST",
+    multiple=True,
+    callback=pairs,
+    help="The points of a scale.",
+)
+@click.option(
+    "--classes", metavar="CRITERION=A,B,...", multiple=True, callback=pairs, help="Its classes."
+)
 @click.option(
     "--labels", type=PATH, metavar="FILE", help="Labels that are kept apart from the table."
 )
 @json_option
-def init(as_json: bool, **options: Any) -> None:
-    """Lay out a project to edit, around samples or your own table."""
-    finish(axcal.init(**options), as_json)
+def init(folder: Path, as_json: bool, **options: Any) -> None:
+    """Lay out a project to edit, around samples or your own table.
+
+    What it can only guess about a table, it asks at a terminal. Elsewhere it prints the command
+    that confirms its guesses. Run again, it corrects a project that nobody has edited.
+    """
+    if options["source"] and not as_json and sys.stdin.isatty() and sys.stdout.isatty():
+        from axcal.cli.asking import confirmed
+        from axcal.project.sheet import SheetOptions
+
+        options = vars(confirmed(SheetOptions.of(**options)))
+    finish(axcal.init(folder, **options), as_json)
 
 
 @click.group

@@ -1,6 +1,7 @@
 """Which items are not independent of each other: copies, and near-copies."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -19,6 +20,7 @@ _TRAILING_COUNTER = re.compile(
 )
 _LONGEST_COUNTER = 30
 _WORD = re.compile(r"\w+")
+_MARKS = dict.fromkeys(code for code in range(0x3100) if unicodedata.category(chr(code))[0] in "PZ")
 _FIGURE = re.compile(r"\d+")
 
 _ALIKE = 0.8
@@ -32,8 +34,8 @@ def join_groups(items: Sequence[Item], known: Mapping[str, str] | None = None) -
     """For each group, the first in order of name among those that copies tie it to.
 
     A copy is no new evidence, whatever its spacing and letter case. Nor is a near-copy, the same
-    response to the same query, or another response to the same source. Items that differ in a
-    figure within their text are taken as distinct.
+    response to the same query, or another response to the same source, however it is punctuated.
+    Items that differ in a figure within their text are taken as distinct.
 
     Args:
         items: With their groups.
@@ -71,7 +73,7 @@ def _shared_by_copies(item: Item) -> Iterator[Hashable]:
     rule = item.group.partition("-")[0]
     source = {"context": context, "query": query}.get(rule)
     if source and item.group.startswith(find_group(replace(item, group=""))[1]):
-        yield rule, source
+        yield rule, source.translate(_MARKS) or source, *_FIGURE.findall(source)
 
 
 def _near_copies(items: Iterable[Item]) -> Iterator[tuple[Item, Item]]:

@@ -1,8 +1,7 @@
 """What a user's own table holds, so that a project can be laid out around it."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -10,171 +9,158 @@ from statistics import fmean
 from axcal.core.errors import InputError
 from axcal.core.labels import Label, own_labels
 from axcal.core.notes import Note
+from axcal.core.rubric import Criterion
+from axcal.core.text import plural
 from axcal.formats.bundled import bundled
-from axcal.formats.items import ItemSet, read_items
+from axcal.formats.items import ItemSet, read_items, shared_source
 from axcal.formats.labels import read_labels
-from axcal.formats.layouts import find_layout
-from axcal.formats.rubrics import slug
 from axcal.formats.tables.cells import cell_text, name_key
-from axcal.formats.tables.headers import ITEM_COLUMNS, MACHINE
-from axcal.formats.tables.reading import Table, read_table
-from axcal.formats.truths import TRUTH_WORDS, TruthReader, is_gap, label_word
-
-_LABEL = re.compile(r"(human|gold)?(label)?|.+label")
-_RATER = re.compile(r"(rater|annotator|labell?er|reviewer|human)(\d+|[a-z])")
-_JUDGEMENTS = ("good", "bad", "correct", "incorrect", "wrong", "partial", "ok", "acceptable")
-_AS_LONG_AS_A_SOURCE = 100
-UNNAMED = "acceptable"
+from axcal.formats.tables.headers import ITEM_COLUMNS
+from axcal.formats.truths import LabelWords
+from axcal.project import header_words
+from axcal.project.groups import join_groups
+from axcal.project.sheet import Sheet, SheetOptions
 
 
 @dataclass(kw_only=True)
 class Outline:
-    """`columns` and `fail` are the config's. `roles` says in words what each header was taken for.
+    """`columns` is the config's. `roles` says in words what each header was taken for.
 
     `dimension` is the one to plant defects of, where there are no labels to measure a judge on.
     """
 
-    source: Path
+    options: SheetOptions
     table: ItemSet
-    criteria: list[str]
+    criteria: list[Criterion]
     notes: list[Note]
     columns: dict[str, str] = field(default_factory=dict)
-    fail: Sequence[str] = ()
     roles: dict[str, str] = field(default_factory=dict)
     labels: list[Label] = field(default_factory=list)
     labels_file: Path | None = None
     dimension: str | None = None
 
+    def __post_init__(self) -> None:
+        joined = join_groups(self.table.items)
+        self._groups = {item.id: joined[item.group] for item in self.table.items}
+
+    @property
+    def grouping(self) -> str:
+        return f"{plural(len(set(self._groups.values())), 'group')} ({self.table.group_rule})"
+
     def evidence(self) -> list[tuple[int, float]]:
-        """For each criterion, how many groups people labelled, and the share that they failed."""
-        groups = {item.id: item.group for item in self.table.items}
+        """For each pass/fail criterion, how many groups people labelled, and the share failed.
+
+        There is none to go by if a criterion is of another kind.
+        """
+        if any(criterion.kind != "pass_fail" for criterion in self.criteria):
+            return []
         by_criterion = defaultdict(list)
         for label in self.labels:
-            if label.origin == "human" and label.label != "skip" and label.id in groups:
+            if label.origin == "human" and label.label != "skip" and label.id in self._groups:
                 by_criterion[label.criterion].append(label)
         return [
-            (len({groups[x.id] for x in given}), fmean(x.label == "fail" for x in given))
+            (len({self._groups[x.id] for x in given}), fmean(x.label == "fail" for x in given))
             for given in by_criterion.values()
         ]
 
 
 def sample_outline() -> Outline:
     source = bundled("datasets") / "starter" / "good.jsonl"
-    notes = [Note("sample_responses")]
-    return Outline(source=source, table=read_items(source), criteria=["figures"], notes=notes)
+    return Outline(
+        options=SheetOptions(source=source),
+        table=read_items(source),
+        criteria=[Criterion(id="figures", text="")],
+        notes=[Note("sample_responses")],
+    )
 
 
-def outline(
-    source: Path, columns: Mapping[str, str], fail: Sequence[str], labels_file: Path | None
-) -> Outline:
+def outline(options: SheetOptions) -> Outline:
     """Find the fields and the labels. In `columns`, any name that is no field is a criterion."""
-    table = read_table(source).holding(h for h in columns.values() if h not in ("", "id"))
-    headers = _Headers(table, columns, fail)
-    criteria = list(dict.fromkeys([*_criteria_in(labels_file), *headers.criteria()]))
-    if criteria:
-        headers.raters.clear()
-    elif headers.raters and "id" not in headers.fields:
+    table = options.table()
+    sheet = Sheet(table, options)
+    criteria = sheet.criteria()
+    if sheet.raters and "id" not in sheet.fields:
         raise InputError(f"{table.name}: add an `id` column, which joins raters' labels to items")
-    criteria, columns = criteria or [UNNAMED], headers.renamed() | dict(columns)
-    read = read_items(table, columns=columns, criteria=criteria, fail=fail)
+    ids, columns = [criterion.id for criterion in criteria], _columns(sheet)
+    words = LabelWords(
+        fail=[*options.fail],
+        passing=[*options.passing],
+        skip=[*options.skip],
+        criteria=dict(zip(ids, criteria, strict=True)),
+    )
+    read = read_items(table, columns=columns, criteria=ids, fail=words)
+    notes, roles = [*_doubts(sheet, criteria)], _roles(sheet, criteria)
+    if "group" not in (*columns, *sheet.fields) and (header := _wider_group(read)):
+        columns["group"], roles[header] = header, "group"
+        read = read_items(table, columns=columns, criteria=ids, fail=words)
+        notes.append(Note("column_taken_as_group", header=header))
     found = Outline(
-        source=source,
+        options=options,
         table=read,
         criteria=criteria,
-        notes=[*read.notes, *headers.notes],
+        notes=[*read.notes, *notes],
         columns=columns,
-        fail=fail,
-        roles=headers.roles(),
+        roles=roles,
         labels=[label for item in read.items for label in own_labels(item)],
-        labels_file=labels_file or (source if headers.raters else None),
+        labels_file=options.labels or (options.source if sheet.raters else None),
     )
     if found.labels_file:
-        labels = read_labels(found.labels_file, criteria, fail=fail)
+        labels = read_labels(
+            table if sheet.raters and not options.labels else found.labels_file, ids, fail=words
+        )
         found.labels += labels
         found.notes += [note for note in labels.notes if note not in found.notes]
-    _advise(found)
+    if not found.labels and criteria[0].kind == "pass_fail":
+        found.dimension = "groundedness" if any(i.context for i in read.items) else "coherence"
+        found.notes.append(Note("all_taken_as_good", dimension=found.dimension))
     return found
 
 
-def _advise(found: Outline) -> None:
-    has_context = any(item.context for item in found.table.items)
-    if not found.labels:
-        found.dimension = "groundedness" if has_context else "coherence"
-        found.notes.append(Note("all_taken_as_good", dimension=found.dimension))
-    for header, value in found.table.items[0].metadata.items():
-        if not has_context and isinstance(value, str) and len(value) >= _AS_LONG_AS_A_SOURCE:
-            found.notes.append(Note("column_may_be_context", header=header))
+def _columns(sheet: Sheet) -> dict[str, str]:
+    """Each header that is not its field's or its criterion's own name, and each one turned off."""
+    given = {
+        name: header
+        for name, header in sheet.options.columns.items()
+        if name not in sheet.labels
+        if header
+        or name == "system"
+        or (name in ITEM_COLUMNS and sheet.table.named(name, *ITEM_COLUMNS[name]))
+    }
+    found = sheet.fields | sheet.labels
+    return {k: h for k, h in found.items() if name_key(k) != name_key(h)} | given
 
 
-class _Headers:
-    """A table's headers, sorted into fields, criteria's labels, raters and judges."""
-
-    def __init__(self, table: Table, columns: Mapping[str, str], fail: Sequence[str]) -> None:
-        named = [name for name in columns if name not in (*ITEM_COLUMNS, "system")]
-        layout = find_layout(table, columns, named)
-        self._table, self._columns, self._fail = table, columns, fail
-        self.fields, self.labels = layout.fields, dict(layout.labels)
-        self.raters: list[str] = []
-        self.judges: list[str] = []
-        self.notes: list[Note] = []
-        rows = [row for _, row in table]
-        for header in layout.others:
-            filled = (row[header] for row in rows if cell_text(row[header]))
-            self._sort(header, Counter(label_word(cell) for cell in filled if not is_gap(cell)))
-
-    def _sort(self, header: str, words: Counter[str]) -> None:
-        if not _holds_labels(self._table.twins.get(header, header), words, self._fail):
-            judgements = {*_JUDGEMENTS, *map(label_word, self._fail)}
-            is_likely = len(words) <= 5 and words.keys() & judgements
-            if words and (is_likely or words.keys() <= {"0", "1"} or "label" in name_key(header)):
-                self.notes.append(Note("column_may_hold_labels", header=header))
-        elif MACHINE.search(header):
-            self.judges.append(header)
-            self.notes.append(Note("column_is_a_judges", header=header))
-        elif _RATER.fullmatch(name_key(header)):
-            self.raters.append(header)
-        else:
-            self._table.refuse_twin(header)
-            self.labels[_criterion_for(header, self.labels)] = header
-
-    def criteria(self) -> list[str]:
-        """Those that have a column, and those inside a `labels` field."""
-        if "labels" not in self.fields:
-            return [*self.labels]
-        read = read_items(self._table, columns=self._columns, check_groups=False, fail=self._fail)
-        return [*self.labels, *(name for item in read.items for name in item.labels)]
-
-    def renamed(self) -> dict[str, str]:
-        return {k: h for k, h in (self.fields | self.labels).items() if name_key(k) != name_key(h)}
-
-    def roles(self) -> dict[str, str]:
-        roles = dict.fromkeys(self._table.columns, "metadata")
-        roles |= {header: name for name, header in self.fields.items()}
-        roles |= dict.fromkeys(self.judges, "metadata (a judge's verdicts?)")
-        roles |= dict.fromkeys(self.raters, "one rater's labels")
-        return roles | {header: f"labels for {name}" for name, header in self.labels.items()}
+def _wider_group(read: ItemSet) -> str | None:
+    """A column such as `task_id` that joins some groups and splits none."""
+    if header := shared_source(read.items):
+        pairs = {(item.group, cell_text(item.metadata.get(header))) for item in read.items}
+        if len(pairs) == len(dict(pairs)):
+            return header
+    return None
 
 
-def _criteria_in(labels_file: Path | None) -> list[str]:
-    table = read_table(labels_file) if labels_file else None
-    if not table or not (header := table.find("criterion")):
-        return []
-    return [name for _, row in table if (name := cell_text(row[header]))]
+def _doubts(sheet: Sheet, criteria: list[Criterion]) -> Iterator[Note]:
+    judgements = header_words.GOOD | header_words.BAD
+    for header in sheet.others:
+        words = sheet.words(header).keys()
+        is_likely = (len(words) <= 5 and words & judgements) or words == {"0", "1"}
+        if "pairwise" in sheet.kinds:
+            if not sheet.labels and {"1", "2"} <= words and len(words) <= 3:
+                yield Note("pair_labels_unread", header=header)
+                break
+        elif is_likely or (words and "label" in name_key(header)):
+            yield Note("column_may_hold_labels", header=header)
+    yield from (Note("column_is_a_judges", header=header) for header in sheet.judges)
+    for criterion in criteria:
+        if criterion.kind == "scale" and criterion.id not in sheet.options.scales:
+            worst, *_, best = criterion.scale.labels
+            yield Note("scale_inferred", criterion=criterion.id, worst=worst, best=best)
 
 
-def _holds_labels(header: str, words: Counter[str], fail: Sequence[str]) -> bool:
-    """By name or by most values. A stray value is then named when the labels are read."""
-    if not words or (MACHINE.search(header) and not words.keys() & TRUTH_WORDS.keys()):
-        return False
-    if _LABEL.fullmatch(name_key(header)) or _RATER.fullmatch(name_key(header)):
-        return len(words) <= 5 and any(map(TruthReader(fail).is_label, words))
-    if failing := words.keys() & set(map(label_word, fail)):
-        return len(words.keys() - TRUTH_WORDS.keys() - failing) <= 1
-    return 2 * sum(words[word] for word in TRUTH_WORDS) > words.total()
-
-
-def _criterion_for(header: str, taken: Mapping[str, str]) -> str:
-    name = re.sub(r"^(labels?|human|gold)(_|$)|(^|_)label$", "", slug(header)) or UNNAMED
-    while name in taken or name in ITEM_COLUMNS:
-        name += "_2"
-    return name
+def _roles(sheet: Sheet, criteria: list[Criterion]) -> dict[str, str]:
+    kinds: Mapping[str, str] = {c.id: f" ({c.kind})" for c in criteria if c.kind != "pass_fail"}
+    roles = dict.fromkeys(sheet.table.columns, "metadata")
+    roles |= {header: name for name, header in sheet.fields.items()}
+    roles |= dict.fromkeys(sheet.judges, "metadata (a judge's verdicts?)")
+    roles |= dict.fromkeys(sheet.raters, "one rater's labels")
+    return roles | {h: f"labels for {id}{kinds.get(id, '')}" for id, h in sheet.labels.items()}

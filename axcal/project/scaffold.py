@@ -10,14 +10,17 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
+from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.policy import LEVELS, Level
+from axcal.core.rubric import Criterion
 from axcal.core.text import listing
 from axcal.formats.bundled import bundled
 from axcal.formats.files import read_text, write_text
-from axcal.formats.rubrics import slug
+from axcal.formats.rubrics import parse_rubric, slug
 from axcal.judges.registry import KINDS
 from axcal.project.config import Config
+from axcal.project.header_words import polarity
 from axcal.project.outline import Outline
 
 _MODEL_JUDGE = """\
@@ -39,13 +42,28 @@ _DIMENSIONS = {
 }
 
 
-def lay_out(folder: Path, files: Mapping[str, str]) -> None:
-    if taken := [folder / name for name in files if os.path.lexists(folder / name)]:
+def lay_out(folder: Path, files: Mapping[str, str], *, correcting: bool = False) -> None:
+    """With `correcting`, files that `init` wrote and nobody has edited are replaced."""
+    there = [folder / name for name in files if os.path.lexists(folder / name)]
+    if taken := [path for path in there if not (correcting and _is_unedited(path))]:
+        edited = " and edited" if len(taken) < len(there) else ""
         raise InputError(
-            f"{listing(taken)}: already there, so nothing was written; name a new folder"
+            f"{listing(taken)}: already there{edited}, so nothing was written; name a new folder"
         )
     for name, text in files.items():
         write_text(folder / name, text)
+
+
+def _stamped(text: str) -> str:
+    return f"{text}# Until you edit this file, `axcal init` can correct it ({digest(text)[:8]}).\n"
+
+
+def _is_unedited(path: Path) -> bool:
+    try:
+        text = read_text(path)
+    except InputError:
+        return False
+    return text in (_stamped(text[: text.rfind("\n", 0, -1) + 1]), sample_files().get(path.name))
 
 
 def sample_files() -> dict[str, str]:
@@ -55,8 +73,9 @@ def sample_files() -> dict[str, str]:
 
 def files_around(found: Outline, folder: Path, level: Level) -> dict[str, str]:
     """A config and a rubric for a user's table."""
-    rubric = _rubric(slug(found.source.stem) or "rubric", found.criteria, found.dimension)
-    return {"axcal.yaml": _config(found, folder, level), "rubric.yaml": rubric}
+    rubric = _rubric(slug(found.options.source.stem) or "rubric", found.criteria, found.dimension)
+    parse_rubric(rubric, folder / "rubric.yaml")  # It checks the labels of --scale and --classes.
+    return {"axcal.yaml": _stamped(_config(found, folder, level)), "rubric.yaml": _stamped(rubric)}
 
 
 def config_schema() -> dict[str, Any]:
@@ -81,41 +100,72 @@ def config_schema() -> dict[str, Any]:
 
 
 def _config(found: Outline, folder: Path, level: Level) -> str:
-    key = "labelled" if found.labels or found.labels_file else "good"
+    key = "good" if found.dimension and not found.labels_file else "labelled"
     lines = ["# Paths are relative to this file.", "rubric: rubric.yaml"]
-    lines.append(f"{key}: {_relative(found.source, folder)}")
+    lines.append(f"{key}: {_relative(found.options.source, folder)}")
     if found.labels_file:
         lines.append(f"labels: {_relative(found.labels_file, folder)}")
     if found.columns:
         lines += ["columns:", *(f"  {_scalar(k)}: {_scalar(h)}" for k, h in found.columns.items())]
-    if found.fail:
-        words = ", ".join(map(_scalar, found.fail))
-        lines.append(f"fail_label: {words if len(found.fail) == 1 else f'[{words}]'}")
+    options = found.options
+    for side, words in (("fail", options.fail), ("pass", options.passing), ("skip", options.skip)):
+        if words:
+            lines.append(f"{side}_label: {_listed(words) if words[1:] else _scalar(words[0])}")
     lines += [
         "policy:",
         f"  level: {level}  # Fit for {LEVELS[level].fit_for}.",
+    ]
+    if any(criterion.kind != "pass_fail" for criterion in found.criteria):
+        return "\n".join(
+            [*lines, "# judges:  # Name yours.", re.sub("(?m)^  #", "#  ", _MODEL_JUDGE)]
+        )
+    lines += [
         "judges:",
         "  baseline: {kind: overlap}  # Counts shared words. Put yours in its place.",
     ]
     return "\n".join([*lines, _MODEL_JUDGE])
 
 
-def _rubric(name: str, criteria: Sequence[str], fallback: str | None) -> str:
+def _rubric(name: str, criteria: Sequence[Criterion], fallback: str | None) -> str:
     """An outline with these criteria. `fallback` is the dimension where a name suggests none."""
     lines = [f"name: {_scalar(name)}", 'version: "1"', "criteria:"]
     for criterion in criteria:
-        dimension = next((d for k, d in _DIMENSIONS.items() if criterion.startswith(k)), fallback)
-        text = f"The response is {criterion.replace('_', ' ')}"
-        lines += [
-            f"  - id: {_scalar(criterion)}",
-            f"    text: {_scalar(text)}  # Reword this.",
-            "    passes:  # When does a response pass?",
-            "    fails:  # When does it fail?",
-            "    skipped:  # When does the criterion not apply?",
-            f"    {'' if dimension else '# '}dimension: {dimension or 'groundedness'}"
-            "  # Picks the defects to plant.",
-        ]
+        lines += [f"  - id: {_scalar(criterion.id)}"]
+        lines += [f"    {line}" for line in _entry(criterion, fallback)]
     return "\n".join([*lines, ""])
+
+
+def _entry(criterion: Criterion, fallback: str | None) -> list[str]:
+    name, labels = criterion.id.replace("_", " "), _listed(criterion.scale.labels)
+    skipped = "skipped:  # When does the criterion not apply?"
+    dimension = next((d for k, d in _DIMENSIONS.items() if name.startswith(k)), fallback)
+    text, *rest = {
+        "pass_fail": [
+            f"The response is {'not ' if polarity(name) == -1 else ''}{name}",
+            "passes:  # When does a response pass?",
+            "fails:  # When does it fail?",
+            skipped,
+            f"{'' if dimension else '# '}dimension: {dimension or 'groundedness'}"
+            "  # Picks the defects to plant.",
+        ],
+        "scale": [
+            f"Rate the response for: {name}",
+            f"scale: {labels}  # Worst first. Better, give each its meaning: {{1: Useless, ...}}",
+            skipped,
+        ],
+        "classes": [
+            f"Choose the response's {name}",
+            f"classes: {labels}  # Better, give each its meaning: {{CLASS: MEANING, ...}}",
+            skipped,
+        ],
+        "pairwise": ["Which response is better", "pairwise: true"],
+        "checklist": ["The response does what the entry says", "checklist: true"],
+    }[criterion.kind]
+    return [f"text: {_scalar(text)}  # Reword this.", *rest]
+
+
+def _listed(words: Sequence[str]) -> str:
+    return f"[{', '.join(w if re.fullmatch('0|-?[1-9][0-9]?', w) else _scalar(w) for w in words)}]"
 
 
 def _relative(file: Path, folder: Path) -> str:

@@ -1,4 +1,4 @@
-"""The results of the commands that lay out files: `init`, `import`, `datasets` and `schema`."""
+"""The results of the commands that lay out files: `import`, `datasets` and `schema`."""
 
 import json
 import shlex
@@ -8,9 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from axcal.core.items import Item
-from axcal.core.notes import Note
-from axcal.core.policy import LEVELS, Level
-from axcal.core.text import listing, plural, shorten
+from axcal.core.text import listing, plural
 from axcal.core.verdicts import TRUTHS
 from axcal.formats.datasets.cards import Card
 from axcal.formats.exports.output import Imported, item_row
@@ -19,42 +17,6 @@ from axcal.report.result import Result
 from axcal.report.view import Block, Heading, Table, Text
 
 _MOST_REASONS = 20
-
-
-@dataclass(frozen=True, repr=False, kw_only=True)
-class InitResult(Result):
-    """`to_frame()` says what each header of the user's table was taken for, as `columns` does."""
-
-    folder: Path
-    files: list[str]
-    criteria: list[str]
-    items: int
-    labels: int
-    level: Level
-    groups: str
-    columns: dict[str, str]
-    notes: list[Note]
-
-    def _records(self) -> list[Row]:
-        return [{"column": header, "read_as": role} for header, role in self.columns.items()]
-
-    def _view(self) -> list[Block]:
-        blocks: list[Block] = [Heading(f"Wrote {listing(self.folder / f for f in self.files)}")]
-        if self.columns:
-            blocks.append(Table(["Column", "Read as"], self._column_rows()))
-        counts = f"{plural(self.items, 'item')} in {self.groups}; {plural(self.labels, 'label')}."
-        level = f"The level is {self.level}: fit for {LEVELS[self.level].fit_for}."
-        blocks += [Text(counts), *(Text(note, "warn") for note in self.notes), Text(level)]
-        place = [] if self.folder == Path() else ["--config", str(self.folder)]
-        first, command = "edit the rubric and name your judge", ["axcal", "certify", *place[1:]]
-        if self.columns and not self.labels:
-            first, command = "write the rubric", ["axcal", "label", *place]
-        return [*blocks, Text(f"Next: {first}, then run {shlex.join(command)}")]
-
-    def _column_rows(self) -> list[list[str]]:
-        rows = [[shorten(h, 40), role] for h, role in self.columns.items() if role != "metadata"]
-        others = [shorten(h, 20) for h, role in self.columns.items() if role == "metadata"]
-        return [*rows, [listing(others, 4), "metadata"]] if others else rows
 
 
 @dataclass(frozen=True, repr=False)

@@ -43,8 +43,9 @@ def _draw(blocks: Iterable[Block], console: Console) -> None:
             text.stylize("bold")
             if index:
                 console.print()
-        # A log keeps each sentence on one line, where a search can find it.
-        console.print(text, soft_wrap=not console.is_terminal)
+        # A log keeps each sentence on one line, where a search can find it. A command stays
+        # on one anywhere, so that it can be copied.
+        console.print(text, soft_wrap=not console.is_terminal or "axcal " in block.text)
 
 
 def _table(block: Table, upto: int | None = None) -> rich.table.Table:
