@@ -9,22 +9,21 @@ from axcal.certification.study import Planner
 from axcal.core.errors import InputError
 from axcal.core.notes import Note
 from axcal.core.policy import Level
-from axcal.decision.plan import (
-    Expected,
-)
+from axcal.decision.plan import Expected
 from axcal.experiments.comparison import trials_for
 from axcal.project.loading import ConfigSource, load_project
+from axcal.report.measured import from_measured
 from axcal.report.results.plan import PlanResult, TrialPlanResult
 
 
 def plan(
     config: ConfigSource | None = None,
     *,
-    tpr: float = Expected.tpr,
-    tnr: float = Expected.tnr,
+    tpr: float | None = None,
+    tnr: float | None = None,
     tpr_subtle: float = Expected.tpr_subtle,
     consistency: float = Expected.consistency,
-    defects: float = Expected.defects,
+    defects: float | None = None,
     group_size: float = Expected.group_size,
     correlation: float = Expected.correlation,
     pass_rates: Sequence[float] | None = None,
@@ -34,6 +33,9 @@ def plan(
     looks: int | Literal["any"] | None = None,
 ) -> PlanResult | TrialPlanResult:
     """Size the labels, sources, repeats and calls for a judge of the quality that you expect.
+
+    Unless given, `tpr`, `tnr` and `defects` are as `certify` last measured them on people's labels,
+    or else 0.9, 0.9 and 0.5.
 
     Args:
         config: Gives the policy, rubric, degradations and number of judges, and by its ledger
@@ -56,12 +58,12 @@ def plan(
     Raises:
         InputError: When such a judge does not meet the policy.
     """
+    rates = {"tpr": tpr, "tnr": tnr, "defects": defects}
+    given = {name: rate for name, rate in rates.items() if rate is not None}
     expected = Expected(
-        tpr=tpr,
-        tnr=tnr,
+        **given,
         tpr_subtle=tpr_subtle,
         consistency=consistency,
-        defects=defects,
         group_size=group_size,
         correlation=correlation,
     )
@@ -77,13 +79,13 @@ def plan(
         attempts=next_attempts(project) if pass_rates is None else {},
     )
     if pass_rates is None:
-        result = PlanResult(**vars(planner.study()))
+        result = PlanResult(**vars(from_measured(planner, given)))
         if no_config:
             result.notes.insert(0, Note("default_policy"))
         return result
     if expected != Expected() or labels or level or looks:
         raise InputError("pass rates plan an experiment; leave out the options about the judge")
-    rates, ids = list(pass_rates), project.rubric.ids
+    both, ids = list(pass_rates), project.rubric.ids
     confidence = max(project.config.policy.of(id).confidence for id in ids)
-    trials = trials_for(rates, power, confidence=confidence, criteria=len(ids))
-    return TrialPlanResult(pass_rates=rates, power=power, criteria=len(ids), trials=trials)
+    trials = trials_for(both, power, confidence=confidence, criteria=len(ids))
+    return TrialPlanResult(pass_rates=both, power=power, criteria=len(ids), trials=trials)

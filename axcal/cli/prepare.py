@@ -47,11 +47,19 @@ def lint(as_json: bool, **options: Any) -> None:
 )
 @click.option("--level", type=click.Choice(["basic", "standard", "strict"]), help="Plan for it.")
 @click.option("--looks", metavar="N|any", help="In place of the policy's.")
-@click.option("--tpr", type=float, help="Share of defective responses it catches. [default: 0.9]")
-@click.option("--tnr", type=float, help="Share of good responses it accepts. [default: 0.9]")
+@click.option(
+    "--tpr",
+    type=float,
+    help="Share of defective responses it catches. [default: as measured, or 0.9]",
+)
+@click.option(
+    "--tnr", type=float, help="Share of good responses it accepts. [default: as measured, or 0.9]"
+)
 @click.option("--tpr-subtle", type=float, help="Share of subtle defects it catches. [default: 0.7]")
 @click.option("--consistency", type=float, help="Chance that two runs agree. [default: 0.98]")
-@click.option("--defects", type=float, help="Defective share of the labels. [default: 0.5]")
+@click.option(
+    "--defects", type=float, help="Defective share of the labels. [default: as measured, or 0.5]"
+)
 @click.option("--group-size", type=float, help="Labelled items that share a source. [default: 1]")
 @click.option("--correlation", type=float, help="How alike a group's items are. [default: 0.5]")
 @click.option(

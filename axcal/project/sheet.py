@@ -160,7 +160,11 @@ class Sheet:
             self.raters.append(header)
         else:
             self.table.refuse_twin(header)
-            unnamed = "better" if "pairwise" in self.kinds else UNNAMED
+            words, unnamed = self.words(header), "better"
+            if "pairwise" not in self.kinds:
+                unnamed = (
+                    UNNAMED if is_verdict(words) else "quality" if _points(words) else "category"
+                )
             self.labels[criterion_for(header, self.labels, unnamed)] = header
 
     def _holds_labels(self, header: str) -> bool:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from support import simulation as sim
+from support.projects import Shop, check, rows
 
 import axcal
 from axcal.core.policy import Thresholds
@@ -135,3 +136,25 @@ def test_the_config_can_be_given_as_an_option(tmp_path, cli):
     named = cli("plan", "--config", config, "--json").data
     assert named == cli("plan", config, "--json").data
     assert named["labels"] == named["levels"][0]["labels"]
+
+
+def test_it_starts_from_the_rates_that_certify_measured(tmp_path):
+    misses = (
+        'return "fail" if "wrong" in item.response and "0 ships" not in item.response else "pass"'
+    )
+    shop = Shop(tmp_path, rows(60, 40), misses, repeats=1, policy={"level": "basic"})
+    before, result = axcal.plan(shop), axcal.certify(shop, quiet=True)
+    bad, good, after = check(result, "tpr"), check(result, "tnr"), axcal.plan(shop)
+    assert (before.expected.tnr, after.expected.tpr, after.expected.tnr) == (0.9, bad["value"], 1)
+    assert after.expected.defects == bad["n"] / (bad["n"] + good["n"])
+    assert (axcal.plan(shop, tpr=0.95).expected.tpr, after.notes[0].code) == (
+        0.95,
+        "planned_as_measured",
+    )
+
+
+def test_a_judge_that_no_labels_would_certify_is_not_planned_for(tmp_path):
+    shop = Shop(tmp_path, body='return "pass"', repeats=1)
+    axcal.certify(shop, quiet=True)
+    plan = axcal.plan(shop)
+    assert (plan.expected, plan.notes[0].code) == (Expected(), "measured_falls_short")
