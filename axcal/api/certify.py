@@ -1,6 +1,7 @@
 """`axcal certify`."""
 
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from axcal.certificates.certifying import Certification, cost_of_unsealing
 from axcal.certificates.signing import signer
 from axcal.certificates.summary import summarise_run
 from axcal.formats.tables.reading import TableSource
+from axcal.generation.authoring import Authoring
+from axcal.generation.variants import notes_on_recipes
 from axcal.linting.measured import measured_findings
 from axcal.linting.static import lint_before_certifying
 from axcal.project.loading import ConfigSource, load_project
@@ -15,6 +18,7 @@ from axcal.report.recording import write_record
 from axcal.report.results.certify import CertifyResult
 from axcal.report.terminal.certification import (
     announce,
+    announce_authoring,
     confirm_unsealing,
 )
 
@@ -38,6 +42,7 @@ def certify(
     """Measure each judge, decide, and write a certificate for each that earns one.
 
     A rejection is a result. The run is recorded for `write_report`, and drawn in `reports/`.
+    With `agent` or `modes` in the config, its writer first makes what is missing.
 
     Args:
         config: `axcal.yaml`, its folder, or a mapping of the same keys.
@@ -64,12 +69,26 @@ def certify(
     signature, ids = signer(Path(sign)) if sign else None, [c.id for c in criteria]
     lint = lint_before_certifying(project, ids)
     runner = project.runner(max_calls, max_cost, quiet=quiet)
-    certification = Certification(project, names, runner, fresh=fresh, unseal=unseal)
+    plan = partial(Certification, names=names, runner=runner, fresh=fresh, unseal=unseal)
+    own_notes, authored = notes_on_recipes(project, stored=True), None
+    if project.config.agent or project.config.modes:
+        authoring = Authoring(project)
+        if dry_run:
+            project, authored = authoring.preview, authoring.forecast
+        else:
+            if authoring.forecast.models:
+                preview = plan(authoring.preview)
+                authoring.prepare(names)
+                if not quiet:
+                    announce_authoring(authoring.forecast, preview)
+            authored = authoring.write(runner)
+    certification = plan(project)
     evaluation, forecasts = certification.evaluation, certification.forecasts
     cost = [cost_of_unsealing(evaluation.account)] if unseal else []
     if dry_run:
         notes = [*cost, *certification.notes, *evaluation.warnings, *evaluation.notes]
-        return CertifyResult(forecasts=forecasts, notes=notes, lint=lint)
+        notes += own_notes
+        return CertifyResult(forecasts=forecasts, notes=notes, lint=lint, authored=authored)
     for note in cost:
         confirm_unsealing(note)
     to_call = [name for name in names if forecasts[name].spend.calls]
@@ -84,10 +103,11 @@ def certify(
         if finding.criterion in ids
     ]
     lint = replace(lint, findings=measured + lint.findings)
-    summary = summarise_run(issuer, ids, lint, [*cost, *certification.notes])
+    summary = summarise_run(issuer, ids, lint, [*cost, *certification.notes, *own_notes])
     record, report = write_record(issuer, summary)
     return CertifyResult(
         **vars(summary),
+        authored=authored,
         forecasts=forecasts,
         report=str(report) if report else None,
         _summary=summary,

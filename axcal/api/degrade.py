@@ -61,6 +61,8 @@ def degrade(
     sources, notes = read_sources(items, project, criteria, flawless=rewrite)
     notes += notes_on_recipes(project, degradations) if project else []
     if rewrite and project:
+        rewrites = project.config.rewrites
+        cap = cap or (rewrites.sources if rewrites else None)
         jobs = plan_rewrites(sources, criteria, recipes, seed=seed, cap=cap)
         runner = None if dry_run else project.runner(max_calls, max_cost)
         planting, spent = rewrite_items(project, jobs, runner, seed)

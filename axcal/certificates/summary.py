@@ -9,6 +9,7 @@ from axcal.certificates.issuing import Issuer
 from axcal.certificates.results import CertifySummary, DataSummary, JudgeResult, Quotes
 from axcal.certificates.warnings import config_warnings, older_versions
 from axcal.certification.evaluation import Evaluation
+from axcal.certification.modes import worst_modes
 from axcal.certification.results import (
     BestJudge,
     CriterionResult,
@@ -140,6 +141,7 @@ def _criterion(issuer: Issuer, name: str, id: str) -> CriterionResult:
             reason=repeats.reason,
         ),
         attempt=_risk_taken(issuer, name, id),
+        modes=worst_modes(table, [row for row in issuer.shown[name] if row.criterion == id]),
     )
 
 

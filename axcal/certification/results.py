@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from axcal.core.items import EditKind
 from axcal.core.notes import Note
 from axcal.core.policy import Level
 from axcal.core.results import INLINE
@@ -85,6 +86,23 @@ class RiskTaken:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ModeResult:
+    """Of a recipe's `n` variants, the judge got `wrong` wrong.
+
+    `example` is the id of one, whose edit made `after` of `before` and which got this `verdict`.
+    """
+
+    name: str
+    kind: EditKind
+    n: int
+    wrong: int
+    example: str
+    before: str
+    after: str
+    verdict: Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
 class CriterionResult:
     """One judge on one criterion. `threshold` cuts its scores, if it gives any.
 
@@ -105,6 +123,7 @@ class CriterionResult:
     accuracy: float | None
     threshold: float | None
     repeats: Flips
+    modes: list[ModeResult] = field(default_factory=list)
     attempt: RiskTaken | None = None
 
 

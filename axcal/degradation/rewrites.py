@@ -120,7 +120,7 @@ def plan_rewrites(
     Jobs whose ids are in `tried` keep their places, unless more groups can be reached.
     """
     jobs = []
-    for criterion in criteria:
+    for criterion in (criterion for criterion in criteria if criterion.kind == "pass_fail"):
         good = [source for source in sources if source.labels.get(criterion.id) == "pass"]
         for recipe in _recipes(criterion, recipes):
             possible = [RewriteJob(source, criterion, recipe) for source in good]

@@ -34,14 +34,26 @@ from axcal.running.runner import Runner, run_sync
 _REPLY_TOKENS = 200
 
 
-def notes_on_recipes(project: Project, names: Sequence[str] = ()) -> list[Note]:
-    """On the user's own recipes that no criterion takes. `names` replace the config's."""
+def notes_on_recipes(
+    project: Project, names: Sequence[str] = (), *, stored: bool = False
+) -> list[Note]:
+    """On the user's own recipes that would plant nothing. `names` replace the config's.
+
+    With `stored`, a recipe that has a `prompt` needs a file of variants.
+    """
     selection, folder = (names, Path.cwd()) if names else (_selection(project), project.folder)
-    return unused_notes(read_selection(selection, folder)[1].values(), project.rubric.criteria)
+    own = read_selection(selection, folder)[1].values()
+    notes = unused_notes(own, project.rubric.criteria)
+    prompted = [recipe.name for recipe in own if recipe.prompt]
+    if stored and prompted and not project.config.variants:
+        notes.append(Note("recipes_unwritten", names=prompted))
+    return notes
 
 
 def _selection(project: Project) -> list[str]:
-    return several(project.config.degradations)
+    """The config's `degradations`, and its `modes` once they are written."""
+    modes = [name for name in several(project.config.modes) if (project.folder / name).is_file()]
+    return [*several(project.config.degradations), *modes]
 
 
 def select_recipes(

@@ -13,10 +13,11 @@ DATA_KEYS = ("good", "labelled", "labels", "tuning", "variants", "examples")
 
 
 class Rewrites(Settings):
-    """Names under `models`."""
+    """The writer and the checker are names under `models`."""
 
     writer: str = Field(description="Writes each variant.")
     checker: str | None = Field(default=None, description="Confirms each variant, blind.")
+    sources: int = Field(default=40, ge=1, description="Good items that each mode is tried on.")
 
 
 class Config(Reading):
@@ -44,7 +45,18 @@ class Config(Reading):
         description="Responses to plant defects in; by default the labelled ones that pass. "
         "Each passes every criterion unless a label says otherwise.",
     )
-    variants: str | None = Field(default=None, description="Variants that `degrade` stored.")
+    agent: str | None = Field(
+        default=None, description="An agent's definition, from which `certify` writes `good`."
+    )
+    respond: str | None = Field(
+        default=None, description="Your own agent, as `module:function`, to answer those queries."
+    )
+    modes: str | None = Field(
+        default=None,
+        pattern=r"\.ya?ml$",
+        description="A YAML file of failure modes. `certify` writes it, and `variants` from it.",
+    )
+    variants: str | None = Field(default=None, description="Stored variants.")
     examples: str | None = Field(
         default=None, description="Labelled examples that show a `kind: checks` judge right."
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import TypeAlias
 
 from pydantic import Field
@@ -36,6 +37,12 @@ def read_source(project: Project, key: str) -> ItemSet | Labels:
     source = project.sources[key]
     if key == "labels":
         return project.reader.labels(source)
+    config = project.config
+    unwritten = isinstance(source, Path) and not (source.is_file() and source.stat().st_size)
+    if key == "good" and config.agent and unwritten:
+        raise InputError(f"{source}: no items yet; `{project.command('certify')}` writes them")
+    if key == "variants" and config.modes and unwritten:
+        return ItemSet(items=[], group_rule="given", notes=[])
     if key == "variants":
         found = project.reader.variants(source)
         if plain := [item.id for item in found.items if not item.edit]:

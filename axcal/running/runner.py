@@ -52,7 +52,7 @@ class Runner:
         quiet: bool = False,
     ) -> None:
         self.spent: dict[str, Spend] = defaultdict(Spend)
-        self._store = Store(store)
+        self._path, self._store = store, Store(store)
         self._locks = CallLocks(self._store)
         self._budget = Budget(max_calls, max_cost)
         self._cluster = Cluster(cluster) if cluster else None
@@ -60,7 +60,14 @@ class Runner:
         self._dispatchers: dict[int, Dispatcher] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
         self._over = False
+        self._quiet = quiet
         self._replaced: dict[str, float] = {}
+
+    def under_the_same_caps(self, spent: dict[str, Spend]) -> "Runner":
+        """A runner for an earlier stage of the same command, which counts its calls in `spent`."""
+        other = Runner(self._path, quiet=self._quiet)
+        other._budget, other.spent = self._budget, spent
+        return other
 
     async def __aenter__(self) -> Self:
         return self

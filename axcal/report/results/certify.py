@@ -11,20 +11,23 @@ from axcal.core.errors import InputError, unknown
 from axcal.core.findings import Lint
 from axcal.core.notes import Note
 from axcal.core.policy import Level
-from axcal.core.results import HIDDEN, as_data, fields_of
+from axcal.core.results import HIDDEN, OPTIONAL, as_data, fields_of
 from axcal.core.rubric import RubricInfo
 from axcal.decision.levels import Status
+from axcal.generation.authoring import Authored
 from axcal.report.html import charts, plots
 from axcal.report.html.certification import certification_page, matrices
 from axcal.report.html.page import Page
 from axcal.report.record import Record
 from axcal.report.result import Result
 from axcal.report.terminal.certification import (
+    authoring_view,
     certification_cases,
     certification_view,
     forecast_view,
     lint_view,
 )
+from axcal.report.terminal.modes import authored_view
 from axcal.report.view import Block, GateCase, Text
 
 if TYPE_CHECKING:
@@ -39,7 +42,8 @@ _EXIT_CODES = {"certified": 0, "provisional": 0, "rejected": 1, "inconclusive": 
 class CertifyResult(Result):
     """`status` is that of the worst criterion, each under its best judge.
 
-    A dry run has no `status`, and gives only `forecasts`, `notes` and `lint`. `to_frame()` has a
+    `authored` is what the writer made, in a project that has `modes` or an `agent`. A dry run has
+    no `status`, and gives only that, `forecasts`, `notes` and `lint`. `to_frame()` has a
     row for each check, or after a dry run for each allowance. Each plot draws on `ax` or a new
     figure, and returns the axes. By default it shows the worst criterion, under its best judge.
     """
@@ -53,6 +57,7 @@ class CertifyResult(Result):
     notes: list[Note]
     lint: Lint
     report: str | None = None
+    authored: Authored | None = field(default=None, metadata=OPTIONAL)
     forecasts: dict[str, Forecast] = field(metadata=HIDDEN)
     _summary: CertifySummary | None = None
     _record: Record | None = None
@@ -75,9 +80,9 @@ class CertifyResult(Result):
             return fields_of(self)
         blank = {"status": None, "certificate": None, "checks": ()}
         judges = {name: blank | as_data(forecast) for name, forecast in self.forecasts.items()}
-        return {"status": None, "notes": self.notes} | dict(
-            as_data({"judges": judges, "lint": self.lint})
-        )
+        parts = {"judges": judges, "lint": self.lint}
+        parts |= {"authored": self.authored} if self.authored else {}
+        return {"status": None, "notes": self.notes} | dict(as_data(parts))
 
     def plot_checks(
         self, ax: "Axes | None" = None, *, judge: str | None = None, criterion: str | None = None
@@ -146,6 +151,13 @@ class CertifyResult(Result):
 
     def _view(self) -> list[Block]:
         if self._summary:
-            return certification_view(self._summary, self.report)
+            *blocks, footer = certification_view(self._summary, self.report)
+            return [*blocks, *(authored_view(self.authored) if self.authored else ()), footer]
         notes = [*(Text(note, "warn") for note in self.notes), *lint_view(self.lint)]
-        return [*forecast_view(self.forecasts), *notes, Text("Dry run: no call was made.", "quiet")]
+        calls = authoring_view(self.authored) if self.authored else []
+        return [
+            *calls,
+            *forecast_view(self.forecasts),
+            *notes,
+            Text("Dry run: no call was made.", "quiet"),
+        ]

@@ -78,7 +78,8 @@ class DegradeResult(Result):
             Table(("Degradation", "Applied", "Declined", "Mostly because"), self._rows()),
         ]
         if self.untested:
-            blocks.append(Text(f"No defect was planted for: {listing(self.untested, 15)}.", "warn"))
+            untested = f"No defect was planted for: {listing(self.untested, 15)}."
+            blocks.append(Text(f"{untested} With `modes`, certify has a model write some.", "warn"))
         blocks += [Text(note, "warn") for note in self.notes]
         if self.output:
             blocks.append(Text(f"Wrote {self.output}. Read a few; --json tallies each recipe."))

@@ -16,7 +16,9 @@ from axcal.core.notes import Note
 from axcal.core.text import listing, plural, shorten
 from axcal.decision.checks import Check, leanings, unchecked
 from axcal.decision.levels import GRANTED
+from axcal.generation.authoring import Authored
 from axcal.judges.combined.cascade import MemberCost
+from axcal.report.terminal.modes import modes_view
 from axcal.report.terminal.text import show
 from axcal.report.view import (
     PROVISIONAL,
@@ -51,6 +53,7 @@ def certification_view(summary: CertifySummary, report: str | None) -> list[Bloc
     for name, judge in judges.items():
         if len(judges) > 1:
             blocks.append(Heading(_verdict(name, judge), TONES[judge.status]))
+        blocks += modes_view(judge)
         blocks.append(_checks(judge) if in_full else _criteria(judge))
         blocks += [members_table(judge.members)] if judge.members else []
         said = worst if (name, worst) == told else None
@@ -145,6 +148,26 @@ def announce(certification: Certification, lint: Lint) -> None:
         raise RunStoppedError(f"no call was made; `{project.command('plan')}` says what to collect")
 
 
+def announce_authoring(authored: Authored, preview: Certification) -> None:
+    """Tell what writing and judging will take. At a terminal, ask if no judge could then pass."""
+    show([*authoring_view(authored), *forecast_view(preview.forecasts), Text("")], stderr=True)
+    blocked = (any(a.misses is None for a in f.allowances) for f in preview.forecasts.values())
+    if all(blocked) and _at_a_terminal():
+        with suppress(click.Abort):
+            if click.confirm("This can reject a judge, but not certify one. Go on?", err=True):
+                return
+        raise RunStoppedError("no call was made")
+
+
+def authoring_view(authored: Authored) -> list[Block]:
+    """The calls that writing will take, before any is made."""
+    lines = [Text(f"{name}: {to_spend(spend)}") for name, spend in authored.models.items()]
+    if lines:
+        about = "To write what is missing, if every reply is usable and none is stored:"
+        lines = [Text(about), *lines, Text("Then, to judge:")]
+    return [*(Text(note) for note in authored.notes), *lines]
+
+
 def confirm_unsealing(cost: Note) -> None:
     """Say what it costs before anything is shown, and at a terminal ask."""
     show([Text(cost, "warn")], stderr=True)
@@ -191,8 +214,8 @@ def _checks(judge: JudgeResult) -> Table:
     """Human and planted evidence in one table. Most vetoes show only as reasons, if they fail."""
     rows: list[list[str | Text]] = []
     for check in judge.checks:
-        is_minor = check.subject or (check.role == "veto" and not check.name.startswith("tpr_"))
-        if is_minor and check.name not in _ALWAYS_SHOWN:
+        has_a_row = check.role != "veto" or check.name.startswith(("tpr_", "harmless"))
+        if (check.subject or not has_a_row) and check.name not in _ALWAYS_SHOWN:
             continue
         missed = [plural(check.errors, "error")] if check.errors else []
         missed += [plural(check.wrong_skips, "wrong skip")] if check.wrong_skips else []
@@ -244,6 +267,7 @@ def _criteria(judge: JudgeResult) -> Table:
         "blatant": [("tpr_blatant", "planted")],
         "moderate": [("tpr_moderate", "planted")],
         "subtle": [("tpr_subtle", "planted")],
+        "harmless": [("harmless", "planted")],
         "errors": [("error_rate", "all")],
     }
     if any(check.name in ("closeness", "recall", "order") for check in judge.checks):
