@@ -82,6 +82,7 @@ def certify(
                 if not quiet:
                     announce_authoring(authoring.forecast, preview)
             authored = authoring.write(runner)
+            own_notes += authored.notes
     certification = plan(project)
     evaluation, forecasts = certification.evaluation, certification.forecasts
     cost = [cost_of_unsealing(evaluation.account)] if unseal else []

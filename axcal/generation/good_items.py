@@ -10,14 +10,13 @@ from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.messages import Message
 from axcal.core.notes import Note
-from axcal.core.policy import Thresholds, attempt_share
 from axcal.core.rubric import Criterion
-from axcal.decision.plan import Expected, sources_needed
 from axcal.degradation.planting import FLOOR, RecipeCounts
 from axcal.degradation.rewrites import Rewriter
 from axcal.formats.items import find_group
 from axcal.generation import prompts
 from axcal.generation.agent import Agent, OwnAgent, read_agent
+from axcal.generation.mode_variants import groups_needed
 from axcal.generation.prompts import Brief
 from axcal.generation.queries import user_text
 from axcal.generation.tried import WrittenFile
@@ -30,20 +29,13 @@ from axcal.running.runner import Runner, run_sync
 _ATTEMPTS = 3
 
 
-def groups_needed(policy: Thresholds) -> int:
-    """For a judge with a third of the misses allowed to be provisional four times in five."""
-    floors = policy.min_tpr, policy.min_tnr, policy.min_tpr_subtle
-    tpr, tnr, subtle = (1 - (1 - floor) / 3 for floor in floors)
-    judge = Expected(tpr=tpr, tnr=tnr, tpr_subtle=subtle)
-    return sources_needed(policy, judge, power=0.8, share=attempt_share(1))
-
-
 def knowledge_note(agent: Agent, needed: int) -> list[Note]:
     """Whether the knowledge gives enough independent groups. With none, each query is its own."""
     if not agent.passages:
         return []
-    code = "knowledge_enough" if len(agent.passages) >= needed else "knowledge_too_little"
-    return [Note(code, passages=agent.passages, needed=needed)]
+    if len(agent.passages) >= needed:
+        return [Note("knowledge_enough", passages=len(agent.passages), needed=needed)]
+    return [Note("knowledge_too_little", passages=len(agent.passages), needed=needed)]
 
 
 class GoodItems:
@@ -63,7 +55,7 @@ class GoodItems:
                 f"{project.document.where('agent')}: with an `agent`, certify writes `good`, but "
                 f"{path.name} holds other items; name a new file, or remove `agent`"
             )
-        needed = max(groups_needed(project.config.policy.of(id)) for id in project.rubric.ids)
+        needed = groups_needed(map(project.config.policy.of, project.rubric.ids))
         self.notes = knowledge_note(self._agent, needed)
         self._briefs = self._wanted(needed)
         self.items = [i for i in self.file.items if _key_of(i) in (None, *self._briefs)]

@@ -1,7 +1,7 @@
 """The `modes` and `variants` of a project: which are wanted, and which are missing."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,9 @@ from axcal.core.items import Item
 from axcal.core.labels import by_item, truth_of
 from axcal.core.messages import as_text
 from axcal.core.notes import Note
+from axcal.core.policy import Thresholds, attempt_share
 from axcal.core.rubric import Criterion
+from axcal.decision.plan import Expected, sources_needed
 from axcal.degradation.modes import (
     LabelledExample,
     ModeRequest,
@@ -33,6 +35,17 @@ from axcal.running.runner import Runner, run_sync
 _NO_MODES = "the writer's reply is not a list of modes"
 
 
+def groups_needed(policies: Iterable[Thresholds]) -> int:
+    """For a judge with a third of the misses allowed to be provisional four times in five."""
+    counts = []
+    for policy in policies:
+        floors = policy.min_tpr, policy.min_tnr, policy.min_tpr_subtle
+        tpr, tnr, subtle = (1 - (1 - floor) / 3 for floor in floors)
+        judge = Expected(tpr=tpr, tnr=tnr, tpr_subtle=subtle)
+        counts.append(sources_needed(policy, judge, power=0.8, share=attempt_share(1)))
+    return max(counts)
+
+
 class ModeVariants:
     """A variant goes when its source, mode or criterion changes. Rows from elsewhere stay.
 
@@ -46,6 +59,12 @@ class ModeVariants:
         self._modes = read_modes(self._modes_path, [recipe.name for recipe in self._others])
         self.file = WrittenFile(path, [rewriter.writer, rewriter.checker])
         self.file.tried |= dict.fromkeys(filter(None, map(job_of, self.file.items)))
+
+        config = project.config
+        self._cap = config.rewrites.sources if config.rewrites else None
+        if not self._cap and "labelled" not in project.sources:
+            # With no labels, the variants alone must be enough to decide on.
+            self._cap = groups_needed(map(config.policy.of, project.rubric.ids))
 
         sources = {key: table for key, table in project.sources.items() if key != "variants"}
         account = account_of(replace(project, sources=sources))
@@ -143,13 +162,12 @@ class ModeVariants:
         return [recipe.name for recipe in self._recipes(self._modes)]
 
     def _plan(self, modes: list[Recipe]) -> dict[str, RewriteJob]:
-        config = self._project.config
         jobs = plan_rewrites(
             self._sources,
             self._project.rubric.criteria,
             self._recipes(modes),
-            seed=config.seed,
-            cap=config.rewrites.sources if config.rewrites else None,
+            seed=self._rewriter.seed,
+            cap=self._cap,
             tried={key.rpartition(" ")[0] for key in self.file.tried},
         )
         return {self._rewriter.key(job): job for job in jobs}

@@ -13,7 +13,8 @@ from axcal.core.notes import Note
 from axcal.core.policy import Thresholds
 from axcal.formats.rubrics import slug
 from axcal.generation.agent import read_agent
-from axcal.generation.good_items import groups_needed, knowledge_note
+from axcal.generation.good_items import knowledge_note
+from axcal.generation.mode_variants import groups_needed
 
 _CONFIG = """\
 # Paths are relative to this file.
@@ -68,7 +69,7 @@ def outline_for_agent(path: Path, folder: Path, criteria: Sequence[str]) -> Agen
         "rubric.yaml": "# One rule for each criterion. `passes` and `fails` make it exact.\n"
         + yaml.safe_dump(rubric, sort_keys=False, allow_unicode=True, width=100),
     }
-    notes = knowledge_note(agent, groups_needed(Thresholds(level="basic")))
+    notes = knowledge_note(agent, groups_needed([Thresholds(level="basic")]))
     return AgentOutline(files, [criterion["id"] for criterion in own], notes)
 
 

@@ -17,7 +17,12 @@ class Rewrites(Settings):
 
     writer: str = Field(description="Writes each variant.")
     checker: str | None = Field(default=None, description="Confirms each variant, blind.")
-    sources: int = Field(default=40, ge=1, description="Good items that each mode is tried on.")
+    sources: int | None = Field(
+        default=None,
+        ge=1,
+        description="Good items that each mode is tried on: 40 or, without `labelled`, as many as "
+        "the policy needs.",
+    )
 
 
 class Config(Reading):

@@ -72,8 +72,8 @@ def test_two_commands_name_a_keyword_judges_blind_spots_and_false_alarms(server,
     assert run.exit_code == 1
     assert "40 passages" in run.stderr and "calls to make" in run.stderr
     lines = " ".join(run.stdout.split())
-    assert "Blind spot promise_paraphrased: missed 40 of 40" in lines
-    assert "False alarm promise_denied: wrong on 40 of 40" in lines
+    assert "Blind spot promise_paraphrased: missed 52 of 52" in lines
+    assert "False alarm promise_denied: wrong on 52 of 52" in lines
     assert "You will get your money back" in lines and "I cannot guarantee a refund" in lines
     assert lines.index("Blind spot") < lines.index("value (bounds)")
     made = len(server.requests)

@@ -7,6 +7,7 @@ from itertools import islice
 from axcal.certificates.results import JudgeResult
 from axcal.certification.results import ModeResult
 from axcal.core.text import listing, plural, shorten
+from axcal.degradation.edits import added_words
 from axcal.degradation.planting import RecipeCounts
 from axcal.generation.authoring import Authored
 from axcal.report.view import Block, Text, dollars, nearby
@@ -40,9 +41,9 @@ def _of_kind(modes: Sequence[ModeResult], harmless: bool) -> list[ModeResult]:
 def _change(mode: ModeResult) -> str:
     before, after = mode.before, mode.after
     if before == after:
-        return f"{mode.example} (spacing)."
-    if before.strip(" .") in after:
-        return f'"{shorten(after, 90)}"'
+        return f"{mode.example}, whose spacing changed."
+    if not added_words(after, before):
+        return f'the added "{shorten(added_words(before, after), 90)}"'
     return f'"{shorten(before, 40)}" → "{shorten(after, 60)}"'
 
 
@@ -51,7 +52,6 @@ def authored_view(authored: Authored) -> Iterator[Block]:
     if authored.items:
         yield from _counts("item", [authored.items])
     yield from _counts("variant", list(authored.variants.values()))
-    yield from (Text(note, "warn") for note in authored.notes)
     for name, spend in authored.models.items():
         cost = f", {dollars(spend.cost)}" if spend.cost else ""
         yield Text(f"{name}: {plural(spend.calls, 'call')} made{cost}.", "quiet")
@@ -64,6 +64,6 @@ def _counts(noun: str, counts: Sequence[RecipeCounts]) -> Iterator[Text]:
     line = f"The writer made {plural(sum(own.applied for own in counts), noun)}"
     if dropped:
         reasons = (f"{reason} ({count:,})" for reason, count in dropped.most_common())
-        line += f", and {dropped.total():,} more did not stand: {listing(reasons, 3)}"
+        line += f". Dropped: {listing(reasons, 3)}"
     if counts:
         yield Text(f"{line}.", "quiet")
