@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from axcal.core.errors import InputError
+from axcal.core.text import several
 from axcal.project import scaffold
 from axcal.project.guessing import Guess, guess_options
 from axcal.project.outline import Outline, outline, sample_outline
@@ -24,6 +25,8 @@ def init(
     scales: Mapping[str, Sequence[str | float]] | None = None,
     classes: Mapping[str, Sequence[str | float]] | None = None,
     labels: str | PathLike[str] | None = None,
+    agent: str | PathLike[str] | None = None,
+    criteria: str | Sequence[str] = (),
 ) -> InitResult:
     """Write a config and a rubric on which `certify` runs. No file that you wrote is replaced.
 
@@ -40,12 +43,20 @@ def init(
         scales: The points of a criterion's scale, worst first, where its labels do not show them.
         classes: A criterion's classes, likewise.
         labels: A file of labels for the table, such as `import` writes.
+        agent: An agent's definition, in place of a table. `certify` has a model write the items.
+        criteria: What is asked of that agent's responses. By default, to follow its instructions.
 
     Raises:
         InputError: The table cannot be read, or the folder holds a project that was edited.
     """
     folder, guess = Path(folder), None
     about = (columns, fail, passing, skip, scales, classes, labels)
+    if agent is not None and (source is not None or any(about)):
+        raise InputError("give --agent or --from, not both; a table's project can have `modes` too")
+    if agent is not None:
+        return _for_agent(Path(agent), folder, several(criteria))
+    if criteria:
+        raise InputError("--criterion goes with --agent; a table's criteria are its label columns")
     if source is not None:
         from axcal.decision.forecast import starting_level
 
@@ -69,6 +80,24 @@ def init(
         columns=found.roles,
         notes=found.notes,
         _guess=guess,
+    )
+
+
+def _for_agent(agent: Path, folder: Path, criteria: Sequence[str]) -> InitResult:
+    from axcal.generation.starting import outline_for_agent
+
+    found = outline_for_agent(agent, folder, criteria)
+    scaffold.lay_out(folder, found.files)
+    return InitResult(
+        folder=folder,
+        files=list(found.files),
+        criteria=found.criteria,
+        items=0,
+        labels=0,
+        level="basic",
+        groups="",
+        columns={},
+        notes=found.notes,
     )
 
 

@@ -17,10 +17,11 @@ def worst_modes(table: Observations, shown: Sequence[JudgedItem]) -> list[ModeRe
     A harmless edit is named only if it misled the judge, who was right about its source.
     """
     right_on = {-1, *table.item[table.right].tolist()}  # -1 is a source that was not judged.
+    wrong_on = set(table.item[~table.right].tolist())
     examples: dict[tuple[str, str], list[JudgedItem]] = {}
     for row in shown:
         case, edit = row.case, row.item.edit
-        wrong = edit and case.role in _ROLES and row.verdicts[0].outcome != case.truth
+        wrong = case.role in _ROLES and case.item in wrong_on
         if edit and wrong and (case.role != "harmless" or case.source in right_on):
             examples.setdefault((case.role, edit.name), []).append(row)
     modes = []

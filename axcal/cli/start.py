@@ -52,9 +52,15 @@ def demo(folder: Path, as_json: bool) -> None:
 @click.option(
     "--labels", type=PATH, metavar="FILE", help="Labels that are kept apart from the table."
 )
+@click.option("--agent", type=PATH, metavar="FILE", help="An agent's definition, with no table.")
+@click.option(
+    "--criterion", "criteria", metavar="TEXT", multiple=True, help="A rule for that agent. Repeats."
+)
 @json_option
-def init(folder: Path, as_json: bool, **options: Any) -> None:
-    """Lay out a project to edit, around samples or your own table.
+def init(
+    folder: Path, agent: Path | None, criteria: tuple[str, ...], as_json: bool, **options: Any
+) -> None:
+    """Lay out a project to edit, around samples, your own table or an agent.
 
     What it can only guess about a table, it asks at a terminal. Elsewhere it prints the command
     that confirms its guesses. Run again, it corrects a project that nobody has edited.
@@ -64,7 +70,7 @@ def init(folder: Path, as_json: bool, **options: Any) -> None:
         from axcal.project.sheet import SheetOptions
 
         options = vars(confirmed(SheetOptions.of(**options)))
-    finish(axcal.init(folder, **options), as_json)
+    finish(axcal.init(folder, agent=agent, criteria=criteria, **options), as_json)
 
 
 @click.group

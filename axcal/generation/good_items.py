@@ -20,7 +20,7 @@ from axcal.generation.mode_variants import groups_needed
 from axcal.generation.prompts import Brief
 from axcal.generation.queries import user_text
 from axcal.generation.tried import WrittenFile
-from axcal.generation.writing import Writer, check, with_skips
+from axcal.generation.writing import Writer, check, checked_criteria, with_skips
 from axcal.models.asking import gather_usable, within
 from axcal.models.base import ChatModel, Prompt
 from axcal.project.loading import Project
@@ -87,7 +87,7 @@ class GoodItems:
             asked = [Message("user", brief.about)]
             answering = prompts.response_prompt(self._agent, asked, brief.passage)
             yield self._own or self._writer, answering
-        criteria = self._project.rubric.criteria
+        criteria = checked_criteria(self._project)
         checks = [*self._unchecked(), *((item, c) for item in new for c in criteria)]
         if self._checker:
             yield from ((self._checker, prompts.check_prompt(*pair)) for pair in checks)
@@ -141,7 +141,7 @@ class GoodItems:
 
     def _stamps(self, item: Item) -> dict[str, str]:
         """By criterion, a digest of the wording and the text that the checker's label is about."""
-        criteria = self._project.rubric.criteria if self._checker else ()
+        criteria = checked_criteria(self._project) if self._checker else ()
         return {c.id: digest([c.wording(), item.fingerprint()])[:12] for c in criteria}
 
     def _unchecked(self) -> list[tuple[Item, Criterion]]:

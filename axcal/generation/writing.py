@@ -178,11 +178,16 @@ class Writer:
         labels: dict[str, Truth] = {}
         if not self.checker:
             return labels
-        for criterion in self.project.rubric.criteria:
+        for criterion in checked_criteria(self.project):
             labels[criterion.id] = await check(item, criterion, self.checker, self.runner.ask)
             if labels[criterion.id] == "fail":
                 raise Unusable(f"response fails {criterion.id}, says the checker")
         return labels
+
+
+def checked_criteria(project: Project) -> list[Criterion]:
+    """Those that a good response passes."""
+    return [criterion for criterion in project.rubric.criteria if criterion.kind == "pass_fail"]
 
 
 async def check(item: Item, criterion: Criterion, checker: ChatModel, ask: Ask) -> Truth:

@@ -5,8 +5,7 @@ import string
 
 import yaml
 
-from axcal.generation.starting import outline_for_agent
-from axcal.project.scaffold import lay_out
+import axcal
 
 CRITERION = "Never promises a refund"
 KEYWORD_JUDGE = {
@@ -110,6 +109,6 @@ def configure(folder, url, **keys):
 
 
 def small_project(folder, url, passages=3, **keys):
-    lay_out(folder, outline_for_agent(write_agent(folder, passages), folder, [CRITERION]).files)
+    axcal.init(folder, agent=write_agent(folder, passages), criteria=[CRITERION])
     rewrites = {"writer": "writer", "checker": "checker", "sources": 3}
     configure(folder, url, **{"rewrites": rewrites, "degradations": []} | keys)

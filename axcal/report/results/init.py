@@ -41,6 +41,8 @@ class InitResult(Result):
         if self.columns:
             blocks.append(Table(["Column", "Read as"], self._column_rows()))
         counts = f"{plural(self.items, 'item')} in {self.groups}; {plural(self.labels, 'label')}."
+        if not self.items:
+            counts = f"`certify` writes the responses and the modes of {listing(self.criteria)}."
         level = f"The level is {self.level}: fit for {LEVELS[self.level].fit_for}."
         blocks += [Text(counts), *(Text(note, "warn") for note in self.notes), Text(level)]
         if self._guess:
@@ -50,6 +52,8 @@ class InitResult(Result):
         first, command = "edit the rubric and name your judge", ["axcal", "certify", *place[1:]]
         if self.columns and not self.labels:
             first, command = "write the rubric", ["axcal", "label", *place]
+        if not self.items:
+            first = "name your writer, checker and judge"
         return [*blocks, Text(f"Next: {first}, then run {shlex.join(command)}")]
 
     def _column_rows(self) -> list[list[str]]:
