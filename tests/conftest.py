@@ -22,6 +22,18 @@ settings.load_profile("quick")
 ROOT = Path(__file__).parents[1]
 
 
+def pytest_addoption(parser):
+    about = "Try the `Next:` commands that results print: the first of each wording, or all."
+    parser.addoption("--next-steps", nargs="?", const="first", choices=["first", "all"], help=about)
+
+
+def pytest_configure(config):
+    if chosen := config.getoption("next_steps"):
+        from support.next_steps import NextSteps
+
+        config.pluginmanager.register(NextSteps(every=chosen == "all"))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     """CI installs all that the tests need, and sets this so that a skip cannot hide one."""
