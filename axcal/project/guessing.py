@@ -16,7 +16,7 @@ from axcal.project import header_words
 from axcal.project.header_words import FIELD_WORDS, failing_answer, polarity, words_of
 from axcal.project.sheet import Sheet, SheetOptions, criterion_for, filled_cells, is_verdict
 
-_AS_LONG_AS_A_SOURCE = 100
+AS_LONG_AS_A_SOURCE = 100
 _MOST_WORDS = 12
 _WHO, _WHAT = 3, 2
 """What a header's word for the writer, and one for the kind of text, add to its fit."""
@@ -160,9 +160,7 @@ def _by_content(prose: Sequence[str], texts: Mapping[str, list[str]]) -> Iterato
     yield from (("query", header) for header in asking)
     stating = [header for header in prose if header not in asking]
     yield from (("response", header) for header in stating[-1:])
-    yield from (
-        ("context", h) for h in stating if fmean(map(len, texts[h])) >= _AS_LONG_AS_A_SOURCE
-    )
+    yield from (("context", h) for h in stating if fmean(map(len, texts[h])) >= AS_LONG_AS_A_SOURCE)
 
 
 def _keys(texts: Mapping[str, list[str]]) -> Iterator[str]:

@@ -19,6 +19,7 @@ from axcal.formats.tables.headers import ITEM_COLUMNS
 from axcal.formats.truths import LabelWords
 from axcal.project import header_words
 from axcal.project.groups import join_groups
+from axcal.project.guessing import AS_LONG_AS_A_SOURCE
 from axcal.project.sheet import Sheet, SheetOptions
 
 
@@ -89,7 +90,7 @@ def outline(options: SheetOptions) -> Outline:
         criteria=dict(zip(ids, criteria, strict=True)),
     )
     read = read_items(table, columns=columns, criteria=ids, fail=words)
-    notes, roles = [*_doubts(sheet, criteria)], _roles(sheet, criteria)
+    notes, roles = [*_doubts(sheet), *_assumptions(sheet, criteria)], _roles(sheet, criteria)
     if "group" not in (*columns, *sheet.fields) and (header := _wider_group(read)):
         columns["group"], roles[header] = header, "group"
         read = read_items(table, columns=columns, criteria=ids, fail=words)
@@ -139,7 +140,7 @@ def _wider_group(read: ItemSet) -> str | None:
     return None
 
 
-def _doubts(sheet: Sheet, criteria: list[Criterion]) -> Iterator[Note]:
+def _doubts(sheet: Sheet) -> Iterator[Note]:
     judgements = header_words.GOOD | header_words.BAD
     for header in sheet.others:
         words = sheet.words(header).keys()
@@ -150,6 +151,15 @@ def _doubts(sheet: Sheet, criteria: list[Criterion]) -> Iterator[Note]:
                 break
         elif is_likely or (words and "label" in name_key(header)):
             yield Note("column_may_hold_labels", header=header)
+    # Such a column is never guessed to be the context: raters' notes would give the labels away.
+    for header in () if "context" in sheet.fields else sheet.others:
+        lengths = [len(cell_text(cell)) for cell in sheet.cells[header]] or [0]
+        is_aside = header_words.NOT_CONTENT & set(header_words.words_of(header))
+        if is_aside and fmean(lengths) >= AS_LONG_AS_A_SOURCE:
+            yield Note("column_may_be_context", header=header)
+
+
+def _assumptions(sheet: Sheet, criteria: list[Criterion]) -> Iterator[Note]:
     yield from (Note("column_is_a_judges", header=header) for header in sheet.judges)
     for criterion in criteria:
         if criterion.kind == "scale" and criterion.id not in sheet.options.scales:
