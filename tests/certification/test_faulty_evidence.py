@@ -128,7 +128,7 @@ def test_a_new_project_does_not_pass_plain_verify_without_labels(tmp_path):
 
 
 def test_beside_labels_few_planted_defects_block_nothing_and_no_check_comes_twice(tmp_path):
-    body = 'return "pass" if item.response.split()[4] == item.context.split()[-2] else "fail"'
+    body = 'return "pass" if set(item.response.split()) <= set(item.context.split()) else "fail"'
     items = rows(25, 0) + [
         row | {"response": row["response"].replace("within ", "within 1")}
         for row in rows(0, 25, 25)
