@@ -212,8 +212,9 @@ def _validate(project: Project, name: str, ledger: Ledger) -> Validation:
         if reason := ledger.withdrawal(certificate, id):
             line = f"the certificate was {reason}"
             found.faults[line] = {id, *(found.faults.get(line) or ())}
-        elif earlier := ledger.rejections(certificate, id):
-            found.notes.append(Note("rejected_before", criterion=id, on=earlier[-1].at))
+        rejections = (entry.at for entry in ledger.rejections(certificate, id))
+        if earlier := [at for at in rejections if at < certificate.verdicts_from]:
+            found.notes.append(Note("rejected_before", criterion=id, on=earlier[-1]))
     return found
 
 

@@ -155,7 +155,8 @@ def _gaps(standing: Standing, run: JudgeRun, exposure: Exposure) -> Iterator[Gap
     if listed := [item for item in exposure.listed if item.group not in standing.left_out]:
         yield held_in_code(run.name, listed)
     policy, planned = account.project.config.policy.of(id), run.planned_observations(id)
-    if not standing.counted or (
+    unseen = any(account.groups[key] not in exposure.groups for key in standing.counted)
+    if not unseen or (
         standing.spent and too_few_labels(planned, policy, attempt_share(1))
     ):
         yield Gap.spent(opened=not standing.spent)

@@ -100,7 +100,7 @@ def while_inconclusive(
     on_labels = [check for check in unsure if check.evidence in ("human", "raters", "program")]
     if on_labels and not any(gap.command == LABEL_MORE for gap in gaps):
         steps += _for_labels(checks, outlook, thresholds, advisor)
-        steps += _ask_for_less(level, thresholds)
+        steps += ask_for_less(level, thresholds)
     if any(check.name == "error_rate" for check in unsure):
         steps.append(_fix_errors(advisor))
     others = [check for check in unsure if check not in on_labels and check.name != "error_rate"]
@@ -110,7 +110,7 @@ def while_inconclusive(
     return steps or [Step(Note("label_some_more"), LABEL_MORE)]
 
 
-def _ask_for_less(shown: Level | None, thresholds: Thresholds) -> Iterator[Step]:
+def ask_for_less(shown: Level | None, thresholds: Thresholds) -> Iterator[Step]:
     by_hand = thresholds.model_fields_set & LEVELS["basic"].thresholds.keys()
     if shown and not by_hand and not reaches(shown, thresholds.level):
         yield Step(Note("ask_for_less", level=shown), ("certify",))

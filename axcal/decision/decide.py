@@ -65,7 +65,11 @@ class Decision:
 
     @cached_property
     def level(self) -> Level | None:
-        """The highest level that human labels show, whatever the policy asks."""
+        """The highest that human labels show, whatever the policy asks; none if it is rejected."""
+        return None if self.status == "rejected" else self._level_shown
+
+    @cached_property
+    def _level_shown(self) -> Level | None:
         if self.basis in UNLEVELLED or self.thresholds.rater_margin:
             return None
         policy, checks = self.thresholds.for_level("basic"), self.checks
@@ -85,7 +89,7 @@ class Decision:
         """None at the top, without labels of both classes, and where no level can be earned."""
         above = [level for level in LEVELS if not reaches(self.level, level)]
         unlevelled = self.basis in UNLEVELLED or self.thresholds.rater_margin
-        if unlevelled or not above or not self.terms.next_share:
+        if unlevelled or not above or not self.terms.next_share or self.status == "rejected":
             return None
         if not self.observations.has_both_classes("human"):
             return None
@@ -99,8 +103,10 @@ class Decision:
         return not too_many_ties(self.tied, self.observations, self.thresholds.for_level(level))
 
     @cached_property
-    def level_line(self) -> Note:
+    def level_line(self) -> str:
         """The level, what it is fit for, and what the next would take."""
+        if self.status == "rejected":
+            return ""
         labelled = self.observations.has_both_classes("human")
         return reasons.level_line(self.level, self.next_level, self.basis, labelled=labelled)
 
@@ -174,6 +180,9 @@ class Decision:
             return []
         if self.status == "rejected":
             steps = advice.after_rejection(self.checks, advisor)
+            failed = (check for check in self.checks if check.outcome == "fail")
+            if all(check.role == "required" and check.evidence == "human" for check in failed):
+                steps += advice.ask_for_less(self._level_shown, self.thresholds)
         elif not terms.next_share:
             steps = []
         elif self.status == "provisional":

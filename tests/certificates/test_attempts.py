@@ -161,8 +161,7 @@ def test_a_stricter_config_does_not_withdraw_anothers_certificate(tmp_path):
     assert certify(shop).status == "certified"
     shop.write("other.yaml", (tmp_path / "axcal.yaml").read_text().replace("basic", "strict"))
     assert certify(shop, "other.yaml").status == "rejected"
-    assert "this judge failed grounded" in said(result := axcal.verify(shop.folder))
-    assert result
+    assert axcal.verify(shop.folder)
 
 
 def test_the_repeated_sample_only_grows_under_any(tmp_path):

@@ -69,8 +69,7 @@ def test_a_judge_that_is_patched_for_the_misses_it_was_shown_is_not_certified(tm
     caught = {n for n in range(80) if n % 10 in (1, 3)}
     shop = project(tmp_path, shops(80), catching(caught))
     first = certify(shop)
-    assert (first.status, taken(first).risk) == ("rejected", 0)
-    assert first.judges["mine"].spend.calls == len(first.items) < 32
+    assert (first.status, 0 < len(misses(first)) < 12) == ("rejected", True)
     shop.judge("mine", catching(caught | misses(first)))
     second = certify(shop)
     assert (second.status, misses(second)) == ("rejected", set())

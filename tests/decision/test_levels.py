@@ -21,7 +21,8 @@ ANY = Thresholds(looks="any")
 )
 @pytest.mark.parametrize("policy", [{}, WAIVED, {"level": "strict"}, {"confidence": 0.6}])
 def test_the_level_is_what_the_labels_show_whatever_the_policy_asks(tp, level, policy):
-    assert run(labels(tp=tp), policy=Thresholds(**policy)).level == level
+    decision = run(labels(tp=tp), policy=Thresholds(**policy))
+    assert decision.level == (None if decision.status == "rejected" else level)
 
 
 @pytest.mark.parametrize(

@@ -186,7 +186,7 @@ def test_items_in_the_prompt_are_no_evidence(tmp_path, place):
         if place == "rubric":
             shop.edit("rubric.yaml", "Some fact is not in the context", json.dumps(text))
         result = certify(shop)
-    assert (result.status, len(server.requests)) == ("inconclusive", 0)
+    assert (result.status, result.judges["j"].attempts.made) == ("inconclusive", 0)
     assert "stand in its prompt: 40 items (s0, s1" in said(result)
 
 
@@ -199,8 +199,8 @@ def test_the_group_of_an_example_in_the_prompt_is_no_evidence_for_that_judge_alo
             judges=shop.config["judges"]
             | {"j": hosted | {"system": "Fail: That shop is a bakery.\n"}}
         )
-        items = certify(shop, unseal=True).items
-    assert set(items[items.judge == "mine"].id) - set(items[items.judge == "j"].id) == {"s0"}
+        judges = certify(shop, unseal=True).judges
+    assert [judges[name].checks[2].n for name in ("mine", "j")] == [40, 39]
 
 
 def test_a_response_in_a_python_judges_prompt_is_no_evidence(tmp_path):
