@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import axcal
+from axcal.core.policy import attempt_share
 from axcal.decision.decide import decide
 from axcal.measuring.observations import FAIL, PASS
 
@@ -75,16 +76,6 @@ def lopsided(runs):
         row(name, *(sim.share(partial(event, sizes=sizes, by_size=b), runs) for b in (False, True)))
 
 
-def picking(runs):
-    table("TPR on the threshold", "Certified", "Without the correction")
-    for name, event in (("Best of 5 judges", sim.best_of), ("5 looks", sim.in_any_look)):
-        row(
-            name,
-            sim.share(lambda rng, event=event: event(rng, 5), runs),
-            sim.share(lambda rng, event=event: event(rng, 5, allowed_for=False), runs),
-        )
-
-
 def power(runs):
     def steady(rng):
         size = sim.repeat_sample_size(sim.POLICY, 3)
@@ -134,14 +125,17 @@ def plans(runs):
         {"consistency": 0.95},
     ):
         plan = axcal.plan({"rubric": "builtin:groundedness"}, **options).to_dict()
-        got = sim.share(lambda rng, plan=plan: sim.certified(sim.as_planned(rng, plan)), runs)
+        got = sim.share(
+            lambda rng, plan=plan: sim.certified(sim.as_planned(rng, plan), share=attempt_share(1)),
+            runs,
+        )
         flags = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in options.items())
         sizes = plan["labels"], plan["sources"], plan["repeated"]
         row(f"`{flags}`" if flags else "none", *sizes, f"{plan['power']:.0%}", got)
 
 
 PARTS = {measure: partial(false_certificates, measure) for measure in sim.MEASURES} | {
-    part.__name__: part for part in (lopsided, picking, power, early, plans)
+    part.__name__: part for part in (lopsided, power, early, plans)
 }
 
 

@@ -16,7 +16,6 @@ import axcal
 from axcal.core.policy import LEVELS, Thresholds
 from axcal.decision.decide import decide
 from axcal.decision.forecast import label_outlook
-from axcal.decision.levels import reaches
 from axcal.measuring.observations import ERROR, FAIL, PASS
 from axcal.stats.power import rate_clears
 
@@ -106,7 +105,7 @@ def candidates(runs):
     def event(rng, allowed_for):
         policy = sim.only("tpr", looks="any")
         judges = (sim.on_the_line(rng, "tpr", SINGLE, 0, 0.5) for _ in range(5))
-        return any(sim.ever_certified(judge, "tpr", policy, allowed_for) for judge in judges)
+        return any(sim.ever_certified(judge, "tpr", policy, 1 / allowed_for) for judge in judges)
 
     table("Best of 5 judges at any look", "Without the correction")
     row(*(sim.share(partial(event, allowed_for=count), runs) for count in (5, 1)))
@@ -159,17 +158,6 @@ def raters(runs):
         ("Right 95% of the time", "200", partial(certified, labels=200, tpr=0.95, tnr=0.95), 2),
     ):
         row(name, labels, sim.share(event, runs // (2 * share)))
-
-
-def affordable(runs):
-    def event(rng, labels, defects):
-        evidence = sim.labelled(rng, np.arange(labels), 0.9, 0.9, defects=defects)
-        return reaches(decide("c", evidence, sim.POLICY).level, "basic")
-
-    table("Labels", "Defective", "A 0.9/0.9 judge earns basic")
-    for labels, defects in ((100, 0.3), (150, 0.15)):
-        found = sim.share(partial(event, labels=labels, defects=defects), 4 * runs)
-        row(labels, f"{defects:.0%}", found)
 
 
 def until_decided(runs):
@@ -311,7 +299,6 @@ PARTS = (
     lopsided,
     candidates,
     raters,
-    affordable,
     until_decided,
     false_rejections,
     advice,

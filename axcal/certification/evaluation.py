@@ -156,9 +156,7 @@ def _gaps(standing: Standing, run: JudgeRun, exposure: Exposure) -> Iterator[Gap
         yield held_in_code(run.name, listed)
     policy, planned = account.project.config.policy.of(id), run.planned_observations(id)
     unseen = any(account.groups[key] not in exposure.groups for key in standing.counted)
-    if not unseen or (
-        standing.spent and too_few_labels(planned, policy, attempt_share(1))
-    ):
+    if not unseen or (standing.spent and too_few_labels(planned, policy, attempt_share(1))):
         yield Gap.spent(opened=not standing.spent)
     elif shortfall := large_groups_shortfall(account.data, id):
         yield shortfall.gap

@@ -1,7 +1,7 @@
 """What counts as another attempt, and what `verify` says of the runs around a certificate."""
 
 import pytest
-from support.gate import NEVER, project, said, shops
+from support.gate import NEVER, project, shops
 from support.projects import RUBRIC
 
 import axcal

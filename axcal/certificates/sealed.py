@@ -1,0 +1,55 @@
+"""People's labels on the sealed items, which stand in wherever a verdict on one would be shown."""
+
+from contextlib import suppress
+
+from axcal.certificates.certifying import account_of
+from axcal.certificates.ledger import Ledger
+from axcal.certification.uses import ItemList, Use, letter_of
+from axcal.core.errors import InputError
+from axcal.core.items import Item
+from axcal.core.notes import Note
+from axcal.core.verdicts import Truth, Verdict
+from axcal.project.entries import items_by_entry
+from axcal.project.keys import key_of_item
+from axcal.project.loading import Project
+
+
+class SealedLabels:
+    """They come from the ledger, so the project's data need not be at hand."""
+
+    def __init__(self, project: Project):
+        self._rubric, ledger = project.rubric, Ledger(project)
+        lines = ledger.uses
+        if not lines:  # An earlier release did not list its items.
+            with suppress(InputError):
+                lines = account_of(project).unwritten
+        keys = {line.id: line.keys.split() for line in lines if isinstance(line, ItemList)}
+        uses = sorted((line for line in lines if isinstance(line, Use)), key=lambda use: use.at)
+        self._labels: dict[str, dict[str, Truth]] = {}
+        opened = set()
+        for use in uses:
+            labels = self._by_letter(use.criterion)
+            for key, letter, side in zip(
+                keys.get(use.items, ()), use.truths, use.sides, strict=False
+            ):
+                if side in "oO":
+                    opened.add(key)
+                elif letter in labels:
+                    self._labels.setdefault(key, {})[use.criterion] = labels[letter]
+        for key in opened:
+            self._labels.pop(key, None)
+
+    def stand_ins(self, item: Item) -> dict[str, Verdict]:
+        """By question, what to show in place of the judge's verdict. Empty for most items."""
+        found = {}
+        for part in items_by_entry(self._rubric, [item]) if self._labels else ():
+            entry = f"/{part.checklist[0].id}" if part.whole else ""
+            for id, label in self._labels.get(key_of_item(part), {}).items():
+                found[id + entry] = Verdict(label, reason=str(Note("sealed_row")))
+        return found
+
+    def _by_letter(self, criterion: str) -> dict[str, Truth]:
+        if criterion not in self._rubric.ids:
+            return {}
+        scale = self._rubric[criterion].scale
+        return {letter_of(label, scale): label for label in (*scale.labels, "skip")}
