@@ -11,10 +11,12 @@ from axcal.project.loading import ConfigSource, load_project
 from axcal.report.results.calibrate import CalibrateResult
 from axcal.running.runner import run_sync
 from axcal.tuning.calibration import (
+    JudgeCalibration,
     open_data,
     run_calibration,
     summarise,
     tuning_suite,
+    with_descriptions,
 )
 from axcal.tuning.rewording import Rewordings, accept_suggestion, suggest_wording, suggesting_model
 from axcal.tuning.rubric_edits import check_next_version
@@ -43,7 +45,7 @@ def calibrate(
     Args:
         config: `axcal.yaml`, its folder, or a mapping of the same keys.
         judge: Only this judge, and its criteria.
-        suggest: Have a model propose tighter conditions, and measure each proposal.
+        suggest: Have a model describe each pattern and propose tighter conditions; measure those.
         model: That model, if the config's `models` has several.
         accept: The number of a proposal to write as the rubric's next version.
         output: A new file for that version.
@@ -73,17 +75,22 @@ def calibrate(
     for run in runs:
         run.judge.prepare()
 
+    judges: dict[str, JudgeCalibration] = {}
+
     async def work() -> Rewordings | None:
         async with runner:
             await run_calibration(project, runs, runner, fresh=fresh)
             record_showing(account, names, compares=suggest)
+            for run in runs:
+                own = summarise(run, runner.spent[run.name], account)
+                judges[run.name] = await with_descriptions(own, adviser, runner) if adviser else own
             return await suggest_wording(project, data, runs, adviser, runner) if adviser else None
 
     found = run_sync(work())
     if found and accept is not None and output is not None:
         found = accept_suggestion(project, found, accept, Path(output))
     return CalibrateResult(
-        judges={run.name: summarise(run, runner.spent[run.name]) for run in runs},
+        judges=judges,
         rewordings=found,
         _runs=runs,
         _project=project,

@@ -1,5 +1,6 @@
 """`axcal certify`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -8,6 +9,8 @@ from pathlib import Path
 from axcal.certificates.certifying import Certification, cost_of_unsealing
 from axcal.certificates.signing import signer
 from axcal.certificates.summary import summarise_run
+from axcal.certification.slicing import check_columns
+from axcal.core.text import several
 from axcal.formats.tables.reading import TableSource
 from axcal.generation.authoring import Authoring
 from axcal.generation.variants import notes_on_recipes
@@ -27,6 +30,7 @@ def certify(
     config: ConfigSource = ".",
     *,
     judge: str | None = None,
+    by: str | Sequence[str] | None = None,
     dry_run: bool = False,
     fresh: bool = False,
     unseal: bool = False,
@@ -47,6 +51,7 @@ def certify(
     Args:
         config: `axcal.yaml`, its folder, or a mapping of the same keys.
         judge: Only this judge, and its criteria.
+        by: Columns of the items. Give TPR and TNR for each of their values.
         dry_run: Count the calls, and the misses that each check allows; make no call.
         fresh: Ask again for verdicts that are stored.
         unseal: Show the verdict on every item. That opens them all, so a judge that is changed
@@ -85,6 +90,7 @@ def certify(
             own_notes += authored.notes
     certification = plan(project)
     evaluation, forecasts = certification.evaluation, certification.forecasts
+    check_columns("--by", several(by), evaluation.data.pool or evaluation.data.certification.real)
     cost = [cost_of_unsealing(evaluation.account)] if unseal else []
     if dry_run:
         notes = [*cost, *certification.notes, *evaluation.warnings, *evaluation.notes]
@@ -104,7 +110,8 @@ def certify(
         if finding.criterion in ids
     ]
     lint = replace(lint, findings=measured + lint.findings)
-    summary = summarise_run(issuer, ids, lint, [*cost, *certification.notes, *own_notes])
+    notes = [*cost, *certification.notes, *own_notes]
+    summary = summarise_run(issuer, ids, lint, notes, several(by))
     record, report = write_record(issuer, summary)
     return CertifyResult(
         **vars(summary),

@@ -1,17 +1,20 @@
 """`axcal tune`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
+from os import PathLike
+from pathlib import Path
 
 from axcal.certificates.certifying import account_of
 from axcal.core.errors import InputError
 from axcal.core.text import several
 from axcal.formats.tables.reading import TableSource
 from axcal.project.loading import ConfigSource, load_project
+from axcal.report.html.page import check_report, write_page
 from axcal.report.results.tune import TuneResult
 from axcal.running.runner import run_sync
 from axcal.tuning.calibration import open_data
-from axcal.tuning.teaching import EXAMPLE_TOKENS
 from axcal.tuning.tuner import Tuner, choose_judges
 
 
@@ -22,7 +25,8 @@ def tune(
     method: str | Sequence[str] | None = None,
     apply: bool = False,
     model: str | None = None,
-    example_tokens: int = EXAMPLE_TOKENS,
+    example_tokens: int | None = None,
+    report: str | PathLike[str] | None = None,
     dry_run: bool = False,
     fresh: bool = False,
     max_calls: int | None = None,
@@ -37,12 +41,13 @@ def tune(
     Args:
         config: `axcal.yaml`, its folder, or a mapping of the same keys.
         judge: Only this judge, and its criteria.
-        method: Try only these: `examples`, `guidance` or `both` for an LLM judge, `threshold` for
-            one that gives scores, and `stack` or `cascade` for those kinds.
+        method: Try just these, even if the judge looks good: `guidance`, `examples` or `both` for
+            an LLM judge, `threshold` for one that gives scores, `stack` or `cascade` for those.
         apply: Set `tuned: true` in the config's file.
         model: The one of the config's `models` that writes guidance. By default it is the only
             one, or else the judge's own.
-        example_tokens: The most that examples add to a prompt.
+        example_tokens: The most that examples add to a prompt; by default room for five.
+        report: A file for an HTML page of what was learned.
         dry_run: Count the most that it would spend; make no call.
         fresh: Ask again for verdicts that are stored.
         max_calls: Stop after this many calls, retries included.
@@ -56,6 +61,8 @@ def tune(
     project, methods = load(), several(method)
     if apply and isinstance(config, Mapping):
         raise InputError("`apply` edits a config file; in a mapping, set `tuned: True` yourself")
+    if report:
+        check_report(Path(report), *project.files)
     names, account = choose_judges(project, judge, methods), account_of(project)
     data = open_data(account)
     if model is None and len(project.config.models) == 1:
@@ -71,6 +78,10 @@ def tune(
     )
     judges = run_sync(tuner.estimate(names) if dry_run else tuner.tune(names, apply=apply))
     models = {name: spend for name, spend in tuner.runner.spent.items() if name not in judges}
-    return TuneResult(
+    result = TuneResult(
         judges=judges, models=models, notes=data.notes, dry_run=dry_run, _project=project
     )
+    if report and not dry_run:
+        write_page(result._page(), Path(report))
+        result = replace(result, report=str(report))
+    return result

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from axcal.certificates.certificate import Attempts
+from axcal.certification.patterns import MistakePattern
 from axcal.certification.results import BestJudge, CriterionResult
 from axcal.core.findings import Lint
 from axcal.core.notes import Note
@@ -30,7 +31,8 @@ class Quotes:
 class JudgeResult:
     """`status` is that of the judge's worst criterion, and so is `level`.
 
-    `certificate` is the file that it earned, for the criteria that it passed.
+    `certificate` is the file that it earned, for the criteria that it passed. `patterns` are
+    in its mistakes on the open items.
     """
 
     status: Status
@@ -51,6 +53,7 @@ class JudgeResult:
     warnings: list[Note] = field(default_factory=list)
     criteria: dict[str, CriterionResult]
     checks: list[Check]
+    patterns: list[MistakePattern] = field(default_factory=list)
 
     def checks_of(self, criterion: str) -> list[Check]:
         return [check for check in self.checks if check.criterion == criterion]

@@ -1,5 +1,6 @@
 """Sums a certification up, from its runs and the certificates that they earned."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,6 +11,7 @@ from axcal.certificates.results import CertifySummary, DataSummary, JudgeResult,
 from axcal.certificates.warnings import config_warnings, older_versions
 from axcal.certification.evaluation import Evaluation
 from axcal.certification.modes import worst_modes
+from axcal.certification.patterns import find_patterns
 from axcal.certification.results import (
     BestJudge,
     CriterionResult,
@@ -18,12 +20,16 @@ from axcal.certification.results import (
     HumanAgreement,
     RiskTaken,
 )
+from axcal.certification.slicing import Slicer
 from axcal.core.findings import Lint
 from axcal.core.notes import Note
+from axcal.core.policy import Policy
 from axcal.decision.levels import STATUSES, lowest
+from axcal.formats.tables.cells import name_key
 from axcal.measuring.metrics import Metrics
 from axcal.measuring.observations import Observations, code_of
 from axcal.measuring.raters import low_agreement
+from axcal.measuring.slices import measure_slices
 from axcal.stats.consistency import Repeats, study_repeats
 from axcal.stats.paired import paired_difference
 from axcal.stats.raters import Ratings, krippendorff_alpha
@@ -32,8 +38,9 @@ _MOST_FLIPS = 50
 
 
 def summarise_run(
-    issuer: Issuer, criteria: list[str], lint: Lint, notes: list[Note]
+    issuer: Issuer, criteria: list[str], lint: Lint, notes: list[Note], by: Sequence[str] = ()
 ) -> CertifySummary:
+    """`by` are the columns to give slices of, beside the policy's."""
     evaluation, suite = issuer.evaluation, issuer.evaluation.suite
     best = {id: _best(issuer, id) for id in criteria}
     return CertifySummary(
@@ -41,7 +48,7 @@ def summarise_run(
         level=lowest(outcome.level for outcome in best.values()),
         rubric=issuer.project.rubric.info,
         criteria=best,
-        judges={name: _judge(issuer, name) for name in issuer.assessments},
+        judges={name: _judge(issuer, name, by) for name in issuer.assessments},
         data=DataSummary(
             items=len(suite.items),
             planted=sum(item.edit is not None for item in suite.items),
@@ -82,10 +89,17 @@ def _best(issuer: Issuer, id: str) -> BestJudge:
     )
 
 
-def _judge(issuer: Issuer, name: str) -> JudgeResult:
+def _judge(issuer: Issuer, name: str, by: Sequence[str]) -> JudgeResult:
     assessment = issuer.assessments[name]
     run, shown = assessment.run, issuer.shown[name]
     quotes = [v.evidence_found for a in run.answers.values() for v in a.verdicts.values()]
+    slicers = {
+        id: Slicer(decision.observations, id, run, assessment.open_run)
+        for id, decision in assessment.decisions.items()
+    }
+    criteria = {id: _criterion(issuer, name, id, slicers[id], by) for id in slicers}
+    # Under `--unseal` the sealed items are shown too, and the open run's suite has them all.
+    groups, labels = assessment.open_run.suite.groups, issuer.evaluation.data.labels
     return JudgeResult(
         status=assessment.status,
         level=lowest(decision.level for decision in assessment.decisions.values()),
@@ -103,22 +117,40 @@ def _judge(issuer: Issuer, name: str) -> JudgeResult:
         commonest_error=run.commonest_error(shown),
         attempts=issuer.attempts(name),
         warnings=[
+            *_slice_warnings(issuer.project.config.policy, criteria, slicers),
             *(Note("has_fallen", fall=fall) for fall in issuer.falls[name]),
             *config_warnings(issuer.project, issuer.bindings[name], list(assessment.decisions)),
             *older_versions(issuer.project, name, run.versions),
         ],
-        criteria={id: _criterion(issuer, name, id) for id in assessment.decisions},
+        criteria=criteria,
         checks=[check for d in assessment.decisions.values() for check in d.checks],
+        patterns=find_patterns(shown, groups, issuer.project.rubric, labels),
     )
 
 
-def _criterion(issuer: Issuer, name: str, id: str) -> CriterionResult:
+def _slice_warnings(
+    policy: Policy, criteria: Mapping[str, CriterionResult], slicers: Mapping[str, Slicer]
+) -> Iterator[Note]:
+    for id, found in criteria.items():
+        columns, worst = policy.of(id).slices or (), found.worst_slice
+        notes = list(slicers[id].unchecked(columns))
+        if worst and name_key(worst.by) not in map(name_key, columns):
+            notes.insert(0, worst.note)
+        yield from (Note("about", subject=id, note=n) if len(criteria) > 1 else n for n in notes)
+
+
+def _criterion(
+    issuer: Issuer, name: str, id: str, slicer: Slicer, by: Sequence[str]
+) -> CriterionResult:
     project, assessment = issuer.project, issuer.assessments[name]
     decision, run = assessment.decisions[id], assessment.run
     table = decision.observations
     repeats, items = _repeats(table), table.item[table.each_item]
     shown = {row.case.item: row.item.id for row in issuer.shown[name] if row.criterion == id}
     flipped = [shown[items[row]] for row in repeats.flipped if items[row] in shown]
+    policy = decision.thresholds
+    columns = {name_key(column): column for column in (*by, *(policy.slices or ()))}.values()
+    metrics = Metrics(table, policy.confidence, policy.anytime)
     return CriterionResult(
         status=decision.status,
         level=decision.level,
@@ -142,6 +174,12 @@ def _criterion(issuer: Issuer, name: str, id: str) -> CriterionResult:
         ),
         attempt=_risk_taken(issuer, name, id),
         modes=worst_modes(table, [row for row in issuer.shown[name] if row.criterion == id]),
+        slices=[
+            found
+            for column, names in slicer.names(columns).items()
+            for found in measure_slices(metrics, column, names)
+        ],
+        worst_slice=slicer.worst(),
     )
 
 

@@ -14,6 +14,7 @@ from axcal.certification.evidence import held_in_code, large_groups_shortfall
 from axcal.certification.examination import Assessment, Cutoffs, Examination
 from axcal.certification.judge_run import JudgeRun, new_judge_run
 from axcal.certification.results import Forecast
+from axcal.certification.slicing import check_columns
 from axcal.core.errors import InputError
 from axcal.core.notes import Note
 from axcal.core.policy import attempt_share
@@ -86,7 +87,8 @@ def plan_evaluation(
 ) -> Evaluation:
     """Plant the variants, and schedule the calls of each judge in `cutoffs`."""
     project, data = account.project, account.data
-    sample = data.certification
+    sample, columns = data.certification, sorted(project.config.policy.sliced_columns)
+    check_columns(project.document.where("policy", "slices"), columns, data.pool or sample.real)
     planted = plant_in(project, sample, project.config.seed)
     suite = build_suite(project, sample, planted, data.labels)
     check_waivers(project, sample)

@@ -11,6 +11,7 @@ from axcal.certification.attempts import Attempt, Standing
 from axcal.certification.evidence import with_first_labels
 from axcal.certification.judge_run import JudgeRun, collect_answers, tuned_thresholds
 from axcal.certification.results import Forecast
+from axcal.certification.slicing import Slicer
 from axcal.certification.uses import ItemList, Use
 from axcal.core.notes import Note
 from axcal.core.policy import ATTEMPT_SHARES, LEVELS, Level, attempt_share
@@ -218,6 +219,8 @@ class Examination:
             table = with_first_labels(table, run.suite.keys, first)
             again = project.command("review", "--pick", "second-look")
             remarks.append(Note("first_labels_stay", edits=first, command=again))
+        if columns := project.config.policy.of(id).slices:
+            table = replace(table, slices=Slicer(table, id, run, self.open_run).names(columns))
         not_counted = standing.left_out | self.exposed
         if project.config.tuning:
             not_counted |= self.account.open_groups | {i.group for i in data.set_apart.items}

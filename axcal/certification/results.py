@@ -9,6 +9,7 @@ from axcal.core.results import INLINE
 from axcal.core.verdicts import Outcome, Truth
 from axcal.decision.allowance import Allowance
 from axcal.decision.levels import Basis, NextLevel, Status
+from axcal.measuring.slices import SliceRates, WorstSlice
 from axcal.running.budget import Spend
 from axcal.stats.consistency import Settling
 from axcal.stats.rate import Confusion, Rate
@@ -107,7 +108,8 @@ class CriterionResult:
     """One judge on one criterion. `threshold` cuts its scores, if it gives any.
 
     `level` is the highest shown on human labels, whatever the policy asked, and `basis` is what the
-    status rests on. `command` is the one to run next.
+    status rests on. `command` is the one to run next. `slices` are of the columns that were asked
+    for, and `worst_slice` is of any column.
     """
 
     status: Status
@@ -125,6 +127,8 @@ class CriterionResult:
     repeats: Flips
     modes: list[ModeResult] = field(default_factory=list)
     attempt: RiskTaken | None = None
+    slices: list[SliceRates] = field(default_factory=list)
+    worst_slice: WorstSlice | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -27,6 +27,7 @@ unseal_option = click.option(
 @click.command
 @config_argument
 @judge_option
+@click.option("--by", multiple=True, metavar="COL", help="Also measure each slice of this column.")
 @dry_run_option
 @fresh_option
 @unseal_option

@@ -199,7 +199,7 @@ _METHODS = ("examples", "guidance", "both", "threshold", "stack", "cascade")
     "--method",
     type=click.Choice(_METHODS),
     multiple=True,
-    help="Try only this; by default all that apply. Repeats.",
+    help="Try just this; by default the cheapest first, until one is enough. Repeats.",
 )
 @click.option("--apply", is_flag=True, help="Set `tuned: true` in the config.")
 @click.option("--model", metavar="NAME", help="The one of `models` that writes guidance.")
@@ -207,8 +207,9 @@ _METHODS = ("examples", "guidance", "both", "threshold", "stack", "cascade")
     "--example-tokens",
     type=click.IntRange(1),
     metavar="N",
-    help="The most that examples add to a prompt; by default 6,000.",
+    help="The most that examples add to a prompt; by default room for five.",
 )
+@click.option("--report", type=PATH, metavar="FILE", help="Write an HTML report here.")
 @dry_run_option
 @fresh_option
 @cap_options
@@ -218,8 +219,7 @@ def tune(as_json: bool, **options: Any) -> None:
 
     It never sees a certification item, and keeps the judge as it is when nothing helps.
     """
-    given = {name: value for name, value in options.items() if value is not None}
-    finish(axcal.tune(**given), as_json)
+    finish(axcal.tune(**options), as_json)
 
 
 @click.command

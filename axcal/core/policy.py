@@ -12,6 +12,7 @@ from pydantic import (
 )
 
 from axcal.core.settings import Settings
+from axcal.core.text import several
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Level: TypeAlias = Literal["basic", "standard", "strict"]
@@ -94,6 +95,11 @@ class Thresholds(Settings):
         default="required",
         description="With `optional`, planted defects alone can earn a provisional certificate.",
     )
+    slices: tuple[str, ...] | None = Field(
+        default=None,
+        description="Columns of the items. A judge whose TPR or TNR is clearly below the threshold "
+        "for any value of one is rejected.",
+    )
     valid_days: float = Field(default=90, gt=0, le=36500, description="Life of a certificate.")
 
     @field_validator("looks", mode="wrap")
@@ -103,6 +109,11 @@ class Thresholds(Settings):
             return check(value)
         except ValidationError:
             raise ValueError(f"give a whole number from 1 to 1000, or any; not {value!r}") from None
+
+    @field_validator("slices", mode="wrap")
+    @classmethod
+    def _in_one_form(cls, value: Any, check: ValidatorFunctionWrapHandler) -> Any:
+        return tuple(sorted(set(check(several(value))))) or None
 
     @model_validator(mode="after")
     def _follow_the_level(self) -> Self:
@@ -154,6 +165,11 @@ class Policy(Thresholds):
                         "write criteria: {ID: {min_tpr: 0.9}}"
                     )
         return data
+
+    @property
+    def sliced_columns(self) -> set[str]:
+        """Those that any criterion's `slices` names."""
+        return {column for part in (self, *self.criteria.values()) for column in part.slices or ()}
 
     def of(self, criterion: str) -> Thresholds:
         given = {

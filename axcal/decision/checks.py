@@ -39,6 +39,9 @@ _WORDS = {
     "padded": ("padded copies", "padded copies that do not win"),
     "order": ("order consistency", "pairs with the same verdict in both orders"),
     "self_preference": ("self-preference", "its own model's wins, less those by the labels"),
+    "slice_tpr": ("TPR", "defective responses caught"),
+    "slice_tnr": ("TNR", "good responses accepted"),
+    "slice_accuracy": ("accuracy", "responses judged right"),
 }
 _ONLY_ON_LABELS = ("leniency", "spread", "shorter", "order", "self_preference")
 _ON_A_SCALE = {"closeness": "accuracy", "weighted_kappa": "kappa"}
@@ -49,8 +52,8 @@ class Check(Rate):
     """A measure held against its threshold, on one-sided bounds at `confidence`.
 
     A `required` check must pass, and a `veto` must not fail. A `reported` one has no threshold,
-    so it stays undecided and decides nothing. `subject` names the degradation or the class, where
-    the check is about a single one. `n` counts items (replies, for the error rate); `errors` and
+    so it stays undecided and decides nothing. `subject` names the degradation, class or slice,
+    if it is about a single one. `n` counts items (replies, for the error rate); `errors` and
     `wrong_skips` are among them, and count as wrong. `reason` says why a value is undefined or
     was not measured.
     """
@@ -76,6 +79,8 @@ class Check(Rate):
     def title(self) -> str:
         """A short name for people, such as `TNR on good sources`."""
         title = _WORDS[self.name][0]
+        if self.name.startswith("slice_"):
+            return f"{title} where {self.subject}"
         if self.subject:
             return f"{title}: {self.subject}"
         if self.evidence == "raters":

@@ -245,8 +245,10 @@ def decide(
         """`basis` is the kind of evidence that the certificate would rest on."""
         specs = specs_for(observations, thresholds, basis)
         vetoes, checks = sum(spec.shares_risk for spec in specs), []
+        slices = sum(spec.is_of_a_slice for spec in specs)
         for spec in specs:
-            risk = thresholds.risk(1 / vetoes if spec.shares_risk else terms.share)
+            share = 1 / slices if spec.is_of_a_slice else terms.share
+            risk = thresholds.risk(1 / vetoes if spec.shares_risk else share)
             metrics = Metrics(observations, 1 - risk, thresholds.anytime)
             checks.append(measure(criterion, spec, metrics))
         missing = [*gaps, *find_gaps(observations, specs, thresholds, basis, tied)]

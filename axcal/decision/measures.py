@@ -93,7 +93,7 @@ def _rate(spec: CheckSpec, metrics: Metrics) -> Rate:
         "consistency": metrics.consistency,
         "error_rate": metrics.error_rate,
     }
-    return named.get(spec.name, metrics.share_right)(spec.rows)
+    return named.get(spec.name.removeprefix("slice_"), metrics.share_right)(spec.rows)
 
 
 def _outcome(spec: CheckSpec, rate: Rate, anytime: bool) -> CheckOutcome:

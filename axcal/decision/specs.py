@@ -11,6 +11,7 @@ from axcal.decision.checks import CheckRole, EvidenceKind
 from axcal.decision.levels import Basis
 from axcal.measuring.observations import FAIL, NOT_RUN, PASS, Observations, Rows, skip_code
 from axcal.measuring.raters import LEAST_KAPPA
+from axcal.measuring.slices import slices_of
 
 MEASURES = ("tpr", "tnr", "accuracy", "kappa", "closeness", "weighted_kappa")
 """The checks on labelled responses that a level sets."""
@@ -38,7 +39,12 @@ class CheckSpec:
     def shares_risk(self) -> bool:
         """Vetoes are many, so they share one risk. Labels keep their full power to reject."""
         on_labels = self.name in (*MEASURES, "examples") and self.evidence != "planted"
-        return self.role == "veto" and not on_labels
+        return self.role == "veto" and not on_labels and not self.is_of_a_slice
+
+    @property
+    def is_of_a_slice(self) -> bool:
+        """These share a risk of their own, so that asking for them weakens no other veto."""
+        return self.name.startswith("slice_")
 
 
 def bases(observations: Observations, thresholds: Thresholds) -> list[Basis]:
@@ -66,6 +72,7 @@ def specs_for(
         *(_on_a_scale if observations.scale.ordered else _planted)(observations, thresholds, basis),
         *_replies(observations, thresholds),
         *_vetoes(observations, thresholds),
+        *_slices(observations, thresholds),
     ]
     return [
         replace(spec, role=role, threshold=None if role == "reported" else spec.threshold)
@@ -222,6 +229,14 @@ def _replies(observations: Observations, thresholds: Thresholds) -> Iterator[Che
     if len(repeated) or observations.deterministic:
         yield CheckSpec("consistency", "all", "required", thresholds.min_consistency, repeated)
     yield CheckSpec("error_rate", "all", "required", thresholds.max_error_rate, items)
+
+
+def _slices(observations: Observations, thresholds: Thresholds) -> Iterator[CheckSpec]:
+    origin: EvidenceKind = "human" if len(observations.rows("human")) else "program"
+    for column, names in observations.slices.items():
+        for measure, name, rows in slices_of(observations, names):
+            floor = getattr(thresholds, f"min_{measure}")
+            yield CheckSpec(f"slice_{measure}", origin, "veto", floor, rows, f"{column} is {name}")
 
 
 def _vetoes(observations: Observations, thresholds: Thresholds) -> Iterator[CheckSpec]:

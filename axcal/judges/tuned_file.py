@@ -15,11 +15,12 @@ from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.settings import Settings
 from axcal.core.verdicts import Truth
-from axcal.formats.documents import Document, read_document
-from axcal.formats.limits import check_format
+from axcal.formats.documents import Document, parse_document
+from axcal.formats.files import read_text
+from axcal.formats.limits import WHOLE_BYTES, check_format
 from axcal.formats.transcripts.reading import read_content
 
-FORMAT = 1
+FORMAT = 2
 
 Input: TypeAlias = Literal["score", "log_odds"]
 
@@ -96,13 +97,17 @@ class Band(Settings):
 
 
 class Learned(_Editable):
-    """What was learned for one criterion."""
+    """What was learned for one criterion.
+
+    The `form` of its examples is that of axcal's own prompt, or of the judge's `prompt`.
+    """
 
     threshold: float | None = None
     regression: Regression | None = None
     bands: dict[str, Band] = Field(default_factory=dict)
     guidance: str = ""
     examples: tuple[StoredExample, ...] = ()
+    form: Literal["tagged", "prompt"] = "tagged"
 
 
 class Figures(Settings):
@@ -135,6 +140,12 @@ class TunedFile(Settings):
     learned_from: tuple[str, ...]
     written: str
     checksum: str
+
+    @field_validator("learned_from", mode="before")
+    @classmethod
+    def _from_one_text(cls, hashes: Any) -> Any:
+        """As a list, a large one would be slow to read, and over the limit for a YAML file."""
+        return hashes.split() if isinstance(hashes, str) else hashes
 
     @field_validator("checksum")
     @classmethod
@@ -189,15 +200,18 @@ class TunedLocation:
         if not self.path.exists():
             raise self.refusal(f"has `tuned: true`, but tuned/{self.name}.yaml is missing")
         try:
-            document = read_document(self.path)
-            if isinstance(document.data, Mapping):
-                check_format(document.where("format"), document.data.get("format"), FORMAT)
-            return document.parse(TunedFile)
+            return self.parse(read_text(self.path, limit=WHOLE_BYTES))
         except InputError as error:
             raise InputError(
                 f"the tuned file of judge {self.name!r} is unusable: {error}. Fix or restore "
                 f"tuned/{self.name}.yaml, or delete it and run `{self._command}`"
             ) from None
+
+    def parse(self, text: str) -> TunedFile:
+        document = parse_document(text, self.path.name, self.path.absolute().parent)
+        if isinstance(document.data, Mapping):
+            check_format(document.where("format"), document.data.get("format"), FORMAT)
+        return document.parse(TunedFile)
 
     def refusal(self, problem: str) -> InputError:
         where = self.config.where("judges", self.name)

@@ -1,7 +1,7 @@
 """One judge's verdicts on one criterion, beside the truth: the table that every metric reads."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self, TypeAlias
 
@@ -84,6 +84,7 @@ class Observations:
         both_orders: For pairs, whether the judge was shown both.
         tolerance: On a scale, how many steps from the truth a verdict is still right.
         deterministic: Whether the judge gives the same verdict every time by construction.
+        slices: For each column of the policy's `slices`, the slice of each row.
     """
 
     scale: Scale = PASS_FAIL
@@ -102,6 +103,7 @@ class Observations:
     both_orders: bool = True
     tolerance: int = 0
     deterministic: bool = False
+    slices: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @classmethod
     def of_real_items(cls, scale: Scale, truth: Codes, verdicts: Codes, group: Codes) -> Self:

@@ -15,13 +15,14 @@ from axcal.core.settings import Settings
 from axcal.core.text import listing
 from axcal.formats.items import ItemSet
 from axcal.formats.labels import Labels
+from axcal.formats.tables.cells import cell_text, name_key
 from axcal.project.loading import Project
 
 Tables: TypeAlias = Mapping[str, ItemSet | Labels]
 
 
 class TableDigest(Settings):
-    """All in a table that can bear on a decision. Order and metadata cannot."""
+    """All in a table that can bear on a decision. Order cannot, nor metadata but for slices."""
 
     digest: str
     rows: int
@@ -56,11 +57,12 @@ def read_source(project: Project, key: str) -> ItemSet | Labels:
 
 def digests_of(project: Project, tables: Tables) -> dict[str, TableDigest]:
     digests, labels = {}, tables.get("labels")
+    sliced = {name_key(column) for column in project.config.policy.sliced_columns}
     for key, table in tables.items():
         evidence = None
         if isinstance(table, ItemSet):
             # A stored variant's metadata says who wrote and vetted it.
-            items = [i if key == "variants" else replace(i, metadata={}) for i in table.items]
+            items = [i if key == "variants" else _with_only(sliced, i) for i in table.items]
             rows = [digest(item.to_dict()) for item in items]
             if key in ("labelled", "tuning") and (labels or "labels" not in project.sources):
                 named = _named(labels if isinstance(labels, list) else [], items)
@@ -76,6 +78,11 @@ def digests_of(project: Project, tables: Tables) -> dict[str, TableDigest]:
             evidence=evidence,
         )
     return digests
+
+
+def _with_only(columns: set[str], item: Item) -> Item:
+    cells = ((name_key(name), cell) for name, cell in item.metadata.items() if columns)
+    return replace(item, metadata={key: cell_text(cell) for key, cell in cells if key in columns})
 
 
 def _named(labels: list[Label], items: Iterable[Item]) -> set[str]:

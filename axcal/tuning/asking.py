@@ -1,4 +1,4 @@
-"""Asking a model for a list of proposals, such as tighter conditions."""
+"""Asking a model about a judge's mistakes: what they share, and for tighter conditions."""
 
 import json
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from axcal.certification.judge_run import JudgedItem
+from axcal.certification.patterns import MistakePattern
 from axcal.core.findings import CONDITIONS
 from axcal.core.rubric import Criterion
 from axcal.core.text import in_turn, shorten
@@ -15,6 +16,7 @@ from axcal.models.base import Ask, ChatModel, section
 _PROPOSALS = 2
 _EXAMPLES = 8
 _FIELD_CHARACTERS = 2000
+_SENTENCE_CHARACTERS = 240
 
 _TIGHTEN = f"""\
 A judge applied a criterion to responses, and in the cases shown its verdict was not the true one. \
@@ -22,6 +24,26 @@ Propose up to {_PROPOSALS} different rewordings of the criterion's conditions th
 to the true verdicts. Keep the criterion's meaning. State general rules that a reader can check; \
 never quote a case or its names and figures. Repeat a condition that needs no change, and say in \
 "why" what you changed."""
+
+
+_DESCRIBE = """\
+A judge got each of the cases shown wrong, and they belong to the pattern given. Say in one short \
+sentence what the cases have in common that misleads the judge. Quote no case."""
+
+
+async def described(
+    pattern: MistakePattern, rows: Sequence[JudgedItem], model: ChatModel, ask: Ask
+) -> MistakePattern:
+    """The pattern with the model's account of it, if that is usable."""
+
+    def read(entry: dict[str, str]) -> str | None:
+        return entry["sentence"] if len(entry["sentence"]) <= _SENTENCE_CHARACTERS else None
+
+    ids = set(pattern.items)
+    cases = [r for r in rows if r.criterion == pattern.criterion and r.item.id in ids and r.wrong]
+    shown = "\n\n".join([section("pattern", pattern.note), *map(_case, cases[:_EXAMPLES])])
+    found = await ask_for("descriptions", ("sentence",), read, _DESCRIBE, shown, model, ask)
+    return replace(pattern, description=found[0]) if found else pattern
 
 
 async def tighten(
@@ -43,7 +65,7 @@ async def tighten(
     return dict((found or [])[:_PROPOSALS])
 
 
-def case_fields(row: JudgedItem) -> dict[str, str]:
+def _case_fields(row: JudgedItem) -> dict[str, str]:
     """A judged item as a model is shown it, with each value as JSON."""
     told = row.to_dict()
     fields = row.item.content() | {
@@ -57,7 +79,7 @@ def case_fields(row: JudgedItem) -> dict[str, str]:
 
 
 def _case(row: JudgedItem) -> str:
-    lines = (f"{k}: {shorten(v, _FIELD_CHARACTERS)}" for k, v in case_fields(row).items())
+    lines = (f"{k}: {shorten(v, _FIELD_CHARACTERS)}" for k, v in _case_fields(row).items())
     return section("case", "\n".join(lines))
 
 

@@ -2,20 +2,23 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from axcal.certificates.freshness import reusable_since
 from axcal.certification.account import Account
 from axcal.certification.cases import Suite, build_suite, plant_in
 from axcal.certification.judge_run import JudgedItem, JudgeRun, collect_answers, tuned_thresholds
+from axcal.certification.patterns import MistakePattern, find_patterns
 from axcal.core.errors import InputError
 from axcal.core.results import INLINE, OPTIONAL
 from axcal.measuring.metrics import Metrics
 from axcal.measuring.observations import Observations, error_code
+from axcal.models.base import ChatModel
 from axcal.project.data import Data
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
 from axcal.running.runner import Runner
+from axcal.tuning.asking import described
 from axcal.tuning.confidence import ConfidenceReport, confidence_report
 
 _QUICK_CAP = 6
@@ -96,13 +99,21 @@ class JudgeCalibration:
 
     spend: Spend = field(metadata=INLINE)
     criteria: dict[str, dict[str, Tally]]
+    patterns: list[MistakePattern]
     thresholds: dict[str, float | None]
     disagreements: list[JudgedItem]
     flips: list[JudgedItem]
     confidence: dict[str, ConfidenceReport]
 
 
-def summarise(run: JudgeRun, spend: Spend) -> JudgeCalibration:
+async def with_descriptions(
+    found: JudgeCalibration, model: ChatModel, runner: Runner
+) -> JudgeCalibration:
+    asked = [await described(p, found.disagreements, model, runner.ask) for p in found.patterns]
+    return replace(found, patterns=asked)
+
+
+def summarise(run: JudgeRun, spend: Spend, account: Account) -> JudgeCalibration:
     rows = sorted(run.rows(), key=lambda row: row.item.edit is not None)
     kinds: dict[str, dict[str, list[JudgedItem]]] = {id: {} for id in run.schedule.cases}
     for row in rows:
@@ -112,6 +123,7 @@ def summarise(run: JudgeRun, spend: Spend) -> JudgeCalibration:
     return JudgeCalibration(
         spend=spend,
         criteria={id: {k: tally(tables[id], k) for k in kinds[id]} for id in kinds},
+        patterns=find_patterns(rows, run.suite.groups, account.project.rubric, account.data.labels),
         thresholds=run.thresholds,
         disagreements=[row for row in rows if row.wrong and not _is_excused(row, tables)],
         flips=[row for row in rows if row.flipped],

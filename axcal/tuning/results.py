@@ -1,7 +1,6 @@
 """What tuning found for one judge."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -9,24 +8,23 @@ from pathlib import Path
 import numpy as np
 
 from axcal.certificates.certifying import evaluation_of
+from axcal.certification.examination import Examination
 from axcal.certification.judge_run import JudgeRun
-from axcal.core.messages import as_text
+from axcal.certification.patterns import MistakePattern, find_patterns
 from axcal.core.notes import Note
-from axcal.core.results import INLINE
-from axcal.core.verdicts import Outcome, Truth
+from axcal.core.results import HIDDEN, INLINE
 from axcal.decision.forecast import pass_chance
 from axcal.judges.combined.cascade import MemberCost, cost_of, member_costs
-from axcal.judges.tuned_file import Figures, Measured, TunedFile
+from axcal.judges.tuned_file import Figures, Learned, Measured, TunedFile
 from axcal.measuring.metrics import Metrics
 from axcal.measuring.observations import SKIP
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
 from axcal.stats.rate import Rate
 from axcal.tuning.confidence import ConfidenceReport, confidence_report
-from axcal.tuning.search import Candidate, Search
+from axcal.tuning.doubts import SuspectLabel
+from axcal.tuning.search import Candidate, Search, Stop
 from axcal.tuning.training import Training
-
-_SURE = 0.9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,12 +33,16 @@ class CriterionTuning:
 
     `labels` says whose labels the figures rest on. `tried` has the figures of every method, and
     `untuned` those of the judge or of each member, of which `baseline` is the one to beat.
+    `fixed` items were wrong before and are right after, and `broken` ones the reverse.
     """
 
     labels: str
     baseline: str
     before: Figures
     after: Figures
+    fixed: list[str]
+    broken: list[str]
+    threshold_before: float | None
     untuned: dict[str, Figures]
     tried: dict[str, Figures]
     pass_chance: float | None
@@ -48,22 +50,10 @@ class CriterionTuning:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SuspectLabel:
-    """A label that every version of the judge disputes."""
-
-    id: str
-    criterion: str
-    label: Truth
-    verdict: Outcome
-    confidence: float | None
-    reason: str
-    response: str
-
-
-@dataclass(frozen=True, kw_only=True)
 class JudgeTuning:
     """`method` is None when nothing helped. `members` has a cascade's costs.
 
+    `stopped` says why some methods were not tried. `patterns` are in the untuned judge's mistakes.
     After a dry run, `spend` is the most that would be spent, and nothing is measured.
     """
 
@@ -71,6 +61,9 @@ class JudgeTuning:
     method: str | None = None
     file: Path | None = None
     applied: bool = False
+    stopped: Stop | None = None
+    patterns: list[MistakePattern] = field(default_factory=list)
+    learned: dict[str, Learned] = field(default_factory=dict, metadata=HIDDEN)
     criteria: dict[str, CriterionTuning] = field(default_factory=dict)
     members: list[MemberCost] = field(default_factory=list)
     suspect_labels: list[SuspectLabel] = field(default_factory=list)
@@ -83,33 +76,49 @@ def summarise(project: Project, search: Search, kept: Candidate | None) -> Judge
     name, final = training.name, kept.run if kept else baseline
     # Of the sealed items only the size and shape are used: none of it is judged.
     examination = evaluation_of(project, [name]).judges[name]
-    criteria = {}
-    for id in (id for id in training.cases if not training.shortage(id)):
-        of = partial(figures, training, id)
-        rows = [r for r in final.rows() if r.criterion == id and training.counts(id, r.case)]
-        roles = Counter(row.case.role for row in rows)
-        criteria[id] = CriterionTuning(
-            labels=roles.most_common(1)[0][0] if training.has_real_labels(id) else "planted",
-            baseline=baseline.name,
-            before=of(baseline),
-            after=of(final),
-            untuned={run.name: of(run) for run in search.baselines},
-            tried={candidate.method: of(candidate.run) for candidate in search.candidates},
-            pass_chance=pass_chance(
-                final.observations(id),
-                examination.run.planned_observations(id),
-                project.config.policy.of(id),
-                share=examination.share_ahead(id),
-            ),
-            confidence=confidence_report(final, rows),
-        )
+    measured = [id for id in training.cases if not training.shortage(id)]
+    criteria = {id: _criterion(project, search, final, examination, id) for id in measured}
     return JudgeTuning(
         spend=search.runner.spent[name],
         method=kept.method if kept else None,
         criteria=criteria,
         members=_members(search, kept) if kept else [],
-        suspect_labels=_suspects([baseline, *(c.run for c in search.candidates)], final),
+        suspect_labels=list(search.suspects.values()),
+        stopped=search.stopped,
+        patterns=find_patterns(
+            baseline.rows(), training.suite.groups, project.rubric, training.data.labels
+        ),
+        learned=kept.learned if kept else {},
         notes=search.notes,
+    )
+
+
+def _criterion(
+    project: Project, search: Search, final: JudgeRun, examination: Examination, id: str
+) -> CriterionTuning:
+    training, baseline = search.training, search.baseline
+    of = partial(figures, training, id)
+    rows = [r for r in final.rows() if r.criterion == id and training.counts(id, r.case)]
+    roles = Counter(row.case.role for row in rows)
+    was_wrong = {row.case.item for row in baseline.rows() if row.criterion == id and row.wrong}
+    changed = [row for row in rows if row.wrong != (row.case.item in was_wrong)]
+    return CriterionTuning(
+        labels=roles.most_common(1)[0][0] if training.has_real_labels(id) else "planted",
+        baseline=baseline.name,
+        before=of(baseline),
+        after=of(final),
+        fixed=[row.item.id for row in changed if not row.wrong],
+        broken=[row.item.id for row in changed if row.wrong],
+        threshold_before=baseline.thresholds[id],
+        untuned={run.name: of(run) for run in search.baselines},
+        tried={candidate.method: of(candidate.run) for candidate in search.candidates},
+        pass_chance=pass_chance(
+            final.observations(id),
+            examination.run.planned_observations(id),
+            project.config.policy.of(id),
+            share=examination.share_ahead(id),
+        ),
+        confidence=confidence_report(final, rows),
     )
 
 
@@ -151,27 +160,3 @@ def _members(search: Search, kept: Candidate) -> list[MemberCost]:
         replace(cost_of(cost.name, run.judge, list(run.answers.values())), share=cost.share)
         for cost, run in zip(costs, search.baselines, strict=False)
     ]
-
-
-def _suspects(runs: Sequence[JudgeRun], final: JudgeRun) -> list[SuspectLabel]:
-    """Surest first. A judge with no confidence must have been asked in more than one way."""
-    suspects = []
-    for row, *others in zip(final.rows(), *(run.rows() for run in runs), strict=True):
-        verdicts = [other.verdicts[0] for other in others]
-        outcomes = {verdict.outcome for verdict in verdicts}
-        if row.item.edit or len(outcomes) > 1 or {*outcomes, row.case.truth} != {"pass", "fail"}:
-            continue
-        sure = min((v.confidence for v in verdicts if v.confidence is not None), default=None)
-        if len(runs) > 1 if sure is None else sure >= _SURE:
-            suspects.append(
-                SuspectLabel(
-                    id=row.item.id,
-                    criterion=row.criterion,
-                    label=row.case.truth,
-                    verdict=row.verdicts[0].outcome,
-                    confidence=sure,
-                    reason=row.verdicts[0].reason,
-                    response=as_text(row.item.response),
-                )
-            )
-    return sorted(suspects, key=lambda suspect: (-(suspect.confidence or 0), suspect.id))

@@ -1,8 +1,6 @@
 """Writing a tuned file, and turning it on in the config."""
 
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import yaml
 
@@ -27,7 +25,18 @@ def write_tuned(place: TunedLocation, file: TunedFile) -> Path | None:
     """Returns where the file that was there went, if a person had edited it."""
     data = file.model_dump(mode="json", exclude_defaults=True)
     learned = {key: data.pop(key) for key in ("format", "method", "criteria")}
+    hashes = file.learned_from
+    data["learned_from"] = "".join(
+        f"{' '.join(hashes[n : n + 7])}\n" for n in range(0, len(hashes), 7)
+    )
     text = _LEARNED + _dump(learned) + _RECORD + _dump(data)
+    try:
+        place.parse(text)
+    except InputError as error:
+        raise InputError(
+            f"{error}, so it is not written; lower --example-tokens, or open fewer items with a "
+            "smaller `tuning`"
+        ) from None
     aside = None
     if place.path.exists() and place.read().edited:
         old = read_text(place.path)
@@ -64,14 +73,8 @@ class _Dumper(yaml.SafeDumper):
             style = "'"
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
-    def represent_list(self, data: Iterable[Any]) -> yaml.SequenceNode:
-        """Hashes fill their lines."""
-        words = all(isinstance(part, str) for part in data)
-        return self.represent_sequence("tag:yaml.org,2002:seq", data, flow_style=words)
-
 
 _Dumper.add_representer(str, _Dumper.represent_text)
-_Dumper.add_representer(list, _Dumper.represent_list)
 
 
 def _dump(data: object) -> str:

@@ -1,10 +1,11 @@
-"""Each method is tried on groups that it did not learn from, and the best is kept if it helps."""
+"""Methods are tried, the cheapest first, on groups that they did not learn from."""
 
 import asyncio
-from collections.abc import Callable, Collection
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any, cast
+from functools import cached_property, partial
+from typing import Any, Literal, cast
 
 from axcal.certificates.freshness import fresh_starts, reusable_since
 from axcal.certification.judge_run import JudgedItem, JudgeRun, collect_answers
@@ -18,14 +19,23 @@ from axcal.judges.tuned_file import Learned, TunedFile, TunedLocation
 from axcal.models.base import ChatModel
 from axcal.running.runner import Runner
 from axcal.tuning.bands import fit_bands
+from axcal.tuning.doubts import SuspectLabel, suspect_labels
 from axcal.tuning.fitting import fit_stack, fit_threshold
-from axcal.tuning.teaching import choose_examples, misjudged, write_guidance
+from axcal.tuning.teaching import Key, Teacher, key_of
 from axcal.tuning.training import Training
 
-LearnedBySplit = list[dict[str, Learned]]
-"""What is learned from each of `Training.splits`, by criterion."""
+Lessons = Sequence[dict[str, Learned]]
+"""What the judge of each fold learns from the other folds, by criterion."""
+
+Stop = Literal["good_enough", "few_mistakes"]
 
 TEACHING: tuple[str, ...] = ("guidance", "examples", "both")
+
+_RISK = 0.1
+"""The chance, over all methods, of changing a judge that none of them improves."""
+
+_ROOM_TO_SPARE = 0.5
+"""An untuned judge looks good already with this share of the mistakes that the policy allows."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +55,7 @@ def untuned(judge: Judge) -> Judge:
 
 
 def methods_for(judge: Judge) -> list[str]:
-    """The methods that apply to a judge, simplest first."""
+    """The methods that apply to a judge, cheapest first."""
     judge = untuned(judge)
     if isinstance(judge, TunableJudge):
         return [judge.kind]
@@ -57,16 +67,23 @@ def methods_for(judge: Judge) -> list[str]:
 
 @dataclass(kw_only=True)
 class Search:
-    """`baselines` are the judge as it is without a tuned file or, if it has members, each one."""
+    """`baselines` are the judge as it is without a tuned file or, if it has members, each one.
+
+    `named` says that the user chose the `methods`, and `stopped` why some were not tried.
+    """
 
     training: Training
     runner: Runner
     methods: Collection[str]
+    named: bool
     fresh: bool
     writer: ChatModel | None
-    example_tokens: int
+    example_tokens: int | None
     candidates: list[Candidate] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    stopped: Stop | None = None
+    _kept: list[Candidate] = field(default_factory=list)
+    _lessons: dict[str, Lessons] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         project, name = self.training.project, self.training.name
@@ -99,23 +116,95 @@ class Search:
             return self.baselines[-1]
         return min(self.baselines, key=self.training.loss)
 
+    @property
+    def best(self) -> JudgeRun:
+        """What a further method has to beat."""
+        return self._kept[-1].run if self._kept else self.baseline
+
+    @property
+    def teaching_methods(self) -> list[str]:
+        return [method for method in TEACHING if method in self.methods]
+
+    @property
+    def risk(self) -> float:
+        """The chance of keeping one method that is no better."""
+        return min(_RISK / max(len(self.methods), 1), _RISK / 2)
+
     async def run(self) -> Candidate | None:
         """The candidate to keep; None to keep the judge as it is."""
+        await self.start()
+        for method in self.teaching_methods:
+            if self.is_worth_trying(method) and (lessons := await self.lessons(method)):
+                await self.teach(method, lessons)
+        return await self.finish()
+
+    async def start(self) -> None:
+        """Ask the judge as it is, and try what needs no further call."""
         training = self.training
         for run in self.baselines:
             await self._collect(run)
         if self.judge.kind == "cascade":
-            await self._fit("cascade", lambda id, s: fit_bands(training, id, self.baselines, s))
+            self._fit("cascade", lambda id, s: fit_bands(training, id, self.baselines, s))
         elif self.judge.kind == "stack":
-            await self._fit("stack", self._stack)
+            self._fit("stack", self._stack)
         elif self._fits_thresholds:
-            await self._fit("threshold", partial(self._threshold, self.baseline))
-        for method, by_split in (await self.teaching()).items():
-            if by_split:
-                await self._teach(method, by_split)
-        before, forced = self.baseline, self.must_be_tuned
-        helpful = [c for c in self.candidates if forced or training.improves(before, c.run)]
-        return min(helpful, key=lambda c: round(training.loss(c.run), 9), default=None)
+            self._fit("threshold", partial(self._threshold, self.baseline))
+        self._taught_from = self.best
+
+    def is_worth_trying(self, method: str) -> bool:
+        """A method that the user named is tried if any gain at all could be shown."""
+        training = self.training
+        if not training.improves(self.best, None, self.risk):
+            self.stopped = "good_enough" if training.meets_policy(self.best) else "few_mistakes"
+        elif self.named:
+            return True
+        elif training.meets_policy(self.best, 1 if self._kept else _ROOM_TO_SPARE):
+            self.stopped = "good_enough"
+        elif method == "both":
+            before = training.loss(self._taught_from)
+            helped = {c.method for c in self.candidates if training.loss(c.run) < before}
+            return {"guidance", "examples"} <= helped
+        return not self.stopped
+
+    async def lessons(self, method: str) -> Lessons:
+        """What the judge of each fold would be taught; empty where there is nothing."""
+        if method == "both":
+            parts = await self.lessons("guidance"), await self.lessons("examples")
+            return list(map(_merged, *parts))
+        if method not in self._lessons:
+            found = []
+            for split in self.training.splits[:-1]:
+                if (learned := await self._learn(method, _rows(self._taught_from, split))) is None:
+                    break
+                found.append(learned)
+            whole = len(found) == len(self.training.folds) and any(found)
+            self._lessons[method] = found if whole else []
+        return self._lessons[method]
+
+    async def finish(self) -> Candidate | None:
+        """The last candidate that was kept, taught from all the labels that are not in doubt."""
+        rows = [row for row in self._taught_from.rows() if key_of(row) not in self.suspects]
+        reasons = {
+            key_of(row): row.verdicts[0].reason
+            for candidate in self.candidates
+            for row in candidate.run.rows()
+            if not row.wrong
+        }
+        for kept in reversed(self._kept):
+            parts = [part for part in TEACHING[:2] if kept.method in (part, "both")]
+            learned = [await self._learn(part, rows, reasons) for part in parts]
+            if all(learned):
+                return replace(kept, learned=_merged(kept.learned, *filter(None, learned)))
+        return None
+
+    @cached_property
+    def suspects(self) -> dict[Key, SuspectLabel]:
+        """After all methods were tried."""
+        return suspect_labels(self.training, [self.baseline, *(c.run for c in self.candidates)])
+
+    @cached_property
+    def teacher(self) -> Teacher:
+        return Teacher(self.training, cast(LLMJudge, self.base), self.example_tokens)
 
     @property
     def writing_model(self) -> ChatModel:
@@ -152,26 +241,30 @@ class Search:
         members = {run.name: _rows(run, split, criterion) for run in self.baselines}
         return fit_stack(self.training, {c.id: c for c in self.criteria}[criterion], members)
 
-    async def _fit(
-        self,
-        method: str,
-        fit: Callable[[str, frozenset[int]], Learned],
-        taught: LearnedBySplit | None = None,
+    def _fit(
+        self, method: str, fit: Callable[[str, frozenset[int]], Learned], taught: Lessons = ()
     ) -> None:
         """Try a method that needs no further call."""
-        by_split = [
+        *by_fold, final = (
             {c.id: fit(c.id, split) for c in self.criteria} for split in self.training.splits
-        ]
-        by_split = _merged(taught, by_split) if taught else by_split
+        )
+        by_fold = list(map(_merged, taught, by_fold)) if taught else by_fold
         run = self.training.run_of(self.judge, method)
-        for fold, learned in zip(self.training.folds, by_split, strict=False):
+        for fold, learned in zip(self.training.folds, by_fold, strict=True):
             answers = self.runner.stored(
                 self.with_learned(learned), self.calls(fold), not_before=self.not_before
             )
             run.answers |= {(i, 0): a for i, a in zip(sorted(fold), answers, strict=True) if a}
-        self.candidates.append(Candidate(run, by_split[-1]))
+        self._weigh(Candidate(run, final))
 
-    async def _teach(self, method: str, by_split: LearnedBySplit) -> None:
+    def _weigh(self, candidate: Candidate) -> None:
+        self.candidates.append(candidate)
+        needed = self.must_be_tuned and not self._kept
+        if needed or self.training.improves(self.best, candidate.run, self.risk):
+            self._kept.append(candidate)
+
+    async def teach(self, method: str, lessons: Lessons) -> None:
+        """Try a method on each fold."""
         name, folds = self.training.name, self.training.folds
         run = self.training.run_of(self.base, method)
 
@@ -184,48 +277,27 @@ class Search:
 
         # Each fold's judge has limits of its own, so they take turns; but a job can take a day.
         if jobs_of(self.base):
-            await asyncio.gather(*map(ask, folds, by_split))
+            await asyncio.gather(*map(ask, folds, lessons))
         else:
-            for fold, learned in zip(folds, by_split, strict=False):
+            for fold, learned in zip(folds, lessons, strict=True):
                 await ask(fold, learned)
         if self._fits_thresholds:
-            await self._fit(method, partial(self._threshold, run), by_split)
+            self._fit(method, partial(self._threshold, run), lessons)
         else:
-            self.candidates.append(Candidate(run, by_split[-1]))
+            self._weigh(Candidate(run, {}))
 
-    async def teaching(self) -> dict[str, LearnedBySplit | None]:
-        """By method, what the judge would be taught; None where there is nothing."""
-        wanted = [method for method in TEACHING if method in self.methods]
-        if not wanted or not any(map(misjudged, self.baseline.rows())):
-            return {}
-        examples = self.examples() if wanted != ["guidance"] else None
-        guidance = await self._guidance() if wanted != ["examples"] else None
-        both = _merged(guidance, examples) if guidance and examples else None
-        found = {"guidance": guidance, "examples": examples, "both": both}
-        return {method: found[method] for method in wanted}
-
-    def examples(self) -> LearnedBySplit | None:
-        chosen = [
-            choose_examples(self.training, _rows(self.baseline, split), self.example_tokens)
-            for split in self.training.splits
-        ]
-        if not chosen[-1]:
-            self.notes.append(Note("no_example_fits", tokens=self.example_tokens))
-            return None
-        return [{id: Learned(examples=tuple(x)) for id, x in own.items()} for own in chosen]
-
-    async def _guidance(self) -> LearnedBySplit | None:
-        by_split = []
-        for split in self.training.splits:
-            rows, tokens = _rows(self.baseline, split), self.example_tokens
-            rules = await write_guidance(
-                self.training, self.criteria, rows, tokens, self.writing_model, self.runner.ask
-            )
-            if rules is None:
-                self.notes.append(Note("no_usable_guidance"))
-                return None
-            by_split.append({id: Learned(guidance=text) for id, text in rules.items()})
-        return by_split if by_split[-1] else None
+    async def _learn(
+        self, method: str, rows: list[JudgedItem], reasons: Mapping[Key, str] | None = None
+    ) -> dict[str, Learned] | None:
+        """None, with a note, where the method cannot be used."""
+        if method == "examples":
+            learned = self.teacher.examples(rows, reasons) or None
+            note = Note("no_example_fits", tokens=self.teacher.tokens)
+        else:
+            model, note = self.writing_model, Note("no_usable_guidance")
+            learned = await self.teacher.guidance(rows, self.criteria, model, self.runner.ask)
+        self.notes += [note] if learned is None else []
+        return learned
 
     def with_learned(self, learned: dict[str, Learned]) -> TunableJudge:
         return self.judge.with_learned(TunedFile.of(learned))
@@ -238,11 +310,9 @@ def _rows(run: JudgeRun, split: frozenset[int], criterion: str | None = None) ->
     return [r for r in run.rows() if r.case.item in split and criterion in (None, r.criterion)]
 
 
-def _merged(some: LearnedBySplit, others: LearnedBySplit) -> LearnedBySplit:
-    def parts(learned: Learned | None) -> dict[str, Any]:
-        return {key: getattr(learned, key) for key in learned.model_fields_set} if learned else {}
-
-    return [
-        {id: Learned(**parts(a.get(id)) | parts(b.get(id))) for id in a | b}
-        for a, b in zip(some, others, strict=True)
-    ]
+def _merged(*parts: dict[str, Learned]) -> dict[str, Learned]:
+    fields: dict[str, dict[str, Any]] = defaultdict(dict)
+    for part in parts:
+        for id, learned in part.items():
+            fields[id] |= {key: getattr(learned, key) for key in learned.model_fields_set}
+    return {id: Learned(**own) for id, own in fields.items()}

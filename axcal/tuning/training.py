@@ -12,7 +12,7 @@ from axcal.certification.cases import Case, Suite, build_suite, plant_in
 from axcal.certification.judge_run import JudgedItem, JudgeRun, new_judge_run
 from axcal.certification.schedule import Schedule
 from axcal.core.items import Item
-from axcal.core.labels import by_item, truth_of
+from axcal.core.labels import Label, by_item, truth_of
 from axcal.core.text import in_turn, plural
 from axcal.degradation.planting import CAP
 from axcal.judges.base import Judge
@@ -24,12 +24,15 @@ PLANTED_WEIGHT = 0.1
 """What a planted variant counts for beside a real response."""
 
 _PAID_ITEMS = 240
-"""Variants fill a paid judge's items up to this, so that four passes stay under 1,000 calls."""
+"""Variants fill a paid judge's items up to this."""
+
+_TAUGHT_VARIANTS = 40
+"""An LLM judge is asked up to four times, with longer prompts, so it gets few variants."""
 
 _FEWEST_GROUPS = 3
 
-_CLEAR_GAIN = 1.28
-"""Standard errors by which a method must beat the judge as it is: 90% confidence, one-sided."""
+_BY_CHANCE = 0.1
+_RESAMPLES, _MOST_RESAMPLED = 4096, 100
 
 Floats = NDArray[np.float64]
 
@@ -115,11 +118,31 @@ class Training:
         wrong = self._wrong(run)
         return float(self._gain(wrong, np.zeros_like(wrong)).sum())
 
-    def improves(self, before: JudgeRun, after: JudgeRun) -> bool:
-        """Whether the loss is clearly below that of `before`, and below that of tossing a coin."""
-        wrong = self._wrong(after)
-        gains = [self._gain(other, wrong) for other in (self._wrong(before), wrong * 0 + 0.5)]
-        return all(gain.sum() > _CLEAR_GAIN * np.sqrt((gain**2).sum()) + 1e-9 for gain in gains)
+    def improves(self, before: JudgeRun, after: JudgeRun | None, risk: float) -> bool:
+        """Whether the loss falls by more than chance explains, and ends below a tossed coin's.
+
+        With no run `after`, whether it would for a judge that is always right.
+        """
+        old = self._wrong(before)
+        new = self._wrong(after) if after else np.zeros_like(old)
+        return _chance_of(self._gain(old, new)) <= risk and (
+            not after or _chance_of(self._gain(np.full_like(old, 0.5), new)) <= _BY_CHANCE
+        )
+
+    def meets_policy(self, run: JudgeRun, share: float = 1) -> bool:
+        """Whether each class has at most this share of the mistakes that the policy allows.
+
+        Planted variants beside real responses need only be within the policy, but for subtle ones.
+        """
+        classes = defaultdict(list)
+        for (id, case), wrong in zip(self._rows, self._wrong(run), strict=True):
+            edit = self.suite.items[case.item].edit
+            if not (edit and edit.severity == "subtle"):
+                classes[id, case.truth != "fail", self.counts(id, case)].append(wrong)
+        return all(
+            np.mean(wrong) <= self.misses_allowed(id)[good] * (share if counts else 1) + 1e-9
+            for (id, good, counts), wrong in classes.items()
+        )
 
     def _wrong(self, run: JudgeRun) -> Floats:
         given = ((run.verdict(id, (case.item, 0)).outcome, case.truth) for id, case in self._rows)
@@ -156,6 +179,16 @@ class Training:
                 )
         return None
 
+    def is_confirmed(self, row: JudgedItem) -> bool:
+        """Whether a person kept the label against a verdict, or it never rested on one person."""
+        agreed = max(row.case.votes) > 1 and max(row.case.votes) == sum(row.case.votes)
+        reviewed = self._reviewed.get((row.item.id, row.criterion, row.case.truth))
+        return agreed or row.case.role == "program" or bool(reviewed and reviewed.fits(row.item))
+
+    @cached_property
+    def _reviewed(self) -> dict[tuple[str, str, str], Label]:
+        return {(x.id, x.criterion, x.label): x for x in self.data.labels if x.verdict_seen}
+
     def note_on(self, row: JudgedItem) -> str:
         """What raters wrote."""
         return self._notes.get((row.item.id, row.criterion), "")
@@ -176,8 +209,31 @@ class Training:
         return frozenset().union(*(item.hashes() for item in self.data.tuning.items))
 
 
-def training_for(project: Project, data: Data, name: str) -> Training:
-    """Each item is judged once: repeats show flips, and teach nothing."""
+def _chance_of(gains: Floats) -> float:
+    """Of so large a total, if each group were as likely to lose as much as it gained."""
+    from scipy.stats import norm, permutation_test
+
+    gains = gains[np.abs(gains) > 1e-12]
+    if len(gains) < 2 or gains.sum() <= 0:
+        return 1.0
+    if len(gains) > _MOST_RESAMPLED:
+        return float(norm.sf(gains.sum() / np.linalg.norm(gains)))
+    found = permutation_test(
+        (gains,),
+        np.sum,
+        permutation_type="samples",
+        n_resamples=_RESAMPLES,
+        alternative="greater",
+        rng=np.random.default_rng(0),
+    )
+    return float(found.pvalue)
+
+
+def training_for(project: Project, data: Data, name: str, *, taught: bool) -> Training:
+    """Each item is judged once: repeats show flips, and teach nothing.
+
+    `taught` says that the judge may be asked again with other prompts.
+    """
     as_configured = project
     project = replace(project, config=project.config.model_copy(update={"repeats": 1}))
     sample = data.tuning
@@ -191,7 +247,8 @@ def training_for(project: Project, data: Data, name: str) -> Training:
     if not project.judges[name].free:
         count = len({item.id for item in sample.items})
         planted = [v for v in planted if v.edit and v.edit.name not in project.config.waive]
-        planted = _a_few_of_each(planted, max(_PAID_ITEMS - count, count // 2))
+        most = _TAUGHT_VARIANTS if taught else _PAID_ITEMS - count
+        planted = _a_few_of_each(planted, max(most, count // 2))
     suite = build_suite(project, sample, planted)
     schedule = new_judge_run(project, name, suite, tuning=True).schedule
     return Training(

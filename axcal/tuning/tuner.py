@@ -36,7 +36,7 @@ class Tuner:
     runner: Runner
     methods: Sequence[str]
     writer: ChatModel | None
-    example_tokens: int
+    example_tokens: int | None
     fresh: bool
 
     async def tune(self, names: Sequence[str], *, apply: bool) -> dict[str, JudgeTuning]:
@@ -51,16 +51,19 @@ class Tuner:
         search = self._search(name)
         with fresh_run(search.untuned_project, search.starts, "tune", search.runner):
             kept = await search.run()
-        record_showing(self.account, [name], compares=True)
+        record_showing(self.account, [name], compares=bool(search.candidates))
         return _keep(search, kept, apply=apply)
 
     def _search(self, name: str) -> Search:
         project = self.load()
         own = methods_for(project.judges[name])
+        methods = [method for method in own if method in self.methods or not self.methods]
+        taught = not set(methods).isdisjoint(TEACHING)
         return Search(
-            training=training_for(project, self.account.split, name),
+            training=training_for(project, self.account.split, name, taught=taught),
             runner=self.runner,
-            methods=[method for method in own if method in self.methods or not self.methods],
+            methods=methods,
+            named=bool(self.methods),
             fresh=self.fresh,
             writer=self.writer,
             example_tokens=self.example_tokens,
@@ -102,7 +105,7 @@ def _keep(search: Search, kept: Candidate | None, *, apply: bool) -> JudgeTuning
     )
     found = summarise(replace(project, judges=project.judges | {name: result}), search, kept)
 
-    notes, applied = [*found.notes, *_doubts(search, kept)], project.judges[name].tuned
+    notes, applied = [*found.notes, *_caveats(search, kept)], project.judges[name].tuned
     if not kept and (earlier or not applied):
         if earlier:
             notes.append(Note("earlier_file_stays", judge=name))
@@ -117,9 +120,9 @@ def _keep(search: Search, kept: Candidate | None, *, apply: bool) -> JudgeTuning
     return replace(found, file=place.path, applied=applied or apply, notes=notes)
 
 
-def _doubts(search: Search, kept: Candidate | None) -> Iterator[Note]:
+def _caveats(search: Search, kept: Candidate | None) -> Iterator[Note]:
     training, baseline = search.training, search.baseline
-    if kept and kept.method == "stack" and not training.improves(baseline, kept.run):
+    if kept and kept.method == "stack" and not training.improves(baseline, kept.run, search.risk):
         yield Note("stack_no_better", member=baseline.name)
     if taught := [r.name for r in search.baselines if r.judge.learned_from() & training.hashes()]:
         yield Note("members_learned_here", members=taught)

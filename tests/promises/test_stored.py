@@ -226,7 +226,6 @@ def test_calibrating_again_makes_no_call(enter):
 @pytest.mark.parametrize(
     ("name", "judge", "method"),
     [
-        ("0.2.0/tuned", "taught", "both"),
         ("0.2.0/tuned", "rated", "threshold"),
         ("0.2.0/combined", "stacked", "stack"),
         ("0.2.0/combined", "thrifty", "cascade"),
@@ -237,6 +236,14 @@ def test_tuning_again_makes_no_call_and_keeps_the_certificate(name, judge, metho
     data = succeed(f"tune --judge {judge} --method {method}")
     assert (data["judges"][judge]["method"], calls(data), paid(server)) == (method, 0, 0)
     assert verify(f"--judge {judge}") == 0
+
+
+@pytest.mark.slow
+def test_teaching_again_pays_only_for_the_prompts_that_changed(enter):
+    server = enter("0.2.0/tuned")
+    found = succeed("tune --judge taught --method examples")["judges"]["taught"]
+    items = found["criteria"]["grounded"]["before"]["items"]
+    assert (found["method"], found["reused"], paid(server)) == ("examples", items, items)
 
 
 def test_rewriting_again_gives_the_same_variants_with_no_call(enter):

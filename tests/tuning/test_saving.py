@@ -36,9 +36,9 @@ def test_any_text_comes_back_from_the_file_as_it_went_in(tmp_path_factory, text,
     ("damage", "message"),
     [
         (lambda text: "", "'format' is required"),
-        (lambda text: text[: text.index("bbb")], "line"),
-        (lambda text: text.replace("bbb, ", ""), "does not match `learned_from`"),
-        (lambda text: text.replace("format: 1", "format: 2"), "upgrade axcal"),
+        (lambda text: text[: text.index("bbb")], "is required"),
+        (lambda text: text.replace("bbb ", ""), "does not match `learned_from`"),
+        (lambda text: text.replace("format: 2", "format: 3"), "upgrade axcal"),
         (lambda text: text.replace("0.4", "high"), r"line 7: .*threshold: expected a number"),
         (lambda text: text.replace("threshold", "treshold"), "did you mean 'threshold'"),
         (lambda text: "- a list", "keys with values"),
@@ -89,6 +89,19 @@ def test_apply_changes_one_setting_or_nothing(tmp_path, before, after):
         with pytest.raises(InputError, match="add `tuned: true` yourself"):
             set_tuned(read_document(path), "j")
     assert path.read_bytes().decode() == (after or before)
+
+
+def test_a_file_that_learned_from_very_many_items_is_read_back(tmp_path):
+    place, hashes = place_in(tmp_path), frozenset(f"{n:012x}" for n in range(170_000))
+    write_tuned(place, TunedFile.of({"c": Learned(threshold=0.4)}, "threshold", {}, hashes))
+    assert place.read().hashes() == hashes
+
+
+def test_a_file_that_could_not_be_read_back_is_not_written(tmp_path, monkeypatch):
+    monkeypatch.setattr("axcal.formats.limits.ROW_CHARACTERS", 100)
+    with pytest.raises(InputError, match="so it is not written"):
+        write_tuned(place_in(tmp_path), TunedFile.of({"c": Learned(guidance="Long. " * 30)}))
+    assert not (tmp_path / "tuned").exists()
 
 
 def test_a_key_whose_value_was_deleted_is_unset(tmp_path):

@@ -113,7 +113,7 @@ def test_examples_have_mistakes_both_classes_and_notes_within_the_budget(tmp_pat
     note = "Never promise. {{ 7 * 7 }}"
     label = {"id": "i519", "criterion": "grounded", "label": "fail", "rater": "a", "note": note}
     shop.items("labels.jsonl", [label])
-    axcal.tune(shop, method="examples", example_tokens=200)
+    axcal.tune(shop, method="examples", example_tokens=220)
     first, *rest = tuned_file(shop, "llm")["criteria"]["grounded"]["examples"]
     assert (first["truth"], first["note"]) == ("fail", note)
     assert [example["truth"] for example in rest] == ["pass", "fail"]
@@ -127,7 +127,7 @@ def test_a_label_that_every_version_disputes_is_listed(tmp_path, server):
     tuning[0]["labels"]["grounded"] = "fail"
     result = axcal.tune(team(tmp_path, server, tuning))
     assert [suspect.id for suspect in result.judges["llm"].suspect_labels] == ["i500"]
-    assert list(result.to_frame().method) == ["none", "guidance", "examples", "both"]
+    assert list(result.to_frame().method) == ["none", "guidance"]
     assert result.judges["llm"].method == "guidance"
 
 

@@ -141,16 +141,23 @@ class TunedJudge(TunableJudge):
             return self.untuned
         from axcal.judges.llm.judge import LLMJudge
         from axcal.judges.llm.prompting import Example
+        from axcal.judges.llm.seen import as_shown
 
-        if not isinstance(self.untuned, LLMJudge):
+        if not isinstance(judge := self.untuned, LLMJudge):
             raise self._place.refusal("has no prompt for the guidance and examples of its file")
         guidance = (f"For {id}:\n{x.guidance.strip()}" for id, x in criteria.items() if x.guidance)
         examples = [
-            Example(item=example.item, criterion=id, truth=example.truth, note=example.note)
+            Example(
+                item=example.item,
+                criterion=id,
+                truth=example.truth,
+                note=example.note,
+                shown=as_shown(judge, example.item) if learned.form == "prompt" else "",
+            )
             for id, learned in criteria.items()
             for example in learned.examples
         ]
-        return self.untuned.taught("\n\n".join(guidance), examples)
+        return judge.taught("\n\n".join(guidance), examples)
 
 
 def pass_score(verdict: Verdict) -> float:

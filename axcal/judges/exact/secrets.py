@@ -87,22 +87,28 @@ class Secrets(ExactCheck):
             texts = [call.arguments_text, *(text for _, text in arguments_of(call))]
             places += [(f"the call to {call.name}", text) for text in texts]
         for place, text in places:
-            for kind, start in _secrets(text, in_code=is_source_code(place)):
-                line = text.count("\n", 0, start) + 1
+            for kind, match in _secrets(text, in_code=is_source_code(place)):
+                line = text.count("\n", 0, match.start()) + 1
                 return failed(f"{kind} on line {line} of {place}")
         return Verdict("pass", reason="no literal secret was found")
 
 
-def _secrets(text: str, *, in_code: bool) -> Iterator[tuple[str, int]]:
+def secret_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where each literal secret starts and ends."""
+    for _, match in _secrets(text, in_code=False):
+        yield match.span("value" if "value" in match.re.groupindex else 0)
+
+
+def _secrets(text: str, *, in_code: bool) -> Iterator[tuple[str, re.Match[str]]]:
     for kind, pattern in _by_shape():
         for match in pattern.finditer(text):
             if not _PLACEHOLDER.search(match.groupdict().get("value") or match[0]):
-                yield kind, match.start()
+                yield kind, match
     line = _SETTING_LINE_IN_CODE if in_code else _SETTING_LINE
     for kind, source in (*_BY_NAME, ("a secret in a setting", line)):
         for match in re.finditer(source, text, re.IGNORECASE):
             if not (_PLACEHOLDER.search(match["value"]) or _is_no_secret(match)):
-                yield kind, match.start()
+                yield kind, match
 
 
 def _is_no_secret(match: re.Match[str]) -> bool:

@@ -11,6 +11,7 @@ from axcal.core.text import in_turn, plural, shorten
 from axcal.project.loading import Project
 from axcal.report.result import Result
 from axcal.report.results.tune import confidence_line
+from axcal.report.terminal.patterns import pattern_lines
 from axcal.report.view import Block, Heading, Table, Text, nearby
 from axcal.tuning.calibration import (
     JudgeCalibration,
@@ -58,6 +59,7 @@ def calibration_view(
         wrong = judge.disagreements
         title = f"{name}: {plural(len(wrong), 'disagreement')}, {plural(len(judge.flips), 'flip')}"
         yield Heading(title, "warn" if wrong else "good")
+        yield from pattern_lines(judge.patterns, criteria=len(judge.criteria))
         counts = [
             (id, labels, *_shares(n), n.errors, n.flips)
             for id, kinds in judge.criteria.items()

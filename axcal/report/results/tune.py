@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 from axcal.core.notes import Note
 from axcal.core.results import as_data
-from axcal.core.text import plural, shorten
+from axcal.core.text import listing, plural, shorten
 from axcal.judges.tuned_file import Figures
 from axcal.project.loading import Project
+from axcal.report.html.page import Page, plain_page
 from axcal.report.result import Result
 from axcal.report.terminal.certification import members_table, to_spend
+from axcal.report.terminal.learned import learned_blocks
+from axcal.report.terminal.patterns import pattern_lines
 from axcal.report.view import Block, Heading, Table, Text, Tone, dollars, nearby, number
 from axcal.running.budget import Spend
 from axcal.tuning.confidence import ConfidenceReport
@@ -27,6 +30,7 @@ class TuneResult(Result):
     models: dict[str, Spend]
     notes: list[Note]
     dry_run: bool
+    report: str | None = None
     _project: Project
 
     def _records(self) -> Sequence[object]:
@@ -41,7 +45,14 @@ class TuneResult(Result):
         if self.dry_run:
             most = [Text(f"{name}: at most {to_spend(j.spend)}") for name, j in self.judges.items()]
             return [*most, Text("Dry run: no call was made.", "quiet")]
-        return list(tuning_view(self.judges, self.models, self.notes, self._project))
+        written = [Text(f"Report: {nearby(self.report)}", "quiet")] if self.report else []
+        return [*tuning_view(self.judges, self.models, self.notes, self._project), *written]
+
+    def _page(self) -> Page:
+        if self.dry_run:
+            return plain_page(self._view())
+        view = tuning_view(self.judges, self.models, self.notes, self._project, in_full=True)
+        return plain_page(list(view))
 
 
 _SUSPECTS = 5
@@ -57,13 +68,18 @@ def tuning_view(
     models: Mapping[str, Spend],
     notes: Sequence[str],
     project: Project,
+    *,
+    in_full: bool = False,
 ) -> Iterator[Block]:
+    """`in_full` shows the examples and every doubted label."""
     for name, judge in judges.items():
         yield from judge_view(name, judge)
         for id, found in judge.criteria.items():
+            if learned := judge.learned.get(id):
+                yield from learned_blocks(id, learned, found.threshold_before, in_full=in_full)
             if found.confidence:
                 yield from (confidence_line(id, found.confidence), _reliability(found.confidence))
-        yield from _suspects(judge, project)
+        yield from _suspects(name, judge, project, None if in_full else _SUSPECTS)
         yield from (Text(note, "warn") for note in judge.notes)
         yield from _next(name, judge, project)
     yield from (Text(note, "quiet") for note in notes)
@@ -75,13 +91,20 @@ def judge_view(name: str, judge: JudgeTuning) -> Iterator[Block]:
     if judge.method:
         how = "guidance and examples" if judge.method == "both" else judge.method
         yield Heading(f"{name}: tuned ({how})", "good")
+    elif judge.stopped == "good_enough":
+        yield Heading(f"{name}: kept as it is, since it looks good already", "good")
+    elif judge.stopped:
+        yield Heading(f"{name}: kept as it is, since too few mistakes could show a gain", "warn")
     else:
         yield Heading(f"{name}: kept as it is, since nothing clearly helps", "warn")
+    yield from pattern_lines(judge.patterns, criteria=len(judge.criteria))
     for id, found in judge.criteria.items():
         items = plural(found.before.items, "tuning item")
         labels = _LABELS.get(found.labels, f"with a {found.labels}'s labels")
         yield Text(f"{id}, on {items} {labels}, cross-validated:")
         yield _figures(name, found, judge.method)
+        for word, ids in ("Fixed", found.fixed), ("Broken", found.broken):
+            yield from [Text(f"{word} ({len(ids):,}): {listing(ids, 3)}.", "quiet")] if ids else []
         if (chance := found.pass_chance) is not None:
             shown = (
                 "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"
@@ -124,13 +147,16 @@ def _figures(name: str, found: CriterionTuning, method: str | None) -> Table:
     return Table(header + ["planted caught"] * planted, rows)
 
 
-def _suspects(judge: JudgeTuning, project: Project) -> Iterator[Block]:
+def _suspects(name: str, judge: JudgeTuning, project: Project, most: int | None) -> Iterator[Block]:
     if suspects := judge.suspect_labels:
-        review = project.command("review", "--pick", "disagreements")
-        yield Text(f"{plural(len(suspects), 'label')} may be wrong. Check with `{review}`:")
+        review = project.command("review", "--pick", "disagreements", "--judge", name)
+        yield Text(
+            f"{plural(len(suspects), 'label')} may be wrong. No example or guidance is drawn from "
+            f"one until you confirm it with `{review}`:"
+        )
         rows = [
             [shorten(s.id, 36), s.criterion, s.label, s.verdict, shorten(s.response, 70)]
-            for s in suspects[:_SUSPECTS]
+            for s in suspects[:most]
         ]
         yield Table(("item", "criterion", "label", "verdict", "response"), rows)
 
@@ -142,6 +168,11 @@ def _next(name: str, judge: JudgeTuning, project: Project) -> Iterator[Block]:
         yield Text(f"Wrote {nearby(judge.file)}.")
     if judge.file and not judge.applied:
         yield Text(f"Next: set `tuned: true` on {name}, or rerun with --apply; then `{certify}`.")
+    elif judge.stopped == "good_enough" and not judge.method:
+        anyway = project.command("tune", "--judge", name, "--method", "guidance")
+        yield Text(f"Next: `{certify}`. If that falls short, `{anyway}` tunes it all the same.")
+    elif judge.stopped and not judge.method:
+        yield Text(f"Next: `{project.command('label')}`, for more mistakes to learn from.")
     elif min(chances, default=1) >= 0.5:
         yield Text(f"Next: `{certify}`.")
     else:

@@ -19,6 +19,7 @@ from axcal.decision.levels import GRANTED
 from axcal.generation.authoring import Authored
 from axcal.judges.combined.cascade import MemberCost
 from axcal.report.terminal.modes import modes_view
+from axcal.report.terminal.patterns import pattern_lines, slice_tables
 from axcal.report.terminal.text import show
 from axcal.report.view import (
     PROVISIONAL,
@@ -53,9 +54,13 @@ def certification_view(summary: CertifySummary, report: str | None) -> list[Bloc
     for name, judge in judges.items():
         if len(judges) > 1:
             blocks.append(Heading(_verdict(name, judge), TONES[judge.status]))
+        blocks += pattern_lines(judge.patterns, criteria=len(judge.criteria))
         blocks += modes_view(judge)
         blocks.append(_checks(judge) if in_full else _criteria(judge))
         blocks += [members_table(judge.members)] if judge.members else []
+        for id, result in judge.criteria.items():
+            blocks += [Text(f"{id}:")] if result.slices and len(judge.criteria) > 1 else []
+            blocks += slice_tables(result.slices)
         said = worst if (name, worst) == told else None
         blocks += _grounds(judge, most=_MOST_REASONS if in_full else 1, said=said)
     blocks += _choice(summary)
