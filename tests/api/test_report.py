@@ -21,7 +21,7 @@ def read(path):
 def entries(path):
     """The id and label of each entry, and whether it has its text."""
     data = data_in(read(path))
-    return [(id, data["kinds"][kind][1], bool(rest)) for id, kind, *rest in data["entries"]]
+    return [(id, data["kinds"][kind][1], bool(rest)) for id, kind, _, *rest in data["entries"]]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,10 @@ from axcal.report.view import TONES, Text, Tone, bounded
 from axcal.stats.rate import Rate
 
 Filters: TypeAlias = Mapping[str, str]
-"""A value for some facets. `check` names a check, and `show` is `right` or `all`."""
+"""A value for some facets. `check` names a check, and `show` is `right` or `all`.
+
+`of` is how many items the number counts, right or wrong.
+"""
 
 MARKS = {"good": "✓", "bad": "✕", "warn": "?"}
 """Says what a tone's colour says, for those who cannot see it."""
@@ -80,11 +83,16 @@ class Cell:
 
 @dataclass(frozen=True)
 class HeatMap:
-    """`families` maps a severity or a kind of edit to its degradations, each a cell a judge."""
+    """`families` maps a severity or a kind of edit to its degradations, each a cell a judge.
+
+    `meanings` say what the degradations do, and `names` how to head a judge's column.
+    """
 
     criterion: str
     judges: Sequence[str]
     families: Mapping[str, Mapping[str, Mapping[str, Cell]]]
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    names: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -197,6 +205,7 @@ def _filters(judge: str, check: Check) -> Filters:
     """The check's mistakes, or all of its items where it has none."""
     clean = check.value == (0 if check.name == "error_rate" else 1)
     chosen = {"judge": judge, "criterion": check.criterion, "check": check.title}
+    chosen["of"] = str(check.n)
     return chosen | {"show": "all"} if clean else chosen
 
 

@@ -13,8 +13,11 @@ _MOST_RUNS = 60
 _MOST_COMPARISONS = 100_000
 
 
-def word_diff(before: str, after: str) -> Diff:
-    """What changed, with some text around it. A long or thorough rewrite is one del and one ins."""
+def word_diff(before: str, after: str, *, whole: bool = False) -> Diff:
+    """What changed, with some text around it, or the `whole`.
+
+    A long or thorough rewrite is one del and one ins.
+    """
     old, new = _TOKEN.findall(before), _TOKEN.findall(after)
     head = _shared(old, new)
     tail = _shared(old[head:][::-1], new[head:][::-1])
@@ -23,9 +26,9 @@ def word_diff(before: str, after: str) -> Diff:
     runs = [("del", "".join(old)), ("ins", "".join(new))]
     if len(old) * len(new) <= _MOST_COMPARISONS and len(fine := _runs(old, new)) <= _MOST_RUNS:
         runs = fine
-    if len(lead) > _CONTEXT:
+    if len(lead) > _CONTEXT and not whole:
         lead = "… " + lead[-_CONTEXT:].split(" ", 1)[-1]
-    if len(trail) > _CONTEXT:
+    if len(trail) > _CONTEXT and not whole:
         trail = trail[:_CONTEXT].rsplit(" ", 1)[0] + " …"
     runs = [("same", lead), *runs, ("same", trail)]
     return [(kind, text) for kind, text in runs if text]

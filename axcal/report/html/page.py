@@ -2,19 +2,24 @@
 
 import json
 from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
+from urllib.parse import urlencode
 
 from axcal.core.errors import InputError
 from axcal.formats.files import write_text
 from axcal.formats.outputs import check_output
-from axcal.report.html.charts import Chart
+from axcal.formats.tables.cells import cell_text
+from axcal.report.html.charts import Chart, Filters
 from axcal.report.html.diffs import Diff
 from axcal.report.html.rendering import render_page
 from axcal.report.view import Block, Heading, Text, Tone
 
+_LONGEST_CELL = 200
 MOST_ENTRIES = 100_000
 TEXT_FOR_MISTAKES = 30_000_000
 TEXT_FOR_THE_REST = 5_000_000
@@ -23,9 +28,10 @@ TEXT_FOR_THE_REST = 5_000_000
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class ListedItem:
-    """`facets` are what the filters choose by, and `checks` says in which it counts as right.
+    """Filters choose by `facets`, and by the item's own `columns` as `column.NAME`.
 
-    `item` has the fields of `Item.content`, or any named texts; None if there was no room for it.
+    `checks` says in which it counts as right. `item` has the fields of `Item.content`, or any
+    named texts; None if there was no room for it.
     """
 
     id: str
@@ -33,6 +39,7 @@ class ListedItem:
     label: str
     said: str = ""
     facets: Mapping[str, tuple[str, ...]]
+    columns: Mapping[str, str] = field(default_factory=dict)
     checks: Mapping[str, bool] = field(default_factory=dict)
     diffs: Mapping[str, Diff] = field(default_factory=dict)
     grounds: Mapping[str, str] = field(default_factory=dict)
@@ -43,8 +50,9 @@ class ListedItem:
 class Listing:
     """The `wrong` entries come first. `words` name those, and the others.
 
-    `total` counts entries that were left out too, and `rest` says where all can be had. Numbers
-    lead here only if it is `whole`: if it has the other entries as well as the wrong ones.
+    `total` counts entries that were left out too, and `rest` says where all can be had. It is
+    `whole` if the page's figures count nothing else. Given `sides`, a diff is drawn as two texts
+    under those names. `caveats` go with any count that has entries of that judge.
     """
 
     title: str
@@ -54,6 +62,33 @@ class Listing:
     total: int
     rest: str
     whole: bool = True
+    sides: tuple[str, str] | None = None
+    caveats: Mapping[str, str] = field(default_factory=dict)
+
+    def link(self, filters: Filters) -> str | None:
+        """None where the list lacks items behind a number, and so would give another."""
+        chosen = {name: value for name, value in filters.items() if name != "of"}
+        if not self.whole:
+            among = (self._having[pair] for pair in chosen.items() if pair[0] != "show")
+            if str(len(set.intersection(*among))) != filters.get("of"):
+                return None
+        return f"#items&{urlencode(chosen, errors='replace')}"
+
+    @cached_property
+    def _having(self) -> Mapping[tuple[str, str], set[int]]:
+        places = defaultdict(set)
+        for place, it in enumerate(self.entries):
+            columns = {f"column.{name}": [value] for name, value in it.columns.items()}
+            for name, values in {**it.facets, **columns, "check": it.checks}.items():
+                for value in values:
+                    places[name, value].add(place)
+        return places
+
+
+def columns_of(cells: Mapping[str, object]) -> dict[str, str]:
+    """Those of an item's other columns that are short enough to filter by."""
+    texts = {n: cell_text(cell) for n, cell in cells.items() if not isinstance(cell, dict | list)}
+    return {name: text for name, text in texts.items() if 0 < len(text) <= _LONGEST_CELL}
 
 
 def has_room(used: int, wrong: bool) -> bool:
@@ -65,9 +100,10 @@ def grounds_of(reason: str, quote: str, found: bool | None) -> dict[str, str]:
 
 
 def listing_data(listing: Listing) -> dict[str, object]:
-    """What the page's script reads. Each text, and each kind of entry, is stored once."""
+    """What the page's script reads. Each text, cell and kind of entry is stored once."""
     places: dict[Hashable, int] = {}
     kinds: dict[Hashable, int] = {}
+    cells_by_pair: dict[tuple[str, str], int] = {}
     texts: list[object] = []
     used = 0
 
@@ -85,15 +121,20 @@ def listing_data(listing: Listing) -> dict[str, object]:
     entries, bare = [], 0
     for it in listing.entries[:MOST_ENTRIES]:
         kind = (it.wrong, it.label, it.said, tuple(it.facets.items()), tuple(it.checks.items()))
-        row: list[object] = [it.id, kinds.setdefault(kind, len(kinds))]
+        cells = [cells_by_pair.setdefault(pair, len(cells_by_pair)) for pair in it.columns.items()]
+        row: list[object] = [it.id, kinds.setdefault(kind, len(kinds)), cells]
         if it.item is not None and has_room(used, it.wrong):
             grounds = {name: text for name, text in it.grounds.items() if text}
             row += [stored(it.item), stored(grounds), it.diffs]
+            used += sum(len(text) for diff in it.diffs.values() for _, text in diff)
         else:
             bare += 1
         entries.append(row)
     return {
         "words": listing.words,
+        "sides": listing.sides,
+        "caveats": listing.caveats,
+        "cells": list(cells_by_pair),
         "kinds": list(kinds),
         "texts": texts,
         "entries": entries,
@@ -134,12 +175,13 @@ class Section:
 class FindingCard:
     """One finding on the first screen. `columns` are titled lists, such as why and what next.
 
-    `wording` is a criterion's text and conditions.
+    `wording` is a criterion's text and conditions. After `expires`, it no longer shows its status.
     """
 
     title: str
     about: str = ""
     status: str = ""
+    expires: str | None = None
     chips: Sequence[str] = ()
     wording: Mapping[str, str] = field(default_factory=dict)
     columns: dict[str, Sequence[str]]
