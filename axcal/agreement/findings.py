@@ -4,24 +4,23 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from axcal.agreement.details import details_of, slices_of
 from axcal.agreement.labels import JudgeColumn, read_scale, read_verdicts
 from axcal.agreement.measures import JudgeAgainstPeople, among_people
 from axcal.agreement.ranking import rank_judges
-from axcal.agreement.results import MOST_LISTED, Agreement, Conflict, Disagreement, SliceMeasures
+from axcal.agreement.results import MOST_LISTED, Agreement, Conflict, SliceMeasures
 from axcal.agreement.table import Recorded
 from axcal.core.errors import InputError
 from axcal.core.notes import Note
 from axcal.core.scales import Scale
 from axcal.core.text import shorten
 from axcal.formats.tables.cells import cell_number
-from axcal.formats.tables.reading import read_columns
 from axcal.measuring.observations import Codes, Rows, code_of
 from axcal.measuring.raters import TIE, UNLABELLED, consensus_of
 from axcal.stats.alt_test import alt_test
@@ -87,6 +86,9 @@ def measure_agreement(recorded: Recorded, options: AgreeOptions, *, details: boo
             "judge": np.array(["error", *words[1:]], object)[column[wrong]],
         }
     )
+    for by, values in slices_of(recorded, wrong).items():
+        disagreements[f"by {by}" if by in disagreements else by] = values
+    verdicts = np.array([*scale.labels, "skip", "error"], object)[judge.code[wrong]].tolist()
     strays = _tally(column[rows][judge.stray[rows]], words)
     found = Agreement(
         **vars(against.measures(rows)),
@@ -112,7 +114,9 @@ def measure_agreement(recorded: Recorded, options: AgreeOptions, *, details: boo
         stray_labels=dict(strays.most_common(MOST_LISTED)),
         disagreeing=len(wrong),
         disagreements=disagreements,
-        details=_details(recorded, wrong, disagreements) if details or len(truth) <= _SMALL else [],
+        details=details_of(recorded, wrong, disagreements, verdicts)
+        if details or len(truth) <= _SMALL
+        else [],
         notes=recorded.notes,
         warnings=[],
     )
@@ -195,32 +199,6 @@ def _with_raters(
     if result.passed and test(always).passed:
         warnings.append(Note("alt_test_shows_nothing", label=(*scale.labels, "skip")[commonest]))
     return replace(found, humans=humans, alt_test=result, warnings=warnings)
-
-
-def _details(recorded: Recorded, items: Rows, disagreements: pd.DataFrame) -> list[Disagreement]:
-    ratings = recorded.ratings
-    given: dict[int, dict[str, str]] = {item: {} for item in items.tolist()}
-    for at in np.flatnonzero(np.isin(ratings.item, items)):
-        rater = recorded.raters[ratings.rater[at]]
-        given[ratings.item[at]][rater] = recorded.words[ratings.label[at]]
-    return [
-        Disagreement(id=id, human=human, judge=judge, texts=text, ratings=labels)
-        for (id, human, judge), text, labels in zip(
-            disagreements.values, _texts(recorded, items), given.values(), strict=True
-        )
-    ]
-
-
-def _texts(recorded: Recorded, items: Rows) -> list[dict[str, str]]:
-    if recorded.unused and len(items):
-        # No measure rests on these columns, so one that cannot be read is no reason to stop.
-        with suppress(InputError):
-            rows = read_columns(recorded.table, recorded.unused).iloc[recorded.rows[items]]
-            return [
-                {k: v for k, v in zip(recorded.unused, row, strict=True) if isinstance(v, str)}
-                for row in rows.values
-            ]
-    return [{} for _ in items]
 
 
 def _tally(column: Rows, words: Sequence[str]) -> Counter[str]:

@@ -121,13 +121,19 @@ class Conflict:
 
 @dataclass(frozen=True, kw_only=True)
 class Disagreement:
-    """`texts` holds the item's other columns, and `ratings` each rater's label."""
+    """`judge` is the judge's cell, and `verdict` the label that it is read as.
+
+    `texts` holds the item's other columns. `ratings` and `notes` are by rater.
+    """
 
     id: str
     human: str
     judge: str
-    texts: dict[str, str]
-    ratings: dict[str, str]
+    verdict: str
+    slices: dict[str, str] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)
+    ratings: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -58,8 +58,8 @@ class Columns:
 class Recorded:
     """Labels and verdicts are indexes into `words`, whose first is the blank.
 
-    `conflicts` holds an item, and the rater or judge whose rows for it differ. `rows` has
-    each item's first row in `table`, and `unused` names the columns that were not read.
+    `conflicts` holds an item, and the rater or judge whose rows for it differ. `item_of_row`
+    says what each row of `table` is about, and `unused` names the columns that were not read.
     """
 
     ids: pd.Index
@@ -73,7 +73,8 @@ class Recorded:
     conflicts: list[tuple[int, str]]
     notes: list[Note]
     table: Table
-    rows: Codes
+    item_of_row: Codes
+    rater_column: str | None
     unused: list[str]
 
 
@@ -132,7 +133,8 @@ class _Reader:
             conflicts=self.conflicts,
             notes=self.notes,
             table=self.table,
-            rows=self.first_rows,
+            item_of_row=self.item_of_row,
+            rater_column=rater,
             unused=[name for name in self.table.columns if name not in self.frame.columns],
         )
 

@@ -1,8 +1,9 @@
 """The report of `agree`."""
 
-from axcal.agreement.results import Agreement, Disagreement
+from axcal.agreement.results import Agreement, Disagreement, SliceMeasures
 from axcal.core.text import plural, shorten
-from axcal.report.html.charts import Filters, Intervals, Matrix, rate_interval
+from axcal.formats.layouts import names_field
+from axcal.report.html.charts import Filters, Intervals, Link, Matrix, rate_interval
 from axcal.report.html.page import (
     MOST_ENTRIES,
     FindingCard,
@@ -10,12 +11,21 @@ from axcal.report.html.page import (
     Listing,
     Page,
     Section,
+    columns_of,
     sections_of,
 )
-from axcal.report.terminal.agreement import MEANINGS, measure_blocks, ranking_blocks, shown_measures
+from axcal.report.terminal.agreement import (
+    MEANINGS,
+    measure_blocks,
+    ranking_blocks,
+    shown_measures,
+    slice_table,
+)
 from axcal.report.view import Table, Text, bounded_rate
 
 _WIDEST_MATRIX = 20
+_TEXT_FIELDS = ("response", "query", "context", "reference")
+_LONGEST_VALUE = 40
 
 
 def agreement_page(found: Agreement) -> Page:
@@ -38,8 +48,8 @@ def agreement_page(found: Agreement) -> Page:
         extra = [Table(table.columns, rows)]
     total = found.disagreeing
     details = found.details or [
-        Disagreement(id=id, human=human, judge=judge, texts={}, ratings={})
-        for id, human, judge in found.disagreements.head(MOST_ENTRIES).values
+        Disagreement(id=id, human=human, judge=judge, verdict=judge)
+        for id, human, judge, *_ in found.disagreements.head(MOST_ENTRIES).values
     ]
     entries = [_entry(found, detail) for detail in details]
     results = [
@@ -70,6 +80,7 @@ def agreement_page(found: Agreement) -> Page:
             Section("Measures", [*(parts if names else []), *extra, confidence]),
             *([Section("Confusion", [matrix])] if (matrix := agreement_matrix(found)) else []),
             *further,
+            *_slices(found.slices),
         ],
         listing=Listing(
             title="Disagreements",
@@ -97,26 +108,44 @@ def _behind(measure: str) -> Filters:
     return {"mistake": kind} if kind else {}
 
 
+def _slices(slices: list[SliceMeasures]) -> list[Section]:
+    def name(part: SliceMeasures) -> Link:
+        return Link(f"{part.by} = {part.value}", filters={f"column.{part.by}": part.value})
+
+    about = "The least accurate come first. Choose one to read its disagreements."
+    return [Section("Slices", [slice_table(slices, name)], about)] if slices else []
+
+
 def _entry(found: Agreement, row: Disagreement) -> ListedItem:
-    kind = ""
-    if found.fail and not {row.human, row.judge} <= set(found.fail):
-        bad = row.human in found.fail
-        usable = row.judge in found.matrix.labels
-        kind = (
-            "missed defect"
-            if bad
-            else "false alarm"
-            if row.judge in found.fail or not usable
-            else ""
-        )
-    verdict = row.judge if row.judge in found.matrix.labels else "(other)"
-    facets = {"truth": row.human, "verdict": verdict, "mistake": kind}
+    kind, usable = "", row.verdict in found.matrix.labels
+    if row.human in found.fail and row.verdict not in found.fail:
+        kind = "missed defect"
+    elif found.fail and row.human not in found.fail and (row.verdict in found.fail or not usable):
+        kind = "false alarm"
+    facets = {"truth": row.human, "verdict": row.verdict if usable else "(other)", "mistake": kind}
+    read_as = f", which is {row.verdict}" if usable and row.verdict != row.judge else ""
+    raters = (
+        f"{who}: {label}" + (f" ({row.notes[who]})" if who in row.notes else "")
+        for who, label in row.ratings.items()
+    )
+    item, columns = _fields(row.texts)
     return ListedItem(
         id=row.id,
         wrong=True,
         label=kind or "differs",
-        said=f"People said {shorten(row.human)}; the judge said {shorten(row.judge)}.",
+        said=f"People said {shorten(row.human)}; the judge said {shorten(row.judge)}{read_as}.",
         facets={name: (value,) for name, value in facets.items() if value},
-        grounds={"raters": "\n".join(f"{who}: {label}" for who, label in row.ratings.items())},
-        item={"extra": row.texts},
+        columns=columns | row.slices,
+        grounds={"raters": "\n".join(raters)},
+        item=item,
     )
+
+
+def _fields(cells: dict[str, str]) -> tuple[dict[str, object], dict[str, str]]:
+    """The item's text, the longest first where no header tells, and its other columns."""
+    rest, item = dict(cells), dict[str, object]()
+    for field in _TEXT_FIELDS:
+        if header := next((name for name in rest if names_field(name, field)), None):
+            item[field] = rest.pop(header)
+    prose = sorted((n for n in rest if len(rest[n]) > _LONGEST_VALUE), key=lambda n: -len(rest[n]))
+    return item | {"extra": {name: rest.pop(name) for name in prose}}, columns_of(rest)

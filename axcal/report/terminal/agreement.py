@@ -1,5 +1,7 @@
 """The account of `axcal agree`."""
 
+from collections.abc import Callable
+
 from axcal.agreement.results import Agreement, Ordinal, RaterAgreement, SliceMeasures
 from axcal.core.text import listing, plural, shorten
 from axcal.report.view import Block, Heading, Table, Text, bounded_rate, number
@@ -36,10 +38,12 @@ _MOST_ROWS = 20
 
 
 def agreement_blocks(found: Agreement) -> list[Block]:
-    blocks = ranking_blocks(found) + measure_blocks(found)
+    blocks = ranking_blocks(found) + measure_blocks(found) + _slices(found.slices)
     if found.disagreeing:
         blocks.append(Heading(f"They disagree on {plural(found.disagreeing, 'item')}"))
-        shown = [[shorten(cell, 40) for cell in row] for row in found.disagreements.head(3).values]
+        shown = [
+            [shorten(cell, 40) for cell in row[:3]] for row in found.disagreements.head(3).values
+        ]
         blocks.append(Table(["id", "people", "judge"], shown))
         if found.disagreeing > len(shown):
             blocks.append(Text("-o FILE writes them all.", "quiet"))
@@ -68,7 +72,7 @@ def measure_blocks(found: Agreement) -> list[Block]:
         blocks += _ordinal(found.ordinal)
     if found.humans:
         blocks += _people(found.humans, found.alt_test)
-    return blocks + (_slices(found.slices) if found.slices else [])
+    return blocks
 
 
 def ranking_blocks(found: Agreement) -> list[Block]:
@@ -180,22 +184,34 @@ def _outcome(test: AltTest) -> str:
     return outcome
 
 
-def _slices(slices: list[SliceMeasures]) -> list[Block]:
+def slice_table(
+    slices: list[SliceMeasures],
+    name: Callable[[SliceMeasures], str | Text],
+    most: int | None = None,
+) -> Table:
+    """The least accurate first."""
     names = ("tpr", "tnr", "kappa") if slices[0].confusion else ("accuracy", "kappa")
     rows = [
         [
-            shorten(f"{part.by} = {part.value}", 30),
+            name(part),
             f"{part.n:,}",
             f"{part.errors:,}",
-            *(bounded_rate(getattr(part, name)) for name in names),
+            *(bounded_rate(getattr(part, n)) for n in names),
         ]
-        for part in sorted(slices, key=lambda part: part.accuracy.value or 0)[:_MOST_ROWS]
+        for part in sorted(slices, key=lambda part: part.accuracy.value or 0)[:most]
     ]
-    rest = len(slices) - len(rows)
+    return Table(["slice", "items", "errors", *(MEANINGS[n][0] for n in names)], rows)
+
+
+def _slices(slices: list[SliceMeasures]) -> list[Block]:
+    if not slices:
+        return []
+    table = slice_table(slices, lambda part: shorten(f"{part.by} = {part.value}", 30), _MOST_ROWS)
+    rest = len(slices) - len(table.rows)
     return [
         Heading("Slices, least accurate first"),
-        Table(["slice", "items", "errors", *(MEANINGS[name][0] for name in names)], rows),
-        *([Text(f"{rest:,} more are in --json.", "quiet")] if rest else []),
+        table,
+        *([Text(f"{rest:,} more are in --json and --report.", "quiet")] if rest else []),
     ]
 
 
