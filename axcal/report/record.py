@@ -12,7 +12,7 @@ from axcal import migrate
 from axcal.certificates.certificate import Bindings, bindings_of
 from axcal.certificates.changes import changes, read_data, rubric_changes
 from axcal.certificates.gate import check_gate
-from axcal.certificates.results import CertifySummary, read_summary
+from axcal.certificates.results import CertifySummary, JudgeResult, read_summary
 from axcal.certification.results import BestJudge, Difference
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
@@ -54,6 +54,7 @@ class Judged:
     evidence_found: bool | None = None
     raw: str = ""
     labels: str = ""
+    columns: dict[str, str] = field(default_factory=dict)
     diffs: dict[str, Diff] = field(default_factory=dict)
     item: Mapping[str, object] | None = None
 
@@ -74,6 +75,7 @@ class Run:
     `matrices` count first verdicts by judge, criterion and origin of the truth: a row for each of
     TRUTHS and a column for each of OUTCOMES. Unless it is `whole`, `rows` are mistakes only.
     Where some items are `sealed`, the matrices count them and the rows leave them out.
+    `degradations` says what each planted edit does.
     """
 
     at: str
@@ -87,6 +89,12 @@ class Run:
     total: int
     whole: bool = True
     sealed: bool = True
+    degradations: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def criteria(self) -> dict[str, dict[str, Any]]:
+        """Each criterion of the rubric as it was worded then, judged or not."""
+        return {c["id"]: c for c in next(iter(self.bindings.values())).rubric["criteria"]}
 
     def only(self, names: Iterable[str]) -> "Run":
         judges = {name: self.summary.judges[name] for name in names}
@@ -199,45 +207,46 @@ _APART = Difference(
 
 
 def overview(record: Record) -> CertifySummary:
-    """Of judges with one status, those whose runs are up to date come first."""
-    latest = record.runs[0]
-    if len(record.runs) == 1:
-        return latest.summary
-    judges = {name: judge for run in record.runs for name, judge in run.summary.judges.items()}
-    criteria = dict(latest.summary.criteria)
-    for id in (
-        criterion["id"] for criterion in next(iter(latest.bindings.values())).rubric["criteria"]
-    ):
-        ranks = {
-            name: (
-                STATUSES.index(own.status),
-                name in record.changes,
-                preference(own.status, judge.cost_per_call, own.accuracy),
-            )
-            for name, judge in judges.items()
-            if (own := judge.criteria.get(id))
-        }
-        if not ranks:
-            continue
-        best, *rivals = sorted(ranks, key=lambda name: (ranks[name], name))
-        beside = record.run_of(best).summary.criteria[id]
-        known = beside.differences if beside.judge == best else {}
-        criteria[id] = BestJudge(
-            status=judges[best].criteria[id].status,
-            judge=best,
-            level=judges[best].criteria[id].level,
-            differences={
-                name: known.get(name, _APART)
-                if record.run_of(name) is record.run_of(best)
-                else _APART
-                for name in rivals
-            },
-            humans=beside.humans,
-        )
+    """Every criterion of the latest run's rubric, with only the results earned under its words."""
+    latest, judges = record.runs[0], {}
+    for run in record.runs:
+        kept = [id for id, words in run.criteria.items() if words == latest.criteria.get(id)]
+        for name, judge in run.summary.judges.items():
+            own = {id: result for id, result in judge.criteria.items() if id in kept}
+            judges[name] = replace(judge, criteria=own)
+    criteria = {id: _best(record, judges, id) for id in latest.criteria}
     return replace(
         latest.summary,
         status=max((outcome.status for outcome in criteria.values()), key=STATUSES.index),
         level=lowest(outcome.level for outcome in criteria.values()),
         criteria=criteria,
         judges=judges,
+    )
+
+
+def _best(record: Record, judges: Mapping[str, JudgeResult], id: str) -> BestJudge:
+    """Of judges with one status, those whose runs are up to date come first."""
+    ranks = {
+        name: (
+            STATUSES.index(own.status),
+            name in record.changes,
+            preference(own.status, judge.cost_per_call, own.accuracy),
+        )
+        for name, judge in judges.items()
+        if (own := judge.criteria.get(id))
+    }
+    if not ranks:
+        return BestJudge(status="inconclusive", judge=None, differences={}, humans=None)
+    best, *rivals = sorted(ranks, key=lambda name: (ranks[name], name))
+    beside = record.run_of(best).summary.criteria[id]
+    known = beside.differences if beside.judge == best else {}
+    return BestJudge(
+        status=judges[best].criteria[id].status,
+        judge=best,
+        level=judges[best].criteria[id].level,
+        differences={
+            name: known.get(name, _APART) if record.run_of(name) is record.run_of(best) else _APART
+            for name in rivals
+        },
+        humans=beside.humans,
     )

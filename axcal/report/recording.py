@@ -22,6 +22,7 @@ from axcal.core.items import Item
 from axcal.core.labels import Label, by_item
 from axcal.core.notes import Note
 from axcal.decision.measures import rows_behind
+from axcal.degradation.recipes import load_recipes
 from axcal.judges.combined.tuned import TunableJudge
 from axcal.judges.outcomes import shown_text
 from axcal.measuring.metrics import Metrics
@@ -29,7 +30,7 @@ from axcal.measuring.observations import Observations
 from axcal.project.loading import Project
 from axcal.report.html.certification import certification_page
 from axcal.report.html.diffs import Diff, word_diff
-from axcal.report.html.page import MOST_ENTRIES, has_room, write_page
+from axcal.report.html.page import MOST_ENTRIES, columns_of, has_room, write_page
 from axcal.report.record import (
     Judged,
     Record,
@@ -105,6 +106,8 @@ def _run(issuer: Issuer, summary: CertifySummary) -> Run:
     project, evaluation = issuer.project, issuer.evaluation
     rows, total = _listed(evaluation, issuer.assessments, issuer.shown)
     runs = {name: assessment.run for name, assessment in issuer.assessments.items()}
+    planted = any(item.edit for item in evaluation.suite.items)
+    recipes = load_recipes(project.config.degradations, project.folder) if planted else []
     return Run(
         at=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         summary=summary,
@@ -127,6 +130,7 @@ def _run(issuer: Issuer, summary: CertifySummary) -> Run:
         rows=rows,
         total=total,
         sealed=not evaluation.unseal and bool(evaluation.account.split.certification.real),
+        degradations={recipe.name: recipe.description for recipe in recipes if recipe.description},
     )
 
 
@@ -189,6 +193,7 @@ def _rows(assessment: Assessment, shown: list[JudgedItem]) -> Iterator[tuple[Jud
             wrong=row.wrong and not steady,
             flipped=row.flipped,
             checks=checks[key],
+            columns=columns_of(row.item.metadata),
         )
         yield judged, row
 

@@ -7,7 +7,7 @@ import pytest
 import time_machine
 from support.browser import tab  # noqa: F401
 from support.labelling import HOSTILE, lines
-from support.projects import Shop, rows
+from support.projects import RIGHT, RUBRIC, Shop, rows
 
 import axcal
 
@@ -24,12 +24,25 @@ verdict = "fail" if bad != (random.random() < 0.3) else "pass"
 return axcal.Verdict(verdict, reason={HOSTILE!r}, evidence="\\x1b[2J")"""
 
 
-def report(shop, **options):
-    return shop.folder / axcal.certify(shop, quiet=True, **options).report
+def report(shop, unseal=True, **options):
+    return shop.folder / axcal.certify(shop, quiet=True, unseal=unseal, **options).report
 
 
 def listed(tab):
     return int(tab.text("#count").split()[0].replace(",", ""))
+
+
+def printed(tab):
+    from pypdf import PdfReader
+
+    pages = PdfReader(io.BytesIO(base64.b64decode(tab.driver.print_page()))).pages
+    return [" ".join(page.extract_text().split()) for page in pages]
+
+
+def follow(tab, selector):
+    before = tab.text("#chosen")
+    tab.click(selector)
+    tab.until(lambda: tab.text("#chosen") != before)
 
 
 def choose(tab, name, value):
@@ -59,7 +72,6 @@ def test_a_filter_is_in_the_address_and_hostile_text_stays_text(tab, flaky):
     assert listed(tab) == 60
     tab.click("[name=search]")
     tab.type('WRONG "></dd>')
-    tab.click("nav a")
     tab.driver.refresh()
     assert tab.texts(".entry b") == [HOSTILE]
     assert (tab.text(".entry").count(HOSTILE), "␛[2J" in tab.text(".entry")) == (3, True)
@@ -79,6 +91,12 @@ def test_each_number_of_a_flaky_judge_leads_to_as_many_items(tab, flaky):
         lambda: f"of {n} that match, {n - right} wrong and {right} right" in tab.text("#count")
     )
     assert listed(tab) == n - right > 0
+    name, meaning = tab.texts(".heat tbody th")[0].split("\n")
+    assert (name[:7], len(meaning) > 20) == ("figure_", True)
+    assert tab.run("return document.all.degradation.selectedOptions[0].text") == name
+    accuracy = tab.find("section:has(.data) td:nth-child(4) a[href*=Accuracy]").text
+    follow(tab, "td:nth-child(4) a[href*=Accuracy]")
+    assert f"{1 - listed(tab) / 60:.2f}" == accuracy
     followed = tab.run(
         "return [...document.querySelectorAll('.matrix a, a[href*=flipped], .row a')].map((a) => {"
         " location.replace(a.hash); dispatchEvent(new Event('hashchange'));"
@@ -105,7 +123,14 @@ def test_of_over_a_thousand_mistakes_the_human_ones_come_first_and_all_can_be_ha
 ):
     tab.open(many)
     tab.click("#more")
+    place = tab.run("return scrollY")
+    tab.driver.refresh()
     assert len(tab.texts(".entry")) == 125
+    tab.until(lambda: abs(tab.run("return scrollY") - place) < 5)
+    tab.run("document.querySelector('nav a').click()")
+    assert tab.run("return scrollY") < place - 1000
+    tab.driver.back()
+    tab.until(lambda: abs(tab.run("return scrollY") - place) < 5)
     had = lines(tab.download("#save", tmp_path / "items.jsonl"))
     assert len(had) == listed(tab) >= 1100
     assert {(x["evidence"], x["response"][:5]) for x in had[:1100]} == {("human labels", "Order")}
@@ -144,30 +169,32 @@ def test_certifying_one_judge_keeps_the_other_two(tab, three):
         "lax on grounded: rejected",
         "mine on grounded: certified",
     ]
+    assert tab.texts(".intervals figcaption")[0].startswith("mine")
     choose(tab, "judge", "harsh")
     assert listed(tab) == 40
+    assert "judge: harsh" in " ".join(printed(tab))
 
 
 def test_a_report_that_outlived_its_certificate_says_when_it_was_drawn_and_what_to_run(tab, three):
     tab.open(three[0])
     assert (tab.text("h1"), "expired on" in tab.text("#expired")) == ("Expired", True)
+    assert tab.texts(".card .chip") == ["! expired"]
     assert re.search(r"drawn on \d{4}-.*axcal verify", tab.text("header"))
     tab.open(three[0].parents[1] / "again.html")
     assert "out of date" in tab.text("h1")
     assert "Next: Rerun axcal certify" in tab.text("header")
-    assert "axcal grade" not in tab.text("body")
+    assert ("axcal grade" in tab.text("body"), tab.texts(".card .good")) == (False, [])
+
+
+def test_in_print_a_report_is_a_summary(tab, three):
+    tab.open(three[0])
+    assert len(printed(tab)) <= 6
 
 
 def test_a_long_source_can_be_read_whole_by_keyboard_and_in_print(tab, tmp_path):
-    from pypdf import PdfReader
-
     items = rows(30, 30)
     items[-1]["context"] = SOURCE
     tab.open(report(Shop(tmp_path, items, 'return "pass"', repeats=1)))
-    pages = PdfReader(io.BytesIO(base64.b64decode(tab.driver.print_page()))).pages
-    printed = " ".join(page.extract_text() for page in pages)
-    assert len(set(re.findall(r"Sentence\s+(\d+)", printed))) > 390  # Page breaks split a few.
-
     tab.run("document.querySelector('[name=search]').focus()")
     tab.type("Sentence 399")
     tab.until(lambda: listed(tab) == 1)
@@ -177,3 +204,93 @@ def test_a_long_source_can_be_read_whole_by_keyboard_and_in_print(tab, tmp_path)
         tab.type("\ue004")
     tab.type(ENTER)
     assert SOURCE.strip() in tab.text(".entry")
+    whole = " ".join(printed(tab))
+    assert len(set(re.findall(r"Sentence (\d+)", whole))) > 390  # Page breaks split a few.
+
+
+@pytest.fixture(scope="module")
+def halves(tmp_path_factory):
+    """Two criteria with a judge each: one judge certified; then, after a rewording, the other."""
+    rubric = RUBRIC + "  - {id: polite, text: It is polite, passes: No insult, fails: An insult}\n"
+    items = rows(40, 40, criteria=("grounded", "polite"))
+    shop = Shop(tmp_path_factory.mktemp("halves"), items, rubric=rubric, repeats=1)
+    shop.set(
+        judges={
+            n: shop.judge(n, RIGHT, criteria=[c]) for n, c in (("a", "grounded"), ("b", "polite"))
+        }
+    )
+    first = report(shop, unseal=False, judge="a").rename(shop.folder / "first.html")
+    shop.edit("rubric.yaml", "Each fact", "Every fact")
+    return first, report(shop, unseal=False, judge="b")
+
+
+def test_a_criterion_with_no_result_under_its_words_is_named(tab, halves):
+    for page, missing in zip(halves, ("polite", "grounded"), strict=True):
+        tab.open(page)
+        assert tab.text("h1").endswith("Certified for 1 of 2 criteria")
+        assert f"No judge has been measured on {missing}." in tab.text("header.warn")
+        assert "axcal certify" in tab.text(".step")
+        assert (missing in tab.text(".card:has(.warn.chip) h2"), len(tab.texts(".card .good"))) == (
+            True,
+            1,
+        )
+        assert missing not in tab.text("section")
+    assert tab.faults() == []
+
+
+def test_a_number_that_counts_sealed_items_leads_to_no_list(tab, halves):
+    tab.open(halves[0])
+    assert tab.texts(".row a") == []
+    assert tab.texts("figure:has(.matrix a) figcaption") == ["a on grounded: open items"]
+    count = int(tab.texts(".matrix a")[0].split()[-1])
+    follow(tab, ".matrix a")
+    assert 0 < listed(tab) == count < 40
+
+
+@pytest.fixture(scope="module")
+def rivals(tmp_path_factory):
+    items = [row | {"model": "xy"[n % 2]} for n, row in enumerate(rows(150, 150))]
+    shop = Shop(tmp_path_factory.mktemp("rivals"), items, repeats=1)
+    slips = f'if "1007" in item.response: return "fail"\n{RIGHT}'
+    bodies = {"lax": 'return "pass"', "close": slips, "right": RIGHT}
+    shop.set(judges={name: shop.judge(name, body) for name, body in bodies.items()})
+    return report(shop, unseal=False)
+
+
+def test_rivals_stand_best_first_with_the_reason_and_a_partial_count_says_so(tab, rivals):
+    tab.open(rivals)
+    assert "Of right, close, which passed, right is the most accurate" in tab.text(".card")
+    assert [title.split()[0] for title in tab.texts(".intervals figcaption")] == [
+        "right",
+        "close",
+        "lax",
+    ]
+    named = [text for text in tab.texts("figcaption, .data td") if text.startswith("lax")]
+    assert len(named) > 2 and all("(stopped early)" in text for text in named)
+    choose(tab, "judge", "lax")
+    both = listed(tab)
+    assert "lax stopped early" in tab.text("#count")
+    choose(tab, '"column.model"', "x")
+    assert 0 < listed(tab) < both
+    assert tab.faults() == []
+
+
+def test_agree_leads_from_every_slice_and_from_a_cell_of_scores_to_the_items(tab, tmp_path):
+    table = [
+        {"team": "t", "id": n, "rater": who, "human": "pass", "score": 0.2 + n % 2 / 2}
+        | {"model": f"m{n // 2}", "note": f"{who} on {n}" * (who == "bo"), "response": f"Text {n}"}
+        for n in range(60)
+        for who in ("al", "bo")
+    ]
+    table[-1]["human"] = table[-2]["human"] = "fail"
+    page, out = tmp_path / "agree.html", tmp_path / "out.jsonl"
+    options = {"judge": "score", "human": "human", "rater": "rater", "id": "id", "by": ["model"]}
+    axcal.agree(table, threshold=0.5, report=page, output=out, **options)
+    tab.open(page)
+    follow(tab, ".matrix a[href*='truth=pass']")
+    assert (listed(tab), len(tab.texts("a[href*=column]"))) == (30, 30)
+    follow(tab, "a[href$='model=m7']")
+    assert tab.texts(".entry .field") == ["RESPONSE\nText 14"]
+    assert tab.text(".entry dd") == "al: pass\nbo: pass (bo on 14)"
+    had = lines(tab.download("#save", tmp_path / "items.jsonl"))
+    assert ([x["metadata"]["model"] for x in had], lines(out)[7]["model"]) == (["m7"], "m7")

@@ -1,5 +1,6 @@
 """The report of a certification, from its record."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,9 +10,9 @@ from axcal.core.text import listing, plural
 from axcal.measuring.observations import PLANTED
 from axcal.report.html import charts
 from axcal.report.html.charts import Chart, Intervals, Link, Matrix
-from axcal.report.html.findings import first_screen
+from axcal.report.html.findings import first_screen, standing
 from axcal.report.html.page import Fold, ListedItem, Listing, Page, Section, grounds_of
-from axcal.report.record import Judged, Record, overview
+from axcal.report.record import Judged, Record, Run, overview
 from axcal.report.terminal.certification import candidate_row, lint_view, warnings_of
 from axcal.report.view import Block, Table, Text, number
 
@@ -32,6 +33,7 @@ _EVIDENCE = {
     "untouched": "defects elsewhere",
     "padded": "padded copies",
 }
+_OPEN = "open items"
 _MISTAKES = {"pass": "missed defect", "fail": "false alarm", "skip": "wrong skip", "error": "error"}
 _MOST_CHECKS = 1500
 """Past this many in a run, single degradations are left to the heat map, to bound the file."""
@@ -39,12 +41,16 @@ _MOST_CHECKS = 1500
 
 def certification_page(record: Record) -> Page:
     summary = overview(record)
-    rows = [row for run in record.runs for row in run.rows]
-    rows.sort(key=lambda row: (not row.wrong, not {"human", "open"}.intersection(row.roles)))
-    whole = all(run.whole for run in record.runs)
-    mistakes_only = f"Mistakes only. For the rest, rerun `{record.command('certify')}`."
+    recorded = [(run, row) for run in record.runs for row in run.rows]
+    shown = [
+        pair for pair in recorded if pair[1].criterion in summary.judges[pair[1].judge].criteria
+    ]
+    shown.sort(key=lambda pair: (not pair[1].wrong, not _is_real(pair[1])))
+    whole, sealed = all(run.whole for run in record.runs), any(run.sealed for run in record.runs)
     about = "Mistakes on human labels come first."
-    if any(run.sealed for run in record.runs):
+    if not whole:
+        about = f"Mistakes only. For the rest, rerun `{record.command('certify')}`."
+    elif sealed:
         about = (
             "The open items and the planted variants, mistakes first. Sealed items count in the "
             "figures above and are not listed, so that no judge can be fitted to them."
@@ -54,12 +60,19 @@ def certification_page(record: Record) -> Page:
         sections=[section for section in _sections(record, summary) if section.parts],
         listing=Listing(
             title="Items",
-            about=about if whole else mistakes_only,
+            about=about,
             words=("wrong", "right"),
-            entries=[*map(_entry, rows)],
-            total=sum(run.total for run in record.runs),
+            entries=[_entry(run, row) for run, row in shown],
+            total=sum(run.total for run in record.runs) - len(recorded) + len(shown),
             rest="Every figure above counts them all, and `axcal.certify().items` has each.",
-            whole=whole,
+            whole=whole and not sealed,
+            caveats={
+                name: f"{name} stopped early, so it has fewer items than the others."
+                if len(summary.judges) > 1
+                else "The run stopped early, so these are not all of its mistakes."
+                for name, judge in summary.judges.items()
+                if judge.stopped_early
+            },
         ),
     )
 
@@ -67,13 +80,14 @@ def certification_page(record: Record) -> Page:
 def _sections(record: Record, summary: CertifySummary) -> list[Section]:
     ids = summary.worst_first
     pairs = [(judge, id) for id in ids for judge in summary.criteria[id].candidates]
+    meanings = {name: text for run in record.runs for name, text in run.degradations.items()}
     return [
         Section(
             "Checks",
-            [*_checks(summary, pairs), *_basis(summary)],
+            [*_checks(record, summary, pairs), *_basis(summary)],
             "The dot is what was measured, and the bar spans its one-sided bounds. A check "
             "passes when the whole bar is in the shaded zone and fails when none of it is; the "
-            "error rate goes by its dot. Choose a number to read the open items behind it.",
+            "error rate goes by its dot. A number leads to its items unless some are sealed.",
         ),
         *_tuning(record, pairs),
         Section(
@@ -84,20 +98,24 @@ def _sections(record: Record, summary: CertifySummary) -> list[Section]:
         ),
         Section(
             "Degradations",
-            [heat for id in ids if (heat := charts.heat_map(summary, id))],
+            [
+                replace(heat, meanings=meanings)
+                for id in ids
+                if (heat := charts.heat_map(summary, id))
+            ],
             "Items judged right, for each judge and edit. Darker cells miss more, and ✕ marks "
             "a failure that rejects the judge. Choose a cell to read its mistakes.",
         ),
         Section(
             "Confusion",
-            [matrix for pair in pairs for matrix in matrices(record, *pair).values()],
+            [matrix for pair in pairs for matrix in _confusions(record, *pair)],
             "First verdicts against the truth, where fail means defective and ✓ marks the "
             "right answer. Human and planted evidence are never pooled.",
         ),
         Section("Flips", _flips(summary, pairs), "Items whose verdict changed on a rerun."),
         Section(
             "Cost and quality",
-            list(_costs(summary, ids, pairs)),
+            list(_costs(record, summary, pairs)),
             "Accuracy is on human labels where there are any, and otherwise on planted items.",
         ),
     ]
@@ -112,7 +130,7 @@ def matrices(record: Record, judge: str, criterion: str) -> dict[str, Matrix]:
         rows = [n for n, row in enumerate(counts) if n < min(len(labels), 11) or any(row)]
         columns = [n for n in range(len(counts[0])) if n in rows or any(row[n] for row in counts)]
         found[origin] = Matrix(
-            f"{judge} on {criterion}: {_EVIDENCE[origin]}",
+            f"{charts.name_of(run.summary, judge)} on {criterion}: {_EVIDENCE[origin]}",
             [names[n] for n in rows],
             [names[n] for n in columns],
             [[counts[row][column] for column in columns] for row in rows],
@@ -121,12 +139,37 @@ def matrices(record: Record, judge: str, criterion: str) -> dict[str, Matrix]:
     return found
 
 
-def _checks(summary: CertifySummary, pairs: Pairs) -> Iterator[Block | Chart | Fold]:
+def _confusions(record: Record, judge: str, criterion: str) -> Iterator[Matrix]:
+    """The open items get a matrix of their own, whose cells can lead to them."""
+    found, run = matrices(record, judge, criterion), record.run_of(judge)
+    yield from found.values()
+    rows = (row for row in run.rows if (row.judge, row.criterion) == (judge, criterion))
+    counts = Counter((row.truth, row.verdicts[0]) for row in rows if _is_real(row))
+    if run.sealed and run.whole and counts:
+        labels = [*run.bindings[judge].rubric_criteria[criterion].scale.labels]
+        truths = [*dict.fromkeys([*labels, *(truth for truth, _ in counts)])]
+        verdicts = [*dict.fromkeys([*truths, *(verdict for _, verdict in counts)])]
+        yield Matrix(
+            f"{charts.name_of(run.summary, judge)} on {criterion}: {_OPEN}",
+            truths,
+            verdicts,
+            [[counts[truth, verdict] for verdict in verdicts] for truth in truths],
+            filters={"judge": judge, "criterion": criterion, "evidence": _OPEN},
+        )
+
+
+def _is_real(row: Judged) -> bool:
+    return "human" in row.roles or "open" in row.roles
+
+
+def _checks(
+    record: Record, summary: CertifySummary, pairs: Pairs
+) -> Iterator[Block | Chart | Fold]:
     in_full = sum(len(judge.checks) for judge in summary.judges.values()) <= _MOST_CHECKS
     for name, id in pairs:
         judge = summary.judges[name]
         main, rest = charts.check_intervals(summary, name, id)
-        yield Intervals(f"{main.title}: {judge.criteria[id].status}", main.rows)
+        yield Intervals(f"{main.title}: {standing(record, summary, name, id).text}", main.rows)
         failed = sum(row.outcome == "fail" for row in rest)
         title = f"{plural(len(rest), 'more check')}, which can only veto: {failed:,} failed"
         if rest:
@@ -152,19 +195,33 @@ def _flips(summary: CertifySummary, pairs: Pairs) -> list[Table]:
         if count := repeats.items:
             flips = f"{repeats.flips:,} ({repeats.flips / count:.1%})"
             filters = {"judge": name, "criterion": id, "reruns": "flipped", "show": "all"}
+            filters["of"] = str(repeats.flips)
             link = Link(flips, filters=filters) if repeats.flips else flips
             rows.append(
-                [id, name, f"{count:,}", link, number(repeats.icc), listing(repeats.flipped[:3])]
+                [
+                    id,
+                    charts.name_of(summary, name),
+                    f"{count:,}",
+                    link,
+                    number(repeats.icc),
+                    listing(repeats.flipped[:3]),
+                ]
             )
     header = ("criterion", "judge", "items rerun", "flipped", "ICC", "least steady")
     return [Table(header, rows)] if rows else []
 
 
-def _costs(summary: CertifySummary, ids: list[str], pairs: Pairs) -> Iterator[Block | Chart]:
-    yield from (chart for id in ids if len((chart := charts.costs(summary, id)).points) > 1)
+def _costs(record: Record, summary: CertifySummary, pairs: Pairs) -> Iterator[Block | Chart]:
+    for id in summary.worst_first:
+        if len((chart := charts.costs(summary, id)).points) > 1 and not record.changes:
+            yield chart
     rows = [candidate_row(summary, name, id, "–") for name, id in pairs]
     for row, (name, id) in zip(rows, pairs, strict=True):
-        row[3] = Link(str(row[3]), filters={"judge": name, "criterion": id})
+        judge = summary.judges[name]
+        row[1:3] = charts.name_of(summary, name), standing(record, summary, name, id)
+        for check in judge.checks_of(id):
+            if (check.name, check.value) == ("accuracy", judge.criteria[id].accuracy):
+                row[3] = Link(str(row[3]), filters=charts.check_filters(name, check))
     header = ("accuracy", "against the first", "per 1,000 calls", "seconds a call")
     yield Table(("criterion", "judge", "status", *header), rows)
 
@@ -204,7 +261,7 @@ def _tuning(record: Record, pairs: Pairs) -> Iterator[Section]:
         )
 
 
-def _entry(row: Judged) -> ListedItem:
+def _entry(run: Run, row: Judged) -> ListedItem:
     label = "right"
     if row.wrong:
         verdict = next(verdict for verdict in row.verdicts if verdict != row.truth)
@@ -217,7 +274,7 @@ def _entry(row: Judged) -> ListedItem:
     facets: dict[str, Sequence[str]] = {
         "judge": [row.judge],
         "criterion": [row.criterion],
-        "evidence": [_EVIDENCE[role] for role in roles],
+        "evidence": [_EVIDENCE[role] for role in roles] + [_OPEN] * (run.sealed and _is_real(row)),
         "truth": [row.truth],
         "verdict": row.verdicts[:1],
         "severity": [row.severity] if row.severity else [],
@@ -234,8 +291,11 @@ def _entry(row: Judged) -> ListedItem:
         label=label,
         said=f"Should be {row.truth}; judged {', '.join(row.verdicts)}.\n{' · '.join(about)}",
         facets={name: tuple(values) for name, values in facets.items() if values},
+        columns=row.columns,
         checks=row.checks,
         diffs=row.diffs,
-        grounds=grounds | {"judge's reply": row.raw, "labels": row.labels},
+        grounds={"the edit": run.degradations.get(row.degradation or "", "")}
+        | grounds
+        | {"judge's reply": row.raw, "labels": row.labels},
         item=row.item,
     )

@@ -147,6 +147,11 @@ def rate_interval(label: str, about: str, rate: Rate, filters: Filters | None = 
     )
 
 
+def name_of(summary: CertifySummary, judge: str) -> str:
+    """A judge's name as it must stand beside any of its counts."""
+    return f"{judge} (stopped early)" if summary.judges[judge].stopped_early else judge
+
+
 def check_intervals(
     summary: CertifySummary, judge: str, criterion: str
 ) -> tuple[Intervals, list[Interval]]:
@@ -157,7 +162,7 @@ def check_intervals(
         pooled = not check.subject and (check.role != "veto" or check.outcome == "fail")
         (main if pooled else rest).append(_interval(judge, check))
     rest.sort(key=lambda row: row.outcome != "fail")
-    return Intervals(f"{judge} on {criterion}", main), rest
+    return Intervals(f"{name_of(summary, judge)} on {criterion}", main), rest
 
 
 def ladder(summary: CertifySummary, judge: str, criterion: str) -> Ladder | None:
@@ -165,7 +170,7 @@ def ladder(summary: CertifySummary, judge: str, criterion: str) -> Ladder | None
     found = {c.name: c for c in summary.judges[judge].checks_of(criterion) if c.value is not None}
     rungs = [_interval(judge, found[f"tpr_{s}"], s) for s in SEVERITIES if f"tpr_{s}" in found]
     human = _interval(judge, found["tpr"], "real") if "tpr" in found else None
-    return Ladder(f"{judge} on {criterion}", rungs, human) if rungs else None
+    return Ladder(f"{name_of(summary, judge)} on {criterion}", rungs, human) if rungs else None
 
 
 def heat_map(summary: CertifySummary, criterion: str) -> HeatMap | None:
@@ -179,14 +184,15 @@ def heat_map(summary: CertifySummary, criterion: str) -> HeatMap | None:
             if check.subject and check.value is not None:
                 family = _FAMILIES.get(check.name) or check.severity or "other defects"
                 right = round(check.value * check.n)
-                cell = Cell(right, check.n, check.outcome == "fail", _filters(judge, check))
+                cell = Cell(right, check.n, check.outcome == "fail", check_filters(judge, check))
                 families[family].setdefault(check.subject, {})[judge] = cell
     ranked = {
         family: dict(sorted(rows.items(), key=lambda r: -sum(c.missed for c in r[1].values())))
         for family, rows in families.items()
         if rows
     }
-    return HeatMap(criterion, judges, ranked) if ranked else None
+    names = {judge: name_of(summary, judge) for judge in judges}
+    return HeatMap(criterion, judges, ranked, names=names) if ranked else None
 
 
 def costs(summary: CertifySummary, criterion: str) -> Costs:
@@ -197,11 +203,12 @@ def costs(summary: CertifySummary, criterion: str) -> Costs:
         if cost is None:
             unpriced.append(name)
         elif decision.accuracy is not None:
-            points.append(Point(name, 1000 * cost, decision.accuracy, decision.status))
+            shown = name_of(summary, name)
+            points.append(Point(shown, 1000 * cost, decision.accuracy, decision.status))
     return Costs(criterion, points, unpriced)
 
 
-def _filters(judge: str, check: Check) -> Filters:
+def check_filters(judge: str, check: Check) -> Filters:
     """The check's mistakes, or all of its items where it has none."""
     clean = check.value == (0 if check.name == "error_rate" else 1)
     chosen = {"judge": judge, "criterion": check.criterion, "check": check.title}
@@ -229,5 +236,5 @@ def _interval(judge: str, check: Check, label: str | None = None) -> Interval:
         at_most=check.name == "error_rate",
         outcome=outcome,
         tone="quiet" if idle else TONES.get(outcome, "quiet"),
-        filters=_filters(judge, check) if check.n else None,
+        filters=check_filters(judge, check) if check.n else None,
     )

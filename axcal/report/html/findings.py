@@ -20,10 +20,8 @@ _MOST_REASONS = 3
 
 
 def first_screen(record: Record, summary: CertifySummary) -> Page:
-    status, rubric, ids = summary.status, summary.rubric, summary.worst_first
-    worst = {id: summary.criteria[id].judge for id in ids if summary.criteria[id].status == status}
-    lead = _lead(summary, worst)
-    cards = [_card(record, summary, id) for id in ids]
+    status, rubric = summary.status, summary.rubric
+    cards = [_card(record, summary, id) for id in summary.worst_first]
     leaders = {outcome.judge for outcome in summary.criteria.values() if outcome.judge}
     stale = bool(leaders & record.changes.keys())
     rerun, alerts = f"Rerun `{record.command('certify')}`.", []
@@ -34,10 +32,11 @@ def first_screen(record: Record, summary: CertifySummary) -> Page:
     step = rerun if stale else next(iter(steps), "")
     cards[0].columns["Next"] = [other for other in steps if other != step]
     expiries = (record.run_of(name).expires.get(name) for name in leaders)
+    headline, lead = _decision(summary)
     return Page(
         about=f"Certification · rubric {rubric.name}, version {rubric.version} · "
         f"run {record.runs[0].at}",
-        headline=status.capitalize() + (" (out of date)" if stale else ""),
+        headline=headline + (" (out of date)" if stale else ""),
         tone="warn" if stale and status in GRANTED else TONES[status],
         lead=f"In that run: {lead}" if stale else lead,
         step=step,
@@ -50,28 +49,68 @@ def first_screen(record: Record, summary: CertifySummary) -> Page:
     )
 
 
-def _lead(summary: CertifySummary, worst: dict[str, str | None]) -> str:
-    """`worst` has the judge of each criterion that sets the status."""
-    bases = {summary.judges[name].criteria[id].basis for id, name in worst.items() if name}
-    lead = _LEADS[summary.status].format(
-        judges=listing(f"`{name}`" for name in dict.fromkeys(worst.values())),
-        criteria=listing(f"`{id}`" for id in worst),
-        basis="".join(f", {words}" for basis, words in BASIS_WORDS.items() if basis in bases),
-    )
-    if summary.level:
-        lead += f" The labels show level `{summary.level}`."
-    if summary.status not in GRANTED and len(summary.criteria) > 1:
-        covered = sum(outcome.status in GRANTED for outcome in summary.criteria.values())
-        lead += f" Criteria with a judge that passed: {covered} of {len(summary.criteria)}."
-    return lead
+def standing(record: Record, summary: CertifySummary, judge: str, id: str) -> Text:
+    """A judge's status. One that `verify` would no longer grant is not shown as good."""
+    status = summary.judges[judge].criteria[id].status
+    if status in GRANTED and judge in record.changes:
+        return Text("out of date", "warn")
+    return Text(status, TONES[status])
+
+
+def _decision(summary: CertifySummary) -> tuple[str, str]:
+    """The headline and the lead."""
+    status, criteria = summary.status, summary.criteria
+    worst = {id: c.judge for id, c in criteria.items() if c.status == status and c.judge}
+    unjudged = listing(f"`{id}`" for id, outcome in criteria.items() if not outcome.judge)
+    headline, sentences = status.capitalize(), []
+    if worst:
+        bases = {summary.judges[name].criteria[id].basis for id, name in worst.items()}
+        lead = _LEADS[status].format(
+            judges=listing(f"`{name}`" for name in dict.fromkeys(worst.values())),
+            criteria=listing(f"`{id}`" for id in worst),
+            basis="".join(f", {words}" for basis, words in BASIS_WORDS.items() if basis in bases),
+        )
+        sentences.append(lead)
+    elif certified := sum(outcome.status == "certified" for outcome in criteria.values()):
+        headline = f"Certified for {certified} of {len(criteria)} criteria"
+    if unjudged:
+        sentences.append(f"No judge has been measured on {unjudged}.")
+    if summary.level and status in GRANTED:
+        sentences.append(f"The labels show level `{summary.level}`.")
+    if worst and status not in GRANTED and len(criteria) > 1:
+        covered = sum(outcome.status in GRANTED for outcome in criteria.values())
+        sentences.append(f"A judge passed for {covered} of {len(criteria)} criteria.")
+    return headline, " ".join(sentences)
+
+
+def _why_chosen(record: Record, summary: CertifySummary, id: str) -> str | None:
+    """Where several judges passed, what put the first ahead."""
+    outcome = summary.criteria[id]
+    equals = [
+        n for n in outcome.candidates if summary.judges[n].criteria[id].status == outcome.status
+    ]
+    if outcome.status not in GRANTED or len(equals) < 2:
+        return None
+    first, second = (summary.judges[name] for name in equals[:2])
+    merit = "is the first by name, with the same price and accuracy"
+    if equals[1] in record.changes and equals[0] not in record.changes:
+        merit = "alone is up to date"
+    elif first.cost_per_call != second.cost_per_call:
+        merit = "is the cheapest" + " with a known price" * (second.cost_per_call is None)
+    elif first.criteria[id].accuracy != second.criteria[id].accuracy:
+        merit = "is the most accurate, and no other is known to be cheaper"
+    return f"Of {listing(equals)}, which passed, {equals[0]} {merit}."
 
 
 def _card(record: Record, summary: CertifySummary, id: str) -> FindingCard:
-    outcome, rubric = summary.criteria[id], next(iter(record.runs[0].bindings.values())).rubric
-    wording = next(criterion for criterion in rubric["criteria"] if criterion["id"] == id)
+    outcome, wording = summary.criteria[id], record.runs[0].criteria[id]
     if not outcome.judge:
-        advice = {"Why": ["No judge is given this criterion."], "Next": ["Add one under `judges`."]}
-        return FindingCard(title=id, status=outcome.status, wording=wording, columns=dict(advice))
+        cause, step = "No judge is given this criterion.", "Add one under `judges`."
+        if id not in record.runs[0].summary.criteria:
+            cause = "No run under these words is recorded here."
+            step = f"Run `{record.command('certify')}`."
+        columns = {"Why": [cause], "Next": [step]}
+        return FindingCard(title=id, status="not measured", wording=wording, columns=dict(columns))
     name, *rivals = outcome.candidates
     judge, run = summary.judges[name], record.run_of(name)
     decision = judge.criteria[id]
@@ -87,17 +126,23 @@ def _card(record: Record, summary: CertifySummary, id: str) -> FindingCard:
         file = f"certificates/{Path(judge.certificate).name}"
         steps = [f"Commit `{file}`, then grade with `{grade}`.", *steps]
     attempt = decision.attempt.note if decision.attempt else None
-    others = (f"{r} ({summary.judges[r].criteria[id].status})" for r in rivals)
+    holds = decision.status in GRANTED and name not in record.changes
+    level = decision.level_line if holds or not decision.level else None
+    others = (f"{r} ({standing(record, summary, r, id).text})" for r in rivals)
     warnings = [*warnings_of(judge), outcome.humans.warning if outcome.humans else None]
     return FindingCard(
         title=id,
         about=f"judge {name}"
         + ("" if run is record.runs[0] else f" (run {run.at})")
         + (f", ahead of {listing(others)}" if rivals else ""),
-        status=decision.status,
-        chips=[f"level {decision.level}"] if decision.level else [],
+        status=standing(record, summary, name, id).text,
+        expires=run.expires.get(name) if holds else None,
+        chips=[f"level {decision.level}"] if decision.level and holds else [],
         wording=wording,
-        columns={"Why": [*why, *filter(None, [decision.level_line, attempt])], "Next": steps},
+        columns={
+            "Why": [*why, *filter(None, [_why_chosen(record, summary, id), level, attempt])],
+            "Next": steps,
+        },
         notes=[Text(line, "warn") for line in warnings if line]
         + ([Text(" ".join(decision.notes), "quiet")] if decision.notes else []),
     )
