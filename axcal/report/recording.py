@@ -30,7 +30,7 @@ from axcal.measuring.observations import Observations
 from axcal.project.loading import Project
 from axcal.report.html.certification import certification_page
 from axcal.report.html.diffs import Diff, word_diff
-from axcal.report.html.page import MOST_ENTRIES, columns_of, has_room, write_page
+from axcal.report.html.page import MOST_ENTRIES, columns_of, fields_of_item, has_room, write_page
 from axcal.report.record import (
     Judged,
     Record,
@@ -146,7 +146,7 @@ def _add_grounds(rows: list[tuple[Judged, JudgedItem]], evaluation: Evaluation) 
         judged.evidence_found, judged.raw = told.evidence_found, row.raw or ""
         judged.labels = _labels([x for x in labels[judged.id] if x.criterion == judged.criterion])
         judged.diffs = _diffs(row.item, sources if judged.wrong else {})
-        judged.item = row.item.content()
+        judged.item = fields_of_item(row.item)
         used += len(str(judged.item)) + len(told.reason) + len(told.evidence) + len(judged.raw)
 
 

@@ -94,8 +94,8 @@ def test_each_number_of_a_flaky_judge_leads_to_as_many_items(tab, flaky):
     name, meaning = tab.texts(".heat tbody th")[0].split("\n")
     assert (name[:7], len(meaning) > 20) == ("figure_", True)
     assert tab.run("return document.all.degradation.selectedOptions[0].text") == name
-    accuracy = tab.find("section:has(.data) td:nth-child(4) a[href*=Accuracy]").text
-    follow(tab, "td:nth-child(4) a[href*=Accuracy]")
+    accuracy = tab.find("a[href*=first]").text
+    follow(tab, "a[href*=first]")
     assert f"{1 - listed(tab) / 60:.2f}" == accuracy
     followed = tab.run(
         "return [...document.querySelectorAll('.matrix a, a[href*=flipped], .row a')].map((a) => {"
@@ -234,7 +234,7 @@ def test_a_criterion_with_no_result_under_its_words_is_named(tab, halves):
             True,
             1,
         )
-        assert missing not in tab.text("section")
+        assert missing not in tab.text("figcaption, .entry")
     assert tab.faults() == []
 
 

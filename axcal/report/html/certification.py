@@ -34,6 +34,7 @@ _EVIDENCE = {
     "padded": "padded copies",
 }
 _OPEN = "open items"
+_FIRST = "first verdict against human labels"
 _MISTAKES = {"pass": "missed defect", "fail": "false alarm", "skip": "wrong skip", "error": "error"}
 _MOST_CHECKS = 1500
 """Past this many in a run, single degradations are left to the heat map, to bound the file."""
@@ -217,11 +218,10 @@ def _costs(record: Record, summary: CertifySummary, pairs: Pairs) -> Iterator[Bl
             yield chart
     rows = [candidate_row(summary, name, id, "–") for name, id in pairs]
     for row, (name, id) in zip(rows, pairs, strict=True):
-        judge = summary.judges[name]
         row[1:3] = charts.name_of(summary, name), standing(record, summary, name, id)
-        for check in judge.checks_of(id):
-            if (check.name, check.value) == ("accuracy", judge.criteria[id].accuracy):
-                row[3] = Link(str(row[3]), filters=charts.check_filters(name, check))
+        if counts := record.run_of(name).matrices[name][id].get("human"):
+            behind = {"check": _FIRST, "of": str(sum(map(sum, counts)))}
+            row[3] = Link(str(row[3]), filters={"judge": name, "criterion": id} | behind)
     header = ("accuracy", "against the first", "per 1,000 calls", "seconds a call")
     yield Table(("criterion", "judge", "status", *header), rows)
 
@@ -292,7 +292,7 @@ def _entry(run: Run, row: Judged) -> ListedItem:
         said=f"Should be {row.truth}; judged {', '.join(row.verdicts)}.\n{' · '.join(about)}",
         facets={name: tuple(values) for name, values in facets.items() if values},
         columns=row.columns,
-        checks=row.checks,
+        checks=row.checks | ({_FIRST: row.verdicts[0] == row.truth} if "human" in roles else {}),
         diffs=row.diffs,
         grounds={"the edit": run.degradations.get(row.degradation or "", "")}
         | grounds

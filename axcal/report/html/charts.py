@@ -184,7 +184,7 @@ def heat_map(summary: CertifySummary, criterion: str) -> HeatMap | None:
             if check.subject and check.value is not None:
                 family = _FAMILIES.get(check.name) or check.severity or "other defects"
                 right = round(check.value * check.n)
-                cell = Cell(right, check.n, check.outcome == "fail", check_filters(judge, check))
+                cell = Cell(right, check.n, check.outcome == "fail", _filters(judge, check))
                 families[family].setdefault(check.subject, {})[judge] = cell
     ranked = {
         family: dict(sorted(rows.items(), key=lambda r: -sum(c.missed for c in r[1].values())))
@@ -208,7 +208,7 @@ def costs(summary: CertifySummary, criterion: str) -> Costs:
     return Costs(criterion, points, unpriced)
 
 
-def check_filters(judge: str, check: Check) -> Filters:
+def _filters(judge: str, check: Check) -> Filters:
     """The check's mistakes, or all of its items where it has none."""
     clean = check.value == (0 if check.name == "error_rate" else 1)
     chosen = {"judge": judge, "criterion": check.criterion, "check": check.title}
@@ -236,5 +236,5 @@ def _interval(judge: str, check: Check, label: str | None = None) -> Interval:
         at_most=check.name == "error_rate",
         outcome=outcome,
         tone="quiet" if idle else TONES.get(outcome, "quiet"),
-        filters=check_filters(judge, check) if check.n else None,
+        filters=_filters(judge, check) if check.n else None,
     )

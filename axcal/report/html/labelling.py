@@ -21,6 +21,7 @@ from axcal.formats.tables.reading import write_table
 from axcal.labelling.answers import as_shown, blank_label, choices, is_swapped
 from axcal.labelling.pool import Batch, Task
 from axcal.report.html.markdown import markdown_of
+from axcal.report.html.page import fields_of_item
 from axcal.report.html.rendering import render_page
 
 _FORMS = (".html", ".htm", ".xlsx", ".csv", ".tsv", ".json")
@@ -102,7 +103,7 @@ def _item_data(item: Item, id: str) -> dict[str, object]:
     return {
         "id": id,
         "preview": shorten(opening[:400]),
-        "content": replace(item, checklist=()).content(),
+        "content": fields_of_item(replace(item, checklist=())),
         "markdown": markdown_of(item),
     }
 
@@ -136,6 +137,8 @@ def _write_sheet(path: Path, batch: Batch) -> None:
         raise InputError(
             f"{path.name}: disagreements are settled in a page; end the name with .html"
         )
+    if any(task.item.shown_images for task in batch.tasks):
+        raise InputError(f"{path.name}: a sheet cannot show images; end the name with .html")
     ids, now = batch.ids, datetime.now(UTC).isoformat(timespec="seconds")
     rows = [_row(task, ids[task.item.id], now) for task in batch.tasks]
     names = [name for name in _SHOWN if any(name in row for row in rows)]

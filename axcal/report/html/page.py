@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from axcal.core.errors import InputError
+from axcal.core.items import Item
 from axcal.formats.files import write_text
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.cells import cell_text
@@ -30,7 +31,7 @@ TEXT_FOR_THE_REST = 5_000_000
 class ListedItem:
     """Filters choose by `facets`, and by the item's own `columns` as `column.NAME`.
 
-    `checks` says in which it counts as right. `item` has the fields of `Item.content`, or any
+    `checks` says in which it counts as right. `item` is from `fields_of_item`, or has any
     named texts; None if there was no room for it.
     """
 
@@ -83,6 +84,11 @@ class Listing:
                 for value in values:
                     places[name, value].add(place)
         return places
+
+
+def fields_of_item(item: Item) -> dict[str, object]:
+    """What a page shows of an item: what a judge sees, with the images themselves."""
+    return item.content() | ({"images": urls} if (urls := item.image_urls()) else {})
 
 
 def columns_of(cells: Mapping[str, object]) -> dict[str, str]:

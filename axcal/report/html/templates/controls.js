@@ -11,6 +11,7 @@ async function signIn(name) {
   local.set("axcal-2:raters", [name, ...others].slice(0, 6));
   $("welcome").close();
   focusItem();
+  if (!model.progress().left) showList();
 }
 
 /** The instructions. Only where it `asksName` can the dialog change who is labelling. */
@@ -123,8 +124,8 @@ $("echoes").onchange = () => {
 };
 $("who").onclick = () => welcome(true);
 $("help").onclick = KEYS.h;
-$("close-help").onclick = () => $("welcome").close();
-$("welcome").onclose = () => (model.rater ? focusItem() : welcome(true));
+$("close-help").onclick = () => ($("welcome").close(), focusItem());
+$("welcome").onclose = () => model.rater || welcome(true);
 $("sign-in").onsubmit = (event) => {
   event.preventDefault();
   signIn($("rater").value.trim());

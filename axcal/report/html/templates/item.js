@@ -58,14 +58,31 @@ function turn(title, body, className, open) {
   return box;
 }
 
-const machineTurn = (title, text, open, className = "") => turn(title, userText(text, "code"), `machine ${className}`, open);
+const machineTurn = (title, text, open) => turn(title, userText(text, "code"), "machine", open);
+
+/** A click shows it at its full size, or makes it fit again. */
+function figure(name, src) {
+  const image = Object.assign(element("img"), { src, alt: name });
+  const button = Object.assign(element("button", "", image), { type: "button", title: "Change the size" });
+  button.onclick = ({ detail }) => {
+    button.classList.toggle("full");
+    if (detail) button.closest("section").focus({ preventScroll: true });
+  };
+  return element("figure", "image scroll", button, userText(name, "", "figcaption"));
+}
 
 /** An item's fields as sections: what was `given`, and what is `judged`. `raw` is as a judge reads it. */
 function itemParts(item, { trees = {}, raw = false, sides = ["Response A", "Response B"] } = {}) {
-  const { context, reference, tools, extra, query, response, response_a, response_b, checklist, files, ...others } = item;
+  const { context, reference, tools, extra, query, response, response_a, response_b, checklist, files, images = {}, ...others } = item;
   const toolNames = new Map();
+  const unplaced = new Set(Object.keys(images));
+  const picture = (name) => (unplaced.delete(name), figure(name, images[name]));
+  const pictured = (part, text) => {
+    const named = Object.keys(images).filter((name) => text.includes(name));
+    return named.length ? element("div", "", part, named.map(picture)) : part;
+  };
   const prose = (text, path) =>
-    trees[path] && !raw ? element("div", "markdown", trees[path].map(markdown)) : userText(text || "(empty)");
+    pictured(trees[path] && !raw ? element("div", "markdown", trees[path].map(markdown)) : userText(text || "(empty)"), text);
   const json = (text) => (raw ? text : unescaped(text));
   const transcript = (content, path) => {
     if (content === undefined) return [];
@@ -73,7 +90,7 @@ function itemParts(item, { trees = {}, raw = false, sides = ["Response A", "Resp
     return content.flatMap(({ role, content: text, tool_calls, tool_call_id, is_error }, n) => {
       if (role === "tool") {
         const title = `${toolNames.get(tool_call_id) ?? "tool"} ${is_error ? "failed" : "returned"}`;
-        return machineTurn(title, json(text), text.length < LONG, "heard");
+        return turn(title, pictured(userText(json(text), "code"), text), "machine heard", text.length < LONG);
       }
       const calls = (tool_calls ?? []).map(({ id, function: call }) => {
         toolNames.set(id, call.name);
@@ -92,7 +109,7 @@ function itemParts(item, { trees = {}, raw = false, sides = ["Response A", "Resp
   const written = typeof files === "string" ? { files } : files ?? {};
   const pair = [field(sides[0], transcript(response_a, "response_a"), "judged"), field(sides[1], transcript(response_b, "response_b"), "judged")].flat();
   const entries = Array.isArray(checklist) ? checklist.map(({ id, text, points }) => `${id} (${points}): ${text}`).join("\n") : checklist;
-  return {
+  const parts = {
     given: [
       field("Source", transcript(context, "context")),
       field("Reference answer", transcript(reference, "reference")),
@@ -108,6 +125,7 @@ function itemParts(item, { trees = {}, raw = false, sides = ["Response A", "Resp
       field("Files", Object.entries(written).map(([path, text]) => machineTurn(path, text, true)), "judged"),
     ].flat(),
   };
+  return { ...parts, asked: [field("Images", [...unplaced].map(picture)), parts.asked].flat() };
 }
 
 function saveFile(name, lines) {

@@ -80,7 +80,7 @@ function drawEntry({ id, kind: { wrong, label, said }, cells, item, grounds, dif
   const edits = data.sides ? [] : changes.flatMap(([name, runs]) => row(`edit to ${name}`, element("dd", "text", marked(runs))));
   const reasons = Object.entries(textsOf(grounds)).flatMap(([name, text]) => row(name, userText(text, "text", "dd")));
   const { given, asked, judged } = itemParts(textsOf(item));
-  const first = data.sides ? asked : judged.length ? judged : given;
+  const first = data.sides ? asked : judged.length ? [...asked.filter((part) => part.querySelector("img")), ...judged] : given;
   const shown = !edits.length && first.reduce((sum, part) => sum + part.textContent.length, 0) < SHORT ? first : [];
   const rest = [...asked, ...judged, ...given].filter((part) => !shown.includes(part));
   const facts = [about, ...cells.map(([name, value]) => `${name}: ${value}`)].filter(Boolean);
@@ -104,7 +104,7 @@ function drawEntries(most) {
 /** The entries that fit every filter, whether they are right or wrong. */
 function fitting(filters) {
   const words = (filters.get("search") ?? "").trim().toLowerCase();
-  if (words) searchable ??= data.texts.map((text) => (typeof text === "string" ? text : JSON.stringify(text)).toLowerCase());
+  if (words) searchable ??= data.texts.map((text) => (typeof text === "string" ? text : JSON.stringify(text).replace(/"data:image[^"]*/g, "")).toLowerCase());
   const found = words ? searchable.map((text) => text.includes(words)) : [];
   const says = ({ id, cells, item, grounds, diffs }) =>
     [item, grounds].flatMap(Object.values).some((n) => found[n]) ||
