@@ -75,14 +75,14 @@ class Issuer:
         """By judge, the verdicts that a person may see."""
         return shown_rows(self.evaluation, self.assessments)
 
-    def record(self) -> None:
+    def record(self, *, shown: bool = True) -> None:
         """Enter the runs in the ledger, and then withdraw the certificates that they refute."""
         evaluation, at = self.evaluation, datetime.now(UTC)
         lines: list[Line] = []
         lost = []
         for name, assessment in self.assessments.items():
             held = held_certificate(self.project, name)
-            entry = self._entry(assessment, held, at)
+            entry = self._entry(assessment, held, at).model_copy(update={"shown": shown})
             ids = [entry.id_of(held, id) for id in held.granted] if held else []
             if refuted := [id for id in ids if id and entry.refutes(id)]:
                 self.withdrawn.append(name)

@@ -49,6 +49,7 @@ class Entry(Settings):
         fresh: When a `--fresh` run began.
         asked: When the newest verdicts were asked for.
         reason: Why a certificate was withdrawn.
+        shown: False for a run during `review`, of which nobody saw a verdict.
     """
 
     format: Literal[3] = 3
@@ -65,6 +66,7 @@ class Entry(Settings):
     fresh: AwareDatetime | None = None
     asked: AwareDatetime | None = None
     reason: str = ""
+    shown: bool = True
 
     @property
     def asked_at(self) -> float:

@@ -11,6 +11,7 @@ from typing import Literal, TypeAlias
 from axcal.certificates.certifying import account_of
 from axcal.certificates.ledger import Ledger
 from axcal.certification.account import Account
+from axcal.certification.uses import ItemList
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
 from axcal.core.labels import (
@@ -159,7 +160,10 @@ def with_existing_labels(project: Project) -> Project:
 
 
 def last_certified(project: Project) -> datetime | None:
-    """When verdicts were last reported, or this checkout got word of it; None if never."""
-    files = [Ledger(project).path, *project.store.parent.glob("certify*.json")]
-    times = [file.stat().st_mtime for file in files if file.exists()]
-    return datetime.fromtimestamp(max(times), UTC) if times else None
+    """When verdicts were last shown to anyone; None if never."""
+    ledger = Ledger(project)
+    unseen = {entry.at for entry in ledger.entries if not entry.shown}
+    times = {line.at for line in ledger.lines if not isinstance(line, ItemList)} - unseen
+    records = project.store.parent.glob("certify*.json")
+    times |= {datetime.fromtimestamp(file.stat().st_mtime, UTC) for file in records}
+    return max(times, default=None)

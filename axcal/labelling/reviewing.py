@@ -66,7 +66,7 @@ class Looks:
             statuses = self.certify(self.max_calls, self.max_cost)
             self.status = max((statuses[id] for id in self.criteria), key=STATUSES.index)
         elif self._last and not self.status:
-            self._last.record()
+            self._last.record(shown=False)
 
     def _measure(self) -> Issuer:
         project = with_existing_labels(load_project(self.config))

@@ -114,10 +114,11 @@ class Session:
 
     def _exposed(self, rater: str, place: int) -> list[Label]:
         """Labels that a report has set beside a verdict, and that this rater went back to."""
-        reported = self._reported()
+        given = not_undone(self._rows[place])
+        reported = self._reported() if given else None
         return [
             label
-            for label in not_undone(self._rows[place])
+            for label in given
             if reported and (label.at or UNDATED) < reported and not label.tuning_only
             if self._shared or label.rater.casefold() == rater.casefold()
         ]

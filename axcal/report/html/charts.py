@@ -15,7 +15,8 @@ from axcal.stats.rate import Rate
 Filters: TypeAlias = Mapping[str, str]
 """A value for some facets. `check` names a check, and `show` is `right` or `all`.
 
-`of` is how many items the number counts, right or wrong.
+`of` is how many items the number counts, right or wrong. Where it is enough to list the wrong
+ones, `mistakes` is how many those are.
 """
 
 MARKS = {"good": "✓", "bad": "✕", "warn": "?"}
@@ -184,7 +185,9 @@ def heat_map(summary: CertifySummary, criterion: str) -> HeatMap | None:
             if check.subject and check.value is not None:
                 family = _FAMILIES.get(check.name) or check.severity or "other defects"
                 right = round(check.value * check.n)
-                cell = Cell(right, check.n, check.outcome == "fail", _filters(judge, check))
+                missed = {"mistakes": str(check.n - right)} if right < check.n else {}
+                filters = {**_filters(judge, check), **missed}
+                cell = Cell(right, check.n, check.outcome == "fail", filters)
                 families[family].setdefault(check.subject, {})[judge] = cell
     ranked = {
         family: dict(sorted(rows.items(), key=lambda r: -sum(c.missed for c in r[1].values())))

@@ -1,8 +1,10 @@
 """The first screen of a certification's report: the answer, the next step, and each criterion."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from axcal.certificates.results import CertifySummary
+from axcal.certification.results import CriterionResult
 from axcal.core.text import listing
 from axcal.decision.levels import BASIS_WORDS, GRANTED
 from axcal.report.html.page import FindingCard, Page
@@ -32,11 +34,11 @@ def first_screen(record: Record, summary: CertifySummary) -> Page:
     step = rerun if stale else next(iter(steps), "")
     cards[0].columns["Next"] = [other for other in steps if other != step]
     expiries = (record.run_of(name).expires.get(name) for name in leaders)
-    headline, lead = _decision(summary)
+    lead = " ".join(_lead(summary))
     return Page(
         about=f"Certification · rubric {rubric.name}, version {rubric.version} · "
         f"run {record.runs[0].at}",
-        headline=headline + (" (out of date)" if stale else ""),
+        headline=_headline(summary) + (" (out of date)" if stale else ""),
         tone="warn" if stale and status in GRANTED else TONES[status],
         lead=f"In that run: {lead}" if stale else lead,
         step=step,
@@ -57,30 +59,34 @@ def standing(record: Record, summary: CertifySummary, judge: str, id: str) -> Te
     return Text(status, TONES[status])
 
 
-def _decision(summary: CertifySummary) -> tuple[str, str]:
-    """The headline and the lead."""
+def _headline(summary: CertifySummary) -> str:
+    judged = [outcome.status for outcome in summary.criteria.values() if outcome.judge]
+    if set(judged) == {"certified"} and len(judged) < len(summary.criteria):
+        return f"Certified for {len(judged)} of {len(summary.criteria)} criteria"
+    return summary.status.capitalize()
+
+
+def _lead(summary: CertifySummary) -> Iterator[str]:
     status, criteria = summary.status, summary.criteria
-    worst = {id: c.judge for id, c in criteria.items() if c.status == status and c.judge}
-    unjudged = listing(f"`{id}`" for id, outcome in criteria.items() if not outcome.judge)
-    headline, sentences = status.capitalize(), []
-    if worst:
-        bases = {summary.judges[name].criteria[id].basis for id, name in worst.items()}
-        lead = _LEADS[status].format(
-            judges=listing(f"`{name}`" for name in dict.fromkeys(worst.values())),
-            criteria=listing(f"`{id}`" for id in worst),
-            basis="".join(f", {words}" for basis, words in BASIS_WORDS.items() if basis in bases),
-        )
-        sentences.append(lead)
-    elif certified := sum(outcome.status == "certified" for outcome in criteria.values()):
-        headline = f"Certified for {certified} of {len(criteria)} criteria"
-    if unjudged:
-        sentences.append(f"No judge has been measured on {unjudged}.")
-    if summary.level and status in GRANTED:
-        sentences.append(f"The labels show level `{summary.level}`.")
-    if worst and status not in GRANTED and len(criteria) > 1:
+    if worst := {id: c.judge for id, c in criteria.items() if c.status == status and c.judge}:
+        yield _finding(summary, worst)
+    if unjudged := [f"`{id}`" for id, outcome in criteria.items() if not outcome.judge]:
+        yield f"No judge has been measured on {listing(unjudged)}."
+    if status in GRANTED and summary.level:
+        yield f"The labels show level `{summary.level}`."
+    if status not in GRANTED and worst and len(criteria) > 1:
         covered = sum(outcome.status in GRANTED for outcome in criteria.values())
-        sentences.append(f"A judge passed for {covered} of {len(criteria)} criteria.")
-    return headline, " ".join(sentences)
+        yield f"A judge passed for {covered} of {len(criteria)} criteria."
+
+
+def _finding(summary: CertifySummary, worst: dict[str, str]) -> str:
+    """`worst` has the judge of each criterion that sets the status."""
+    bases = {summary.judges[name].criteria[id].basis for id, name in worst.items()}
+    return _LEADS[summary.status].format(
+        judges=listing(f"`{name}`" for name in dict.fromkeys(worst.values())),
+        criteria=listing(f"`{id}`" for id in worst),
+        basis="".join(f", {words}" for basis, words in BASIS_WORDS.items() if basis in bases),
+    )
 
 
 def _why_chosen(record: Record, summary: CertifySummary, id: str) -> str | None:
@@ -109,25 +115,16 @@ def _card(record: Record, summary: CertifySummary, id: str) -> FindingCard:
         if id not in record.runs[0].summary.criteria:
             cause = "No run under these words is recorded here."
             step = f"Run `{record.command('certify')}`."
-        columns = {"Why": [cause], "Next": [step]}
-        return FindingCard(title=id, status="not measured", wording=wording, columns=dict(columns))
+        return FindingCard(
+            title=id,
+            status="not measured",
+            wording=wording,
+            columns={"Why": [cause], "Next": [step]},
+        )
     name, *rivals = outcome.candidates
     judge, run = summary.judges[name], record.run_of(name)
     decision = judge.criteria[id]
-    why: list[str] = [*decision.reasons[:_MOST_REASONS]]
-    steps: list[str] = [*decision.next_steps]
-    if more := len(decision.reasons) - len(why):
-        why.append(f"And {more} more, under Checks.")
-    if name in record.changes:
-        steps = [f"Rerun `{record.command('certify')}`."]
-    elif decision.status in GRANTED and judge.certificate:
-        narrow = () if summary.status in GRANTED else ("--judge", name)
-        grade = record.command("grade", "ITEMS", *narrow)
-        file = f"certificates/{Path(judge.certificate).name}"
-        steps = [f"Commit `{file}`, then grade with `{grade}`.", *steps]
-    attempt = decision.attempt.note if decision.attempt else None
     holds = decision.status in GRANTED and name not in record.changes
-    level = decision.level_line if holds or not decision.level else None
     others = (f"{r} ({standing(record, summary, r, id).text})" for r in rivals)
     warnings = [*warnings_of(judge), outcome.humans.warning if outcome.humans else None]
     return FindingCard(
@@ -140,9 +137,33 @@ def _card(record: Record, summary: CertifySummary, id: str) -> FindingCard:
         chips=[f"level {decision.level}"] if decision.level and holds else [],
         wording=wording,
         columns={
-            "Why": [*why, *filter(None, [_why_chosen(record, summary, id), level, attempt])],
-            "Next": steps,
+            "Why": [*_why(decision, holds), *filter(None, [_why_chosen(record, summary, id)])],
+            "Next": _steps(record, summary, name, id),
         },
         notes=[Text(line, "warn") for line in warnings if line]
         + ([Text(" ".join(decision.notes), "quiet")] if decision.notes else []),
     )
+
+
+def _why(decision: CriterionResult, holds: bool) -> Iterator[str]:
+    """Only a result that `holds` says what its level is fit for."""
+    yield from decision.reasons[:_MOST_REASONS]
+    if more := len(decision.reasons[_MOST_REASONS:]):
+        yield f"And {more} more, under Checks."
+    if decision.level_line and (holds or not decision.level):
+        yield decision.level_line
+    if decision.attempt:
+        yield decision.attempt.note
+
+
+def _steps(record: Record, summary: CertifySummary, name: str, id: str) -> list[str]:
+    judge = summary.judges[name]
+    steps: list[str] = [*judge.criteria[id].next_steps]
+    if name in record.changes:
+        return [f"Rerun `{record.command('certify')}`."]
+    if judge.criteria[id].status in GRANTED and judge.certificate:
+        narrow = () if summary.status in GRANTED else ("--judge", name)
+        grade = record.command("grade", "ITEMS", *narrow)
+        file = f"certificates/{Path(judge.certificate).name}"
+        return [f"Commit `{file}`, then grade with `{grade}`.", *steps]
+    return steps

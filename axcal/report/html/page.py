@@ -68,10 +68,12 @@ class Listing:
 
     def link(self, filters: Filters) -> str | None:
         """None where the list lacks items behind a number, and so would give another."""
-        chosen = {name: value for name, value in filters.items() if name != "of"}
+        chosen = {name: value for name, value in filters.items() if name not in ("of", "mistakes")}
         if not self.whole:
-            among = (self._having[pair] for pair in chosen.items() if pair[0] != "show")
-            if str(len(set.intersection(*among))) != filters.get("of"):
+            pairs = [pair for pair in chosen.items() if pair[0] != "show"]
+            pairs += [("wrong under", filters["check"])] if "mistakes" in filters else []
+            found = set.intersection(*(self._having[pair] for pair in pairs))
+            if str(len(found)) != filters.get("mistakes", filters.get("of")):
                 return None
         return f"#items&{urlencode(chosen, errors='replace')}"
 
@@ -80,7 +82,9 @@ class Listing:
         places = defaultdict(set)
         for place, it in enumerate(self.entries):
             columns = {f"column.{name}": [value] for name, value in it.columns.items()}
-            for name, values in {**it.facets, **columns, "check": it.checks}.items():
+            missed = [title for title, right in it.checks.items() if not right]
+            checks: dict[str, Iterable[str]] = {"check": it.checks, "wrong under": missed}
+            for name, values in {**it.facets, **columns, **checks}.items():
                 for value in values:
                     places[name, value].add(place)
         return places
