@@ -110,8 +110,8 @@ def _sections(record: Record, summary: CertifySummary) -> list[Section]:
         Section(
             "Confusion",
             [matrix for pair in pairs for matrix in _confusions(record, *pair)],
-            "First verdicts against the truth, where fail means defective and ✓ marks the "
-            "right answer. Human and planted evidence are never pooled.",
+            "First verdicts against the truth; ✓ marks where they are the same. Human and "
+            "planted evidence are never pooled.",
         ),
         Section("Flips", _flips(summary, pairs), "Items whose verdict changed on a rerun."),
         Section(

@@ -22,6 +22,9 @@ ones, `mistakes` is how many those are.
 MARKS = {"good": "✓", "bad": "✕", "warn": "?"}
 """Says what a tone's colour says, for those who cannot see it."""
 
+_NO_SHARES = ("leniency", "spread", "self_preference")
+"""Measures that have no place on an axis that ends at 1."""
+
 _FAMILIES = {"disguise": "disguised", "harmless": "harmless", "skip": "inapplicable"}
 
 
@@ -160,7 +163,8 @@ def check_intervals(
     main: list[Interval] = []
     rest: list[Interval] = []
     for check in summary.judges[judge].checks_of(criterion):
-        pooled = not check.subject and (check.role != "veto" or check.outcome == "fail")
+        single = check.subject and check.evidence == "planted"
+        pooled = not single and (check.role != "veto" or check.outcome == "fail")
         (main if pooled else rest).append(_interval(judge, check))
     rest.sort(key=lambda row: row.outcome != "fail")
     return Intervals(f"{name_of(summary, judge)} on {criterion}", main), rest
@@ -182,7 +186,7 @@ def heat_map(summary: CertifySummary, criterion: str) -> HeatMap | None:
     judges = summary.criteria[criterion].candidates
     for judge in judges:
         for check in summary.judges[judge].checks_of(criterion):
-            if check.subject and check.value is not None:
+            if check.subject and check.evidence == "planted" and check.value is not None:
                 family = _FAMILIES.get(check.name) or check.severity or "other defects"
                 right = round(check.value * check.n)
                 missed = {"mistakes": str(check.n - right)} if right < check.n else {}
@@ -226,14 +230,15 @@ def _interval(judge: str, check: Check, label: str | None = None) -> Interval:
     counts = {"error": check.errors, "wrong skip": check.wrong_skips}
     wrong = "".join(f", {plural(count, noun)}" for noun, count in counts.items() if count)
     deterministic = check.name == "consistency" and check.outcome == "pass" and not check.n
+    drawn = not deterministic and check.name not in _NO_SHARES
     return Interval(
         label=label or check.title,
         about=check.meaning
         if deterministic
         else check.reason or f"{check.meaning}; n={check.n:,}{wrong}",
         text="deterministic" if deterministic else bounded(check.value, check.low, check.high),
-        value=None if deterministic else check.value,
-        low=check.low,
+        value=check.value if drawn else None,
+        low=check.low if drawn else None,
         high=check.high,
         threshold=check.threshold,
         at_most=check.name == "error_rate",
