@@ -28,11 +28,20 @@ inputs:
     description: This release's responses. Needs min-pass-rate, baseline-items or both.
     default: ""
   min-pass-rate:
-    description: Fail unless the corrected pass rate of the items is shown to reach this.
+    description: Fail unless people's labels on the items show that their pass rate reaches this.
     default: ""
   labels:
-    description: Human labels on a random sample of the items, for min-pass-rate.
+    description: A file of labels on the items, if it exists. Downloads in the project's spot-checks folder need no naming.
     default: ""
+  random-labels:
+    description: Set to true to vouch that labels which axcal did not draw are a random sample.
+    default: "false"
+  judge-only:
+    description: Set to true to gate on the judge's own figures, with no labels.
+    default: "false"
+  artifact:
+    description: The name of the artifact with the responses and the labelling page, when a gate is undecided.
+    default: axcal-spot-check
   baseline-items:
     description: The last release's responses. Fail unless the items are shown to be no worse.
     default: ""
@@ -57,6 +66,7 @@ runs:
         python3 -m venv "$RUNNER_TEMP/axcal"
         "$RUNNER_TEMP/axcal/bin/pip" install --quiet "${GITHUB_ACTION_PATH}[signing]" ${REQUIREMENTS:+-r "$REQUIREMENTS"}
     - name: Verify the certificates and gate the release
+      id: gate
       shell: bash
       # Inputs go through the environment, so that none can become part of the script.
       env:
@@ -70,6 +80,8 @@ runs:
         ITEMS: ${{ inputs.items }}
         MIN_PASS_RATE: ${{ inputs.min-pass-rate }}
         LABELS: ${{ inputs.labels }}
+        RANDOM_LABELS: ${{ inputs.random-labels }}
+        JUDGE_ONLY: ${{ inputs.judge-only }}
         BASELINE_ITEMS: ${{ inputs.baseline-items }}
         MARGIN: ${{ inputs.margin }}
         JUNIT: ${{ inputs.junit }}
@@ -86,15 +98,42 @@ runs:
         [[ "$REQUIRE_DATA" == false ]] || checks+=(--require-data)
         "$axcal" verify "${options[@]}" "${checks[@]}" -- "$CONFIG"
 
-        # Both gates run, so that each reports; a fault in either fails the step.
         options+=(--config "$CONFIG")
+        [[ ! -e "$LABELS" ]] || options+=(--labels "$LABELS")
+        [[ "$RANDOM_LABELS" != true ]] || options+=(--random-labels)
+        [[ "$JUDGE_ONLY" != true ]] || options+=(--judge-only)
+        kept="$RUNNER_TEMP/axcal-spot-check"
+        rm -rf "$kept"
         status=0
+
+        # An undecided gate leaves a page to label in, and the very responses that it was drawn from.
+        unless_passed() {
+          local code="$1" page="$2" checks=()
+          shift 2
+          [[ "$status" == 1 || "$status" == 2 ]] || status="$code"
+          [[ "$code" == 3 && "$JUDGE_ONLY" != true ]] || return 0
+          mkdir -p "$kept"
+          cp -- "$ITEMS" "$kept"
+          for file in "$@"; do checks+=(--spot-check "$file"); done
+          "$axcal" label --config "$CONFIG" "${checks[@]}" --size 200 -o "$kept/$page" || true
+          echo "undecided=true" >> "${GITHUB_OUTPUT:-/dev/null}"
+        }
+
+        # Both gates run, so that each reports; a fault in either fails the step.
         if [[ -n "$MIN_PASS_RATE" ]]; then
-          "$axcal" grade "${options[@]}" --min-pass-rate "$MIN_PASS_RATE" ${LABELS:+--labels "$LABELS"} \
-            ${JUNIT:+--junit "${JUNIT%.xml}-grade.xml"} -- "$ITEMS" || status=$?
+          "$axcal" grade "${options[@]}" --min-pass-rate "$MIN_PASS_RATE" \
+            ${JUNIT:+--junit "${JUNIT%.xml}-grade.xml"} -- "$ITEMS" ||
+            unless_passed $? grade.html "$ITEMS"
         fi
         if [[ -n "$BASELINE_ITEMS" ]]; then
           "$axcal" compare "${options[@]}" --no-worse --margin "$MARGIN" \
-            ${JUNIT:+--junit "${JUNIT%.xml}-compare.xml"} -- "$BASELINE_ITEMS" "$ITEMS" || status=$?
+            ${JUNIT:+--junit "${JUNIT%.xml}-compare.xml"} -- "$BASELINE_ITEMS" "$ITEMS" ||
+            unless_passed $? compare.html "$BASELINE_ITEMS" "$ITEMS"
         fi
         exit "$status"
+    - name: Keep the responses and the labelling page
+      if: ${{ failure() && steps.gate.outputs.undecided == 'true' }}
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ runner.temp }}/axcal-spot-check

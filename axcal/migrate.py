@@ -111,6 +111,8 @@ def certificate(stored: Stored, project: "Project") -> Stored:
     for criterion in stored["criteria"].values():
         items, right = criterion["baseline"]["items"], criterion["baseline"]["right"]
         right |= {name: scrambled(marks, items + name) for name, marks in right.items()}
+    for field in (stored.get("profile") or {}).get("fields", {}).values():
+        del field["languages"]
     return _bindings(stored, stored["name"], project, uses)
 
 

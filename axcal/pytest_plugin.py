@@ -55,6 +55,10 @@ def _problem(config: pytest.Config, marker: pytest.Mark) -> str:
     for name in _PATHS:
         if isinstance(options.get(name), str | PathLike):
             options[name] = config.rootpath / options[name]
+    if isinstance(files := options.get("labels"), list | tuple):
+        options["labels"] = [
+            config.rootpath / f if isinstance(f, str | PathLike) else f for f in files
+        ]
     if function == "grade" and options.get("min_pass_rate") is None:
         return f"{marker.name} needs a min_pass_rate, such as 0.9"
     if function == "compare":

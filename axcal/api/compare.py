@@ -10,8 +10,11 @@ from axcal.certificates.gate import Requirements
 from axcal.core.errors import InputError
 from axcal.core.policy import Level
 from axcal.experiments.grading import RunComparer
+from axcal.experiments.pairs import PairedRuns
 from axcal.formats.tables.reading import TableSource
+from axcal.grading.gate import check_margin, command_for
 from axcal.grading.grader import Grader
+from axcal.grading.release import LabelSource, Release
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html.page import check_report, write_page
 from axcal.report.results.compare import CompareResult
@@ -28,6 +31,9 @@ def compare(
     judge: str | None = None,
     margin: float = 0.1,
     no_worse: bool = False,
+    judge_only: bool = False,
+    labels: LabelSource | None = None,
+    random_labels: bool = False,
     columns: Mapping[str, str] | None = None,
     require: Literal["provisional", "certified"] = "provisional",
     min_level: Level | None = None,
@@ -47,7 +53,10 @@ def compare(
         condition: The other one, where the runs have several.
         judge: Only this judge, and its criteria.
         margin: The largest difference in pass rate that does not matter.
-        no_worse: The result is true only when a loss beyond the margin is ruled out.
+        no_worse: The result is true only when people's labels rule out a loss beyond the margin.
+        judge_only: Gate on the judge's own figures.
+        labels: A spot check's filled sheet or download, or other labels by id; one or several.
+        random_labels: Vouch that the labels which axcal did not draw are a random sample.
         columns: The header of each field, beside those in the config.
         require: The least status that will do.
         min_level: The least level that will do, whatever the config asks.
@@ -60,8 +69,7 @@ def compare(
     Raises:
         NotCertifiedError: With no call made, unless a valid certificate covers each criterion.
     """
-    if not 0 < margin < 1:
-        raise InputError(f"margin is {margin}; expected a difference in pass rate, such as 0.1")
+    check_margin(margin)
     if new is None and baseline is None:
         raise InputError("name the baseline condition with --baseline, or give two files: OLD NEW")
     project = load_project(config)
@@ -71,15 +79,24 @@ def compare(
     grader = Grader(project, judge, required, "compare")
     runner = project.runner(max_calls, max_cost)
     sources = [items] if new is None else [items, new]
-    comparer = RunComparer(grader, sources, baseline, condition, columns, margin)
+    release = Release(project, labels, random_labels)
+    paired = PairedRuns(release, sources, baseline, condition, columns)
+    comparer, criteria = RunComparer(grader, paired, margin), {}
+    if not dry_run:
+        run_sync(comparer.run(runner))
+        asked = {"baseline": baseline, "condition": condition, "columns": columns, "judge": judge}
+        step = command_for(project, "review", sources, {"margin": margin, **asked})
+        criteria = comparer.criteria(
+            comparer.gates(step, judge_only=judge_only) if no_worse else {}
+        )
     result = CompareResult(
         baseline=comparer.names[0],
         condition=comparer.names[1],
-        paired_by=comparer.paired_by,
+        paired_by=paired.paired_by,
         margin=margin,
         n=len(comparer.runs),
         rubric=project.rubric.info,
-        criteria={} if dry_run else run_sync(comparer.compare(runner, gated=no_worse)),
+        criteria=criteria,
         contamination=comparer.contamination,
         notes=comparer.notes,
         judges=grader.estimate(comparer.items, runner) if dry_run else runner.spent,

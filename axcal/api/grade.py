@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Literal
 
 from axcal.certificates.gate import Requirements
-from axcal.core.errors import InputError
 from axcal.core.policy import Level
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import TableSource, write_table
+from axcal.grading.gate import Demand, check_pass_mark, command_for
 from axcal.grading.grader import Grader
-from axcal.grading.table import TableGrader
+from axcal.grading.release import LabelSource, Release
+from axcal.grading.table import TableGrader, check_verdict_file
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html.page import check_report, write_page
 from axcal.report.results.grade import GradeResult
@@ -29,9 +30,11 @@ def grade(
     judge: str | None = None,
     output: str | PathLike[str] | None = None,
     report: str | PathLike[str] | None = None,
-    labels: TableSource | None = None,
+    labels: LabelSource | None = None,
+    random_labels: bool = False,
     columns: Mapping[str, str] | None = None,
     min_pass_rate: float | None = None,
+    judge_only: bool = False,
     by: str | Sequence[str] = (),
     by_turn: bool = False,
     require: Literal["provisional", "certified"] = "provisional",
@@ -50,9 +53,11 @@ def grade(
         judge: Only this judge, and its criteria.
         output: A file for a row for each verdict.
         report: A file for an HTML page.
-        labels: People's labels on a random sample of the items, which correct the pass rate.
+        labels: A spot check's filled sheet or download, or other labels by id; one or several.
+        random_labels: Vouch that the labels which axcal did not draw are a random sample.
         columns: The header of each field, beside those in the config.
-        min_pass_rate: The result is true only when each corrected rate is shown to reach this.
+        min_pass_rate: The result is true only when people's labels show that rate is reached.
+        judge_only: Gate on the judge's own figures.
         by: Columns to give pass rates for each value of.
         by_turn: Grade each turn of a conversation apart.
         require: The least status that will do.
@@ -66,8 +71,7 @@ def grade(
     Raises:
         NotCertifiedError: With no call made, unless a valid certificate covers each criterion.
     """
-    if min_pass_rate is not None and not 0 <= min_pass_rate <= 1:
-        raise InputError(f"min_pass_rate is {min_pass_rate}; expected 0 to 1, such as 0.9")
+    check_pass_mark(min_pass_rate)
     project = load_project(config)
     required = Requirements(status=require, min_level=min_level, allow_unlevelled=allow_unlevelled)
     grader = Grader(project, judge, required, "grade", fresh=fresh)
@@ -75,13 +79,14 @@ def grade(
     source = list(items) if isinstance(items, Iterator) else items
     if output:
         check_output(Path(output), source, labels, *project.files)
+        check_verdict_file(Path(output))
     if report:
         check_report(Path(report), *project.files)
-    given = None if labels is None else project.reader.labels(labels)
+    release = Release(project, labels, random_labels)
     headers = {**project.config.columns, **(columns or {})}
-    table = TableGrader(grader, given or (), [by] if isinstance(by, str) else by, headers)
+    table = TableGrader(grader, release, [by] if isinstance(by, str) else by, headers)
     read = partial(project.reader.stream, source, columns=columns, by_turn=by_turn)
-    notes = [*grader.warnings, *(given.notes if given else ())]
+    notes = list(grader.warnings)
     notes += table.check(read(notes=notes))
     result = GradeResult(
         n=table.count,
@@ -96,8 +101,13 @@ def grade(
 
     show([Text(note, "warn") for note in notes], stderr=True)
     run_sync(table.run(read(), runner))
-    criteria, slices = table.criteria(min_pass_rate), table.slices()
-    result = replace(result, criteria=criteria, by=slices or None, groups=len(table.groups))
+    demand = None
+    if min_pass_rate is not None:
+        asked = {"columns": columns, "by_turn": by_turn, "judge": judge}
+        step = command_for(project, "review", [source], {"min_pass_rate": min_pass_rate, **asked})
+        demand = Demand(figure="pass rate", mark=min_pass_rate, step=step, judge_only=judge_only)
+    criteria, slices = table.criteria(demand), table.slices()
+    result = replace(result, criteria=criteria, by=slices or None, groups=table.groups)
     if output:
         write_table(Path(output), (row.to_dict() for row in table.rows()))
         result = replace(result, output=str(output))

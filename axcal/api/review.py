@@ -1,18 +1,22 @@
 """`axcal review`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from axcal.api.certify import certify
 from axcal.core.labels import not_undone
 from axcal.decision.levels import Status
+from axcal.experiments.spot_check import SpotCheck, SpotCheckSource, releases_in
 from axcal.labelling.picking import pick_batch, resumed
-from axcal.labelling.pool import Pick, read_pool
+from axcal.labelling.pool import Batch, Pick, read_pool
 from axcal.labelling.reviewing import Looks, Review
-from axcal.project.loading import ConfigSource
+from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html.labelling import labelling_page
-from axcal.report.results.labelling import ReviewResult, opening
+from axcal.report.results.labelling import ReviewResult, opening, opening_of_a_spot_check
 from axcal.report.terminal.text import show
 from axcal.report.view import Text, nearby
+
+_SPOT_CHECK_SIZE = 300
 
 
 def review(
@@ -22,6 +26,13 @@ def review(
     size: int | None = None,
     criteria: Sequence[str] = (),
     judge: str | None = None,
+    spot_check: SpotCheckSource | None = None,
+    baseline: str | None = None,
+    condition: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    by_turn: bool = False,
+    min_pass_rate: float | None = None,
+    margin: float = 0.1,
     port: int = 0,
     max_calls: int | None = None,
     max_cost: float | None = None,
@@ -29,7 +40,8 @@ def review(
     """Serve the labelling page on this machine until interrupted. Its address goes to stderr.
 
     Each label is added to the config's `labels` before the page moves on. Under `looks: any` the
-    judges run as people label, and the page says when they can stop.
+    judges run as people label, and the page says when they can stop. A spot check's labels go
+    to the project's `spot-checks` folder instead.
 
     Args:
         config: `axcal.yaml`, its folder, or a mapping of the same keys.
@@ -37,10 +49,24 @@ def review(
         size: At most this many items.
         criteria: Only these criteria.
         judge: The judge that picks, under `judged` and `disagreements`.
+        spot_check: A release to draw a blind random sample of, or a list of two: old and new.
+        baseline: Spot-check one table of runs, as `compare` pairs it with this baseline.
+        condition: The other condition, where those runs have several.
+        columns: The header of each of a release's fields, beside those in the config.
+        by_turn: Spot-check each turn of a conversation apart.
+        min_pass_rate: The gate of one release. The page says when the labels decide it.
+        margin: The same for two releases: the loss that `compare` is to rule out.
         port: By default a free one.
         max_calls: Stop after this many calls, retries included.
         max_cost: Stop before spending more US dollars.
     """
+    releases = releases_in(spot_check, pick, columns, by_turn, baseline, condition)
+    if releases:
+        check = SpotCheck(load_project(config), releases)
+        batch = check.batch(criteria, _SPOT_CHECK_SIZE if size is None else size)
+        runner = check.project.runner(max_calls, max_cost)
+        unwatched = check.watch(judge, runner, min_pass_rate, margin)
+        return _spot_check(check, replace(batch, notes=[*batch.notes, *unwatched]), port)
     run = Review(config, lambda note: show([Text(note, "warn")], stderr=True))
     pool, watched = read_pool(run.project, criteria), run.as_evidence(pick)
     project, ids = run.project, [criterion.id for criterion in pool.criteria]
@@ -78,4 +104,21 @@ def review(
         status=looks.status,
         _given=list(given.values()),
         _next=", then ".join(steps),
+    )
+
+
+def _spot_check(check: SpotCheck, batch: Batch, port: int) -> ReviewResult:
+    def opened(address: str) -> None:
+        show(opening_of_a_spot_check(batch, check.file, address), stderr=True)
+
+    saved = check.serve(batch, labelling_page(batch, live=True), port, opened)
+    given = {(x.id, x.criterion, x.rater.casefold()): x for x in not_undone(saved)}
+    return ReviewResult(
+        labels=len(given),
+        raters=sorted({label.rater for label in given.values()}),
+        output=check.file,
+        status=None,
+        gates=check.gates or None,
+        _given=list(given.values()),
+        _next=f"run `{check.gate_command}`",
     )

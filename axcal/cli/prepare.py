@@ -10,6 +10,7 @@ import axcal
 from axcal.cli.shared import (
     PATH,
     cap_options,
+    column_option,
     config_argument,
     config_option,
     dry_run_option,
@@ -99,6 +100,17 @@ def pick_options(command: Callable[..., None]) -> Callable[..., None]:
             "--criterion", "criteria", metavar="ID", multiple=True, help="Only this criterion."
         ),
         click.option("--judge", metavar="NAME", help="The judge for judged and disagreements."),
+        click.option(
+            "--spot-check",
+            type=PATH,
+            metavar="ITEMS",
+            multiple=True,
+            help="A blind random sample of this release. Twice, of an old and a new one.",
+        ),
+        click.option("--baseline", metavar="NAME", help="For a spot check of one file of runs."),
+        click.option("--condition", metavar="NAME", help="The other one, where it has several."),
+        column_option,
+        click.option("--by-turn", is_flag=True, help="Spot-check each turn apart."),
         cap_options,
     ]
     for option in reversed(options):
@@ -130,6 +142,8 @@ def label(as_json: bool, **options: Any) -> None:
 @click.command
 @config_argument
 @pick_options
+@click.option("--min-pass-rate", type=float, metavar="R", help="The gate of a spot check.")
+@click.option("--margin", default=0.1, show_default=True, help="That of two releases.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default a free one.")
 @json_option
 def review(as_json: bool, **options: Any) -> None:

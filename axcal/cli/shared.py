@@ -195,7 +195,7 @@ def _spare_inputs(ctx: click.Context) -> None:
 
     if paths := [path for key in ("junit", "markdown") if (path := ctx.meta.get(key))]:
         options = ctx.meta["command"].params
-        inputs = [value for value in options.values() if isinstance(value, Path)]
+        inputs = [value for value in options.values() if isinstance(value, Path | tuple)]
         inputs += files_of(options.get("config", "."))
         for path in paths:
             check_output(path, *inputs, table=False)

@@ -8,6 +8,7 @@ import click
 import axcal
 from axcal.cli.shared import (
     PATH,
+    F,
     cap_options,
     ci_options,
     column_option,
@@ -21,6 +22,25 @@ from axcal.cli.shared import (
     require_option,
 )
 
+_judge_only_option = click.option(
+    "--judge-only", is_flag=True, help="Gate on the judge's own figures, with no labels."
+)
+
+
+def _label_options(command: F) -> F:
+    labels = click.option(
+        "--labels",
+        type=PATH,
+        multiple=True,
+        help="A spot check's filled sheet or download, or other labels by id. Repeats.",
+    )
+    vouch = click.option(
+        "--random-labels",
+        is_flag=True,
+        help="Vouch that the labels which axcal did not draw are a random sample.",
+    )
+    return labels(vouch(command))
+
 
 @click.command
 @click.argument("items", type=PATH)
@@ -28,9 +48,10 @@ from axcal.cli.shared import (
 @judge_option
 @click.option("-o", "--output", type=PATH, help="Write a row for each verdict here.")
 @click.option("--report", type=PATH, metavar="FILE", help="Write an HTML report here.")
-@click.option("--labels", type=PATH, help="Human labels on a random sample of the items.")
+@_label_options
 @column_option
 @click.option("--min-pass-rate", type=float, metavar="R", help="The pass mark of a release.")
+@_judge_only_option
 @click.option("--by", metavar="COLUMN", multiple=True, help="Pass rates by its values. Repeats.")
 @click.option("--by-turn", is_flag=True, help="Grade each turn of a conversation apart.")
 @require_option
@@ -44,7 +65,7 @@ def grade(as_json: bool, **options: Any) -> None:
     """Grade responses with certified judges.
 
     Without a valid certificate it exits 1 and makes no call. With --min-pass-rate it exits 0 when
-    the corrected rate's lower bound reaches R, 1 when its upper bound is under R, and else 3.
+    people's labels on these items show that rate, 1 when it is clearly missed, and else 3.
     """
     finish(axcal.grade(**options), as_json)
 
@@ -83,6 +104,8 @@ def experiment(as_json: bool, **options: Any) -> None:
     help="A difference in pass rate too small to matter.",
 )
 @click.option("--no-worse", is_flag=True, help="Fail unless a loss beyond it is ruled out.")
+@_judge_only_option
+@_label_options
 @column_option
 @judge_option
 @require_option
@@ -96,8 +119,9 @@ def compare(as_json: bool, **options: Any) -> None:
     """Does a release or a condition help or hurt?
 
     Give the last release's ITEMS and the NEW ones, or one file whose items carry `scenario` and
-    `condition`. The exit code is 1 if some criterion is hurt. With --no-worse it is 0 when a loss
-    beyond the margin is ruled out, else 1 when one is hurt, and else 3.
+    `condition`. The exit code is 1 if some criterion is hurt, and 3 if that cannot be told. With
+    --no-worse it is 0 when people's labels rule out a loss beyond the margin, 1 on a clear loss,
+    and else 3.
     """
     finish(axcal.compare(**options), as_json)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -15,11 +15,9 @@ from axcal.experiments.results import (
     CriterionComparison,
     Effect,
     ScenarioDifference,
-    Shrinkage,
     TrialsNeeded,
 )
 from axcal.grading.results import GateResult
-from axcal.stats.corrected import Share, true_difference_at_least
 from axcal.stats.difference import (
     beyond_the_scenarios,
     mean_difference,
@@ -41,32 +39,16 @@ _FEWEST_GROUPS = 10
 
 @dataclass(frozen=True, kw_only=True)
 class DecisionRule:
-    """How to decide. `comparisons` is how many decisions share the risk of a false one.
-
-    `judge_rates` are the certificate's, from human labels, if it has any.
-    """
+    """How to decide. `comparisons` is how many decisions share the risk of a false one."""
 
     margin: float
     confidence: float = 0.95
     comparisons: int = 1
-    judge_rates: Mapping[str, tuple[float, float]] | None = None
 
     @property
     def level(self) -> float:
         """The confidence of each interval, so that all of them hold together at `confidence`."""
         return 1 - (1 - self.confidence) / self.comparisons
-
-    @property
-    def shrinkage(self) -> float | None:
-        """TPR + TNR - 1: the share of a true difference that shows in the judge's verdicts."""
-        if self.judge_rates is None:
-            return None
-        return self.judge_rates["good_passed"][0] + self.judge_rates["bad_not_passed"][0] - 1
-
-    @property
-    def seen_margin(self) -> float:
-        """What a true difference as large as the margin would look like to this judge."""
-        return self.margin * (1 if self.shrinkage is None else max(self.shrinkage, 0.01))
 
 
 def decide(
@@ -78,8 +60,8 @@ def decide(
     would also hold had the errors of either condition been passes. `groups` has each pair's group.
     """
     difference, cautious = differences(pairs, rule.level, groups)
-    decision = _reading(difference, rule)
-    if decision in ("helps", "no_difference") and _reading(cautious, rule) != decision:
+    decision = effect_of(difference, rule)
+    if decision in ("helps", "no_difference") and effect_of(cautious, rule) != decision:
         return difference, "cannot_tell"
     return difference, decision
 
@@ -121,11 +103,11 @@ def compare_criterion(
     notes = []
     if left_out := [name for name, pair in scenarios.items() if not _usable(pair)]:
         notes.append(Note("only_skips", scenarios=left_out))
-    if _reading(skips_differ(pairs, rule.confidence), rule) in ("helps", "hurts"):
+    if effect_of(skips_differ(pairs, rule.confidence), rule) in ("helps", "hurts"):
         notes.append(Note("skipped_more_often"))
     if errors := sum(total["error"] for total in totals):
         notes.append(Note("runs_without_verdict", count=errors))
-    withheld = decision != _reading(difference, rule)
+    withheld = decision != effect_of(difference, rule)
     if withheld:
         notes.append(Note("hangs_on_errors"))
     undecided = decision == "cannot_tell" and len(runs) and not withheld
@@ -134,7 +116,6 @@ def compare_criterion(
         decision=decision,
         trials_needed=_trials(passes, runs, rule) if undecided else None,
         beyond_scenarios=beyond_the_scenarios(passes, runs, rule.level),
-        shrinkage=_shrinkage(difference, rule),
         variance=variance_parts(passes, runs),
         conditions={
             name: _condition(totals[side], passes[:, side].tolist(), runs[:, side].tolist())
@@ -155,13 +136,13 @@ def _table(pairs: Sequence[Pair]) -> tuple[Any, Any]:
     return table[..., 0], table[..., 1]
 
 
-def _reading(difference: Rate, rule: DecisionRule) -> Effect:
+def effect_of(difference: Rate, rule: DecisionRule) -> Effect:
     low, high = difference.low, difference.high
     if low is None or high is None:
         return "cannot_tell"
     if low > 0 or high < 0:
         return "helps" if low > 0 else "hurts"
-    return "no_difference" if max(-low, high) < rule.seen_margin else "cannot_tell"
+    return "no_difference" if max(-low, high) < rule.margin else "cannot_tell"
 
 
 def _trials(passes: Any, runs: Any, rule: DecisionRule) -> TrialsNeeded:
@@ -172,21 +153,8 @@ def _trials(passes: Any, runs: Any, rule: DecisionRule) -> TrialsNeeded:
     more = int(runs.min()) + 1
     real = trials_needed(rates, gap, rule.level, POWER) if gap > 1e-9 else None
     # Either end of the interval can cross the margin, so each gets half of the risk.
-    none = trials_needed(alike, rule.seen_margin, rule.level, (1 + POWER) / 2)
+    none = trials_needed(alike, rule.margin, rule.level, (1 + POWER) / 2)
     return TrialsNeeded(if_real=real and max(real, more), if_none=max(none, more))
-
-
-def _shrinkage(difference: Rate, rule: DecisionRule) -> Shrinkage:
-    factor, value = rule.shrinkage, difference.value
-    if factor is None:
-        reason = "the certificate has no human labels"
-    elif value is None:
-        reason = "there is no difference to correct"
-    elif factor <= 0 or abs(value) > factor + 1e-9:
-        reason = "the certificate's error rates do not fit so large a difference"
-    else:
-        return Shrinkage(factor=factor, corrected=value / factor)
-    return Shrinkage(factor=factor, reason=reason)
 
 
 def _condition(total: Counter[str], passes: list[int], runs: list[int]) -> ConditionRates:
@@ -228,34 +196,22 @@ def trials_for(rates: Sequence[float], power: float, *, confidence: float, crite
 
 
 def no_worse(
-    pairs: Sequence[Pair], groups: Sequence[str], rule: DecisionRule, *, hurts: bool, doubt: str
+    pairs: Sequence[Pair],
+    groups: Sequence[str],
+    rule: DecisionRule,
+    basis: Literal["judge", "exact"] = "judge",
+    doubt: str = "",
 ) -> GateResult:
-    """A rule without `judge_rates` takes the judge as exact.
-
-    `hurts` says that some loss has been shown. With a `doubt`, which says why, nothing passes.
-    """
+    """What the judge's own figures decide. With a `doubt`, which says why, nothing passes."""
     difference, cautious = differences(pairs, rule.level, groups)
-    if difference.value is None or cautious.low is None:
-        return GateResult("undecided", "Every run of one side was skipped. Compare other runs.")
-    if (skips_differ(pairs, rule.confidence).low or 0) > 0:
-        doubt = doubt or "More runs are skipped than before, which could hide a loss. Read them."
-    least, allowing = cautious.low, ""
-    if rates := rule.judge_rates:
-        tpr, tnr = Share(*rates["bad_not_passed"]), Share(*rates["good_passed"])
-        least = true_difference_at_least(
-            difference.value,
-            least,
-            tpr=tpr,
-            tnr=tnr,
-            groups=len(set(groups)),
-            confidence=rule.level,
-        )
-        allowing = ", allowing for the judge's errors"
-    found = f"The difference is at least {least:+.3f}{allowing}"
-    if least > -rule.margin and not doubt:
-        return GateResult("pass", f"{found}: a loss beyond {rule.margin:g} is ruled out.")
-    if hurts:
-        return GateResult("fail", f"A loss is shown, and one beyond {rule.margin:g} is possible.")
+    if difference.high is None or cautious.low is None:
+        return GateResult("undecided", Note("gate_all_skipped"), basis)
+    found = f"The judge's difference is at least {cautious.low:+.3f}"
+    if cautious.low > -rule.margin and not doubt:
+        return GateResult("pass", f"{found}: a loss beyond {rule.margin:g} is ruled out.", basis)
+    if difference.high < 0:
+        shown = f"The judge finds a loss, and one beyond {rule.margin:g} is possible."
+        return GateResult("fail", shown, basis)
     more = "Compare more scenarios, or more runs of each."
     if len(set(groups)) < min(_FEWEST_GROUPS, len(groups)):
         more = (
@@ -263,4 +219,4 @@ def no_worse(
             "independent give --column group=id."
         )
     possible = f"{found}: a loss beyond {rule.margin:g} is not ruled out. {more}"
-    return GateResult("undecided", doubt or possible)
+    return GateResult("undecided", doubt or possible, basis)

@@ -4,6 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Literal
+
+import numpy as np
 
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
@@ -11,53 +14,52 @@ from axcal.core.items import Item
 from axcal.core.notes import Note
 from axcal.core.text import shorten
 from axcal.core.verdicts import Verdict
-from axcal.experiments.comparison import DecisionRule, Pair, compare_criterion, no_worse
+from axcal.experiments.comparison import (
+    DecisionRule,
+    Pair,
+    compare_criterion,
+    effect_of,
+    no_worse,
+    skips_differ,
+)
 from axcal.experiments.contamination import RubricPhrases, contamination
+from axcal.experiments.pairs import PairedRuns
 from axcal.experiments.results import CriterionComparison, WorseItem
-from axcal.experiments.runs import as_run, choose, pair_releases, paired, release_names
-from axcal.formats.tables.reading import TableSource
 from axcal.generation.queries import user_text
+from axcal.grading.evidence import Evidence
+from axcal.grading.gate import Demand, decide_gate
 from axcal.grading.grader import Grader
-from axcal.grading.likeness import Likeness
+from axcal.grading.likeness import Likeness, too_many_skips
+from axcal.grading.results import Correction, GateResult
+from axcal.grading.totals import Totals
+from axcal.judges.masking import masked
 from axcal.running.runner import Runner
+from axcal.stats.corrected import interval
+from axcal.stats.rate import Rate
+
+_CRASHED = Verdict("fail")
+_MASKED = 2000
+"""How much of a query is searched for keys, before it is cut short for a log."""
 
 
 class RunComparer:
-    """Pairs the runs in one table, or in the tables of two releases.
+    """`run` the judges on paired runs, and then read the `criteria` and their `gates`."""
 
-    Attributes:
-        names: The two conditions, the baseline first.
-        every: All the runs that were read.
-        runs: Those of the scenarios that both conditions have.
-        paired_by: How two releases' items were matched; None for one table.
-    """
-
-    def __init__(
-        self,
-        grader: Grader,
-        sources: Sequence[TableSource],
-        baseline: str | None,
-        condition: str | None,
-        columns: Mapping[str, str] | None,
-        margin: float,
-    ):
-        self.grader, self.margin, project = grader, margin, grader.project
-        read = [project.reader.items(s, columns=columns, check_groups=False) for s in sources]
-        self.releases, self.paired_by = len(sources) == 2, None
-        if self.releases:
-            self.names = release_names(sources[0], sources[1], baseline, condition)
-            self.every, self.paired_by = pair_releases(read[0].items, read[1].items, self.names)
-        else:
-            self.every = [as_run(item) for item in read[0].items]
-            self.names = choose(self.every, str(baseline), condition)
-        self.runs, left_out = paired(self.every, self.names)
-        self.contamination = contamination(self.runs, RubricPhrases(project.rubric.criteria))
+    def __init__(self, grader: Grader, paired: PairedRuns, margin: float):
+        self.grader, self.paired, self.margin = grader, paired, margin
+        self.names, self.runs, self.releases = paired.names, paired.runs, bool(paired.paired_by)
+        self._verdicts: dict[str, list[Verdict | None]] = {}
+        self._totals = {id: Totals(grader.project.rubric[id]) for id in grader.judges}
+        phrases = RubricPhrases(grader.project.rubric.criteria)
+        self.contamination = contamination(self.runs, phrases)
+        likeness = Likeness(grader)
+        for item in self.items:
+            likeness.add(item)
+        self.notes = [*grader.warnings, *paired.notes, *likeness.warnings()]
         if self.releases:  # They are meant to differ, and their agents run where they always do.
             self.contamination = [c for c in self.contamination if c.kind == "rubric_wording"]
         elif not any(run.manifest for run in self.runs):
-            left_out.append(Note("no_manifests"))
-        told = [note for table in read for note in table.notes]
-        self.notes = [*grader.warnings, *told, *left_out, *self.likeness.warnings()]
+            self.notes.append(Note("no_manifests"))
 
     @cached_property
     def items(self) -> list[Item]:
@@ -86,86 +88,104 @@ class RunComparer:
             )
         return [run.item for run in finished]
 
-    @cached_property
-    def likeness(self) -> Likeness:
-        likeness = Likeness(self.grader)
-        for item in self.items:
-            likeness.add(item)
-        return likeness
-
-    async def compare(self, runner: Runner, *, gated: bool) -> dict[str, CriterionComparison]:
+    async def run(self, runner: Runner) -> None:
+        self.paired.release.keep_drawn(self.paired.draw)
         graded = self.grader.grade(self.items, len(self.items), runner)
         given = {id(item): verdicts async for item, verdicts in graded}
-        verdicts = [given.get(id(run.item), {}) for run in self.runs]
-        return {
-            name: self._criterion(name, [of_run.get(name) for of_run in verdicts], gated)
-            for name in self.grader.judges
-        }
+        for name, totals in self._totals.items():
+            self._verdicts[name] = [given.get(id(run.item), {}).get(name) for run in self.runs]
+            for run, verdict in zip(self.runs, self._verdicts[name], strict=True):
+                totals.add(run.item.id, verdict or _CRASHED)
 
-    def _criterion(
-        self, id: str, verdicts: Sequence[Verdict | None], gated: bool
-    ) -> CriterionComparison:
-        """`verdicts` has one for each run, and None where the run did not finish."""
+    def criteria(self, gates: Mapping[str, GateResult]) -> dict[str, CriterionComparison]:
+        return {id: replace(self._criterion(id), gate=gates.get(id)) for id in self.grader.judges}
+
+    def gates(self, step: str, *, judge_only: bool) -> dict[str, GateResult]:
+        """`step` is the command that spot-checks these runs."""
+        demand = Demand(figure="difference", mark=-self.margin, step=step, judge_only=judge_only)
+        return {id: self._gate(id, demand) for id in self.grader.judges}
+
+    def evidence(self, id: str) -> Evidence:
+        totals, paired = self._totals[id], self.paired
+        false_fails = self.grader.false_fails(id)
+        return paired.release.evidence(totals.criterion, paired.draw, totals.scores, false_fails)
+
+    def _criterion(self, id: str) -> CriterionComparison:
         grader, certificate = self.grader, self.grader.certificates[id]
-        scenarios: dict[str, Pair] = defaultdict(lambda: (Counter(), Counter()))
-        for run, verdict in zip(self.runs, verdicts, strict=True):
-            outcome = verdict.outcome if verdict else "crashed"
-            scenarios[run.scenario][self.names.index(run.condition)][outcome] += 1
-        group_of = {run.scenario: run.group for run in self.runs if run.condition == self.names[0]}
-        groups = [group_of[name] for name in scenarios]
-        # Conditions that are compared one at a time still share the risk of a false finding.
-        others = len({run.condition for run in self.every}) - 1
-        rule = DecisionRule(
-            margin=self.margin,
-            confidence=grader.policy(id).confidence,
-            comparisons=others * len(grader.judges),
-            judge_rates=certificate.criteria[id].rates,
-        )
+        scenarios, evidence = self._scenarios[id], self.evidence(id)
+        rule = self._rule(id, len(grader.judges))
+        groups = [self.paired.groups[name] for name in scenarios] if self.releases else None
+        why = evidence.why_no_sample
+        corrected = evidence.corrected(rule.level)
         found = replace(
-            compare_criterion(scenarios, self.names, rule, groups if self.releases else None),
+            compare_criterion(scenarios, self.names, rule, groups),
+            corrected_difference=corrected or Rate.undefined(why, confidence=rule.level, sides=2),
+            correction=Correction.of(evidence),
             judge=grader.judges[id],
             status=certificate.criteria[id].status,
             certificate=certificate.digest,
-            worse=self._worse(scenarios, verdicts),
+            worse=self._worse(scenarios, self._verdicts[id]),
         )
-        if unlike := self.likeness.unlike(id):
+        others = evidence.others_as_a_sample
+        if grader.exact(id) and not evidence.contradicted:
+            found = replace(found, basis="exact")
+        elif others and evidence.as_shown(interval(others, rule.level).high or 1) < 0:
+            notes = [Note("stopped_by_other_labels")]
             found = replace(
-                found, shrinkage=replace(found.shrinkage, corrected=None, reason=unlike)
+                found, decision="hurts", basis="labels", trials_needed=None, notes=notes
             )
-        if not gated:
-            return found
-        # A release has to pass on every criterion, so those need not share the risk.
-        rule = replace(rule, comparisons=others)
-        rule = replace(rule, judge_rates=None) if grader.exact(id) else rule
-        hurts, doubt = found.decision == "hurts", self._doubt(id)
-        gate = no_worse(list(scenarios.values()), groups, rule, hurts=hurts, doubt=doubt)
-        return replace(found, gate=gate)
+        elif corrected and found.correction and found.correction.size:
+            decision = effect_of(corrected, rule)
+            found = replace(found, decision=decision, basis="labels", trials_needed=None, notes=[])
+        if (doubt := self._doubt(id, evidence)) and found.decision != "hurts":
+            notes = [*found.notes, doubt]
+            return replace(found, decision="cannot_tell", trials_needed=None, notes=notes)
+        return found
 
-    def _doubt(self, id: str) -> str:
-        """Why no loss can be ruled out, whatever the verdicts are."""
-        grader, record = self.grader, self.grader.certificates[id].criteria[id]
-        before, kept = (
-            {run.scenario for run in runs if run.condition == self.names[0]}
-            for runs in (self.every, self.runs)
+    def _gate(self, id: str, demand: Demand) -> GateResult:
+        # A release has to pass on every criterion, so those need not share the risk.
+        rule, evidence, scenarios = self._rule(id, 1), self.evidence(id), self._scenarios[id]
+        exact = self.grader.exact(id) and not evidence.contradicted
+        groups, doubt = [self.paired.groups[name] for name in scenarios], self._doubt(id, evidence)
+        basis: Literal["exact", "judge"] = "exact" if exact else "judge"
+        own = no_worse(list(scenarios.values()), groups, rule, basis, doubt or "")
+        return decide_gate(demand, evidence, own, rule.level, doubt or "")
+
+    def _rule(self, id: str, criteria: int) -> DecisionRule:
+        """Conditions that are compared one at a time still share the risk of a false finding."""
+        others = len({run.condition for run in self.paired.every}) - 1
+        confidence = self.grader.policy(id).confidence
+        return DecisionRule(
+            margin=self.margin, confidence=confidence, comparisons=others * criteria
         )
+
+    @cached_property
+    def _scenarios(self) -> dict[str, dict[str, Pair]]:
+        """By criterion. A run that did not finish has no verdict."""
+        found: dict[str, dict[str, Pair]] = {}
+        for id, verdicts in self._verdicts.items():
+            found[id] = defaultdict(lambda: (Counter(), Counter()))
+            for run, verdict in zip(self.runs, verdicts, strict=True):
+                outcome = verdict.outcome if verdict else "crashed"
+                found[id][run.scenario][self.names.index(run.condition)][outcome] += 1
+        return found
+
+    def _doubt(self, id: str, evidence: Evidence) -> Note | None:
+        """Why no loss can be ruled out, whatever the verdicts and the labels are."""
+        policy = self.grader.policy(id)
+        before = {run.scenario for run in self.paired.every if run.condition == self.names[0]}
         # Those that are missing may all have failed, so they get only a small part of the margin.
-        most = min(grader.policy(id).max_error_rate, self.margin / 10)
-        if (lost := len(before - kept)) > most * len(before):
-            return (
-                f"{lost:,} of the baseline's {len(before):,} scenarios were not run again, which "
-                "could hide a loss. Run them, or remove them from the baseline."
-            )
-        if grader.exact(id):
-            return ""
-        certify = f"run `{grader.project.command('certify')}`"
-        if record.status != "certified" or not record.rates:
-            return (
-                "The judge was not certified on human labels, so its errors cannot be allowed for. "
-                f"Label responses with `{grader.project.command('label')}`, and {certify}."
-            )
-        if unlike := self.likeness.unlike(id):
-            return f"{unlike.capitalize()}. Add labelled ones to the project, and {certify}."
-        return ""
+        most = min(policy.max_error_rate, self.margin / 10)
+        if (lost := len(before - self.paired.groups.keys())) > most * len(before):
+            return Note("scenarios_missing", count=lost, total=len(before))
+        sides = [list(self._scenarios[id].values())]
+        if evidence.sample and len(drawn := evidence.sample.drawn):
+            skips = np.sum(evidence.labels.skipped[evidence.draw.units[drawn]], axis=0).tolist()
+            old, new = (Counter({"skip": count, "pass": len(drawn) - count}) for count in skips)
+            sides.append([(old, new)])
+        if any((skips_differ(pairs, policy.confidence).low or 0) > 0 for pairs in sides):
+            return Note("more_skips")
+        return None if self.grader.exact(id) else too_many_skips(self.grader, id, evidence)
 
     def _worse(
         self, scenarios: Mapping[str, Pair], verdicts: Sequence[Verdict | None]
@@ -181,9 +201,9 @@ class RunComparer:
                 id=run.item.id,
                 baseline_id=passed[run.scenario],
                 scenario=run.scenario,
-                query=shorten(user_text(run.item), 200),
+                query=shorten(masked(user_text(run.item)[:_MASKED]), 200),
                 outcome=verdict.outcome if verdict else run.ending,
-                reason=verdict.reason if verdict else "",
+                reason=masked(verdict.reason) if verdict else "",
             )
             for run, verdict in judged
             if run.condition == self.names[1] and _fell(scenarios[run.scenario])

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from axcal.core.notes import Note
 from axcal.core.results import OPTIONAL
-from axcal.grading.results import GateResult
+from axcal.grading.results import Correction, GateResult
 from axcal.stats.difference import Variance
 from axcal.stats.rate import Rate
 
@@ -18,15 +18,6 @@ class TrialsNeeded:
 
     if_real: int | None
     if_none: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class Shrinkage:
-    """`factor` is the share of a true difference that shows in the judge's verdicts."""
-
-    factor: float | None
-    corrected: float | None = None
-    reason: str | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,17 +53,22 @@ class WorseItem:
 
 @dataclass(frozen=True, kw_only=True)
 class CriterionComparison:
-    """`difference` is the condition's pass rate less the baseline's, on these scenarios."""
+    """`difference` is the condition's pass rate less the baseline's, on these scenarios.
+
+    It is the judge's, and `corrected_difference` is people's. `basis` says which one decided.
+    """
 
     difference: Rate
     decision: Effect
     trials_needed: TrialsNeeded | None
     beyond_scenarios: Rate
-    shrinkage: Shrinkage
     variance: Variance
     conditions: dict[str, ConditionRates]
     scenarios: dict[str, ScenarioDifference]
     notes: list[Note]
+    corrected_difference: Rate | None = None
+    correction: Correction | None = None
+    basis: Literal["labels", "judge", "exact"] = "judge"
     judge: str = ""
     status: str = ""
     certificate: str = ""

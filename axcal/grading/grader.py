@@ -21,6 +21,9 @@ from axcal.judges.outcomes import confidence_of
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
 from axcal.running.runner import Runner
+from axcal.stats.bounds import lower_bound
+
+_FALSE_FAILS_UNMEASURED = 0.25
 
 _CHUNK = 5_000
 _CHUNK_OF_A_JOB = 50_000
@@ -71,6 +74,12 @@ class Grader:
         rates = self.certificates[criterion].criteria[criterion].rates or {}
         right = all(rate == 1 for rate, _ in rates.values())
         return right and self.project.judges[self.judges[criterion]].exact
+
+    def false_fails(self, criterion: str) -> float:
+        """The largest share of good items that the judge fails, by its certificate."""
+        if rates := self.certificates[criterion].criteria[criterion].rates:
+            return 1 - lower_bound(*rates["good_passed"], 1 - self.policy(criterion).confidence)
+        return _FALSE_FAILS_UNMEASURED
 
     @property
     def profiles(self) -> dict[str, Profile | None]:

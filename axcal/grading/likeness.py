@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
@@ -10,10 +9,12 @@ import numpy as np
 from axcal.core.items import Item
 from axcal.core.notes import Note
 from axcal.core.profile import Profile, Profiler, TextProfile
+from axcal.grading.evidence import Evidence
 from axcal.grading.grader import Grader
+from axcal.stats.bounds import lower_bound
 
-_SURE = 0.5
-"""The probability from which a graded text's language counts. A short text is easily mistaken."""
+_MORE_SKIPS = 0.1
+"""How far a release's share of skips may exceed the certified one."""
 
 _FARTHER = 2.9
 """A length is unusual beyond this many times the certified 95th percentile, or under the 5th."""
@@ -24,9 +25,9 @@ _SHAPES = {"one answer": "are one plain answer", "tool calls": "are transcripts 
 class Likeness:
     """Takes in the items to be graded, and holds them against the grader's certificates."""
 
-    def __init__(self, grader: Grader, sample: int = 300):
+    def __init__(self, grader: Grader):
         self.count = 0
-        self._grader, self._profiler = grader, Profiler(sample)
+        self._grader, self._profiler = grader, Profiler()
         self._fields = {
             name for certificate in grader.certificates.values() for name in certificate.fields
         }
@@ -37,36 +38,36 @@ class Likeness:
         self._profiler.add(item)
         self._lacking.update(self._fields - item.content().keys())
 
-    def unlike(self, criterion: str) -> str:
-        """Why the certificate's error rates may not hold on these items; "" when they may."""
-        certificate, policy = self._grader.certificates[criterion], self._grader.policy(criterion)
-        if any(
-            self._lacking[name] > policy.max_error_rate * self.count for name in certificate.fields
-        ):
-            return "these items lack a field that the certificate's rates were measured with"
-        if self._differences[self._grader.judges[criterion]]:
-            return "these items are unlike those that the certificate's rates were measured on"
-        return ""
-
     def warnings(self) -> list[Note]:
         lacking = [
             Note("items_lack_a_field", field=name, count=count, total=self.count)
             for name, count in sorted(self._lacking.items())
         ]
-        unlike = ((name, "; ".join(found)) for name, found in self._differences.items() if found)
-        return lacking + [Note("unlike_items", judge=name, how=how) for name, how in unlike]
-
-    @cached_property
-    def _differences(self) -> dict[str, list[str]]:
-        graded = self._profiler.profile(_SURE)
-        return {
-            name: differences(certified, graded) if certified else []
+        graded = self._profiler.profile()
+        return lacking + [
+            Note("unlike_items", judge=name, how="; ".join(found))
             for name, certified in self._grader.profiles.items()
-        }
+            if certified and (found := differences(certified, graded))
+        ]
+
+
+def too_many_skips(grader: Grader, criterion: str, evidence: Evidence) -> Note | None:
+    """Why the skips could hide a broken release, if they could."""
+    profile = grader.certificates[criterion].profile
+    total = sum(profile.shapes.values()) if profile else 0
+    usual = profile.skips.get(criterion, 0) / total if profile and total else 0.0
+    tail = 1 - grader.policy(criterion).confidence
+    most = _MORE_SKIPS + (1 - lower_bound(1 - usual, total, tail) if total else 0)
+    by_people = np.isnan(evidence.sample.worst) if evidence.sample else np.zeros(0, bool)
+    for skipped in (evidence.judged.skipped, by_people):
+        if len(skipped) and lower_bound(skipped.mean(), len(skipped), tail) > most:
+            step = grader.project.command("certify")
+            return Note("gate_skips", share=skipped.mean(), usual=usual, step=step)
+    return None
 
 
 def differences(certified: Profile, graded: Profile) -> list[str]:
-    """A clause for each of shape, length and language in which the graded items stand out."""
+    """A clause for each of shape, length and script in which the graded items stand out."""
     found = [
         f"{count} responses {_SHAPES.get(shape, f'have {shape}')} ({usual})"
         for shape, count, usual in _new_kinds(certified.shapes, graded.shapes)
@@ -74,7 +75,7 @@ def differences(certified: Profile, graded: Profile) -> list[str]:
     shared = [
         (n, certified.fields[n], t) for n, t in graded.fields.items() if n in certified.fields
     ]
-    for trait in (_lengths, _languages):
+    for trait in (_lengths, _scripts):
         clauses = (clause for name, old, new in shared for clause in trait(name, old, new))
         found += filter(None, [next(clauses, None)])
     return found
@@ -95,17 +96,10 @@ def _lengths(name: str, certified: TextProfile, graded: TextProfile) -> Iterator
         )
 
 
-def _languages(name: str, certified: TextProfile, graded: TextProfile) -> Iterator[str]:
-    for old, new, words in (
-        (certified.scripts, graded.scripts, "in {} script"),
-        (certified.languages, graded.languages, "in `{}`"),
-    ):
-        for kind, count, usual in _new_kinds(old, new):
-            commonest = words.format(max(old, key=old.__getitem__))
-            yield (
-                f"the {name} is in another language: {count} sampled are {words.format(kind)} "
-                f"({usual}; most were {commonest})"
-            )
+def _scripts(name: str, certified: TextProfile, graded: TextProfile) -> Iterator[str]:
+    for script, count, usual in _new_kinds(certified.scripts, graded.scripts):
+        commonest = max(certified.scripts, key=certified.scripts.__getitem__)
+        yield f"the {name} is in {script} script in {count} ({usual}; most were {commonest})"
 
 
 def _new_kinds(

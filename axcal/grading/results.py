@@ -1,31 +1,55 @@
 """What grading a table of items finds."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Literal
 
 from axcal.core.results import OPTIONAL
 from axcal.core.verdicts import Outcome, Verdict
+from axcal.grading.evidence import Evidence
 from axcal.stats.rate import Rate
 
 
 @dataclass(frozen=True)
 class Correction:
-    """Where the judge's error rates came from, and what using them assumes."""
+    """The labels that a corrected figure rests on.
 
-    source: Literal["labelled_sample", "certificate"]
+    Attributes:
+        size: The items or pairs in the sample.
+        passed_over: Those of them that have no label, which count against each bound.
+        assumes: What must be true of the labels.
+    """
+
+    size: int
+    passed_over: int
     assumes: str
 
-    def to_dict(self) -> dict[str, str]:
-        return {"from": self.source, "assumes": self.assumes}
+    @classmethod
+    def of(cls, evidence: Evidence) -> "Correction | None":
+        if not evidence.sample:
+            return None
+        assumes = "the labels are right"
+        if evidence.uses_others:
+            assumes += ", were given on these responses and are a random sample of them"
+        return cls(len(evidence.sample.drawn), evidence.passed_over, assumes)
+
+    def to_dict(self) -> dict[str, object]:
+        return {"from": "labelled_sample", **asdict(self)}
 
 
 @dataclass(frozen=True)
 class GateResult:
-    """What a release gate decides for one criterion. `reason` is a sentence or two."""
+    """What a release gate decides for one criterion. `reason` is a sentence or two.
+
+    `basis` says whose word it rests on. Where labels would decide it, `next` is the command that
+    takes them, and `labels_needed` is roughly how many.
+    """
 
     result: Literal["pass", "fail", "undecided"]
     reason: str
+    basis: Literal["labels", "judge", "exact"]
+    labels_needed: int | None = field(default=None, metadata=OPTIONAL)
+    next: str | None = field(default=None, metadata=OPTIONAL)
 
 
 def exit_code_of(gates: Iterable[GateResult | None]) -> int:
@@ -38,6 +62,7 @@ def exit_code_of(gates: Iterable[GateResult | None]) -> int:
 class CriterionGrades:
     """A pass rate leaves skips out, and counts an error as no pass. `certificate` is a digest.
 
+    `pass_rate` is the judge's. `corrected_pass_rate` is people's, and needs labels on these items.
     `too_many_errors` is true when their share is above the policy's `max_error_rate`.
     """
 
@@ -50,7 +75,7 @@ class CriterionGrades:
     too_many_errors: bool
     pass_rate: Rate
     corrected_pass_rate: Rate
-    correction: Correction | None
+    correction: Correction | None = None
     gate: GateResult | None = field(default=None, metadata=OPTIONAL)
 
 

@@ -2,94 +2,93 @@
 
 import pickle
 import weakref
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
 from tempfile import TemporaryFile
+
+import numpy as np
 
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
-from axcal.core.labels import Label, by_item, edited_note, truth_of
 from axcal.core.messages import as_text
 from axcal.core.notes import Note
 from axcal.core.text import listing, shorten
+from axcal.core.verdicts import Verdict
 from axcal.formats.layouts import names_field
 from axcal.formats.tables.cells import cell_text, name_key
+from axcal.formats.tables.reading import read_table
+from axcal.grading.draw import Draw, Indices
+from axcal.grading.evidence import Evidence
+from axcal.grading.gate import Demand, against_mark, decide_gate
 from axcal.grading.grader import Grader
-from axcal.grading.likeness import Likeness
-from axcal.grading.results import CriterionGrades, Slice, VerdictRow
-from axcal.grading.totals import Totals, against_pass_mark
+from axcal.grading.likeness import Likeness, too_many_skips
+from axcal.grading.release import Release
+from axcal.grading.results import Correction, CriterionGrades, GateResult, Slice, VerdictRow
+from axcal.grading.totals import Totals
+from axcal.judges.masking import masked
 from axcal.judges.outcomes import shown_text
 from axcal.running.runner import Runner
+from axcal.stats.rate import Rate
 
 BLANK = "(blank)"
 MOST_VALUES = 1000
 
+_STAMPS = ("judge", "status", "rubric", "pair")
 _FIELDS = ("group", "id", "query", "context", "reference", "origin")
-_SAMPLE_OF_A_SLICE = 30
-
-
-class _Part:
-    """The whole table, or one slice of it."""
-
-    def __init__(self, grader: Grader, likeness: Likeness):
-        self.grader, self.likeness = grader, likeness
-        self.totals = {id: Totals() for id in grader.judges}
-
-    def grades(self, id: str, unlike: str = "") -> CriterionGrades:
-        return self.totals[id].grades(self.grader, id, unlike or self.likeness.unlike(id))
 
 
 class TableGrader:
     """`check` the items, `run` them, and then read the totals. The rows wait on disk.
 
-    `labels` are people's, on a random sample of the items. `by` are the columns to slice by, and
-    `headers` those that the user gave to fields.
+    `release` is still empty. `by` are the columns to slice by, and `headers` those that the user
+    gave to fields.
     """
 
     def __init__(
-        self, grader: Grader, labels: Iterable[Label], by: Sequence[str], headers: Mapping[str, str]
+        self, grader: Grader, release: Release, by: Sequence[str], headers: Mapping[str, str]
     ):
-        self.grader = grader
-        self.groups: dict[str, int] = {}
-        self._labels, self._headers = by_item(labels), headers
-        self._whole = _Part(grader, Likeness(grader))
-        self._slices: dict[str, dict[str, _Part]] = {
-            column: defaultdict(lambda: _Part(grader, Likeness(grader, _SAMPLE_OF_A_SLICE)))
-            for column in by
-        }
+        self.grader, self.release, self._headers = grader, release, headers
+        self._totals = {id: Totals(grader.project.rubric[id]) for id in grader.judges}
+        self._groups = array("q")
+        self._slices: dict[str, dict[str, array[int]]] = {column: {} for column in by}
         self._spool, self._written = TemporaryFile(), 0  # noqa: SIM115
         weakref.finalize(self, self._spool.close)
 
     @property
     def count(self) -> int:
-        return self._whole.likeness.count
+        return len(self.release)
+
+    @property
+    def groups(self) -> int:
+        return len(np.unique(self.draw.group))
+
+    @cached_property
+    def draw(self) -> Draw:
+        return Draw.of_items(self.release.texts, np.array(self._groups, np.intp))
 
     def check(self, items: Iterable[Item]) -> list[Note]:
         """Read everything once, so that a bad last line is found before a call is paid for.
 
         Returns warnings about the items and their labels.
         """
-        unmatched, edited, columns, counted = set(self._labels), [], {"group"}, False
+        likeness, columns, groups = Likeness(self.grader), {"group"}, dict[str, int]()
         for item in items:
-            unmatched.discard(item.id)
             columns.update(item.metadata, item.extra)
-            if given := self._labels.get(item.id):
-                edited += [item.id for label in given if not label.fits(item)]
-                counted = counted or truth_of(item, given).origin == "human"
-            for part in self._parts(item):
-                part.likeness.add(item)
-        if unmatched:
-            raise InputError(f"labels: no item has the id {listing(sorted(unmatched))}")
-        notes = [*self._whole.likeness.warnings(), *edited_note(edited)]
+            self._add_to_slices(item)
+            self._groups.append(groups.setdefault(item.group, len(groups)))
+            self.release.add(item)
+            likeness.add(item)
+        notes = [*likeness.warnings(), *self.release.check()]
         for column, slices in self._slices.items():
             if slices.keys() == {BLANK}:
                 raise InputError(
                     f"--by: no item has a value in {unknown('column', column, columns)}"
                 )
             notes += _look_alike_notes(column, slices)
-        if self._labels and not counted:
-            notes.append(Note("no_label_counts"))
         return notes
 
     async def run(self, items: Iterable[Item], runner: Runner) -> None:
@@ -99,49 +98,37 @@ class TableGrader:
             | {"rubric": grader.project.rubric.hash[:12], "pair": certificate.pair_hash[:12]}
             for id, certificate in grader.certificates.items()
         }
+        self.release.keep_drawn(self.draw)
         async for item, verdicts in grader.grade(items, self.count, runner):
-            group, parts = self.groups.setdefault(item.group, len(self.groups)), self._parts(item)
-            truths = truth_of(item, self._labels.get(item.id, ()))
-            human = truths.labels if truths.origin == "human" else {}
             for id, verdict in verdicts.items():
-                for part in parts:
-                    part.totals[id].add(item.id, group, verdict, human.get(id))
+                self._totals[id].add(item.id, verdict)
                 texts = shown_text(item) if verdict.outcome in ("fail", "error") else {}
                 row = VerdictRow(item.id, item.group, id, verdict, stamps[id], texts)
                 pickle.dump(row, self._spool)
                 self._written += 1
 
-    def criteria(self, pass_mark: float | None) -> dict[str, CriterionGrades]:
-        found = {id: self._whole.grades(id) for id in self.grader.judges}
-        if pass_mark is not None:
-            for id, grades in found.items():
-                exact = self.grader.exact(id) and not self._whole.totals[id].contradicted
-                gate = against_pass_mark(grades, pass_mark, exact=exact, doubt=self._doubt(id))
-                found[id] = replace(grades, gate=gate)
+    def evidence(self, id: str) -> Evidence:
+        totals, false_fails = self._totals[id], self.grader.false_fails(id)
+        return self.release.evidence(totals.criterion, self.draw, totals.scores, false_fails)
+
+    def criteria(self, demand: Demand | None) -> dict[str, CriterionGrades]:
+        found = {}
+        for id in self.grader.judges:
+            evidence = self.evidence(id)
+            grades = self._grades(id, evidence, np.arange(self.count))
+            gate = self._gate(id, demand, grades, evidence) if demand else None
+            found[id] = replace(grades, correction=Correction.of(evidence), gate=gate)
         return found
 
-    def _doubt(self, id: str) -> str:
-        """Why the skips could hide defects; "" when they are in order."""
-        totals = self._whole.totals[id]
-        if totals.skipped_defects:
-            return f"The judge skipped {totals.skipped_defects:,} items that people failed."
-        criterion = next(c for c in self.grader.project.rubric.criteria if c.id == id)
-        most = self.grader.policy(id).max_error_rate * totals.counts.total()
-        if not (criterion.skipped or self.grader.exact(id)) and totals.counts["skip"] > most:
-            return "The judge skipped items, but the criterion has no `skipped` condition."
-        return ""
-
     def slices(self) -> dict[str, dict[str, Slice]]:
-        """A slice may be too small to show that it is unlike, so the whole's finding holds too."""
-        unlike = {id: self._whole.likeness.unlike(id) for id in self.grader.judges}
+        evidence = {id: self.evidence(id) for id in self.grader.judges if self._slices}
+
+        def slice_of(items: Indices) -> Slice:
+            criteria = {id: self._grades(id, found, items) for id, found in evidence.items()}
+            return Slice(n=len(items), criteria=criteria)
+
         return {
-            column: {
-                value: Slice(
-                    n=part.likeness.count,
-                    criteria={id: part.grades(id, why) for id, why in unlike.items()},
-                )
-                for value, part in sorted(slices.items())
-            }
+            column: {value: slice_of(np.array(slices[value], np.intp)) for value in sorted(slices)}
             for column, slices in self._slices.items()
         }
 
@@ -149,16 +136,60 @@ class TableGrader:
         self._spool.seek(0)
         return (pickle.load(self._spool) for _ in range(self._written))
 
-    def _parts(self, item: Item) -> list[_Part]:
-        parts = [self._whole]
+    def _grades(self, id: str, evidence: Evidence, items: Indices) -> CriterionGrades:
+        certificate, policy = self.grader.certificates[id], self.grader.policy(id)
+        totals, confidence = self._totals[id], policy.confidence
+        errors = [totals.errors[item] for item in items.tolist() if item in totals.errors]
+        why = evidence.why_no_sample
+        return CriterionGrades(
+            judge=self.grader.judges[id],
+            status=certificate.criteria[id].status,
+            certificate=certificate.digest,
+            counts=totals.counts(items),
+            first_error=next((masked(cause) for _, cause in errors if cause), None),
+            error_ids=[name for name, _ in errors],
+            too_many_errors=len(errors) > policy.max_error_rate * len(items),
+            pass_rate=totals.pass_rate(items, self.draw.group, confidence),
+            corrected_pass_rate=evidence.corrected(confidence, items)
+            or Rate.undefined(why, confidence=confidence, n=len(items), sides=2),
+        )
+
+    def _gate(
+        self, id: str, demand: Demand, grades: CriterionGrades, evidence: Evidence
+    ) -> GateResult:
+        grader, policy = self.grader, self.grader.policy(id)
+        exact = grader.exact(id) and not evidence.contradicted
+        doubt: str = Note("gate_errors") if grades.too_many_errors else ""
+        if not exact:
+            doubt = doubt or too_many_skips(grader, id, evidence) or ""
+        own = against_mark(
+            demand.figure, grades.pass_rate, demand.mark, "exact" if exact else "judge", doubt
+        )
+        return decide_gate(demand, evidence, own, policy.confidence, doubt)
+
+    def _add_to_slices(self, item: Item) -> None:
         for column, slices in self._slices.items():
-            parts.append(slices[value_in(column, item, self._headers)])
+            slices.setdefault(value_in(column, item, self._headers), array("q")).append(self.count)
             if len(slices) > MOST_VALUES:
                 raise InputError(
                     f"--by {column}: over {MOST_VALUES:,} different values; slice by a coarser "
                     "column, or write each verdict with -o"
                 )
-        return parts
+
+
+def check_verdict_file(path: Path) -> None:
+    """Refuse to write over columns that someone added to the verdicts, or over another table."""
+    if not path.is_file() or not path.stat().st_size:
+        return
+    try:
+        columns = read_table(path).columns
+    except InputError:
+        raise InputError(f"{path}: this file exists and may hold labels; name another") from None
+    written = {*VerdictRow("", "", "", Verdict("pass"), {}, {}).to_dict(), *_STAMPS}
+    if added := [column for column in columns if column not in written]:
+        raise InputError(
+            f"{path}: this file has columns that may hold labels ({listing(added)}); name another"
+        )
 
 
 def value_in(column: str, item: Item, headers: Mapping[str, str]) -> str:

@@ -78,4 +78,5 @@ def blank_label(task: Task, id: str) -> Label:
         item_hash=item_hash(task.item),
         tuning_only=task.tuning_only,
         verdict_seen=task.verdict_seen,
+        draw=task.draw,
     )

@@ -62,7 +62,8 @@ def _message(case: GateCase) -> str:
 
 # What could start markup, a link, a mention, an emoji, a formula or a CI command.
 _MARKS = re.compile(
-    r"[\\`*\[\]<>|~#&!$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )"
+    r"[\\`*\[\]<>|~#&!$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]"
+    r"|^\d(?=\d*[.)](?: |$))"
 )
 
 

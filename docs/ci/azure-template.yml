@@ -22,9 +22,18 @@ parameters:
   - name: minPassRate
     type: string
     default: ""
-  - name: labels # Human labels on a random sample of the items.
+  - name: labels # A file of labels on the items, if it exists.
     type: string
     default: ""
+  - name: randomLabels
+    type: boolean
+    default: false
+  - name: judgeOnly
+    type: boolean
+    default: false
+  - name: artifact # Holds the responses and the labelling page when a gate is undecided.
+    type: string
+    default: axcal-spot-check
   - name: baselineItems # The last release's responses.
     type: string
     default: ""
@@ -53,14 +62,31 @@ steps:
       set -- --require "$REQUIRE" --config "$CONFIG" ${MIN_LEVEL:+--min-level "$MIN_LEVEL"}
       case "$ALLOW_UNLEVELLED" in [Tt]rue) set -- "$@" --allow-unlevelled ;; esac
       python -m axcal verify "$@" --junit "$AGENT_TEMPDIRECTORY/axcal.xml"
+      [ ! -e "$LABELS" ] || set -- "$@" --labels "$LABELS"
+      case "$RANDOM_LABELS" in [Tt]rue) set -- "$@" --random-labels ;; esac
+      case "$JUDGE_ONLY" in [Tt]rue) set -- "$@" --judge-only ;; esac
+      kept="$AGENT_TEMPDIRECTORY/axcal-spot-check"
       status=0
+      # An undecided gate leaves a page to label in, and the very responses that it was drawn from.
+      unless_passed() {
+        case "$status" in 0 | 3) status="$1" ;; esac
+        case "$1$JUDGE_ONLY" in 3 | 3[Ff]alse) ;; *) return 0 ;; esac
+        page="$2"
+        shift 2
+        mkdir -p "$kept"
+        cp -- "$ITEMS" "$kept"
+        python -m axcal label --config "$CONFIG" "$@" --size 200 -o "$kept/$page" || true
+        echo "##vso[task.setvariable variable=axcalUndecided]true"
+      }
       if [ -n "$MIN_PASS_RATE" ]; then
-        python -m axcal grade "$@" --min-pass-rate "$MIN_PASS_RATE" ${LABELS:+--labels "$LABELS"} \
-          --junit "$AGENT_TEMPDIRECTORY/axcal-grade.xml" -- "$ITEMS" || status=$?
+        python -m axcal grade "$@" --min-pass-rate "$MIN_PASS_RATE" \
+          --junit "$AGENT_TEMPDIRECTORY/axcal-grade.xml" -- "$ITEMS" ||
+          unless_passed $? grade.html --spot-check "$ITEMS"
       fi
       if [ -n "$BASELINE_ITEMS" ]; then
         python -m axcal compare "$@" --no-worse --margin "$MARGIN" \
-          --junit "$AGENT_TEMPDIRECTORY/axcal-compare.xml" -- "$BASELINE_ITEMS" "$ITEMS" || status=$?
+          --junit "$AGENT_TEMPDIRECTORY/axcal-compare.xml" -- "$BASELINE_ITEMS" "$ITEMS" ||
+          unless_passed $? compare.html --spot-check "$BASELINE_ITEMS" --spot-check "$ITEMS"
       fi
       exit "$status"
     displayName: Verify the certificates and gate the release
@@ -72,10 +98,17 @@ steps:
       ITEMS: ${{ parameters.items }}
       MIN_PASS_RATE: ${{ parameters.minPassRate }}
       LABELS: ${{ parameters.labels }}
+      RANDOM_LABELS: ${{ parameters.randomLabels }}
+      JUDGE_ONLY: ${{ parameters.judgeOnly }}
       BASELINE_ITEMS: ${{ parameters.baselineItems }}
       MARGIN: ${{ parameters.margin }}
       ${{ each variable in parameters.env }}:
         ${{ variable.key }}: ${{ variable.value }}
+  - task: PublishPipelineArtifact@1
+    condition: and(failed(), eq(variables['axcalUndecided'], 'true'))
+    inputs:
+      targetPath: $(Agent.TempDirectory)/axcal-spot-check
+      artifact: ${{ parameters.artifact }}
   - task: PublishTestResults@2
     condition: succeededOrFailed()
     inputs:

@@ -8,7 +8,7 @@ from axcal.core.messages import Message, ToolCall
 from axcal.core.profile import Profile
 
 
-def test_a_profile_counts_length_language_and_shape_and_holds_no_text():
+def test_a_profile_counts_length_script_and_shape_and_holds_no_text():
     call = Message("assistant", tool_calls=(ToolCall("1", "renew", {}),))
     items = [
         Item(response="The library opens at nine on weekdays.", context="Opening hours. " * 70),
@@ -18,7 +18,6 @@ def test_a_profile_counts_length_language_and_shape_and_holds_no_text():
     profile = Profile.of(items)
     assert profile.shapes == {"one answer": 2, "tool calls": 1}
     assert profile.fields["response"].scripts == {"Cyrillic": 1, "Latin": 1}
-    assert profile.fields["response"].languages == {"en": 1, "ru": 1}
     assert profile.fields["context"].lengths == {1024: 1}
     stored = json.dumps(profile.model_dump(mode="json"))
     assert not any(word in stored for word in ("library", "renew", "Opening"))

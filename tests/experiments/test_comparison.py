@@ -6,7 +6,7 @@ from support.comparisons import RULE, WORLDS, exactly, pairs_of, several_criteri
 
 from axcal.core.errors import InputError
 from axcal.core.results import as_data
-from axcal.experiments.comparison import DecisionRule, compare_criterion, decide, trials_for
+from axcal.experiments.comparison import compare_criterion, decide, trials_for
 
 GRID = np.linspace(0, 1, 11)
 
@@ -100,22 +100,3 @@ def test_nothing_but_skips_is_undefined():
 )
 def test_a_judges_errors_never_make_good_news(baseline, other, decision):
     assert described(pair(baseline * 100, other * 100))["decision"] == decision
-
-
-def test_a_judges_mistakes_shrink_the_difference_and_tighten_the_margin():
-    rule = DecisionRule(
-        margin=0.1, judge_rates={"good_passed": (0.9, 99), "bad_not_passed": (0.8, 99)}
-    )
-    found = described(pair("p" * 40 + "f" * 60, "p" * 75 + "f" * 25), rule=rule)
-    assert found["shrinkage"] == pytest.approx({"factor": 0.7, "corrected": 0.5})
-    assert "do not fit" in described(pair("fffff", "ppppp"), rule=rule)["shrinkage"]["reason"]
-    level = pairs_of([(250, 250)], (500, 500))
-    assert [
-        decide(level, t)[1]
-        for t in (
-            RULE,
-            DecisionRule(
-                margin=0.1, judge_rates={"good_passed": (0.8, 99), "bad_not_passed": (0.8, 99)}
-            ),
-        )
-    ] == ["no_difference", "cannot_tell"]

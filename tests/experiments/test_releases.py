@@ -1,13 +1,12 @@
 from xml.etree import ElementTree
 
 import pytest
-from support.comparisons import pairs_of
 from support.projects import RIGHT, Shop, rows
-from support.releases import World, margin, share_passing
+from support.spot_checks import drawn, filled, truth
+from support.spot_checks import release as bare
 
 import axcal
-from axcal.experiments.comparison import DecisionRule, no_worse
-from axcal.formats.tables.reading import write_table
+from axcal.formats.tables.reading import read_table, write_table
 
 SKIPPING = f'if "Hello" in item.response: return "skip"\nassert "odd" not in item.response\n{RIGHT}'
 
@@ -40,22 +39,21 @@ def test_only_a_loss_that_is_ruled_out_passes(shop, cli, tmp_path, good, bad, de
     old, new = tmp_path / "v1.csv", tmp_path / "v2.jsonl"
     write_table(old, release(good + bad, 0))
     write_table(new, release(good, bad))
-    done = cli(
-        "compare", old, new, "--config", shop, "--no-worse", "--junit", tmp_path / "j.xml", "--json"
-    )
+    options = ("--no-worse", "--judge-only", "--junit", tmp_path / "j.xml", "--json")
+    done = cli("compare", old, new, "--config", shop, *options)
     found = done.data["criteria"]["grounded"]
     assert (done.exit_code, found["decision"], done.data["condition"]) == (code, decision, "v2")
     assert [item["id"] for item in found["worse"]] == [f"i{500 + good + n}" for n in range(bad)]
     assert len(list(ElementTree.parse(tmp_path / "j.xml").iter("failure"))) == (code > 0)
 
 
-def test_a_large_fall_on_few_trials_is_refused_only_by_the_gate(shop):
+def test_a_large_fall_on_few_trials_cannot_be_told(shop):
     [good, bad] = release(1, 1, id=None, scenario="ship")
     runs = [good | {"condition": "a"}] * 5 + [
         r | {"condition": "b"} for r in [good] * 2 + [bad] * 3
     ]
     codes = [axcal.compare(runs, shop, baseline="a", no_worse=on).exit_code for on in (False, True)]
-    assert codes == [0, 3]
+    assert codes == [3, 3]
 
 
 @pytest.mark.parametrize(
@@ -95,43 +93,113 @@ def test_a_response_that_did_not_change_is_judged_once(shop):
     [
         (release(160, 0), "40 of the baseline's 200 scenarios were not run"),
         (release(200, 0)[40:] + release(40, 0, response="Hello there, reader."), "skipped"),
-        (release(200, 0, response="Заказ будет отправлен завтра."), "unlike"),
-        (release(200, 0, context=None), "lack a field"),
     ],
 )
 def test_a_loss_that_the_verdicts_cannot_show_is_not_ruled_out(shop, new, words):
-    result = axcal.compare(release(200, 0), shop, new=new, no_worse=True)
+    result = axcal.compare(release(200, 0), shop, new=new, no_worse=True, judge_only=True)
     assert (result.exit_code, words in result.criteria["grounded"].gate.reason) == (3, True)
 
 
 def test_the_judges_errors_on_the_baseline_cannot_hide_a_loss(shop):
     old = release(200, 0)[:140] + [i | {"response": "It is odd."} for i in release(200, 0)[140:]]
-    assert axcal.compare(old, shop, new=release(140, 60), no_worse=True).exit_code == 3
+    result = axcal.compare(old, shop, new=release(140, 60), no_worse=True, judge_only=True)
+    assert result.exit_code == 3
 
 
 def test_turns_of_few_conversations_count_as_few(shop):
     def gate(size):
         items = [item | {"group": f"chat{n // size}"} for n, item in enumerate(release(200, 0))]
-        return axcal.compare(items, shop, new=items, no_worse=True)
+        return axcal.compare(items, shop, new=items, no_worse=True, judge_only=True)
 
     assert (gate(2).exit_code, gate(100).exit_code) == (0, 3)
     assert "only 2 groups" in gate(100).criteria["grounded"].gate.reason
 
 
-def test_a_judge_that_errs_must_show_a_smaller_loss():
-    def result(rate, size, scenarios=100):
-        rates = dict.fromkeys(("good_passed", "bad_not_passed"), (rate, size))
-        rule = DecisionRule(margin=0.1, judge_rates=rates)
-        trials = 10_000 // scenarios
-        pairs = pairs_of([(0.8 * trials, 0.74 * trials)] * scenarios, (trials, trials))
-        return no_worse(pairs, list(range(scenarios)), rule, hurts=True, doubt="").result
-
-    assert [result(0.95, 500), result(0.82, 500), result(0.95, 10)] == ["pass", "fail", "fail"]
-    assert result(0.95, 500, scenarios=1) == "fail"
+def labelled(items):
+    return [item | {"labels": {"grounded": truth(item)}} for item in items]
 
 
-@pytest.mark.slow
-def test_a_release_at_the_margin_seldom_passes_and_an_equal_one_does():
-    world = World(0.9, 0.9, 0.5, 200)
-    assert share_passing(margin, world, 300, old=0.9, new=0.8) <= 0.05
-    assert share_passing(margin, world, 40, old=0.9, new=0.9) >= 0.7
+def test_only_labels_on_changed_pairs_pass_a_release(shop):
+    old, new = bare(200, start=2000), bare(200, start=2000)
+    new[:80] = [item | {"response": f"Yes. {item['response']}"} for item in new[:80]]
+    gate = axcal.compare(old, shop, new=new, no_worse=True).criteria["grounded"].gate
+    assert (gate.result, gate.basis, "spot_check=[old, new]" in gate.next) == (
+        "undecided",
+        "judge",
+        True,
+    )
+    assert axcal.compare(old, shop, new=new, no_worse=True, judge_only=True)
+    assert axcal.compare(old, shop, new=old, no_worse=True)
+
+    _, shown = drawn(shop, old, new, size=200)
+    firsts = [row["response"].startswith("Yes") for row in shown[::2]]
+    assert (len(shown), 25 < sum(firsts) < 55) == (160, True)
+    assert all(row["id"].startswith("masked-") for row in shown)
+    result = axcal.compare(
+        old, shop, new=new, no_worse=True, labels=filled(shop, old, new, size=25)
+    )
+    found = result.criteria["grounded"]
+    assert (result.exit_code, found.gate.basis, found.corrected_difference.value) == (
+        0,
+        "labels",
+        0,
+    )
+
+
+@pytest.mark.parametrize("gated", [False, True])
+@pytest.mark.parametrize("how", ["column", "part of a column", "sheet"])
+def test_a_loss_that_only_people_see_is_found(shop, how, gated):
+    start = 3000 + 200 * gated + 400 * len(how)
+    old, new, labels = bare(200, start=start), bare(100, unseen=100, start=start), None
+    if how == "sheet":
+        labels = filled(shop, old, new, size=30)
+    else:
+        step = 1 if how == "column" else 3
+        old[::step], new[::step] = labelled(old[::step]), labelled(new[::step])
+    result = axcal.compare(old, shop, new=new, no_worse=gated, labels=labels)
+    found = result.criteria["grounded"]
+    assert (result.exit_code, found.decision, found.basis) == (1, "hurts", "labels")
+    assert found.difference.value == 0
+
+
+def test_a_label_whose_id_names_two_responses_is_refused(shop):
+    with pytest.raises(axcal.InputError, match="could be for either"):
+        axcal.compare(bare(2), shop, new=bare(1, 1), labels=[{"id": "i501", "label": "pass"}])
+
+
+@pytest.mark.parametrize(
+    "new", [release(6, 4), release(80, 0), release(60, 0) + release(200, 0, response="Hello.")[60:]]
+)
+def test_what_cannot_be_told_exits_3_without_a_gate_too(shop, new):
+    result = axcal.compare(release(10 if len(new) == 10 else 200, 0), shop, new=new)
+    assert (result.exit_code, result.criteria["grounded"].decision) == (3, "cannot_tell")
+
+
+def test_one_table_of_runs_is_spot_checked_and_a_crash_needs_no_label(shop):
+    def runs(condition, count, **fields):
+        return bare(count, start=9000, id=None, scenario="s", condition=condition, **fields)
+
+    table = runs("a", 60) + runs("b", 20, response="Soon.") + runs("b", 20, ending="crashed")
+    sheet = filled(shop, table, baseline="a", size=200)
+    result = axcal.compare(table, shop, baseline="a", labels=sheet, no_worse=True)
+    assert (len(list(read_table(sheet))), result.exit_code) == (80, 1)
+    assert result.criteria["grounded"].corrected_difference.value == pytest.approx(-0.5)
+
+
+def test_no_key_reaches_a_ci_log_from_a_query_or_a_reason(tmp_path, cli, monkeypatch):
+    body = """\
+from axcal import Verdict
+assert "odd" not in item.response, item.query
+return Verdict("fail" if "wrong" in item.response else "pass", reason=item.query or "")"""
+    shop = Shop(tmp_path, body=body, repeats=1)
+    assert axcal.certify(shop, quiet=True)
+    token, summary = "ghp_" + "a1B2c3" * 6, tmp_path / "summary.md"
+    old, new = (release(*counts, query=f"{token} ann@corp.org") for counts in ((20, 0), (0, 20)))
+    files = (
+        shop.items("old.jsonl", old),
+        shop.items("new.jsonl", [*new[1:], new[0] | {"response": "odd"}]),
+    )
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary))
+    said = cli("compare", *files, "--config", shop, "--no-worse").output
+    said += cli("grade", files[1], "--config", shop).output + summary.read_text()
+    assert ("[secret]" in said, "a1B2c3" in said, "corp.org" in said) == (True, False, False)

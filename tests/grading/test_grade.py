@@ -40,7 +40,6 @@ def test_every_item_gets_a_row_in_order_and_an_error_is_no_pass(shop, cli):
     assert (grounded["pass_rate"]["value"], grounded["pass_rate"]["sides"]) == (1 / 3, 2)
     assert "ValueError: no" in grounded["first_error"]
     assert grounded["error_ids"] == ["002"]
-    assert "unusable" in grounded["corrected_pass_rate"]["reason"]
     calls = [
         axcal.grade(items, shop, fresh=f).to_dict()["judges"]["mine"]["calls"]
         for f in (False, True)
@@ -48,21 +47,15 @@ def test_every_item_gets_a_row_in_order_and_an_error_is_no_pass(shop, cli):
     assert calls == [0, 4]
 
 
-def test_the_certificates_human_rates_correct_the_pass_rate(shop):
-    grounded = axcal.grade(bare(rows(100, 300, start=500)), shop).to_dict()["criteria"]["grounded"]
-    assert grounded["pass_rate"]["value"] == pytest.approx(130 / 400)
-    corrected = grounded["corrected_pass_rate"]
-    assert corrected["low"] < corrected["value"] == pytest.approx(0.25)
-    assert grounded["correction"]["from"] == "certificate"
-
-
-def test_a_labelled_sample_corrects_the_pass_rate_in_their_place(shop):
+def test_a_labelled_sample_corrects_the_pass_rate(shop):
     items = rows(100, 300, start=500)
     labels = [
         {"id": i["id"], "criterion": "grounded", "label": i["labels"]["grounded"]}
         for i in items[::3]
     ]
-    grounded = axcal.grade(bare(items), shop, labels=labels).to_dict()["criteria"]["grounded"]
+    grounded = axcal.grade(bare(items), shop, labels=labels, random_labels=True).to_dict()[
+        "criteria"
+    ]["grounded"]
     assert grounded["correction"]["from"] == "labelled_sample"
     assert grounded["corrected_pass_rate"]["value"] == pytest.approx(0.25, abs=0.02)
 
@@ -74,7 +67,7 @@ def test_a_provisional_certificate_is_marked_and_planted_rates_correct_nothing(t
     assert set(result.to_frame().status) == {"provisional"}
     assert "Provisional" in repr(result)
     corrected = result.to_dict()["criteria"]["figures"]["corrected_pass_rate"]
-    assert (corrected["value"], "human labels" in corrected["reason"]) == (None, True)
+    assert (corrected["value"], "no labels" in corrected["reason"]) == (None, True)
     with pytest.raises(axcal.NotCertifiedError, match="provisional for figures, and not certified"):
         axcal.grade(tmp_path / "good.jsonl", tmp_path, judge="exact", require="certified")
 

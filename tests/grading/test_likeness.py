@@ -41,12 +41,11 @@ def changed(field, change, count=20):
         ("context", lambda text: text * 25, "context is far longer"),
         ("response", lambda text: f"Заказ {text[6:10]} будет отправлен завтра.", "Cyrillic script"),
         ("response", lambda text: f"注文{text[6:10]}は明日発送されます。", "CJK script"),
-        ("response", lambda text: f"Die Bestellung {text[6:10]} wird morgen verschickt.", "`de`"),
         ("response", lambda text: LOOKED_UP + said(text), "tool calls"),
         ("response", lambda text: ASKED_BACK + said(text), "several turns"),
     ],
 )
-def test_unlike_items_are_named_and_get_no_rate_from_the_certificate(shop, field, change, words):
+def test_unlike_items_are_named(shop, field, change, words):
     result = axcal.grade(changed(field, change), shop, min_pass_rate=0.1)
     [note] = result.notes
     assert "unlike" in note and words in note
@@ -67,16 +66,6 @@ def test_like_items_get_no_warning(shop, change, count):
     assert axcal.grade(changed("response", change, count), shop).notes == []
 
 
-def test_a_small_unlike_slice_loses_its_own_corrected_rate(shop):
-    items = [item | {"locale": "en"} for item in changed("response", str, 100)]
-    russian = changed("response", lambda text: "Заказ будет отправлен завтра.", 2)
-    items += [item | {"id": f"ru{item['id']}", "locale": "ru"} for item in russian]
-    result = axcal.grade(items, shop, by="locale")
-    english, other = (part.criteria["grounded"] for part in result.by["locale"].values())
-    assert english.corrected_pass_rate.value == pytest.approx(0.5)
-    assert "unlike" in other.corrected_pass_rate.reason
-
-
 def false_alarms(items):
     """Certify on half of the groups, and grade the rest whole and in small runs of neighbours."""
     by_group, rng = defaultdict(list), random.Random(0)
@@ -90,7 +79,7 @@ def false_alarms(items):
         profiler = Profiler()
         for item in batch:
             profiler.add(item)
-        found += differences(certified, profiler.profile(0.5))
+        found += differences(certified, profiler.profile())
     return found
 
 

@@ -1,8 +1,7 @@
 from xml.etree import ElementTree
 
 import pytest
-from support.projects import RIGHT, RUBRIC, Shop, rows
-from support.releases import World, pass_mark, share_passing
+from support.projects import RIGHT, Shop, rows
 
 import axcal
 from axcal.formats.tables.reading import write_table
@@ -28,7 +27,7 @@ def shop(tmp_path_factory):
 )
 def test_the_bounds_set_the_exit_code_and_junit(shop, cli, tmp_path, good, bad, mark, code):
     write_table(tmp_path / "new.jsonl", release(good, bad))
-    files = ("--junit", tmp_path / "j.xml", "--markdown", tmp_path / "s.md")
+    files = ("--judge-only", "--junit", tmp_path / "j.xml", "--markdown", tmp_path / "s.md")
     done = cli("grade", tmp_path / "new.jsonl", "--config", shop, "--min-pass-rate", mark, *files)
     failures = [f.text for f in ElementTree.parse(tmp_path / "j.xml").iter("failure")]
     word = {0: "pass", 1: "fail", 3: "undecided"}[code]
@@ -37,12 +36,6 @@ def test_the_bounds_set_the_exit_code_and_junit(shop, cli, tmp_path, good, bad, 
         [word] * (code > 0),
     )
     assert f"at least 0.8): {word}" in (tmp_path / "s.md").read_text()
-
-
-def test_a_raw_rate_that_the_judges_misses_lift_over_the_mark_does_not_pass(shop):
-    result = axcal.grade(release(200, 800), shop, min_pass_rate=0.24)
-    assert result.criteria["grounded"].pass_rate.low > 0.24
-    assert not result
 
 
 @pytest.mark.slow
@@ -54,7 +47,7 @@ def test_a_provisional_judge_passes_only_with_labels_and_an_exact_check_on_its_o
     shop.items("good.jsonl", rows(90, 0))
     assert axcal.certify(shop, quiet=True).status == "provisional"
     bare = axcal.grade(release(100, 0), shop, min_pass_rate=0.5)
-    assert (bare.exit_code, "--labels" in bare.criteria["grounded"].gate.reason) == (3, True)
+    assert (bare.exit_code, "spot_check" in bare.criteria["grounded"].gate.reason) == (3, True)
     assert axcal.grade(rows(100, 0, start=500), shop, min_pass_rate=0.5).exit_code == 0
 
     shop.set(judges={"exact": {"kind": "checks", "checks": {"grounded": {"check": "figures"}}}})
@@ -136,14 +129,12 @@ def test_grades_own_verdicts_are_no_labels(shop, tmp_path, suffix, column):
 
 def test_only_peoples_labels_correct_a_rate(shop):
     def graded(origin):
-        label = {"criterion": "grounded", "label": "pass", "origin": origin}
-        result = axcal.grade(release(20, 20), shop, labels=[label | {"id": "i500"}])
-        return result.criteria["grounded"].correction.source, len(result.notes)
+        labels = [{"id": "i500", "label": "pass", "origin": origin}]
+        result = axcal.grade(release(20, 20), shop, labels=labels, random_labels=True)
+        return bool(result.criteria["grounded"].correction), len(result.notes)
 
-    assert [graded(origin) for origin in ("human", "model", "program")] == [
-        ("labelled_sample", 0),
-        *[("certificate", 1)] * 2,
-    ]
+    origins = ("human", "model", "program")
+    assert [graded(origin) for origin in origins] == [(True, 0), (False, 1), (False, 1)]
 
 
 def test_a_weak_policy_is_named_and_a_floor_refuses_it(tmp_path):
@@ -166,27 +157,3 @@ def test_each_verdict_is_written_with_its_confidence(tmp_path):
     shop.set(judges={"mine": shop.judge("mine", body, scale=[0, 1], threshold=0.5)})
     axcal.certify(shop, quiet=True)
     assert list(axcal.grade(release(1, 1), shop).to_frame().confidence) == pytest.approx([0.6, 1])
-
-
-@pytest.mark.slow
-def test_a_release_at_the_mark_seldom_passes_and_a_better_one_does():
-    world = World(0.9, 0.9, 0.5, 100)
-    assert share_passing(pass_mark, world, 300, rate=0.5, mark=0.5) <= 0.05
-    assert share_passing(pass_mark, world, 40, rate=0.75, mark=0.5) >= 0.8
-
-
-@pytest.mark.parametrize("labelled", [False, True])
-def test_a_judge_that_skips_the_bad_items_passes_no_release(tmp_path, labelled):
-    body = f'if "skip me" in item.response:\n    return "skip"\n{RIGHT}'
-    rubric = (
-        RUBRIC if labelled else RUBRIC.replace("    skipped: The response states no facts\n", "")
-    )
-    shop = Shop(tmp_path, body=body, rubric=rubric, repeats=1)
-    axcal.certify(shop.folder, quiet=True)
-    items = [
-        row
-        | {"response": row["response"].replace("wrong", "skip me")}
-        | ({} if labelled else {"labels": {}})
-        for row in rows(150, 100, 1000)
-    ]
-    assert axcal.grade(items, shop.folder, min_pass_rate=0.8).exit_code == 3

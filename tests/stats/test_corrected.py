@@ -1,109 +1,71 @@
-import runpy
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from statsmodels.stats.proportion import proportion_confint
+from scipy.stats import binomtest
 
-from axcal.stats.corrected import Share, corrected_by_rates, grouped_share, prediction_powered
-
-BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "corrected.py"))
+from axcal.stats.corrected import LabelledSample, gate_bounds, grouped_share, interval
 
 
-def corrected(observed, *, tpr, tnr, graded=1000, defective=100, good=100):
-    passes = np.arange(graded) < round(observed * graded)
-    rates = {"tpr": Share(tpr, defective), "tnr": Share(tnr, good)}
-    return corrected_by_rates(passes, np.ones(graded), **rates)
-
-
-def powered(judged, good, labelled):
-    return prediction_powered(
-        judged,
-        np.ones(len(judged)),
-        judged_pass=judged[:labelled],
-        truly_pass=good[:labelled],
-        group=np.arange(labelled),
+def sample(labels, judged=None, count=10_000, group=None):
+    """The first items are the drawn ones."""
+    labels, judged = np.array(labels, float), np.ones(count) if judged is None else judged
+    return LabelledSample(
+        judged=np.array(judged, float),
+        group=np.arange(len(judged)) if group is None else np.array(group),
+        weight=np.ones(len(judged)),
+        settled=np.full(len(judged), np.nan),
+        drawn=np.arange(len(labels)),
+        worst=labels,
+        best=labels,
     )
 
 
-def width(rate):
-    return rate.high - rate.low
+@pytest.mark.parametrize("count", [60, 10_000])
+@pytest.mark.parametrize("good", [0, 12, 30, 57, 60])
+def test_with_a_useless_judge_the_interval_is_about_clopper_and_pearsons(good, count):
+    found = interval(sample([1] * good + [0] * (60 - good), count=count), 0.95)
+    assert found.value == pytest.approx(good / 60)
+    assert (found.low, found.high) == pytest.approx(
+        binomtest(good, 60).proportion_ci(0.95), abs=0.005
+    )
 
 
-def test_an_observed_069_is_corrected_to_070():
-    rate = corrected(0.69, tpr=0.8, tnr=0.9)
-    assert rate.value == pytest.approx(0.70)
-    assert rate.low < 0.70 < rate.high
-    assert (rate.n, rate.sides, rate.reason) == (1000, 2, None)
+def test_a_good_judge_narrows_the_interval_and_moves_it_to_the_whole_release():
+    labels = [1] * 40 + [0] * 20
+    found = interval(sample(labels, labels + [1, 0] * 5000), 0.95)
+    assert (found.value, found.high - found.low) == pytest.approx((0.5, 0.12), abs=0.01)
 
 
-@pytest.mark.parametrize("sample", ["graded", "defective", "good"])
-def test_each_of_the_three_samples_adds_uncertainty(sample):
-    large = dict.fromkeys(("graded", "defective", "good"), 100_000)
-    small = corrected(0.69, tpr=0.8, tnr=0.9, **large | {sample: 100})
-    assert width(small) > 4 * width(corrected(0.69, tpr=0.8, tnr=0.9, **large))
+def test_labels_on_few_groups_count_as_few():
+    few = sample([1] * 60, count=200, group=np.arange(200) % 5)
+    assert gate_bounds(few, 0.95)[0] <= interval(few, 0.95).low < 0.55
 
 
-def test_error_rates_that_cannot_produce_the_observed_rate_are_named():
-    rate = corrected(0.95, tpr=0.9, tnr=0.7)
-    assert (rate.value, rate.low, rate.high) == (None, None, None)
-    assert "1.42" in rate.reason and "do not fit this data" in rate.reason
+def test_skips_are_left_out_and_alone_give_no_rate():
+    assert interval(sample([1, 0, np.nan, np.nan]), 0.95).value == 0.5
+    assert "skipped" in interval(sample([np.nan]), 0.95).reason
+    assert gate_bounds(sample([np.nan]), 0.95) == (0, 1)
 
 
-def test_a_misfit_that_chance_could_explain_keeps_bounds_and_is_not_clamped():
-    rate = corrected(0.92, tpr=0.9, tnr=0.9)
-    assert rate.value is None and "do not fit" in rate.reason
-    assert 0.9 < rate.low < rate.high == 1
+scores = st.sampled_from([0, 0.25, 1, np.nan])
 
 
-def test_a_judge_no_better_than_chance_corrects_nothing():
-    assert "add up to 1 or less" in corrected(0.5, tpr=0.4, tnr=0.6).reason
+@given(st.lists(st.tuples(scores, scores, st.integers(0, 9)), min_size=1), st.integers(1, 50))
+def test_any_sample_gives_ordered_bounds_that_a_missing_label_widens(items, size):
+    labels, judged, group = zip(*items, strict=True)
+    found = sample(labels[:size], judged, group=group)
+    rate, (low, high) = interval(found, 0.95), gate_bounds(found, 0.95)
+    if rate.value is not None:
+        assert 0 <= low <= rate.low + 1e-9 <= rate.value + 2e-9 <= rate.high + 3e-9 <= high + 4e-9
+    missing = replace(found, worst=0 * found.worst, best=0 * found.best + 1)
+    if not np.isnan(found.worst).all() and not found.control.any():
+        assert gate_bounds(missing, 0.95) == pytest.approx((0, 1))
 
 
-def test_nothing_graded_or_labelled_is_undefined():
-    assert corrected(0.5, tpr=0.9, tnr=0.9, graded=0).value is None
-    assert powered(np.ones(5, bool), np.ones(5, bool), 0).value is None
-
-
-def test_a_good_judge_narrows_the_interval_of_the_labels_alone():
-    rng = np.random.default_rng(0)
-    good = rng.random(10_000) < 0.6
-    rate = powered(good ^ (rng.random(10_000) < 0.04), good, 300)
-    low, high = proportion_confint(good[:300].sum(), 300, method="beta")
-    assert rate.low < 0.6 < rate.high
-    assert width(rate) < 0.6 * (high - low)
-
-
-def test_a_judge_that_passes_everything_leaves_the_labels_own_rate():
-    rate = powered(np.ones(5000, bool), np.arange(5000) % 4 > 0, 100)
-    assert rate.value == 0.75
-    assert (rate.low, rate.high) == pytest.approx(proportion_confint(75, 100, method="beta"), 1e-3)
-
-
-def test_a_verdict_that_no_label_checks_could_be_wrong_throughout():
-    judged = np.arange(1000) < 700
-    assert powered(judged, judged, 100).high == 1
-
-
-@given(st.lists(st.tuples(st.booleans(), st.booleans()), min_size=1, max_size=40))
-def test_with_every_item_labelled_the_estimate_is_the_labels_rate(items):
-    judged, good = np.array(items).T
-    rate = powered(judged, good, len(items))
-    assert rate.value == pytest.approx(good.mean())
-    assert 0 <= rate.low <= rate.value <= rate.high <= 1
-
-
-def test_copies_within_a_group_add_no_evidence():
+def test_copies_are_worth_one_item():
     passes = np.arange(50) < 40
     assert grouped_share(passes, np.ones(50)) == (0.8, 50)
     assert grouped_share(passes * 10, np.full(50, 10)) == pytest.approx((0.8, 50))
-
-
-@pytest.mark.parametrize("method", ["powered", "rates"])
-@pytest.mark.parametrize("cell", [(0.7, 0.8, 0.9, 0, 200, 200), (0.95, 0.97, 0.97, 0.8, 50, 300)])
-def test_intervals_cover_the_true_rate(method, cell):
-    held, width = BENCHMARK["coverage"](BENCHMARK[method], BENCHMARK["Cell"](*cell), 300)
-    assert held >= 0.93
-    assert width < 0.35

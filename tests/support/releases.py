@@ -1,104 +1,114 @@
-"""Releases with known pass rates, put through the gates of `grade` and `compare`.
+"""Releases with known pass rates, labelled in axcal's own draw until its gate is decided.
 
-Groups are of unequal size. Both the truth and the judge's errors are correlated within a group.
+Groups are of unequal size. The truth, the judge's errors and the skips are correlated within one.
 """
 
-from collections import Counter
-from functools import cache
-from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
 
-from axcal.core.policy import Thresholds
-from axcal.core.verdicts import Verdict
-from axcal.experiments.comparison import DecisionRule, no_worse
-from axcal.grading.totals import Totals, against_pass_mark
-from axcal.stats.bounds import rate_bounds
-from axcal.stats.corrected import grouped_share
+from axcal.grading.draw import Draw
+from axcal.grading.evidence import Evidence
+from axcal.grading.gate import Demand, decide_gate
+from axcal.grading.results import GateResult
+from axcal.grading.scores import Scores
 
-VERDICTS = [Verdict("fail"), Verdict("pass")]
-POLICY = Thresholds()
+NO_WORD_OF_THE_JUDGE = GateResult("undecided", "", "judge")
 
 
 class World(NamedTuple):
-    """`groups` are graded. The judge was certified on 150 other groups, half of them defective."""
+    """A judge, and the releases that it meets.
 
-    tpr: float
-    tnr: float
-    correlation: float
-    groups: int
+    `skips` is the share of items that people skip, and `shy` that of defects which the judge does.
+    `changed` is the share of responses that a new release does not keep.
+    """
 
-
-def grouping(rng, world, count):
-    sizes = rng.geometric(0.25, count) if world.correlation else np.ones(count, int)
-    return np.repeat(np.arange(count), sizes)
+    tpr: float = 0.9
+    tnr: float = 0.9
+    items: int = 1000
+    correlation: float = 0
+    group_size: float = 4
+    skips: float = 0
+    shy: float = 0
+    changed: float = 1
 
 
 def luck(rng, world, group):
     follows = rng.random(len(group)) < np.sqrt(world.correlation)
-    return np.where(follows, rng.random(group[-1] + 1)[group], rng.random(len(group)))
+    return np.where(follows, rng.random(group.max() + 1)[group], rng.random(len(group)))
 
 
-def judged(world, good, leniency):
-    return leniency < np.where(good, world.tnr, 1 - world.tpr)
+def groups(rng, world):
+    if not world.correlation:
+        return np.arange(world.items)
+    sizes = rng.geometric(1 / world.group_size, world.items)
+    return np.repeat(np.arange(world.items), sizes)[: world.items]
 
 
-@cache
-def certified_rates(world, count):
-    """The rates in so many certificates, and the share of tries that earned one.
-
-    Only a sample whose bounds reach 0.8 earns a certificate, which flatters the judge.
-    """
-    rng, found, tries = np.random.default_rng(1), [], 0
-    while len(found) < count:
-        tries += 1
-        group = grouping(rng, world, 150)
-        good = luck(rng, world, group) < 0.5
-        right = judged(world, good, luck(rng, world, group)) == good
-        sides = {"good_passed": good, "bad_not_passed": ~good}
-        if all(rate_bounds(right[r], group[r], 0.95).low >= 0.8 for r in sides.values()):
-            counts = {
-                n: (np.bincount(group, right & r), np.bincount(group, r)) for n, r in sides.items()
-            }
-            found.append({name: grouped_share(*by_group) for name, by_group in counts.items()})
-    return found, count / tries
+def scores(good, skipped):
+    return Scores(np.where(skipped, np.nan, good), skipped, np.ones(len(good), bool))
 
 
-def pass_mark(rng, world, rates, *, rate, mark, labelled=0):
-    group = grouping(rng, world, world.groups)
-    good = luck(rng, world, group) < rate
-    passed, totals = judged(world, good, luck(rng, world, group)), Totals()
-    sample = rng.permutation(len(group)) < labelled
-    for index, verdict, truth, known in zip(
-        *(a.tolist() for a in (group, passed, good, sample)), strict=True
-    ):
-        totals.add("", index, VERDICTS[verdict], VERDICTS[truth].outcome if known else None)
-    held = SimpleNamespace(
-        criteria={"c": SimpleNamespace(rates=rates, status="certified")}, digest=""
+def judged(rng, world, group, good, skipped):
+    passed = luck(rng, world, group) < np.where(good, world.tnr, 1 - world.tpr)
+    return scores(passed, skipped | (~good & (rng.random(len(good)) < world.shy)))
+
+
+def new_texts(rng, count):
+    return rng.integers(1, 2**63, count, np.uint64)
+
+
+def one_release(rng, world, rate):
+    """Its draw, the judge's scores and people's."""
+    group = groups(rng, world)
+    good, skipped = luck(rng, world, group) < rate, luck(rng, world, group) < world.skips
+    draw = Draw.of_items(new_texts(rng, len(group)), group)
+    return draw, judged(rng, world, group, good, skipped), scores(good, skipped)
+
+
+def two_releases(rng, world, old, new):
+    """A judge that catches any defect at all is 0.9/0.9 on the old release."""
+    group, count = groups(rng, world), world.items
+    changed = luck(rng, world, group) < world.changed
+    before, skipped = luck(rng, world, group) < old, luck(rng, world, group) < world.skips
+    after = np.where(changed, luck(rng, world, group) < old + (new - old) / world.changed, before)
+    texts = new_texts(rng, count)
+    draw = Draw(
+        texts=np.concatenate([texts, np.where(changed, new_texts(rng, count), texts)]),
+        units=np.arange(2 * count).reshape(2, -1).T,
+        weight=np.ones(count),
+        group=group,
     )
-    grader = SimpleNamespace(certificates={"c": held}, judges={"c": "j"}, policy=lambda _: POLICY)
-    return against_pass_mark(totals.grades(grader, "c", ""), mark, exact=False).result
+    first = judged(
+        rng, world._replace(tpr=0.9, tnr=0.9) if world.tpr else world, group, before, skipped
+    )
+    second = judged(rng, world, group, after, skipped)
+    verdicts = scores(
+        np.append(first.value, second.value), np.append(first.skipped, second.skipped)
+    )
+    return draw, verdicts, scores(np.append(before, after), np.tile(skipped, 2))
 
 
-def margin(rng, world, rates, *, old, new, trials=1):
-    """Each item is a scenario. A group's luck is new with each release; the judge's leniency stays.
-
-    With several `trials`, each scenario is a group of its own.
-    """
-    group = np.arange(world.groups) if trials > 1 else grouping(rng, world, world.groups)
-    runs = group.repeat(trials)
-    leniency, passes = luck(rng, world, runs), []
-    for rate in (old, new):
-        good = (rng.random(len(runs)) if trials > 1 else luck(rng, world, runs)) < rate
-        passes.append(judged(world, good, leniency).reshape(-1, trials).sum(axis=1).tolist())
-    cells = [Counter({"pass": count, "fail": trials - count}) for count in range(trials + 1)]
-    pairs = [(cells[before], cells[after]) for before, after in zip(*passes, strict=True)]
-    rule = DecisionRule(margin=0.1, judge_rates=rates)
-    return no_worse(pairs, group.tolist(), rule, hurts=False, doubt="").result
+def labelled(draw, verdicts, people, size):
+    """The evidence once the first `size` items or pairs of the draw have labels."""
+    given, none = np.zeros(len(draw.texts), bool), np.zeros(len(draw.texts), bool)
+    given[draw.units[draw.order[:size]]] = True
+    return Evidence(
+        draw=draw,
+        judged=verdicts,
+        drawn=Scores(np.where(given, people.value, np.nan), given & people.skipped, given),
+        drawn_here=given,
+        others=Scores(np.full(len(given), np.nan), none, none),
+        vouched=False,
+        false_fails=0.2,
+    )
 
 
-def share_passing(gate, world, runs, **release):
-    rng = np.random.default_rng(0)
-    certificates, _ = certified_rates(world, runs)
-    return [gate(rng, world, rates, **release) for rates in certificates].count("pass") / runs
+def until_decided(release, mark, looks):
+    """The gate's result at the first look that decides it, and the sample's size by then."""
+    demand, most = Demand(figure="figure", mark=mark, step=""), len(release[0].order)
+    for size in sorted({min(size, most) for size in looks}):
+        result = decide_gate(demand, labelled(*release, size), NO_WORD_OF_THE_JUDGE, 0.95).result
+        if result != "undecided":
+            break
+    return result, size

@@ -70,10 +70,12 @@ def labelling_page(batch: Batch, *, live: bool = False, folder: Path = Path()) -
     """It holds no label, verdict or metadata but those of a dispute. `review` serves it `live`.
 
     Pages for one rubric in one `folder` are one job: each downloads the labels given in the others.
+    Each release's spot check is a job of its own.
     """
     ids, items = batch.ids, {task.item.id: task.item for task in batch.tasks}
     places = {id: place for place, id in enumerate(items)}
     job = [str(folder.resolve()), batch.title.rpartition(" ")[0]]
+    job += {task.draw.partition("-")[0] for task in batch.tasks if task.draw}
     questions: dict[tuple[Criterion, bool], int] = {}
     tasks = [
         {
@@ -122,7 +124,7 @@ def _task_data(batch: Batch, task: Task, id: str) -> dict[str, object]:
     """`row` is the start of each line that is downloaded, and `key` finds it in the browser."""
     blank = blank_label(task, id)
     about: list[object] = [id, blank.criterion, blank.wording, blank.item_hash]
-    about += [task.tuning_only, task.verdict_seen]
+    about += [task.tuning_only, task.verdict_seen, *filter(None, [task.draw])]
     if batch.pick == "second-look":  # Each look starts blank.
         about.append(str(max(label.at or UNDATED for label in task.given)))
     return {
@@ -184,4 +186,4 @@ def _row(task: Task, id: str, now: str) -> dict[str, str]:
         "tuning_only": "yes" if task.tuning_only else "no",
         "item_hash": other_order(hashes) if is_swapped(task.item) else hashes,
         "labelled_at": now,
-    }
+    } | ({"draw": task.draw} if task.draw else {})

@@ -110,10 +110,11 @@ class CompareResult(Result):
 
     @property
     def exit_code(self) -> int:
-        """That of the gate under `no_worse`, and otherwise 1 if a criterion `hurts`."""
+        """That of the gate under `no_worse`, and else 1 for `hurts` and 3 for `cannot_tell`."""
         if gates := [c.gate for c in self.criteria.values() if c.gate]:
             return exit_code_of(gates)
-        return int(any(c.decision == "hurts" for c in self.criteria.values()))
+        decisions = {c.decision for c in self.criteria.values()}
+        return 1 if "hurts" in decisions else 3 if "cannot_tell" in decisions else 0
 
     def _records(self) -> Sequence[object]:
         return [
@@ -175,7 +176,11 @@ def _comparison_blocks(found: CompareResult, *, whole: bool = False) -> list[Blo
         *(Text(f"{id}: {s}") for id, c in criteria.items() for s in _why(c, found.margin)),
         *remarks,
         *details,
-        Text(f"Skips are left out; an error or a crash is no pass. {calls} made.", "quiet"),
+        Text(
+            f"The tables are the judge's. Skips are left out; an error or a crash is no pass. "
+            f"{calls} made.",
+            "quiet",
+        ),
         *gate_view(_demand(found), {id: c.gate for id, c in criteria.items() if c.gate}),
     ]
 
@@ -188,7 +193,7 @@ def _comparison_cases(found: CompareResult) -> list[GateCase]:
         if found.paired_by and c.worse:
             words.append(f"Got worse: {listing(item.id for item in c.worse)}.")
         # Under a gate, that alone decides: a loss within the margin passes.
-        passed = c.decision != "hurts" or bool(c.gate)
+        passed = c.decision not in ("cannot_tell", "hurts") or bool(c.gate)
         doubtful = c.decision in ("cannot_tell", "hurts") or c.status == "provisional"
         cases.append(GateCase(id, name, passed, " ".join(words), doubtful))
         if c.gate:
@@ -214,7 +219,7 @@ def _demand(found: CompareResult) -> str:
 def _worse(criteria: dict[str, CriterionComparison], most: int) -> list[Block]:
     items = in_turn([(id, item) for item in c.worse] for id, c in criteria.items())
     if not items:
-        return [Text("No item got worse.")]
+        return [Text("By the judge, no item got worse.")]
     rows = [
         [item.id, id, shorten(item.query, 60), item.outcome, shorten(item.reason, 120)]
         for id, item in items[:most]
@@ -231,7 +236,12 @@ def _worse(criteria: dict[str, CriterionComparison], most: int) -> list[Block]:
 
 
 def _why(criterion: CriterionComparison, margin: float) -> list[str]:
-    sentences, shrinkage = [], criterion.shrinkage
+    sentences, people = [], criterion.corrected_difference
+    if criterion.correction and criterion.correction.size and people:
+        pairs = plural(criterion.correction.size, "pair")
+        sentences.append(f"By people's labels on {pairs}, the difference is {_signed(people)}.")
+    elif criterion.basis == "judge" and people and people.reason:
+        sentences.append(f"This is the judge's word: {people.reason}.")
     if reason := criterion.difference.reason:
         sentences.append(f"{reason.capitalize()}.")
     if criterion.decision == "no_difference":
@@ -242,10 +252,6 @@ def _why(criterion: CriterionComparison, margin: float) -> list[str]:
             f"Trials needed for each scenario and condition: about {real or ''}"
             f"{needed.if_none:,} to show that any is within {margin:g}."
         )
-    if shrinkage.factor is not None and shrinkage.factor < 1:
-        corrected = shrinkage.reason or f"the true one is about {shrinkage.corrected:+.2f}"
-        share = f"{shrinkage.factor:.0%}"
-        sentences.append(f"The judge's errors shrink a difference to {share}; {corrected}.")
     return sentences + list(criterion.notes)
 
 

@@ -1,6 +1,5 @@
 """What `grade` returns."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -38,6 +37,7 @@ from axcal.report.view import (
 )
 from axcal.running.budget import Spend
 
+_RATES = ("judge's pass rate", "corrected")
 _MOST_SLICES = 12
 _MOST_WARNINGS = 5
 
@@ -96,16 +96,15 @@ def _grading_view(grades: GradeResult) -> list[Block]:
     footer = f"{plural(grades.groups or 0, 'group')}; {plural(calls, 'call')} made."
     for title, path in (("Verdicts", grades.output), ("Report", grades.report)):
         footer += f" {title}: {nearby(path)}" if path else ""
-    said = {c.corrected_pass_rate.reason for c in criteria.values()}
     gates = {id: c.gate for id, c in criteria.items() if c.gate}
     return [
         Heading(f"Graded {plural(grades.n, 'item')} under {rubric.name} {rubric.version}"),
-        Table(("criterion", "judge", "status", *OUTCOMES, "pass rate", "corrected"), rows),
+        Table(("criterion", "judge", "status", *OUTCOMES, *_RATES), rows),
         *warnings,
         Text("A pass rate leaves skips out, and counts an error as no pass.", "quiet"),
         *dict.fromkeys(note for id, c in criteria.items() for note in _notes(id, c)),
         Text(footer, "quiet"),
-        *(block for name, by in (grades.by or {}).items() for block in _slices(name, by, said)),
+        *(block for name, by in (grades.by or {}).items() for block in _slices(name, by)),
         *gate_view(f"a pass rate of at least {grades.min_pass_rate}", gates),
     ]
 
@@ -114,7 +113,9 @@ def _grading_cases(grades: GradeResult) -> list[GateCase]:
     cases = []
     for id, c in grades.criteria.items():
         provisional, notes = c.status == "provisional", [note.text for note in _notes(id, c)]
-        rates = f"Pass rate {bounded_rate(c.pass_rate)}, corrected {_figures(c)[-1]}."
+        rates = (
+            f"The judge's pass rate is {bounded_rate(c.pass_rate)}, corrected {_figures(c)[-1]}."
+        )
         message = " ".join([rates, *notes])
         cases.append(GateCase(id, "verdicts", not c.too_many_errors, message, provisional))
         if c.gate:
@@ -149,29 +150,18 @@ def dry_run_view(judges: Mapping[str, Spend], warnings: list[Text]) -> list[Bloc
 
 def _figures(grades: CriterionGrades) -> list[str]:
     counts = [f"{grades.counts[outcome]:,}" for outcome in OUTCOMES]
-    rate = grades.corrected_pass_rate
-    # An estimate just outside 0 to 1 has no value, but its bounds hold.
-    bounds = (
-        "" if rate.low is None or rate.value is not None else f"{rate.low:.2f} to {rate.high:.2f}"
-    )
-    return [*counts, bounded_rate(grades.pass_rate), bounds or bounded_rate(rate)]
+    return [*counts, bounded_rate(grades.pass_rate), bounded_rate(grades.corrected_pass_rate)]
 
 
-def _slices(column: str, slices: dict[str, Slice], said: set[str | None]) -> Iterator[Block]:
-    """The lowest pass rates come first. Reasons that were `said` of the whole are not repeated."""
+def _slices(column: str, slices: dict[str, Slice]) -> Iterator[Block]:
+    """The lowest pass rates come first."""
     found = [(value, id, c) for value, part in slices.items() for id, c in part.criteria.items()]
     found.sort(key=lambda row: 2 if row[2].pass_rate.value is None else row[2].pass_rate.value)
     rows = [[shorten(value, 40), id, *_figures(c)] for value, id, c in found[:_MOST_SLICES]]
     yield Heading(f"By {column}")
-    yield Table((column, "criterion", *OUTCOMES, "pass rate", "corrected"), rows)
+    yield Table((column, "criterion", *OUTCOMES, *_RATES), rows)
     if len(found) > len(rows):
         yield Text(f"These are the lowest {len(rows)} of {len(found):,}; --json has all.", "quiet")
-    withheld = defaultdict(list)
-    for value, _, c in found[:_MOST_SLICES]:
-        if c.corrected_pass_rate.low is None and c.corrected_pass_rate.reason not in said:
-            withheld[c.corrected_pass_rate.reason].append(shorten(value, 40))
-    for reason, values in withheld.items():
-        yield Text(f"No corrected rate for {listing(dict.fromkeys(values))}: {reason}.", "quiet")
 
 
 def _notes(id: str, grades: CriterionGrades) -> Iterator[Text]:
@@ -184,10 +174,11 @@ def _notes(id: str, grades: CriterionGrades) -> Iterator[Text]:
     if cause := grades.first_error:
         yield Text(f"First error on {id} (--fresh asks again): {shorten(cause, 500)}", "warn")
     if reason := grades.corrected_pass_rate.reason:
-        what = "No" if grades.corrected_pass_rate.low is None else "Only bounds on the"
-        yield Text(f"{what} corrected rate for {id}: {reason.rstrip('.')}.", "warn")
-    elif grades.correction:
-        yield Text(f"The correction assumes that {grades.correction.assumes}.", "quiet")
+        yield Text(f"The rate for {id} is only the judge's: {reason}.", "quiet")
+    elif used := grades.correction:
+        gaps = f", {used.passed_over:,} of them passed over" if used.passed_over else ""
+        sample = f"a sample of {plural(used.size, 'item')}{gaps}"
+        yield Text(f"The corrected rate for {id} rests on {sample}.", "warn" if gaps else "quiet")
     if grades.status == "provisional":
         yield Text(PROVISIONAL, "warn")
 
@@ -201,7 +192,7 @@ def _grade_page(grades: GradeResult, blocks: Sequence[Block], rows: Iterable[Ver
         for id, c in criteria.items()
         for suffix, about, rate in (
             ("", f"as judged by {c.judge}", c.pass_rate),
-            (", corrected", "allowing for the judge's mistakes", c.corrected_pass_rate),
+            (", corrected", "by people's labels on these items", c.corrected_pass_rate),
         )
     ]
     entries, total = _entries(rows), sum(sum(c.counts.values()) for c in criteria.values())

@@ -1,17 +1,20 @@
 """What `label` and `review` return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from axcal.core.labels import Label
 from axcal.core.notes import Note
+from axcal.core.results import OPTIONAL
 from axcal.core.text import plural
 from axcal.decision.levels import Status
 from axcal.formats.label_rows import label_row
 from axcal.formats.tables.cells import Row
+from axcal.grading.results import GateResult
 from axcal.labelling.pool import Batch, Pick
 from axcal.report.html.labelling import is_page
 from axcal.report.result import Result
+from axcal.report.results.grade import gate_view
 from axcal.report.view import Block, Heading, Text, nearby
 
 
@@ -54,13 +57,15 @@ class LabelResult(Result):
 class ReviewResult(Result):
     """How many `labels` were given, by which `raters`, and the file that has them.
 
-    `status` is what `certify` said if the labels decided it. `to_frame()` has a row for each label.
+    `status` is what `certify` said if the labels decided it, and `gates` what a spot check's labels
+    decide. `to_frame()` has a row for each label.
     """
 
     labels: int
     raters: list[str]
     output: Path
     status: Status | None
+    gates: dict[str, GateResult] | None = field(default=None, metadata=OPTIONAL)
     _given: list[Label]
     _next: str
 
@@ -71,7 +76,11 @@ class ReviewResult(Result):
         if not self.labels:
             return [Text("No label was given.")]
         saved = f"Saved {plural(self.labels, 'label')} to {nearby(self.output)}"
-        return [Heading(saved), Text(f"Next: {self._next}.")]
+        return [
+            Heading(saved),
+            *gate_view("on these labels", self.gates or {}),
+            Text(f"Next: {self._next}."),
+        ]
 
 
 def opening(batch: Batch, file: Path, address: str, *, watched: bool) -> list[Block]:
@@ -79,6 +88,15 @@ def opening(batch: Batch, file: Path, address: str, *, watched: bool) -> list[Bl
     saved = f"Labels are saved to {nearby(file)}, under `labels` in the config."
     if watched:
         saved += " The judges run as you label, and the page says when you can stop."
+    return [
+        *(Text(note, "warn") for note in batch.notes),
+        Text(f"{saved} Open this address, and press Ctrl-C here to end:"),
+        Text(address),
+    ]
+
+
+def opening_of_a_spot_check(batch: Batch, file: Path, address: str) -> list[Block]:
+    saved = f"Label in order. Labels are saved to {nearby(file)}, with their items' text."
     return [
         *(Text(note, "warn") for note in batch.notes),
         Text(f"{saved} Open this address, and press Ctrl-C here to end:"),

@@ -11,7 +11,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from support.labelling import data_in
 from support.projects import RIGHT, Shop, rows
+from support.spot_checks import filled, truth
 
 import axcal
 from axcal.formats.tables.reading import write_table
@@ -27,6 +29,17 @@ def write_releases(folder):
     for name, bad in (("old", 0), ("new", 40)):
         items = [item | {"labels": None} for item in rows(100 - bad, bad, start=500)]
         write_table(folder / f"{name}.jsonl", items)
+
+
+def commit_download(shop, page):
+    """What the page downloads after its first 40 tasks, put into a checkout with no other state."""
+    data = data_in(page.read_text(encoding="utf-8"))
+    given = [
+        task["row"] | {"rater": "A", "label": truth(data["items"][task["item"]]["content"])}
+        for task in data["tasks"][:40]
+    ]
+    write_table(shop.folder / "spot-checks" / f"labels-A-{page.stem}.jsonl", given)
+    shutil.rmtree(shop.folder / ".axcal")
 
 
 @given(st.lists(st.sampled_from(MARKS)).map("".join))
@@ -75,24 +88,28 @@ def test_the_gate_writes_junit_and_markdown_and_annotates(tmp_path, cli, monkeyp
 
 @pytest.mark.slow
 def test_the_pytest_marker_requires_a_certificate_and_costs_others_nothing(tmp_path):
-    axcal.certify(Shop(tmp_path / "good", rows(25, 25), repeats=1))
+    axcal.certify(shop := Shop(tmp_path / "good", rows(25, 25), repeats=1))
     Shop(tmp_path / "bad", body=RIGHT)
     write_releases(tmp_path)
+    filled(shop, tmp_path / "new.jsonl", tmp_path / "old.jsonl").rename(tmp_path / "pairs.csv")
     (tmp_path / "test_it.py").write_text(
         "import sys, pytest\n"
         "def test_plain(): assert [m for m in sys.modules if m.startswith('axcal.')] == "
         "['axcal.pytest_plugin']\n"
         "@pytest.mark.axcal_certified('good', require='certified')\ndef test_good(): pass\n"
         "@pytest.mark.axcal_certified(config='bad')\ndef test_bad(): pass\n"
-        "@pytest.mark.axcal_pass_rate('new.jsonl', 0.3, 'good')\ndef test_low(): pass\n"
+        "@pytest.mark.axcal_pass_rate('new.jsonl', 0.3, 'good', judge_only=True)\n"
+        "def test_low(): pass\n"
+        "@pytest.mark.axcal_pass_rate('new.jsonl', 0.3, 'good')\ndef test_bare(): pass\n"
         "@pytest.mark.axcal_pass_rate('new.jsonl', 0.9, 'good')\ndef test_high(): pass\n"
-        "@pytest.mark.axcal_no_worse('new.jsonl', 'old.jsonl', 'good')\ndef test_up(): pass\n"
+        "@pytest.mark.axcal_no_worse('new.jsonl', 'old.jsonl', 'good', labels=['pairs.csv'])\n"
+        "def test_up(): pass\n"
         "@pytest.mark.axcal_no_worse('old.jsonl', 'new.jsonl', 'good')\ndef test_down(): pass\n"
     )
     command = [sys.executable, "-m", "pytest", "--strict-markers"]
     out = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert re.findall(r"FAILED test_it.py::test_(\w+)", out) == ["bad", "high", "down"]
-    assert "3 failed, 4 passed" in out and "no certificate has been issued" in out
+    assert re.findall(r"FAILED test_it.py::test_(\w+)", out) == ["bad", "bare", "high", "down"]
+    assert "4 failed, 4 passed" in out and "no certificate has been issued" in out
     command += ["--axcal-min-level", "strict", "-k", "good or low"]
     out = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     assert "2 failed" in out and "strict" in out
@@ -107,6 +124,7 @@ def test_the_actions_steps_install_axcal_and_gate(tmp_path):
         "RUNNER_TEMP": str(tmp_path),
         "GITHUB_ACTION_PATH": str(ROOT),
         "GITHUB_ACTIONS": "true",
+        "GITHUB_OUTPUT": str(tmp_path / "output"),
     }
 
     def run(step, **given):
@@ -116,13 +134,19 @@ def test_the_actions_steps_install_axcal_and_gate(tmp_path):
         env = os.environ | runner | env | {"PIP_NO_COMPILE": "0"}
         return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
 
-    install, verify = action["runs"]["steps"]
+    install, verify, upload = action["runs"]["steps"]
     assert (done := run(install)).returncode == 0, done.stderr
     assert run(verify, config=str(shop), junit="out.xml", judge="mine").returncode == 0
     assert (tmp_path / "out.xml").exists()
     write_releases(tmp_path)
     gates = {"config": str(shop), "items": "new.jsonl", "junit": "out.xml", "min-level": "basic"}
     assert run(verify, **gates).returncode == 2
+    assert run(verify, **gates, **{"min-pass-rate": "0.3", "judge-only": "true"}).returncode == 0
+    assert run(verify, **gates, **{"min-pass-rate": "0.3"}, labels="soon.jsonl").returncode == 3
+    kept = Path(upload["with"]["path"].replace("${{ runner.temp }}", str(tmp_path)))
+    assert (tmp_path / "output").read_text() == "undecided=true\n"
+    assert (kept / "new.jsonl").read_bytes() == (tmp_path / "new.jsonl").read_bytes()
+    commit_download(shop, kept / "grade.html")
     assert run(verify, **gates, **{"min-pass-rate": "0.3"}).returncode == 0
     both = run(verify, **gates, **{"min-pass-rate": "0.3", "baseline-items": "old.jsonl"})
     assert (both.returncode, "::error title=axcal compare::" in both.stdout) == (1, True)
@@ -148,21 +172,27 @@ def test_the_azure_step_and_the_hook_run_the_gate(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 def test_the_azure_step_gates_a_release(tmp_path):
-    axcal.certify(Shop(tmp_path))
+    axcal.certify(shop := Shop(tmp_path))
     write_releases(tmp_path)
     step = yaml.safe_load((ROOT / "docs/ci/azure-template.yml").read_text())["steps"][2]
     given = {"CONFIG": ".", "REQUIRE": "certified", "MIN_LEVEL": "basic", "MARGIN": "0.1"}
-    given |= {"ITEMS": "old.jsonl", "BASELINE_ITEMS": "new.jsonl", "MIN_PASS_RATE": "0.999"}
+    given |= {"ITEMS": "old.jsonl", "BASELINE_ITEMS": "new.jsonl", "MIN_PASS_RATE": "0.8"}
     assert given.keys() < step["env"].keys()
     env = os.environ | given | {"AGENT_TEMPDIRECTORY": str(tmp_path)}
     env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
-    done = subprocess.run(["bash", "-c", step["bash"]], cwd=tmp_path, env=env, capture_output=True)
-    suites = [
-        ElementTree.parse(tmp_path / f"axcal-{n}.xml").getroot() for n in ("grade", "compare")
-    ]
-    assert (done.returncode, [suite.get("failures") for suite in suites]) == (3, ["1", "0"])
+
+    def run():
+        done = subprocess.run(["bash", "-c", step["bash"]], cwd=tmp_path, env=env, stdout=-1)
+        files = (tmp_path / f"axcal-{name}.xml" for name in ("grade", "compare"))
+        failures = [ElementTree.parse(file).getroot().get("failures") for file in files]
+        return done.returncode, failures, b"variable=axcalUndecided]true" in done.stdout
+
+    assert run() == (3, ["1", "1"], True)
+    assert (tmp_path / "axcal-spot-check" / "old.jsonl").exists()
+    for page in ("grade.html", "compare.html"):
+        commit_download(shop, tmp_path / "axcal-spot-check" / page)
+    assert run() == (0, ["0", "0"], False)
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint on the PATH")

@@ -1,0 +1,196 @@
+"""A release's items as a gate knows them: by their text, with people's labels."""
+
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from axcal.core.errors import InputError
+from axcal.core.items import Item
+from axcal.core.labels import Label, by_item, edited_note, truth_of
+from axcal.core.notes import Note
+from axcal.core.rubric import Criterion
+from axcal.core.text import folded, listing
+from axcal.core.verdicts import Truth
+from axcal.formats.labels import Labels
+from axcal.formats.tables.cells import cell_text
+from axcal.formats.tables.reading import TableSource, read_table
+from axcal.grading.draw import NO_TEXT, Draw
+from axcal.grading.evidence import Evidence
+from axcal.grading.scores import Scores
+from axcal.project.loading import Project
+from axcal.project.spot_checks.stored import (
+    DrawnLabel,
+    downloads_in,
+    keep,
+    read_spot_checks,
+    text_of,
+)
+from axcal.project.spot_checks.truths import truths_by_text
+
+LabelSource = TableSource | Sequence[str | PathLike[str]]
+
+
+class Release:
+    """`add` each item, `check` the labels, and then ask for each criterion's `evidence`.
+
+    A label that a spot check drew is joined to an item by its text. Any other is joined by its id.
+    `random` says that the user vouches for those others as a random sample.
+    """
+
+    def __init__(self, project: Project, labels: LabelSource | None = None, random: bool = False):
+        self.project, self._random = project, random
+        none = labels is None or (isinstance(labels, tuple | list) and not labels)
+        given = Labels() if none else project.reader.labels(labels)  # type: ignore[arg-type]
+        self._notes = list(given.notes)
+        self._stored = [drawn.label for drawn in read_spot_checks(project)]
+        committed = [project.reader.labels(path) for path in downloads_in(project)]
+        self._new = [x for read in (*committed, given) for x in (*read.earlier, *read) if x.draw]
+        self._given = {label.draw.partition("-")[2] for label in given if label.draw}
+        self._by_id = by_item(label for label in given if not label.draw)
+        self._seen_as = _responses_labelled(project, labels) if self._by_id else {}
+        self._texts = array("Q")
+        self._others: dict[str, dict[int, Truth | None]] = {id: {} for id in project.rubric.ids}
+        self._wanted = {label.draw.partition("-")[2] for label in self._new}
+        self._items: dict[int, Item] = {}
+        self._matched: dict[str, str] = {}
+        self._fitted: set[Label] = set()
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    @cached_property
+    def texts(self) -> NDArray[np.uint64]:
+        return np.array(self._texts, np.uint64)
+
+    def add(self, item: Item, *, finished: bool = True) -> None:
+        number, text, given = len(self), text_of(item), self._by_id.get(item.id, [])
+        self._texts.append(int(text, 16) if finished else NO_TEXT)
+        if text in self._wanted:
+            self._items[number] = item
+        if given:
+            self._refuse_other_text(item, text, given)
+            self._fitted.update(label for label in given if label.fits(item))
+        truths = truth_of(item, given) if given or item.labels else None
+        if truths and truths.origin == "human" and finished:
+            for id, truth in (dict.fromkeys(truths.tied) | truths.labels).items():
+                self._others.get(id, {})[number] = truth
+
+    def check(self, left_out: Iterable[str] = ()) -> list[Note]:
+        """Warnings about the labels. Each must have the id of an item, or of one `left_out`."""
+        if unmatched := self._by_id.keys() - self._matched.keys() - set(left_out):
+            raise InputError(f"labels: no item has the id {listing(sorted(unmatched))}")
+        edited = (id for id in self._matched if not self._fitted.issuperset(self._by_id[id]))
+        notes = [*self._notes, *edited_note(edited)]
+        if self._by_id and not any(self._others.values()):
+            notes.append(Note("no_label_counts"))
+        if self._given and self._given.isdisjoint(map(text_of, self._items.values())):
+            notes.append(Note("labels_of_another_release"))
+        return notes
+
+    def keep_drawn(self, draw: Draw) -> None:
+        """Store the labels that were drawn from this release, and that the project lacks."""
+        stored, numbers = set(self._stored), {text_of(i): n for n, i in self._items.items()}
+        new = [
+            (label, numbers[text])
+            for label in dict.fromkeys(self._new)
+            for release, _, text in [label.draw.partition("-")]
+            if release == draw.release and text in numbers and label not in stored
+        ]
+        keep(self.project, (drawn_label(draw, n, self._items[n], label) for label, n in new))
+
+    def add_drawn(self, label: Label) -> None:
+        self._new.append(label)
+        self.__dict__.pop("_truths", None)
+
+    def drawn_scores(self, criterion: Criterion) -> Scores:
+        """From the labels that any spot check drew, of this release or another, on these texts."""
+        truths = {
+            int(t, 16): truth for (t, id), truth in self._truths.items() if id == criterion.id
+        }
+        found = np.flatnonzero(np.isin(self.texts, np.array(list(truths), np.uint64)))
+        labels = {number: truths[self._texts[number]] for number in found.tolist()}
+        return Scores.of_labels(criterion, labels, len(self))
+
+    def evidence(
+        self, criterion: Criterion, draw: Draw, judged: Scores, false_fails: float
+    ) -> Evidence:
+        own = [
+            int(text, 16)
+            for label in (*self._stored, *self._new)
+            for release, _, text in [label.draw.partition("-")]
+            if label.criterion == criterion.id and release == draw.release
+        ]
+        drawn = self.drawn_scores(criterion)
+        return Evidence(
+            draw=draw,
+            judged=judged,
+            drawn=drawn,
+            drawn_here=drawn.given & np.isin(self.texts, np.array(own, np.uint64)),
+            others=Scores.of_labels(criterion, self._others[criterion.id], len(self)),
+            vouched=self._random,
+            false_fails=false_fails,
+        )
+
+    @cached_property
+    def _truths(self) -> dict[tuple[str, str], Truth | None]:
+        return truths_by_text(self.project, [*self._stored, *self._new])
+
+    def _refuse_other_text(self, item: Item, text: str, given: Sequence[Label]) -> None:
+        first = self._matched.setdefault(item.id, text)
+        if all(label.item_hash for label in given):
+            return
+        if first != text:
+            raise InputError(
+                f"labels: the id {item.id!r} names another response in each release, so its label "
+                "could be for either; put each release's labels in a column of its own file"
+            )
+        seen = self._seen_as.get(item.id)
+        if seen and isinstance(item.response, str) and folded(item.response) != seen:
+            raise InputError(
+                f"labels: the label for the id {item.id!r} was given on another response; leave "
+                "--labels out, and label this release with `axcal review --spot-check`"
+            )
+
+
+def drawn_label(draw: Draw, number: int, item: Item, label: Label) -> DrawnLabel:
+    """A label on the release's item of that number, as the project keeps it."""
+    row = {"id": item.id, "group": item.group, **item.content()}
+    return DrawnLabel(
+        release=draw.release,
+        text=text_of(item),
+        place=int(draw.places[number]),
+        chance=1 / max(len(draw.order), 1),
+        paired=draw.paired,
+        label=label,
+        row=row | ({"metadata": dict(item.metadata)} if item.metadata else {}),
+    )
+
+
+def _responses_labelled(project: Project, labels: LabelSource | None) -> dict[str, str]:
+    """By id, the response that a label is known to be about."""
+    several = isinstance(labels, list | tuple) and isinstance(labels[0], str | PathLike)
+    sources = labels if isinstance(labels, list | tuple) and several else [labels]
+    return {id: folded(text) for source in sources for id, text in _responses(project, source)}
+
+
+def _responses(project: Project, source: object) -> Iterator[tuple[str, str]]:
+    """Those of the project's own items if these are its labels, or else of a column beside them."""
+    named = project.sources.get("labels", [])
+    own = [
+        p.resolve() for p in (named if isinstance(named, list) else [named]) if isinstance(p, Path)
+    ]
+    labelled = project.sources.get("labelled")
+    if isinstance(source, str | PathLike) and Path(source).resolve() in own:
+        if isinstance(labelled, Path) and labelled.is_file():
+            items = project.reader.stream(labelled)
+            yield from ((i.id, i.response) for i in items if isinstance(i.response, str))
+        return
+    table = read_table(source)  # type: ignore[arg-type]
+    if (id := table.find("id")) and (response := table.find("response")):
+        rows = (row for _, row in table if isinstance(row[response], str))
+        yield from ((cell_text(row[id]), row[response]) for row in rows)
