@@ -21,7 +21,7 @@ from axcal.core.verdicts import Outcome, Truth
 from axcal.decision.levels import STATUSES, lowest, preference
 from axcal.formats.files import read_text, write_text
 from axcal.formats.limits import check_format
-from axcal.judges.tuned_file import Measured
+from axcal.judges.tuned_file import Learned, Measured
 from axcal.project.loading import Project
 from axcal.project.tables import TableDigest
 from axcal.report.html.diffs import Diff
@@ -55,6 +55,7 @@ class Judged:
     raw: str = ""
     labels: str = ""
     columns: dict[str, str] = field(default_factory=dict)
+    slices: dict[str, str] = field(default_factory=dict)
     diffs: dict[str, Diff] = field(default_factory=dict)
     item: Mapping[str, object] | None = None
 
@@ -66,6 +67,8 @@ class Tuning:
     method: str
     edited: bool
     measured: dict[str, Measured]
+    learned: dict[str, Learned] = field(default_factory=dict)
+    threshold_before: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,21 +12,25 @@ import numpy as np
 from axcal.certificates.certificate import read_certificate
 from axcal.certificates.certifying import cost_of_unsealing, evaluation_of, record_showing
 from axcal.certificates.issuing import Issuer
-from axcal.certificates.results import CertifySummary
+from axcal.certificates.results import CertifySummary, JudgeResult
 from axcal.certification.evaluation import Evaluation
 from axcal.certification.examination import Assessment
 from axcal.certification.judge_run import JudgedItem
 from axcal.certification.shown import shown_rows
+from axcal.certification.slicing import Slicer
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.labels import Label, by_item
 from axcal.core.notes import Note
 from axcal.decision.measures import rows_behind
 from axcal.degradation.recipes import load_recipes
-from axcal.judges.combined.tuned import TunableJudge
+from axcal.judges.combined.tuned import TunableJudge, TunedJudge
 from axcal.judges.outcomes import shown_text
+from axcal.judges.tuned_file import TunedFile
+from axcal.measuring.columns import cells_of
 from axcal.measuring.metrics import Metrics
 from axcal.measuring.observations import Observations
+from axcal.measuring.slices import measured_rows
 from axcal.project.loading import Project
 from axcal.report.html.certification import certification_page
 from axcal.report.html.diffs import Diff, word_diff
@@ -71,7 +75,7 @@ def unsealed_record(project: Project, record: Record) -> Record:
     shown, runs = shown_rows(evaluation, assessments), []
     record_showing(evaluation.account, list(assessments), unsealed=True)
     for run in record.runs:
-        rows, total = _listed(evaluation, assessments, {n: shown[n] for n in run.summary.judges})
+        rows, total = _listed(evaluation, assessments, shown, run.summary)
         runs.append(replace(run, rows=rows, total=total, whole=True, sealed=False))
     save_record(project, unsealed := replace(record, runs=runs))
     return unsealed
@@ -81,9 +85,14 @@ def _listed(
     evaluation: Evaluation,
     assessments: Mapping[str, Assessment],
     shown: Mapping[str, list[JudgedItem]],
+    summary: CertifySummary,
 ) -> tuple[list[Judged], int]:
     """The rows that there is room for, and how many there are in all."""
-    found = [pair for name in shown for pair in _rows(assessments[name], shown[name])]
+    found = []
+    for name, judge in summary.judges.items():
+        own = list(_rows(assessments[name], shown[name]))
+        _add_slices(own, assessments[name], judge)
+        found += own
     found.sort(key=lambda pair: _urgency(pair[0]))
     _add_grounds(found[:MOST_ENTRIES], evaluation)
     return [judged for judged, _ in found[:MOST_ENTRIES]], len(found)
@@ -104,7 +113,7 @@ def _record(issuer: Issuer, summary: CertifySummary) -> Record:
 
 def _run(issuer: Issuer, summary: CertifySummary) -> Run:
     project, evaluation = issuer.project, issuer.evaluation
-    rows, total = _listed(evaluation, issuer.assessments, issuer.shown)
+    rows, total = _listed(evaluation, issuer.assessments, issuer.shown, summary)
     runs = {name: assessment.run for name, assessment in issuer.assessments.items()}
     planted = any(item.edit for item in evaluation.suite.items)
     recipes = load_recipes(project.config.degradations, project.folder) if planted else []
@@ -123,7 +132,7 @@ def _run(issuer: Issuer, summary: CertifySummary) -> Run:
             if judge.certificate
         },
         tunings={
-            name: Tuning(method=file.method, edited=file.edited, measured=dict(file.measured))
+            name: _tuning(run.judge, file)
             for name, run in runs.items()
             if isinstance(run.judge, TunableJudge) and (file := run.judge.file)
         },
@@ -131,6 +140,17 @@ def _run(issuer: Issuer, summary: CertifySummary) -> Run:
         total=total,
         sealed=not evaluation.unseal and bool(evaluation.account.split.certification.real),
         degradations={recipe.name: recipe.description for recipe in recipes if recipe.description},
+    )
+
+
+def _tuning(judge: TunableJudge, file: TunedFile) -> Tuning:
+    before = judge.untuned.threshold if isinstance(judge, TunedJudge) else None
+    return Tuning(
+        method=file.method,
+        edited=file.edited,
+        measured=dict(file.measured),
+        learned=dict(file.criteria),
+        threshold_before=None if before == "tuned" else before,
     )
 
 
@@ -148,6 +168,22 @@ def _add_grounds(rows: list[tuple[Judged, JudgedItem]], evaluation: Evaluation) 
         judged.diffs = _diffs(row.item, sources if judged.wrong else {})
         judged.item = fields_of_item(row.item)
         used += len(str(judged.item)) + len(told.reason) + len(told.evidence) + len(judged.raw)
+
+
+def _add_slices(
+    rows: list[tuple[Judged, JudgedItem]], assessment: Assessment, judge: JudgeResult
+) -> None:
+    """A slice may be a band, or pool rare values. An item that is no evidence goes by its cell."""
+    for id, decision in assessment.decisions.items():
+        table, columns = decision.observations, {s.by for s in judge.criteria[id].slices}
+        real = [pair for pair in rows if pair[0].criterion == id and not pair[1].item.edit]
+        slicer = Slicer(table, id, assessment.run, assessment.open_run)
+        for column, names in slicer.names(sorted(columns)).items():
+            places = np.concatenate(list(measured_rows(table).values()))
+            named = {int(table.item[place]): names[place] for place in places}
+            cells = cells_of([row.item for _, row in real], column)
+            for (judged, row), cell in zip(real, cells, strict=True):
+                judged.slices[column] = named.get(row.case.item, cell)
 
 
 def _urgency(row: Judged) -> tuple[bool, bool, bool]:

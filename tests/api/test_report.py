@@ -143,6 +143,8 @@ def test_warnings_and_tuning_are_shown(tmp_path):
     top, rest = read(Path(axcal.certify(shop, quiet=True).report)).split("<nav")
     assert "min_tpr 0.5 (default 0.8)" in top
     assert re.search(r"before \(words\).*?after \(threshold\)", rest, re.S)
+    again = read(Path(axcal.write_report(shop).report))
+    assert re.search(r"Threshold for grounded: [\d.]+, in place of [\d.]+", again)
 
 
 @pytest.mark.parametrize("basis", ["program", "raters", "examples"])

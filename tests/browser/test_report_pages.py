@@ -294,3 +294,20 @@ def test_agree_leads_from_every_slice_and_from_a_cell_of_scores_to_the_items(tab
     assert tab.text(".entry dd") == "al: pass\nbo: pass (bo on 14)"
     had = lines(tab.download("#save", tmp_path / "items.jsonl"))
     assert ([x["metadata"]["model"] for x in had], lines(out)[7]["model"]) == (["m7"], "m7")
+
+
+def test_a_pattern_leads_the_report_and_it_and_each_slice_lead_to_the_open_mistakes(tab, tmp_path):
+    items = [row | {"model": "xy"[n % 2], "size": n} for n, row in enumerate(rows(100, 100))]
+    blind = f'if int(item.response.split()[1]) % 2: return "pass"\n{RIGHT}'
+    shop = Shop(tmp_path, items, blind, repeats=1, stop_early=False)
+    result = axcal.certify(shop, quiet=True, by=["model", "size"])
+    pattern = result.judges["mine"].patterns[0]
+    tab.open(tmp_path / result.report)
+    assert pattern.note in tab.text(".card")
+    follow(tab, ".card a")
+    assert sorted(tab.texts(".entry b")) == sorted(pattern.items)
+    slices = tab.texts("a[href*=slice]")
+    assert sum(int(text.split()[0]) for text in slices) == 2 * pattern.count
+    follow(tab, "a[href*='slice=size']")
+    assert listed(tab) == int(slices[1].split()[0])
+    assert tab.faults() == []

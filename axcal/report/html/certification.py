@@ -8,12 +8,13 @@ from axcal.certificates.results import CertifySummary
 from axcal.core.scales import CONTRADICTION
 from axcal.core.text import listing, plural
 from axcal.measuring.observations import PLANTED
-from axcal.report.html import charts
+from axcal.report.html import charts, mistakes
 from axcal.report.html.charts import Chart, Intervals, Link, Matrix
 from axcal.report.html.findings import first_screen, standing
 from axcal.report.html.page import Fold, ListedItem, Listing, Page, Section, grounds_of
 from axcal.report.record import Judged, Record, Run, overview
 from axcal.report.terminal.certification import candidate_row, lint_view, warnings_of
+from axcal.report.terminal.learned import learned_blocks
 from axcal.report.view import Block, Table, Text, number
 
 Pairs = Sequence[tuple[str, str]]
@@ -47,6 +48,7 @@ def certification_page(record: Record) -> Page:
         pair for pair in recorded if pair[1].criterion in summary.judges[pair[1].judge].criteria
     ]
     shown.sort(key=lambda pair: (not pair[1].wrong, not _is_real(pair[1])))
+    patterns = mistakes.patterns_by_item(summary)
     whole, sealed = all(run.whole for run in record.runs), any(run.sealed for run in record.runs)
     about = "Mistakes on human labels come first."
     if not whole:
@@ -63,7 +65,10 @@ def certification_page(record: Record) -> Page:
             title="Items",
             about=about,
             words=("wrong", "right"),
-            entries=[_entry(run, row) for run, row in shown],
+            entries=[
+                _entry(run, row, patterns.get((row.judge, row.criterion, row.id), []))
+                for run, row in shown
+            ],
             total=sum(run.total for run in record.runs) - len(recorded) + len(shown),
             rest="Every figure above counts them all, and `axcal.certify().items` has each.",
             whole=whole and not sealed,
@@ -89,6 +94,11 @@ def _sections(record: Record, summary: CertifySummary) -> list[Section]:
             "The dot is what was measured, and the bar spans its one-sided bounds. A check "
             "passes when the whole bar is in the shaded zone and fails when none of it is; the "
             "error rate goes by its dot. A number leads to its items unless some are sealed.",
+        ),
+        Section(
+            "Slices",
+            [block for pair in pairs for block in mistakes.slices(record, summary, *pair)],
+            "The worst come first. The rates count sealed items too, which are not listed.",
         ),
         *_tuning(record, pairs),
         Section(
@@ -228,8 +238,14 @@ def _costs(record: Record, summary: CertifySummary, pairs: Pairs) -> Iterator[Bl
 
 def _tuning(record: Record, pairs: Pairs) -> Iterator[Section]:
     rows: list[list[str | Text]] = []
-    notes = []
+    notes, learned = [], list[Block]()
     for name, id in pairs:
+        if (tuning := record.run_of(name).tunings.get(name)) and id in tuning.learned:
+            before = tuning.threshold_before
+            learned += [
+                Text(f"{name} learned this:"),
+                *learned_blocks(id, tuning.learned[id], before, in_full=True),
+            ]
         if (tuning := record.run_of(name).tunings.get(name)) and (found := tuning.measured.get(id)):
             stages = {
                 f"before ({found.baseline})": found.before,
@@ -243,7 +259,7 @@ def _tuning(record: Record, pairs: Pairs) -> Iterator[Section]:
                 for stage, x in stages.items()
             ]
             notes += [f"tuned/{name}.yaml was edited after this was measured."] * tuning.edited
-    if rows:
+    if rows or learned:
         header = (
             "criterion",
             "judge",
@@ -255,13 +271,17 @@ def _tuning(record: Record, pairs: Pairs) -> Iterator[Section]:
         )
         yield Section(
             "Tuning",
-            [Table(header, rows), *(Text(note, "warn") for note in dict.fromkeys(notes))],
+            [
+                *([Table(header, rows)] if rows else []),
+                *learned,
+                *(Text(note, "warn") for note in dict.fromkeys(notes)),
+            ],
             "Cross-validated on the open items. It shows what tuning changed, and is no evidence: "
             "the checks above use the sealed items.",
         )
 
 
-def _entry(run: Run, row: Judged) -> ListedItem:
+def _entry(run: Run, row: Judged, patterns: Sequence[str]) -> ListedItem:
     label = "right"
     if row.wrong:
         verdict = next(verdict for verdict in row.verdicts if verdict != row.truth)
@@ -275,6 +295,8 @@ def _entry(run: Run, row: Judged) -> ListedItem:
         "judge": [row.judge],
         "criterion": [row.criterion],
         "evidence": [_EVIDENCE[role] for role in roles] + [_OPEN] * (run.sealed and _is_real(row)),
+        "pattern": patterns,
+        "slice": mistakes.slice_names(row),
         "truth": [row.truth],
         "verdict": row.verdicts[:1],
         "severity": [row.severity] if row.severity else [],

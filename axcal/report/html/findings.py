@@ -7,6 +7,7 @@ from axcal.certificates.results import CertifySummary
 from axcal.certification.results import CriterionResult
 from axcal.core.text import listing
 from axcal.decision.levels import BASIS_WORDS, GRANTED
+from axcal.report.html.mistakes import leads
 from axcal.report.html.page import FindingCard, Page
 from axcal.report.record import Record
 from axcal.report.terminal.certification import warnings_of
@@ -140,7 +141,7 @@ def _card(record: Record, summary: CertifySummary, id: str) -> FindingCard:
             "Why": [*_why(decision, holds), *filter(None, [_why_chosen(record, summary, id)])],
             "Next": _steps(record, summary, name, id),
         },
-        notes=[Text(line, "warn") for line in warnings if line]
+        notes=[*leads(summary, name, id), *(Text(line, "warn") for line in warnings if line)]
         + ([Text(" ".join(decision.notes), "quiet")] if decision.notes else []),
     )
 

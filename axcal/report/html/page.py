@@ -69,11 +69,12 @@ class Listing:
     def link(self, filters: Filters) -> str | None:
         """None where the list lacks items behind a number, and so would give another."""
         chosen = {name: value for name, value in filters.items() if name not in ("of", "mistakes")}
-        if not self.whole:
+        counted = filters.get("mistakes", filters.get("of"))
+        if counted and not self.whole:
             pairs = [pair for pair in chosen.items() if pair[0] != "show"]
             pairs += [("wrong under", filters["check"])] if "mistakes" in filters else []
             found = set.intersection(*(self._having[pair] for pair in pairs))
-            if str(len(found)) != filters.get("mistakes", filters.get("of")):
+            if str(len(found)) != counted:
                 return None
         return f"#items&{urlencode(chosen, errors='replace')}"
 

@@ -1,11 +1,11 @@
 """A judge's worst modes, and what the writer made for a project."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from axcal.certificates.results import JudgeResult
-from axcal.certification.results import ModeResult
+from axcal.certification.results import CriterionResult, ModeResult
 from axcal.core.text import listing, plural, shorten
 from axcal.degradation.edits import added_words
 from axcal.degradation.planting import RecipeCounts
@@ -17,21 +17,29 @@ _MOST_MODES = 2
 
 
 def modes_view(judge: JudgeResult) -> Iterator[Block]:
+    for id, mode in worst_modes(judge.criteria):
+        name = f"{id}: {mode.name}" if len(judge.criteria) > 1 else mode.name
+        yield Text(mode_line(name, mode), "warn")
+
+
+def worst_modes(criteria: Mapping[str, CriterionResult]) -> Iterator[tuple[str, ModeResult]]:
     """Blind spots, then false alarms. The criteria's worst come before any's second."""
     for harmless in False, True:
         ranked = sorted(
             (
                 (place, id, mode)
-                for id, result in judge.criteria.items()
+                for id, result in criteria.items()
                 for place, mode in enumerate(_of_kind(result.modes, harmless))
             ),
             key=lambda entry: (entry[0], -entry[2].wrong / entry[2].n),
         )
-        for _, id, mode in islice(ranked, _MOST_MODES):
-            name = f"{id}: {mode.name}" if len(judge.criteria) > 1 else mode.name
-            share = f"{mode.wrong:,} of {mode.n:,}"
-            said = f"False alarm {name}: wrong on" if harmless else f"Blind spot {name}: missed"
-            yield Text(f"{said} {share}, as in {_change(mode)}", "warn")
+        yield from ((id, mode) for _, id, mode in islice(ranked, _MOST_MODES))
+
+
+def mode_line(name: str, mode: ModeResult) -> str:
+    harmless = mode.kind == "harmless"
+    said = f"False alarm {name}: wrong on" if harmless else f"Blind spot {name}: missed"
+    return f"{said} {mode.wrong:,} of {mode.n:,}, as in {_change(mode)}"
 
 
 def _of_kind(modes: Sequence[ModeResult], harmless: bool) -> list[ModeResult]:

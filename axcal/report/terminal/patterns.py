@@ -22,21 +22,24 @@ def pattern_lines(patterns: Sequence[MistakePattern], *, criteria: int = 1) -> I
         yield Text(f"Pattern: {lead}{pattern.note}{said} Open items: {some}.", "warn")
 
 
-def slice_tables(slices: Sequence[SliceRates], most: int | None = _MOST_SLICES) -> Iterator[Block]:
-    """A table for each column, with its worst slices first."""
-    for by, of_column in groupby(slices, lambda slice: slice.by):
-        own = sorted(of_column, key=_lowest_rate)
-        header = [word for name in _rates(own[0]) for word in (_MEASURES[name], "n")]
-        rows = [
-            [
-                shorten(slice.value, 40),
-                *(c for rate in _rates(slice).values() for c in _cells(rate)),
-            ]
-            for slice in own[:most]
-        ]
-        yield Table([by, *header], rows)
-        if more := len(own) - len(rows):
-            yield Text(f"--json has {plural(more, 'more slice')}.", "quiet")
+def slice_tables(slices: Sequence[SliceRates]) -> Iterator[Block]:
+    """A table for each column."""
+    for _, of_column in groupby(slices, lambda slice: slice.by):
+        _, table = slice_table(list(of_column))
+        yield Table(table.columns, table.rows[:_MOST_SLICES])
+        if more := len(table.rows[_MOST_SLICES:]):
+            yield Text(f"--json and the report have {plural(more, 'more slice')}.", "quiet")
+
+
+def slice_table(slices: Sequence[SliceRates]) -> tuple[list[str], Table]:
+    """One column's values, the worst first, and a row for each."""
+    own = sorted(slices, key=_lowest_rate)
+    header = [word for name in _rates(own[0]) for word in (_MEASURES[name], "n")]
+    rows = [
+        [shorten(slice.value, 40), *(c for rate in _rates(slice).values() for c in _cells(rate))]
+        for slice in own
+    ]
+    return [slice.value for slice in own], Table([own[0].by, *header], rows)
 
 
 def _rates(slice: SliceRates) -> dict[str, Rate]:

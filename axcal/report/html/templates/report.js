@@ -224,10 +224,10 @@ if ($("filters")) {
   };
 }
 
-// After a reload or Back, the browser finds the reader's place by itself.
-if (location.hash.startsWith("#items") && performance.getEntriesByType("navigation")[0]?.type === "navigate") {
-  jumpTo($(address().get("at") ?? "list"));
-}
+// A browser may look for the reader's place before the list is drawn, so the page keeps it too.
+addEventListener("beforeunload", () => history.replaceState({ scrollY }, ""));
+if (history.state) scrollTo(0, history.state.scrollY);
+else if (location.hash.startsWith("#items")) jumpTo($(address().get("at") ?? "list"));
 
 // In print the report is a summary. Under a filter it has those items too, with their whole text.
 let opened = [];

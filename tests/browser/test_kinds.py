@@ -1,0 +1,69 @@
+"""Each kind of criterion, from the labelling page to its report."""
+
+import base64
+import io
+
+import pytest
+from support import kinds
+from support.browser import tab  # noqa: F401
+from support.labelling import Rater, lines
+from support.projects import Shop, rows
+
+import axcal
+
+# ruff: noqa: F811
+pytestmark = pytest.mark.slow
+
+ENTER = "\ue007"
+
+
+def keys_for(kind, responses):
+    """What a rater types who reads these."""
+    if kind == "pairwise":
+        return "1" if responses[0][0] > responses[1][0] else "2"
+    if kind == "checklist":
+        done = [(e["text"] in responses[0]) == (e["points"] > 0) for e in kinds.ENTRIES]
+        return "".join("fp"[passes] for passes in done) + ENTER
+    mark = responses[0].split()[0]
+    return mark if kind == "scale" else str(kinds.CAUSES.index(mark) + 1)
+
+
+@pytest.mark.parametrize("kind", kinds.CRITERIA)
+def test_what_a_rater_chooses_is_the_label_and_the_report_lists_it(tab, tmp_path, kind):
+    items = [kinds.row(kind, n) for n in range(6)]
+    truths = {item["id"]: item.pop("label") for item in items}
+    shop, rater = kinds.shop(tmp_path, kind, items=items), Rater(tab)
+    rater.start(axcal.label(config=shop, output=tmp_path / "page.html").output, "a")
+    assert tab.faults() == []
+    for _ in items:
+        rater.label(keys_for(kind, [text.strip() for text in tab.texts(".judged .text")]))
+    shop.set(labels=tab.download("#download", tmp_path / "labels.jsonl").name)
+    given = lines(tmp_path / "labels.jsonl")
+    assert len(given) == 6 * (3 if kind == "checklist" else 1)
+    for row in given:
+        truth, entry = truths[row["id"]], row["criterion"].partition("/")[2]
+        assert row["label"] == (truth[entry] if entry else str(truth))
+
+    tab.open(tmp_path / axcal.certify(shop, quiet=True, unseal=True).report)
+    tab.click(".matrix a")
+    tab.until(lambda: tab.texts(".entry"))
+    assert f"✓ {len(tab.texts('.entry'))}" == tab.texts(".matrix a")[0]
+    assert len(tab.texts(".entry:first-child .judged")) == (2 if kind == "pairwise" else 1)
+    assert tab.faults() == []
+
+
+def test_an_image_is_shown_to_the_rater_and_in_the_report(tab, tmp_path):
+    from PIL import Image
+
+    Image.new("RGB", (900, 40), "teal").save(png := io.BytesIO(), "PNG")
+    url = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+    shop = Shop(tmp_path, [rows(1, 0)[0] | {"images": [url]}], 'return "fail"', repeats=1)
+    widths = "return [...document.images].map((image) => image.naturalWidth)"
+    Rater(tab).start(axcal.label(config=shop, output=tmp_path / "p.html", pick="all").output, "a")
+    tab.until(lambda: tab.run(widths) == [900])
+    assert tab.faults() == []
+    with pytest.raises(axcal.InputError, match="cannot show images"):
+        axcal.label(config=shop, output=tmp_path / "p.csv", pick="all")
+    tab.open(tmp_path / axcal.certify(shop, quiet=True, unseal=True).report)
+    tab.until(lambda: tab.run(widths) == [900])
+    assert tab.texts(".entry figcaption")
