@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from axcal import migrate
@@ -25,6 +26,7 @@ from axcal.certification.study import NextAttempt, next_attempt
 from axcal.core.errors import InputError
 from axcal.core.notes import Note
 from axcal.core.policy import Level
+from axcal.judges.llm.preview import first_prompts, rubric_notes
 from axcal.project.data import load_data
 from axcal.project.loading import Project
 from axcal.running.runner import Runner, run_sync
@@ -48,6 +50,13 @@ class Certification:
         self.notes = [Note("fresh_run_resumed", judge=name) for name in resumed]
         self.evaluation = evaluation_of(project, names, fresh=self._fresh, unseal=unseal)
         self.forecasts = self.evaluation.forecast(runner)
+        for name, examination in self.evaluation.judges.items():
+            runs = (examination.open_run, examination.run)
+            if call := next((call for run in runs for call in run.schedule.calls.values()), None):
+                judge = examination.run.judge
+                prompts = first_prompts(judge, call)
+                self.forecasts[name] = replace(self.forecasts[name], prompts=prompts)
+                self.evaluation.notes += rubric_notes(name, judge, call)
 
     @property
     def hopeless(self) -> list[str]:

@@ -9,6 +9,7 @@ from axcal.core.results import INLINE
 from axcal.core.verdicts import Outcome, Truth
 from axcal.decision.allowance import Allowance
 from axcal.decision.levels import Basis, NextLevel, Status
+from axcal.judges.llm.preview import RenderedPrompt
 from axcal.measuring.slices import SliceRates, WorstSlice
 from axcal.running.budget import Spend
 from axcal.stats.consistency import Settling
@@ -168,3 +169,4 @@ class Forecast:
 
     spend: Spend = field(metadata=INLINE)
     allowances: list[Allowance]
+    prompts: list[RenderedPrompt] = field(default_factory=list)

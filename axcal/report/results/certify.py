@@ -1,6 +1,6 @@
 """What `certify` returns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from axcal.core.notes import Note
 from axcal.core.policy import Level
 from axcal.core.results import HIDDEN, OPTIONAL, as_data, fields_of
 from axcal.core.rubric import RubricInfo
+from axcal.core.text import plural
 from axcal.decision.levels import Status
 from axcal.generation.authoring import Authored
 from axcal.report.html import charts, plots
@@ -28,13 +29,14 @@ from axcal.report.terminal.certification import (
     lint_view,
 )
 from axcal.report.terminal.modes import authored_view
-from axcal.report.view import Block, GateCase, Text
+from axcal.report.view import Block, GateCase, Heading, Text
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
 
+_PROMPT_CHARACTERS = 4000
 _EXIT_CODES = {"certified": 0, "provisional": 0, "rejected": 1, "inconclusive": 3}
 
 
@@ -156,8 +158,21 @@ class CertifyResult(Result):
         notes = [*(Text(note, "warn") for note in self.notes), *lint_view(self.lint)]
         calls = authoring_view(self.authored) if self.authored else []
         return [
+            *_prompts_view(self.forecasts),
             *calls,
             *forecast_view(self.forecasts),
             *notes,
             Text("Dry run: no call was made.", "quiet"),
         ]
+
+
+def _prompts_view(forecasts: Mapping[str, Forecast]) -> Iterator[Block]:
+    for name, forecast in forecasts.items():
+        for prompt in forecast.prompts:
+            images = f", with {plural(len(prompt.images), 'image')}" if prompt.images else ""
+            yield Heading(f"{name}: the first prompt to {prompt.model}{images}")
+            for role, text in (("system", prompt.system), ("user", prompt.user)):
+                if (more := len(text) - _PROMPT_CHARACTERS) > 0:
+                    half = _PROMPT_CHARACTERS // 2
+                    text = f"{text[:half]}\n[{more:,} more characters; see --json]\n{text[-half:]}"
+                yield from (Text(f"[{role}]", "quiet"), Text(f"{text}\n")) if text else ()

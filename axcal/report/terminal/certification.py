@@ -212,7 +212,8 @@ def to_spend(spend: Spend) -> str:
         *([f"about {plural(tokens, 'token')}"] if tokens else []),
         "price unknown" if spend.cost is None else dollars(spend.cost),
     ]
-    return "; ".join(parts) + "."
+    thinking = " Thinking is not counted; --max-cost caps it." if spend.output_tokens else ""
+    return f"{'; '.join(parts)}.{thinking}"
 
 
 def _checks(judge: JudgeResult) -> Table:

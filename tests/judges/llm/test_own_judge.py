@@ -7,6 +7,7 @@ import pytest
 import yaml
 from support.chat_server import ChatServer, completion
 from support.judging import criteria, make_judge
+from support.projects import Shop, rows
 from support.scripted import run
 
 import axcal
@@ -297,3 +298,34 @@ def test_log_probabilities_come_over_http_and_survive_the_store(tmp_path):
             [answer], _ = run(tmp_path, judge, [call()])
             assert answer.verdicts["a"].confidence == pytest.approx(0.75)
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("opening", "notes"),
+    [("Faithful?", 1), ("{rubric}", 0), ("EVERY claim is\nsupported by the context.", 0)],
+)
+def test_a_dry_run_shows_the_first_prompt_and_says_if_it_lacks_the_rubric(
+    tmp_path, cli, opening, notes
+):
+    judge = {"kind": "openai", "model": "m", "system": "", "verdict": LINE}
+    judges = {"j": judge | {"prompt": f"{opening}\nSource: {{context}}\nAnswer: {{answer}}"}}
+    items = [row | {"context": f"{row['context']} sk-proj-abcdefgh1234"} for row in rows(9, 9)]
+    shop = Shop(tmp_path, items, judges=judges | {"both": {"kind": "panel", "members": ["j", "j"]}})
+    said = cli("certify", shop, "--dry-run", "--judge", "j").stdout
+    assert re.search(r"Source: Order \d+ ships .* \[key\]\nAnswer: Order", said)
+    assert (said.count("never shows the rubric"), "Thinking is not counted" in said) == (
+        notes,
+        True,
+    )
+    found = cli("certify", shop, "--dry-run", "--json").data["judges"]
+    assert found["both"]["prompts"][0]["user"].count("Source: Order") == 1
+
+
+def test_a_prompt_without_the_rubric_is_noted_once_and_not_by_the_gate(tmp_path, cli):
+    with ChatServer(lambda r: "Verdict: " + ("FAIL" if "wrong" in r.user else "PASS")) as server:
+        judge = {"kind": "openai", "model": "m", "base_url": server.url, "system": ""}
+        shop = Shop(
+            tmp_path, judges={"j": judge | {"prompt": "{answer}", "verdict": LINE}}, repeats=1
+        )
+        said = cli("certify", shop).output + cli("verify", shop).output
+    assert said.count("never shows the rubric") == 1
