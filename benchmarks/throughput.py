@@ -3,7 +3,7 @@
     python benchmarks/throughput.py [--peers PYTHON]
 
 PYTHON is that of an environment with judgegate, pydantic-evals, openai and inspect-ai.
-Exits 1 if `axcal grade`, storing every verdict, takes over 1.3 times a bare aiohttp loop.
+Exits 1 if `axcal grade`, storing every verdict, takes over 1.2 times a bare aiohttp loop.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from loopback import AXCAL, certify_project, measure, server, tally, write_items
 
 LATENCY = 0.1
 CONCURRENCY = 64
-TARGET = 1.3
+TARGET = 1.2
 PEERS = ("judgegate", "pydantic_evals", "inspect_ai")
 CLIENTS = Path(__file__).with_name("throughput_clients.py").resolve()
 
@@ -25,16 +25,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--calls", type=int, default=10_000)
     parser.add_argument("--peers", metavar="PYTHON", type=lambda path: Path(path).absolute())
-    parser.add_argument("--peer-calls", type=int, default=2_000)
     options = parser.parse_args()
     print("| Program | Calls | Most in flight | Seconds | × bare | CPU seconds | Peak MB |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as temporary, server(LATENCY) as url:
         folder = Path(temporary)
         certify_project(folder, url, CONCURRENCY)
-        ratio = compare(folder, url, options.calls)["axcal"]
-        if options.peers:
-            compare(folder, url, options.peer_calls, options.peers)
+        ratio = compare(folder, url, options.calls, options.peers)["axcal"]
     print(f"\naxcal took {ratio:.2f} times the bare loop; the target is {TARGET}.")
     sys.exit(ratio > TARGET)
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from axcal.certificates.freshness import fresh_run, fresh_starts, reusable_since
@@ -21,11 +22,12 @@ from axcal.judges.outcomes import confidence_of
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
 from axcal.running.runner import Runner
+from axcal.running.streaming import answered
 from axcal.stats.bounds import lower_bound
 
 _FALSE_FAILS_UNMEASURED = 0.25
 
-_CHUNK = 5_000
+_FIRST_CHUNK, _CHUNK = 256, 5_000
 _CHUNK_OF_A_JOB = 50_000
 """Items held in memory at once. A batch job can take a day, so it gets as many as it can hold."""
 
@@ -102,9 +104,8 @@ class Grader:
             runner.expect(name, count)
         with fresh_run(self.project, self._fresh, self._command, runner):
             async with runner:
-                for chunk in self._chunks(items):
-                    asked = (self._ask(name, chunk, runner) for name in self._by_judge)
-                    answers = dict(zip(self._by_judge, await asyncio.gather(*asked), strict=True))
+                ask = partial(self._ask_all, runner=runner)
+                async for chunk, answers in answered(items, ask, *self._chunk_sizes()):
                     for row, item in enumerate(chunk):
                         given = {id: answers[n][row].verdicts[id] for id, n in self.judges.items()}
                         yield item, {id: self._settled(id, given[id]) for id in given}
@@ -115,6 +116,10 @@ class Grader:
         threshold = self.certificates[criterion].criteria[criterion].threshold
         confidence = confidence_of(judge, [verdict], threshold)
         return replace(cut(verdict, threshold), confidence=confidence)
+
+    async def _ask_all(self, items: list[Item], runner: Runner) -> dict[str, list[Answer]]:
+        asked = (self._ask(name, items, runner) for name in self._by_judge)
+        return dict(zip(self._by_judge, await asyncio.gather(*asked), strict=True))
 
     async def _ask(self, name: str, items: list[Item], runner: Runner) -> list[Answer]:
         judge, calls = self.project.judges[name], self._calls(name, items)
@@ -147,7 +152,11 @@ class Grader:
         return [Call(item, criteria, repeats.get(id(item), 0)) for item in items]
 
     def _chunks(self, items: Iterable[Item]) -> Iterator[list[Item]]:
-        as_jobs = any(sends_jobs(self.project.judges[name]) for name in self._by_judge)
-        rest = iter(items)
-        while chunk := list(islice(rest, _CHUNK_OF_A_JOB if as_jobs else _CHUNK)):
+        rest, (_, most) = iter(items), self._chunk_sizes()
+        while chunk := list(islice(rest, most)):
             yield chunk
+
+    def _chunk_sizes(self) -> tuple[int, int]:
+        """The first, and the largest."""
+        as_jobs = any(sends_jobs(self.project.judges[name]) for name in self._by_judge)
+        return (_CHUNK_OF_A_JOB, _CHUNK_OF_A_JOB) if as_jobs else (_FIRST_CHUNK, _CHUNK)

@@ -10,12 +10,11 @@ from axcal.judges.base import Call, Judge
 from axcal.judges.combined.base import CombinedJudge
 from axcal.judges.combined.questions import by_question
 from axcal.judges.llm.judge import LLMJudge
-from axcal.models.keys import scrub
 
 
 @dataclass(frozen=True, kw_only=True)
 class RenderedPrompt:
-    """The messages of one call, with any key taken out, and the names of its images."""
+    """The messages of one call, and the names of its images."""
 
     model: str
     system: str
@@ -29,8 +28,8 @@ def first_prompts(judge: Judge, call: Call) -> list[RenderedPrompt]:
     return [
         RenderedPrompt(
             model=model,
-            system=scrub(prompt.system),
-            user=scrub(prompt.user),
+            system=prompt.system,
+            user=prompt.user,
             images=[image.name for image in prompt.images],
         )
         for model, prompt in prompts

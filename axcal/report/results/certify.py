@@ -16,6 +16,7 @@ from axcal.core.rubric import RubricInfo
 from axcal.core.text import plural
 from axcal.decision.levels import Status
 from axcal.generation.authoring import Authored
+from axcal.judges.masking import masked
 from axcal.report.html import charts, plots
 from axcal.report.html.certification import certification_page, matrices
 from axcal.report.html.page import Page
@@ -81,7 +82,10 @@ class CertifyResult(Result):
         if self.status:
             return fields_of(self)
         blank = {"status": None, "certificate": None, "checks": ()}
-        judges = {name: blank | as_data(forecast) for name, forecast in self.forecasts.items()}
+        judges = {
+            name: blank | as_data(forecast) | {"prompts": masked(as_data(forecast.prompts))}
+            for name, forecast in self.forecasts.items()
+        }
         parts = {"judges": judges, "lint": self.lint}
         parts |= {"authored": self.authored} if self.authored else {}
         return {"status": None, "notes": self.notes} | dict(as_data(parts))
@@ -171,7 +175,7 @@ def _prompts_view(forecasts: Mapping[str, Forecast]) -> Iterator[Block]:
         for prompt in forecast.prompts:
             images = f", with {plural(len(prompt.images), 'image')}" if prompt.images else ""
             yield Heading(f"{name}: the first prompt to {prompt.model}{images}")
-            for role, text in (("system", prompt.system), ("user", prompt.user)):
+            for role, text in (("system", masked(prompt.system)), ("user", masked(prompt.user))):
                 if (more := len(text) - _PROMPT_CHARACTERS) > 0:
                     half = _PROMPT_CHARACTERS // 2
                     text = f"{text[:half]}\n[{more:,} more characters; see --json]\n{text[-half:]}"

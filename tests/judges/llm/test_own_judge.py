@@ -309,10 +309,10 @@ def test_a_dry_run_shows_the_first_prompt_and_says_if_it_lacks_the_rubric(
 ):
     judge = {"kind": "openai", "model": "m", "system": "", "verdict": LINE}
     judges = {"j": judge | {"prompt": f"{opening}\nSource: {{context}}\nAnswer: {{answer}}"}}
-    items = [row | {"context": f"{row['context']} sk-proj-abcdefgh1234"} for row in rows(9, 9)]
+    items = [row | {"context": f"{row['context']} ghp_{'a1B2' * 9}"} for row in rows(9, 9)]
     shop = Shop(tmp_path, items, judges=judges | {"both": {"kind": "panel", "members": ["j", "j"]}})
     said = cli("certify", shop, "--dry-run", "--judge", "j").stdout
-    assert re.search(r"Source: Order \d+ ships .* \[key\]\nAnswer: Order", said)
+    assert re.search(r"Source: Order \d+ ships .* \[secret\]\nAnswer: Order", said)
     assert (said.count("never shows the rubric"), "Thinking is not counted" in said) == (
         notes,
         True,
