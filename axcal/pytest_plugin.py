@@ -59,8 +59,8 @@ def _problem(config: pytest.Config, marker: pytest.Mark) -> str:
         options["labels"] = [
             config.rootpath / f if isinstance(f, str | PathLike) else f for f in files
         ]
-    if function == "grade" and options.get("min_pass_rate") is None:
-        return f"{marker.name} needs a min_pass_rate, such as 0.9"
+    if function == "grade" and options.get("min_pass_rate", options.get("min_score")) is None:
+        return f"{marker.name} needs a min_pass_rate, such as 0.9, or a min_score"
     if function == "compare":
         options["no_worse"] = True
     if floor := config.getoption("axcal_min_level"):

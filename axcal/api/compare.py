@@ -52,7 +52,7 @@ def compare(
         baseline: The condition to compare with.
         condition: The other one, where the runs have several.
         judge: Only this judge, and its criteria.
-        margin: The largest difference in pass rate that does not matter.
+        margin: The largest difference that does not matter: in pass rate, or as a share of a scale.
         no_worse: The result is true only when people's labels rule out a loss beyond the margin.
         judge_only: Gate on the judge's own figures.
         labels: A spot check's filled sheet or download, or other labels by id; one or several.

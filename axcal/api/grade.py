@@ -11,7 +11,7 @@ from axcal.certificates.gate import Requirements
 from axcal.core.policy import Level
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import TableSource, write_table
-from axcal.grading.gate import Demand, check_pass_mark, command_for
+from axcal.grading.gate import Marks, command_for
 from axcal.grading.grader import Grader
 from axcal.grading.release import LabelSource, Release
 from axcal.grading.table import TableGrader, check_verdict_file
@@ -34,6 +34,7 @@ def grade(
     random_labels: bool = False,
     columns: Mapping[str, str] | None = None,
     min_pass_rate: float | None = None,
+    min_score: float | Mapping[str, float] | None = None,
     judge_only: bool = False,
     by: str | Sequence[str] = (),
     by_turn: bool = False,
@@ -57,6 +58,7 @@ def grade(
         random_labels: Vouch that the labels which axcal did not draw are a random sample.
         columns: The header of each field, beside those in the config.
         min_pass_rate: The result is true only when people's labels show that rate is reached.
+        min_score: The same for a scale, a pair or a checklist: one mark, or one for each criterion.
         judge_only: Gate on the judge's own figures.
         by: Columns to give pass rates for each value of.
         by_turn: Grade each turn of a conversation apart.
@@ -71,7 +73,7 @@ def grade(
     Raises:
         NotCertifiedError: With no call made, unless a valid certificate covers each criterion.
     """
-    check_pass_mark(min_pass_rate)
+    marks = Marks(min_pass_rate, min_score)
     project = load_project(config)
     required = Requirements(status=require, min_level=min_level, allow_unlevelled=allow_unlevelled)
     grader = Grader(project, judge, required, "grade", fresh=fresh)
@@ -88,10 +90,15 @@ def grade(
     read = partial(project.reader.stream, source, columns=columns, by_turn=by_turn)
     notes = list(grader.warnings)
     notes += table.check(read(notes=notes))
+    asked = {"columns": columns, "by_turn": by_turn, "judge": judge}
+    step = command_for(project, "review", [source], vars(marks) | asked)
+    demands = marks.demands(grader.criteria, step, judge_only=judge_only)
+    notes += marks.notes(grader.criteria, demands)
     result = GradeResult(
         n=table.count,
         rubric=project.rubric.info,
         min_pass_rate=min_pass_rate,
+        min_score=min_score,
         notes=notes,
         judges=runner.spent,
         _table=table,
@@ -101,12 +108,7 @@ def grade(
 
     show([Text(note, "warn") for note in notes], stderr=True)
     run_sync(table.run(read(), runner))
-    demand = None
-    if min_pass_rate is not None:
-        asked = {"columns": columns, "by_turn": by_turn, "judge": judge}
-        step = command_for(project, "review", [source], {"min_pass_rate": min_pass_rate, **asked})
-        demand = Demand(figure="pass rate", mark=min_pass_rate, step=step, judge_only=judge_only)
-    criteria, slices = table.criteria(demand), table.slices()
+    criteria, slices = table.criteria(demands), table.slices()
     result = replace(result, criteria=criteria, by=slices or None, groups=table.groups)
     if output:
         write_table(Path(output), (row.to_dict() for row in table.rows()))

@@ -7,6 +7,7 @@ from axcal.api.certify import certify
 from axcal.core.labels import not_undone
 from axcal.decision.levels import Status
 from axcal.experiments.spot_check import SpotCheck, SpotCheckSource, releases_in
+from axcal.grading.gate import Marks
 from axcal.labelling.picking import pick_batch, resumed
 from axcal.labelling.pool import Batch, Pick, read_pool
 from axcal.labelling.reviewing import Looks, Review
@@ -32,6 +33,7 @@ def review(
     columns: Mapping[str, str] | None = None,
     by_turn: bool = False,
     min_pass_rate: float | None = None,
+    min_score: float | Mapping[str, float] | None = None,
     margin: float = 0.1,
     port: int = 0,
     max_calls: int | None = None,
@@ -55,6 +57,7 @@ def review(
         columns: The header of each of a release's fields, beside those in the config.
         by_turn: Spot-check each turn of a conversation apart.
         min_pass_rate: The gate of one release. The page says when the labels decide it.
+        min_score: The same for a scale, a pair or a checklist.
         margin: The same for two releases: the loss that `compare` is to rule out.
         port: By default a free one.
         max_calls: Stop after this many calls, retries included.
@@ -65,7 +68,7 @@ def review(
         check = SpotCheck(load_project(config), releases)
         batch = check.batch(criteria, _SPOT_CHECK_SIZE if size is None else size)
         runner = check.project.runner(max_calls, max_cost)
-        unwatched = check.watch(judge, runner, min_pass_rate, margin)
+        unwatched = check.watch(judge, runner, Marks(min_pass_rate, min_score), margin)
         return _spot_check(check, replace(batch, notes=[*batch.notes, *unwatched]), port)
     run = Review(config, lambda note: show([Text(note, "warn")], stderr=True))
     pool, watched = read_pool(run.project, criteria), run.as_evidence(pick)

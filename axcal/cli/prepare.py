@@ -18,6 +18,7 @@ from axcal.cli.shared import (
     fresh_option,
     json_option,
     judge_option,
+    min_score_option,
     optional_config_argument,
 )
 
@@ -143,6 +144,7 @@ def label(as_json: bool, **options: Any) -> None:
 @config_argument
 @pick_options
 @click.option("--min-pass-rate", type=float, metavar="R", help="The gate of a spot check.")
+@min_score_option
 @click.option("--margin", default=0.1, show_default=True, help="That of two releases.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default a free one.")
 @json_option

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
@@ -138,6 +138,27 @@ def pairs(context: click.Context, option: click.Parameter, given: list[str]) -> 
     return dict(pair.split("=", 1) for pair in given)
 
 
+def _scores(
+    context: object, option: object, given: Sequence[str]
+) -> float | dict[str, float] | None:
+    try:
+        marks = {
+            id.strip(): float(mark) for id, _, mark in (text.rpartition("=") for text in given)
+        }
+    except ValueError:
+        raise click.BadParameter("expected a number, or CRITERION=NUMBER") from None
+    if "" in marks and len(given) > 1:
+        raise click.BadParameter("give one number, or CRITERION=NUMBER for each criterion")
+    return marks.get("", marks or None)
+
+
+min_score_option = click.option(
+    "--min-score",
+    metavar="X",
+    multiple=True,
+    callback=_scores,
+    help="The mark for a scale, a pair or a checklist; or CRITERION=X, which repeats.",
+)
 column_option = click.option(
     "--column",
     "columns",

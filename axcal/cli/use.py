@@ -19,6 +19,7 @@ from axcal.cli.shared import (
     json_option,
     judge_option,
     level_options,
+    min_score_option,
     require_option,
 )
 
@@ -51,6 +52,7 @@ def _label_options(command: F) -> F:
 @_label_options
 @column_option
 @click.option("--min-pass-rate", type=float, metavar="R", help="The pass mark of a release.")
+@min_score_option
 @_judge_only_option
 @click.option("--by", metavar="COLUMN", multiple=True, help="Pass rates by its values. Repeats.")
 @click.option("--by-turn", is_flag=True, help="Grade each turn of a conversation apart.")

@@ -5,6 +5,7 @@ import unicodedata
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from math import floor, log2
 
 from pydantic import Field
@@ -51,6 +52,8 @@ class Profiler:
         self._samples: dict[str, list[tuple[int, str]]] = defaultdict(list)
 
     def add(self, item: Item) -> None:
+        if item.is_pair:
+            item = replace(item, response=item.response_a or "")
         self._shapes[_shape(item)] += 1
         self._skips.update(id for id, label in item.labels.items() if label == "skip")
         for name, (size, prose) in _texts(item).items():

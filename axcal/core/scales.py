@@ -54,6 +54,10 @@ class Scale:
         return (self.points[0], self.points[-1]) if self.ordered else (0.0, 1.0)
 
     @property
+    def span(self) -> float:
+        return abs(self.ends[1] - self.ends[0])
+
+    @property
     def tolerance(self) -> int:
         """How many steps from its label a verdict may be and still count as close.
 

@@ -196,14 +196,14 @@ def trials_for(rates: Sequence[float], power: float, *, confidence: float, crite
 
 
 def no_worse(
-    pairs: Sequence[Pair],
+    difference: Rate,
+    cautious: Rate,
     groups: Sequence[str],
     rule: DecisionRule,
     basis: Literal["judge", "exact"] = "judge",
     doubt: str = "",
 ) -> GateResult:
     """What the judge's own figures decide. With a `doubt`, which says why, nothing passes."""
-    difference, cautious = differences(pairs, rule.level, groups)
     if difference.high is None or cautious.low is None:
         return GateResult("undecided", Note("gate_all_skipped"), basis)
     found = f"The judge's difference is at least {cautious.low:+.3f}"

@@ -46,7 +46,7 @@ class RubricPhrases:
         self._phrases: dict[int, dict[tuple[str, ...], str]] = defaultdict(dict)
         for criterion in criteria:
             for part, text in criterion.wording().items():
-                if len(words := _words(text)) >= _SHORTEST[part]:
+                if part in _SHORTEST and len(words := _words(text)) >= _SHORTEST[part]:
                     size = min(len(words), _PHRASE)
                     self._phrases[size] |= dict.fromkeys(_runs_of(words, size), criterion.id)
         self._known: dict[int, str | None] = {}

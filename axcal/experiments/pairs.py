@@ -2,16 +2,30 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from axcal.core.digest import digest
-from axcal.experiments.runs import as_run, choose, pair_releases, paired, release_names
+from axcal.core.errors import InputError
+from axcal.core.items import Item
+from axcal.core.notes import Note
+from axcal.experiments.runs import RecordedRun, as_run, choose, pair_releases, paired, release_names
 from axcal.formats.tables.reading import TableSource
-from axcal.grading.draw import Draw
+from axcal.grading.draw import NO_TEXT, Draw
 from axcal.grading.release import Release
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeadToHead:
+    """What a pairwise criterion is asked about, as a release of its own."""
+
+    items: list[Item]
+    release: Release
+    draw: Draw
+    notes: list[Note]
 
 
 class PairedRuns:
@@ -33,6 +47,7 @@ class PairedRuns:
         columns: Mapping[str, str] | None,
     ):
         reader, self.release = release.project.reader, release
+        self._for_pairs = release.for_pairs()
         read = [reader.items(source, columns=columns, check_groups=False) for source in sources]
         self.paired_by: str | None = None
         if len(sources) == 2:
@@ -71,6 +86,25 @@ class PairedRuns:
             group=np.array(groups, np.intp),
         )
 
+    @cached_property
+    def head_to_head(self) -> HeadToHead:
+        """Each of the draw's pairs as one item, whose `response_b` is the new one."""
+        draw, release, items = self.draw, self._for_pairs, []
+        for old, new in ((self.runs[old], self.runs[new]) for old, new in draw.units):
+            items.append(_as_pair(old, new))
+            release.add(items[-1], finished=new.ending == "finished")
+        return HeadToHead(
+            items=items,
+            release=release,
+            draw=replace(
+                draw,
+                texts=release.texts,
+                units=np.arange(len(items))[:, None],
+                ties=draw.unchanged & (release.texts != NO_TEXT),
+            ),
+            notes=release.check(run.item.id for run in self.every),
+        )
+
     def _trials(self) -> dict[str, tuple[list[int], list[int]]]:
         """Each scenario's runs on either side, shuffled by their content.
 
@@ -86,6 +120,29 @@ class PairedRuns:
         for _, scenario, side, number in sorted(lots):
             trials[scenario][side].append(number)
         return trials
+
+
+def _as_pair(old: RecordedRun, new: RecordedRun) -> Item:
+    """In the new run's setting. Where the two had different contexts, it has both."""
+    before, after = old.item, new.item
+    if before.is_pair or after.is_pair:
+        raise InputError(f"item {after.id!r} is a pair already; `axcal grade` takes pairs")
+    if before.files != after.files and old.ending == new.ending == "finished":
+        raise InputError(
+            f"item {after.id!r} has other `files` than {before.id!r}, which a pair cannot show; "
+            "compare them on a criterion that is not pairwise"
+        )
+    return replace(
+        after,
+        response="",
+        response_a=before.response if old.ending == "finished" else "",
+        response_b=after.response,
+        context="\n\n".join(sorted({before.context or "", after.context or ""} - {""})) or None,
+        context_cell=None,
+        checklist=(),
+        labels={},
+        images=tuple(dict.fromkeys((*after.images, *before.images))),
+    )
 
 
 def _matched(old: int, new: int) -> Iterator[tuple[int, int, float]]:

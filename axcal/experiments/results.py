@@ -22,10 +22,11 @@ class TrialsNeeded:
 
 @dataclass(frozen=True, kw_only=True)
 class ConditionRates:
-    """`reason` says why there is no `icc`."""
+    """`reason` says why there is no `icc`. Where nothing passes or fails, there is a `score`."""
 
     counts: dict[str, int]
     pass_rate: float | None
+    score: float | None = field(default=None, metadata=OPTIONAL)
     pass_k: dict[str, float]
     icc: float | None
     reason: str | None = field(default=None, metadata=OPTIONAL)
@@ -56,6 +57,9 @@ class CriterionComparison:
     """`difference` is the condition's pass rate less the baseline's, on these scenarios.
 
     It is the judge's, and `corrected_difference` is people's. `basis` says which one decided.
+    With a score it is in points, and above 0 is better. For a pairwise criterion it is the share of
+    `wins` less that of `losses`, and `win_rate` counts a tie as half a win. The margin is a
+    share of the `span`.
     """
 
     difference: Rate
@@ -67,6 +71,14 @@ class CriterionComparison:
     scenarios: dict[str, ScenarioDifference]
     notes: list[Note]
     corrected_difference: Rate | None = None
+    kind: str = "pass_fail"
+    span: float = 1.0
+    wins: int | None = field(default=None, metadata=OPTIONAL)
+    ties: int | None = field(default=None, metadata=OPTIONAL)
+    losses: int | None = field(default=None, metadata=OPTIONAL)
+    contradictions: int | None = field(default=None, metadata=OPTIONAL)
+    win_rate: Rate | None = field(default=None, metadata=OPTIONAL)
+    corrected_win_rate: Rate | None = field(default=None, metadata=OPTIONAL)
     correction: Correction | None = None
     basis: Literal["labels", "judge", "exact"] = "judge"
     judge: str = ""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +19,12 @@ from axcal.core.items import Item
 from axcal.core.labels import Label
 from axcal.core.notes import Note
 from axcal.core.rubric import Criterion
+from axcal.core.text import listing
 from axcal.experiments.grading import RunComparer
 from axcal.experiments.pairs import PairedRuns
 from axcal.formats.tables.reading import TableSource
 from axcal.grading.draw import NO_TEXT, Draw
-from axcal.grading.gate import Demand, check_margin, check_pass_mark, command_for
+from axcal.grading.gate import Marks, check_margin, command_for
 from axcal.grading.grader import Grader
 from axcal.grading.release import Release, drawn_label
 from axcal.grading.results import GateResult
@@ -87,34 +88,79 @@ def releases_in(
     )
 
 
+@dataclass(frozen=True)
+class _Drawn:
+    """Items, and the order in which they are drawn for some of the criteria."""
+
+    release: Release
+    draw: Draw
+    read: Callable[[], Iterable[Item]]
+    criteria: frozenset[str]
+
+    def next(self, criteria: Sequence[Criterion], size: int) -> list[list[tuple[int, list[Task]]]]:
+        """For each of the next units that lack a label, its items' numbers and tasks."""
+        lacking = {}
+        for criterion in (criterion for criterion in criteria if criterion.id in self.criteria):
+            scores = self.release.drawn_scores(criterion)
+            lacking[criterion] = (
+                np.isnan(scores.value) & ~scores.skipped & (self.draw.texts != NO_TEXT)
+            )
+        if not lacking:
+            return []
+        units = self._units(np.logical_or.reduce(list(lacking.values())), size)
+        wanted = {number for unit in units for number in unit}
+        items = {n: item for n, item in enumerate(self.read()) if n in wanted}
+
+        def tasks(number: int) -> list[Task]:
+            item, draw = items[number], f"{self.draw.release}-{text_of(items[number])}"
+            asked = (q for c, lacks in lacking.items() if lacks[number] for q in c.questions(item))
+            return [Task(item=item, criterion=question, draw=draw) for question in asked]
+
+        return [[(number, tasks(number)) for number in unit] for unit in units]
+
+    def _units(self, lacking: NDArray[np.bool_], size: int) -> list[list[int]]:
+        """Item numbers in the order of the draw, each text once. Hashes order a pair's two."""
+        texts, seen = self.draw.texts, set[int]()
+
+        def new_items(unit: Iterable[int]) -> list[int]:
+            found = {int(texts[n]): int(n) for n in unit if lacking[n] and texts[n] not in seen}
+            seen.update(found)
+            return [found[text] for text in sorted(found)]
+
+        return list(islice(filter(None, map(new_items, self.draw.units[self.draw.order])), size))
+
+
 class SpotCheck:
     """Drawing needs no judge. After `watch`, `gates` has what the labels so far decide."""
 
     def __init__(self, project: Project, releases: Releases):
-        self.project, self.releases, self._release = project, releases, Release(project)
+        self.project, self.releases, release = project, releases, Release(project)
         self.gates: dict[str, GateResult] = {}
         self.gate_command = ""
         self._decide: Callable[[], Mapping[str, GateResult | None]] = dict
-        self._items: dict[str, tuple[int, Item]] = {}
+        self._items: dict[str, tuple[_Drawn, int, Item]] = {}
         self._runs: PairedRuns | None = None
         self._notes: list[Note] = []
-        self._read: Callable[[], Iterable[Item]]
+        criteria = project.rubric.criteria
         if releases.paired:
             runs = self._runs = PairedRuns(
-                self._release,
+                release,
                 releases.sources,
                 releases.baseline,
                 releases.condition,
                 releases.columns,
             )
-            self._read, self._notes = lambda: (run.item for run in runs.runs), runs.notes
-            self.draw = runs.draw
+            self._notes, self._drawn = runs.notes, _drawn_from(runs, criteria)
         else:
             stream = partial(project.reader.stream, releases.sources[0])
-            self._read = partial(stream, columns=releases.columns, by_turn=releases.by_turn)
-            for item in self._read():
-                self._release.add(item)
-            self.draw = Draw.of_items(self._release.texts, np.arange(len(self._release)))
+            read = partial(stream, columns=releases.columns, by_turn=releases.by_turn)
+            asked = set[str]()
+            for item in read():
+                release.add(item)
+                asked.update(criterion.id for criterion in criteria if criterion.questions(item))
+            draw = Draw.of_items(release.texts, np.arange(len(release)))
+            self._drawn = [_Drawn(release, draw, read, frozenset(asked))]
+        self.draw, self._watched = self._drawn[0].draw, [drawn.release for drawn in self._drawn]
 
     @property
     def file(self) -> Path:
@@ -124,44 +170,34 @@ class SpotCheck:
         """The next `size` items or pairs of the draw that lack a label."""
         if size < 1:
             raise InputError(f"size is {size}; expected 1 or more")
-        criteria, texts = self._criteria(ids), self.draw.texts
-        lacking = {}
-        for criterion in criteria:
-            scores = self._release.drawn_scores(criterion)
-            lacking[criterion.id] = np.isnan(scores.value) & ~scores.skipped & (texts != NO_TEXT)
-        numbers = self._next(np.logical_or.reduce(list(lacking.values())), size)
-        if not numbers:
+        criteria, tasks = self._criteria(ids), []
+        for units in zip_longest(*(d.next(criteria, size) for d in self._drawn), fillvalue=()):
+            for drawn, unit in zip(self._drawn, units, strict=True):
+                for number, task in ((number, task) for number, own in unit for task in own):
+                    item = task.item
+                    self._items[task.draw] = drawn, number, item
+                    # An id can tell the release or the condition that a response is from.
+                    shown = replace(item.blind(), id=item.handle() if self._runs else item.id)
+                    tasks.append(replace(task, item=shown))
+        if not tasks:
             done = "every drawn item has a label" if len(self.draw.order) else "no response changed"
             raise InputError(f"no item is left to label: {done}; run the gate again")
-        wanted = set(numbers)
-        items = {n: item for n, item in enumerate(self._read()) if n in wanted}
-        tasks = []
-        for number in numbers:
-            item = items[number]
-            draw = f"{self.draw.release}-{text_of(item)}"
-            self._items[draw] = number, item
-            # An id can tell the release or the condition that a response is from.
-            shown = replace(item.blind(), id=item.handle() if self.draw.paired else item.id)
-            asked = (criterion for criterion in criteria if lacking[criterion.id][number])
-            tasks += [Task(item=shown, criterion=criterion, draw=draw) for criterion in asked]
         return batch_of(self.project, "random", tasks, self._notes)
 
-    def watch(
-        self, judge: str | None, runner: Runner, min_pass_rate: float | None, margin: float
-    ) -> list[Note]:
+    def watch(self, judge: str | None, runner: Runner, marks: Marks, margin: float) -> list[Note]:
         """Grade the items, so as to tell when the gate is decided. Else say why that cannot be."""
-        check_pass_mark(min_pass_rate)
         check_margin(margin)
-        if self._runs and min_pass_rate is not None:
-            raise InputError("--min-pass-rate is for one release; two are held to --margin")
-        mark = {"margin": margin} if self._runs else {"min_pass_rate": min_pass_rate}
+        if self._runs and marks:
+            given = "--min-score" if marks.min_pass_rate is None else "--min-pass-rate"
+            raise InputError(f"{given} is for one release; two are held to --margin")
+        mark = {"margin": margin} if self._runs else vars(marks)
 
         def command(name: str, **more: bool) -> str:
             return self.releases.command(self.project, name, judge=judge, **mark, **more)
 
         self.gate_command = command("compare", no_worse=True) if self._runs else command("grade")
-        if not self._runs and min_pass_rate is None:
-            return [Note("spot_check_unwatched", why="give --min-pass-rate")]
+        if not self._runs and not marks:
+            return [Note("spot_check_unwatched", why="give --min-pass-rate or --min-score")]
         try:
             grader = Grader(self.project, judge, Requirements(status="provisional"), "review")
         except NotCertifiedError as error:
@@ -172,12 +208,13 @@ class SpotCheck:
             run_sync(comparer.run(runner))
             self._decide = lambda: comparer.gates(step, judge_only=False)
         else:
-            self._release = Release(self.project)
-            table = TableGrader(grader, self._release, (), {})
-            table.check(self._read())
-            run_sync(table.run(self._read(), runner))
-            demand = Demand(figure="pass rate", mark=min_pass_rate or 0, step=step)
-            self._decide = lambda: {id: c.gate for id, c in table.criteria(demand).items()}
+            [drawn], release = self._drawn, Release(self.project)
+            self._watched = [release]
+            table = TableGrader(grader, release, (), {})
+            table.check(drawn.read())
+            demands = marks.demands(grader.criteria, step)
+            run_sync(table.run(drawn.read(), runner))
+            self._decide = lambda: {id: c.gate for id, c in table.criteria(demands).items()}
         self._look()
         return []
 
@@ -202,8 +239,10 @@ class SpotCheck:
         return session.saved
 
     def save(self, label: Label) -> None:
-        keep(self.project, [drawn_label(self.draw, *self._items[label.draw], label)])
-        self._release.add_drawn(label)
+        drawn, number, item = self._items[label.draw]
+        keep(self.project, [drawn_label(drawn.draw, number, item, label)])
+        for release in self._watched:
+            release.add_drawn(label)
         self._look()
 
     def answer(self) -> str:
@@ -229,17 +268,22 @@ class SpotCheck:
         exact = {
             c.id for j in project.judges.values() if j.exact for c in j.covers(rubric.criteria)
         }
-        chosen = ids or set(rubric.ids) - exact or rubric.ids
+        askable = frozenset[str]().union(*(drawn.criteria for drawn in self._drawn))
+        if not (chosen := set(ids) or askable - exact or askable) or chosen - askable:
+            raise InputError(
+                f"{listing(sorted(chosen - askable) or rubric.ids)} cannot be spot-checked "
+                "here: a pairwise criterion needs pairs or two releases, a checklist needs its "
+                "column, and classes need one release"
+            )
         return [criterion for criterion in rubric.criteria if criterion.id in chosen]
 
-    def _next(self, lacking: NDArray[np.bool_], size: int) -> list[int]:
-        """Item numbers in the order of the draw, each text once. Hashes order a pair's two."""
-        texts, seen = self.draw.texts, set[int]()
 
-        def new_items(unit: Iterable[int]) -> list[int]:
-            found = {int(texts[n]): int(n) for n in unit if lacking[n] and texts[n] not in seen}
-            seen.update(found)
-            return [found[text] for text in sorted(found)]
-
-        units = filter(None, map(new_items, self.draw.units[self.draw.order]))
-        return [number for unit in islice(units, size) for number in unit]
+def _drawn_from(runs: PairedRuns, criteria: Sequence[Criterion]) -> list[_Drawn]:
+    """People score each response alone, and see the two together for a pairwise criterion."""
+    pairwise = frozenset(c.id for c in criteria if c.scale.pairwise)
+    singly = frozenset(c.id for c in criteria if c.kind != "classes") - pairwise
+    drawn = [_Drawn(runs.release, runs.draw, lambda: (run.item for run in runs.runs), singly)]
+    if pairwise:
+        pairs = runs.head_to_head
+        drawn.append(_Drawn(pairs.release, pairs.draw, lambda: pairs.items, pairwise))
+    return [part for part in drawn if part.criteria] or drawn

@@ -30,12 +30,14 @@ class Draw:
         units: A row of item numbers for each unit.
         weight: What each unit counts for, at most 1.
         group: A small number for each unit.
+        ties: Where each unit is one item with two responses: those whose two are the same.
     """
 
     texts: NDArray[np.uint64]
     units: Indices
     weight: Floats
     group: Indices
+    ties: NDArray[np.bool_] | None = None
 
     @classmethod
     def of_items(cls, texts: NDArray[np.uint64], group: Indices) -> "Draw":
@@ -47,9 +49,16 @@ class Draw:
     def paired(self) -> bool:
         return bool(self.units.shape[1] == 2)
 
+    @property
+    def of_two(self) -> bool:
+        """Whether it compares two releases, be it by each one's score or head to head."""
+        return self.paired or self.ties is not None
+
     @cached_property
     def unchanged(self) -> NDArray[np.bool_]:
         """The pairs of equal texts, which differ by nothing whatever people would say of them."""
+        if self.ties is not None:
+            return self.ties
         texts = self.texts[self.units]
         return np.asarray(self.paired & (texts[:, 0] == texts[:, -1]))
 

@@ -9,15 +9,16 @@ sample only if they leave no item out or the user vouches for them, and never if
 of the judge's failures than its certificate allows.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from axcal.core.notes import Note
+from axcal.core.scales import PASS_FAIL, Scale
 from axcal.grading.draw import NO_TEXT, Draw, Indices
-from axcal.grading.scores import Scores
+from axcal.grading.scores import Scores, converted, in_points
 from axcal.stats.bounds import lower_bound
 from axcal.stats.corrected import LabelledSample, interval
 from axcal.stats.rate import Rate
@@ -37,6 +38,7 @@ class Evidence:
         others: Those of all other labels.
         vouched: Whether the user says that the others are a random sample.
         false_fails: The largest share of good items that the judge can be expected to fail.
+        scale: The criterion's, in whose points a mean is shown.
     """
 
     draw: Draw
@@ -46,6 +48,7 @@ class Evidence:
     others: Scores
     vouched: bool
     false_fails: float
+    scale: Scale = PASS_FAIL
 
     @cached_property
     def labels(self) -> Scores:
@@ -101,17 +104,17 @@ class Evidence:
         if not (sample := self.sample):
             return None
         rate = interval(sample if units is None else sample.within(units), confidence)
-        if rate.value is None or rate.low is None or rate.high is None:
-            return rate
-        value, low, high = map(self.as_shown, (rate.value, rate.low, rate.high))
-        return replace(rate, value=value, low=low, high=high)
+        return converted(rate, self.as_shown)
 
     def as_shown(self, score: float) -> float:
-        """A mean score as people read it: for pairs, as the new release's less the old one's."""
-        return 2 * score - 1 if self.draw.paired else score
+        """A mean score as people read it: for pairs, as how much better the new release is."""
+        return (
+            (2 * score - 1) * self.scale.span if self.draw.paired else in_points(score, self.scale)
+        )
 
     def as_score(self, shown: float) -> float:
-        return (1 + shown) / 2 if self.draw.paired else shown
+        worst, best = self.as_shown(0), self.as_shown(1)
+        return (shown - worst) / (best - worst)
 
     @cached_property
     def _reached(self) -> Indices:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -13,6 +13,7 @@ from axcal.core.errors import NotCertifiedError
 from axcal.core.items import Item
 from axcal.core.policy import Thresholds
 from axcal.core.profile import Profile
+from axcal.core.rubric import Criterion, criterion_of
 from axcal.core.text import listing
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Answer, Call, cut
@@ -51,11 +52,10 @@ class Grader:
         gate = check_gate(project, judge, required)
         gate.demand()
         self.project, self.warnings = project, gate.warnings
-        if others := [id for id in gate.covering if project.rubric[id].kind != "pass_fail"]:
-            raise NotCertifiedError(f"{listing(others)}: only pass/fail criteria can be graded yet")
         self.certificates = gate.covering
         self.judges = {id: name for id, name in gate.graders.items() if name}
         self.repeats: dict[int, int] = {}
+        self._left_out: set[str] = set()
         self._by_judge = {
             self.judges[id]: certificate for id, certificate in self.certificates.items()
         }
@@ -67,6 +67,16 @@ class Grader:
             n: max(reusable_since(project, n), self._fresh.get(n, 0)) for n in self._by_judge
         }
         self._started = time.time()
+
+    @property
+    def criteria(self) -> list[Criterion]:
+        return [self.project.rubric[id] for id in self.judges]
+
+    def leave_out(self, ids: Collection[str]) -> None:
+        """Grade without these criteria, none of which passes or fails, and so shares no call."""
+        self.judges = {id: name for id, name in self.judges.items() if id not in ids}
+        self.certificates = {id: self.certificates[id] for id in self.judges}
+        self._left_out |= {*ids}
 
     def policy(self, criterion: str) -> Thresholds:
         return self.project.config.policy.of(criterion)
@@ -81,7 +91,7 @@ class Grader:
         """The largest share of good items that the judge fails, by its certificate."""
         if rates := self.certificates[criterion].criteria[criterion].rates:
             return 1 - lower_bound(*rates["good_passed"], 1 - self.policy(criterion).confidence)
-        return _FALSE_FAILS_UNMEASURED
+        return 1.0 if self.project.rubric[criterion].kind == "classes" else _FALSE_FAILS_UNMEASURED
 
     @property
     def profiles(self) -> dict[str, Profile | None]:
@@ -99,7 +109,8 @@ class Grader:
     async def grade(
         self, items: Iterable[Item], count: int, runner: Runner
     ) -> AsyncIterator[tuple[Item, dict[str, Verdict]]]:
-        """Each item in turn, with its verdict for each criterion."""
+        """Each item in turn, with its verdict on each of the criteria's questions."""
+        criteria = self.criteria
         for name in self._by_judge:
             runner.expect(name, count)
         with fresh_run(self.project, self._fresh, self._command, runner):
@@ -107,8 +118,12 @@ class Grader:
                 ask = partial(self._ask_all, runner=runner)
                 async for chunk, answers in answered(items, ask, *self._chunk_sizes()):
                     for row, item in enumerate(chunk):
-                        given = {id: answers[n][row].verdicts[id] for id, n in self.judges.items()}
-                        yield item, {id: self._settled(id, given[id]) for id in given}
+                        given = {
+                            question.id: answers[self.judges[c.id]][row].verdicts[question.id]
+                            for c in criteria
+                            for question in c.questions(item)
+                        }
+                        yield item, {id: self._settled(criterion_of(id), given[id]) for id in given}
 
     def _settled(self, criterion: str, verdict: Verdict) -> Verdict:
         """A verdict at the certified threshold, with its confidence."""
@@ -147,7 +162,8 @@ class Grader:
 
     def _calls(self, name: str, items: list[Item]) -> list[Call]:
         # The judge is asked what it was asked when certified, though another may grade a part.
-        criteria, judge = self.project.criteria_of(name), self.project.judges[name]
+        criteria = tuple(c for c in self.project.criteria_of(name) if c.id not in self._left_out)
+        judge = self.project.judges[name]
         repeats = {} if judge.deterministic or judge.sees_ids else self.repeats
         return [Call(item, criteria, repeats.get(id(item), 0)) for item in items]
 

@@ -6,11 +6,14 @@ from itertools import accumulate
 
 import numpy as np
 
+from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.notes import Note
 from axcal.core.profile import Profile, Profiler, TextProfile
+from axcal.core.rubric import Criterion
 from axcal.grading.evidence import Evidence
 from axcal.grading.grader import Grader
+from axcal.judges.outcomes import PAIR_FIELDS
 from axcal.stats.bounds import lower_bound
 
 _MORE_SKIPS = 0.1
@@ -30,7 +33,7 @@ class Likeness:
         self._grader, self._profiler = grader, Profiler()
         self._fields = {
             name for certificate in grader.certificates.values() for name in certificate.fields
-        }
+        } - {"response", *PAIR_FIELDS}
         self._lacking: Counter[str] = Counter()
 
     def add(self, item: Item) -> None:
@@ -49,6 +52,41 @@ class Likeness:
             for name, certified in self._grader.profiles.items()
             if certified and (found := differences(certified, graded))
         ]
+
+
+class Fit:
+    """Takes in the items to be graded, and finds whether each criterion can be asked of them."""
+
+    def __init__(self, grader: Grader):
+        self._grader, self._criteria = grader, grader.criteria
+        self._misfits: dict[str, str] = {}
+        self._asked: set[str] = set()
+
+    def add(self, item: Item) -> None:
+        for criterion in self._criteria:
+            if criterion.questions(item):
+                self._asked.add(criterion.id)
+            elif criterion.id not in self._misfits:
+                self._misfits[criterion.id] = misfit(criterion, item)
+
+    def settle(self) -> list[Note]:
+        """A rubric may cover both pairs and single responses, and a table has one kind."""
+        apart = [c.id for c in self._criteria if c.id not in self._asked]
+        has_pairs = any(c.scale.pairwise for c in self._criteria if c.id in self._asked)
+        for id, problem in self._misfits.items():
+            is_for_the_other = self._grader.project.rubric[id].scale.pairwise != has_pairs
+            if not (self._asked and id in apart and is_for_the_other):
+                hint = "; `axcal compare OLD NEW` pairs two releases" * problem.endswith(
+                    "responses"
+                )
+                raise InputError(problem + hint)
+        self._grader.leave_out(apart)
+        return [Note("criteria_left_out", criteria=apart)] if apart else []
+
+
+def misfit(criterion: Criterion, item: Item) -> str:
+    why = criterion.not_asked(criterion.id, item)
+    return f"item {item.id!r} is graded on {criterion.id}, but {why}"
 
 
 def too_many_skips(grader: Grader, criterion: str, evidence: Evidence) -> Note | None:

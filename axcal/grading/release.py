@@ -1,7 +1,9 @@
 """A release's items as a gate knows them: by their text, with people's labels."""
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -13,7 +15,7 @@ from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.labels import Label, by_item, edited_note, truth_of
 from axcal.core.notes import Note
-from axcal.core.rubric import Criterion
+from axcal.core.rubric import Criterion, criterion_of
 from axcal.core.text import folded, listing
 from axcal.core.verdicts import Truth
 from axcal.formats.labels import Labels
@@ -21,7 +23,7 @@ from axcal.formats.tables.cells import cell_text
 from axcal.formats.tables.reading import TableSource, read_table
 from axcal.grading.draw import NO_TEXT, Draw
 from axcal.grading.evidence import Evidence
-from axcal.grading.scores import Scores
+from axcal.grading.scores import Labelled, Scores, one_class
 from axcal.project.loading import Project
 from axcal.project.spot_checks.stored import (
     DrawnLabel,
@@ -50,11 +52,25 @@ class Release:
         self._stored = [drawn.label for drawn in read_spot_checks(project)]
         committed = [project.reader.labels(path) for path in downloads_in(project)]
         self._new = [x for read in (*committed, given) for x in (*read.earlier, *read) if x.draw]
+        self._start(given)
+        self._seen_as = _responses_labelled(project, labels) if self._by_id else {}
+
+    def for_pairs(self) -> "Release":
+        """An empty release that takes over this empty one's labels on pairwise criteria."""
+        pairwise = {c.id for c in self.project.rubric.criteria if c.scale.pairwise}
+        given, pairs = self._labels, copy(self)
+        self._start([label for label in given if label.criterion not in pairwise])
+        pairs._start([label for label in given if label.criterion in pairwise])
+        pairs._new, pairs._notes, pairs._seen_as = [*self._new], [], {}
+        return pairs
+
+    def _start(self, given: Sequence[Label]) -> None:
+        self._labels = given
         self._given = {label.draw.partition("-")[2] for label in given if label.draw}
         self._by_id = by_item(label for label in given if not label.draw)
-        self._seen_as = _responses_labelled(project, labels) if self._by_id else {}
         self._texts = array("Q")
-        self._others: dict[str, dict[int, Truth | None]] = {id: {} for id in project.rubric.ids}
+        self._others: dict[int, Labelled] = {}
+        self._checklists: dict[int, Item] = {}
         self._wanted = {label.draw.partition("-")[2] for label in self._new}
         self._items: dict[int, Item] = {}
         self._matched: dict[str, str] = {}
@@ -72,13 +88,14 @@ class Release:
         self._texts.append(int(text, 16) if finished else NO_TEXT)
         if text in self._wanted:
             self._items[number] = item
+        if item.checklist:
+            self._checklists[number] = Item(checklist=item.checklist)
         if given:
             self._refuse_other_text(item, text, given)
             self._fitted.update(label for label in given if label.fits(item))
         truths = truth_of(item, given) if given or item.labels else None
         if truths and truths.origin == "human" and finished:
-            for id, truth in (dict.fromkeys(truths.tied) | truths.labels).items():
-                self._others.get(id, {})[number] = truth
+            self._others[number] = dict.fromkeys(truths.tied) | truths.labels
 
     def check(self, left_out: Iterable[str] = ()) -> list[Note]:
         """Warnings about the labels. Each must have the id of an item, or of one `left_out`."""
@@ -109,12 +126,16 @@ class Release:
 
     def drawn_scores(self, criterion: Criterion) -> Scores:
         """From the labels that any spot check drew, of this release or another, on these texts."""
-        truths = {
-            int(t, 16): truth for (t, id), truth in self._truths.items() if id == criterion.id
-        }
+        truths: dict[int, dict[str, Truth | None]] = defaultdict(dict)
+        for (text, question), truth in self._truths.items():
+            truths[int(text, 16)][question] = truth
         found = np.flatnonzero(np.isin(self.texts, np.array(list(truths), np.uint64)))
         labels = {number: truths[self._texts[number]] for number in found.tolist()}
-        return Scores.of_labels(criterion, labels, len(self))
+        return self._scores(criterion, labels)
+
+    def _scores(self, criterion: Criterion, labels: Mapping[int, Labelled]) -> Scores:
+        scored = criterion if criterion.scale.points else one_class(criterion)
+        return Scores.of_labels(scored, labels, len(self), self._checklists)
 
     def evidence(
         self, criterion: Criterion, draw: Draw, judged: Scores, false_fails: float
@@ -123,7 +144,7 @@ class Release:
             int(text, 16)
             for label in (*self._stored, *self._new)
             for release, _, text in [label.draw.partition("-")]
-            if label.criterion == criterion.id and release == draw.release
+            if criterion_of(label.criterion) == criterion.id and release == draw.release
         ]
         drawn = self.drawn_scores(criterion)
         return Evidence(
@@ -131,9 +152,10 @@ class Release:
             judged=judged,
             drawn=drawn,
             drawn_here=drawn.given & np.isin(self.texts, np.array(own, np.uint64)),
-            others=Scores.of_labels(criterion, self._others[criterion.id], len(self)),
+            others=self._scores(criterion, self._others),
             vouched=self._random,
             false_fails=false_fails,
+            scale=criterion.scale,
         )
 
     @cached_property
@@ -165,7 +187,7 @@ def drawn_label(draw: Draw, number: int, item: Item, label: Label) -> DrawnLabel
         text=text_of(item),
         place=int(draw.places[number]),
         chance=1 / max(len(draw.order), 1),
-        paired=draw.paired,
+        paired=draw.of_two,
         label=label,
         row=row | ({"metadata": dict(item.metadata)} if item.metadata else {}),
     )

@@ -63,6 +63,8 @@ class CriterionGrades:
     """A pass rate leaves skips out, and counts an error as no pass. `certificate` is a digest.
 
     `pass_rate` is the judge's. `corrected_pass_rate` is people's, and needs labels on these items.
+    A scale, a pair or a checklist has a `score` and a `corrected_score` in their place, and
+    classes have `shares`. A checklist's `counts` are of entries.
     `too_many_errors` is true when their share is above the policy's `max_error_rate`.
     """
 
@@ -75,8 +77,21 @@ class CriterionGrades:
     too_many_errors: bool
     pass_rate: Rate
     corrected_pass_rate: Rate
+    score: Rate | None = None
+    corrected_score: Rate | None = None
+    shares: dict[str, Rate] | None = field(default=None, metadata=OPTIONAL)
+    corrected_shares: dict[str, Rate] | None = field(default=None, metadata=OPTIONAL)
     correction: Correction | None = None
     gate: GateResult | None = field(default=None, metadata=OPTIONAL)
+
+    @property
+    def figures(self) -> dict[str, tuple[Rate, Rate]]:
+        """The judge's and people's, by name: the pass rate, the score, or each class."""
+        if self.shares and self.corrected_shares:
+            return {x: (share, self.corrected_shares[x]) for x, share in self.shares.items()}
+        if self.score and self.corrected_score:
+            return {"score": (self.score, self.corrected_score)}
+        return {"pass rate": (self.pass_rate, self.corrected_pass_rate)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +104,7 @@ class Slice:
 
 @dataclass(frozen=True)
 class VerdictRow:
-    """`stamps` name the certificate. `texts` are the item's fields, for a failure or an error."""
+    """`stamps` name the certificate. `texts` are the item's fields, for a poor verdict."""
 
     id: str
     group: str

@@ -16,6 +16,7 @@ from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
 from axcal.core.messages import as_text
 from axcal.core.notes import Note
+from axcal.core.rubric import Criterion, criterion_of
 from axcal.core.text import listing, shorten
 from axcal.core.verdicts import Verdict
 from axcal.formats.layouts import names_field
@@ -25,9 +26,10 @@ from axcal.grading.draw import Draw, Indices
 from axcal.grading.evidence import Evidence
 from axcal.grading.gate import Demand, against_mark, decide_gate
 from axcal.grading.grader import Grader
-from axcal.grading.likeness import Likeness, too_many_skips
+from axcal.grading.likeness import Fit, Likeness, too_many_skips
 from axcal.grading.release import Release
 from axcal.grading.results import Correction, CriterionGrades, GateResult, Slice, VerdictRow
+from axcal.grading.scores import converted, one_class
 from axcal.grading.totals import Totals
 from axcal.judges.masking import masked
 from axcal.judges.outcomes import shown_text
@@ -52,7 +54,7 @@ class TableGrader:
         self, grader: Grader, release: Release, by: Sequence[str], headers: Mapping[str, str]
     ):
         self.grader, self.release, self._headers = grader, release, headers
-        self._totals = {id: Totals(grader.project.rubric[id]) for id in grader.judges}
+        self._by_class: dict[tuple[str, str], Evidence] = {}
         self._groups = array("q")
         self._slices: dict[str, dict[str, array[int]]] = {column: {} for column in by}
         self._spool, self._written = TemporaryFile(), 0  # noqa: SIM115
@@ -70,19 +72,25 @@ class TableGrader:
     def draw(self) -> Draw:
         return Draw.of_items(self.release.texts, np.array(self._groups, np.intp))
 
+    @cached_property
+    def _totals(self) -> dict[str, Totals]:
+        return {criterion.id: Totals(criterion) for criterion in self.grader.criteria}
+
     def check(self, items: Iterable[Item]) -> list[Note]:
         """Read everything once, so that a bad last line is found before a call is paid for.
 
         Returns warnings about the items and their labels.
         """
         likeness, columns, groups = Likeness(self.grader), {"group"}, dict[str, int]()
+        fit = Fit(self.grader)
         for item in items:
+            fit.add(item)
             columns.update(item.metadata, item.extra)
             self._add_to_slices(item)
             self._groups.append(groups.setdefault(item.group, len(groups)))
             self.release.add(item)
             likeness.add(item)
-        notes = [*likeness.warnings(), *self.release.check()]
+        notes = [*fit.settle(), *likeness.warnings(), *self.release.check()]
         for column, slices in self._slices.items():
             if slices.keys() == {BLANK}:
                 raise InputError(
@@ -100,10 +108,12 @@ class TableGrader:
         }
         self.release.keep_drawn(self.draw)
         async for item, verdicts in grader.grade(items, self.count, runner):
-            for id, verdict in verdicts.items():
-                self._totals[id].add(item.id, verdict)
-                texts = shown_text(item) if verdict.outcome in ("fail", "error") else {}
-                row = VerdictRow(item.id, item.group, id, verdict, stamps[id], texts)
+            for totals in self._totals.values():
+                totals.add(item, verdicts)
+            for question, verdict in verdicts.items():
+                id = criterion_of(question)
+                texts = shown_text(item) if _is_poor(verdict, self._totals[id].criterion) else {}
+                row = VerdictRow(item.id, item.group, question, verdict, stamps[id], texts)
                 pickle.dump(row, self._spool)
                 self._written += 1
 
@@ -111,12 +121,12 @@ class TableGrader:
         totals, false_fails = self._totals[id], self.grader.false_fails(id)
         return self.release.evidence(totals.criterion, self.draw, totals.scores, false_fails)
 
-    def criteria(self, demand: Demand | None) -> dict[str, CriterionGrades]:
+    def criteria(self, demands: Mapping[str, Demand]) -> dict[str, CriterionGrades]:
         found = {}
         for id in self.grader.judges:
             evidence = self.evidence(id)
             grades = self._grades(id, evidence, np.arange(self.count))
-            gate = self._gate(id, demand, grades, evidence) if demand else None
+            gate = self._gate(id, demands[id], grades, evidence) if id in demands else None
             found[id] = replace(grades, correction=Correction.of(evidence), gate=gate)
         return found
 
@@ -139,20 +149,47 @@ class TableGrader:
     def _grades(self, id: str, evidence: Evidence, items: Indices) -> CriterionGrades:
         certificate, policy = self.grader.certificates[id], self.grader.policy(id)
         totals, confidence = self._totals[id], policy.confidence
-        errors = [totals.errors[item] for item in items.tolist() if item in totals.errors]
-        why = evidence.why_no_sample
-        return CriterionGrades(
+        errors = [error for item in items.tolist() for error in totals.errors.get(item, ())]
+        counts, criterion, group = totals.counts(items), totals.criterion, self.draw.group
+        none = Rate.undefined("it neither passes nor fails", confidence=confidence, sides=2)
+
+        def corrected(found: Evidence) -> Rate:
+            unknown = Rate.undefined(
+                found.why_no_sample, confidence=confidence, n=len(items), sides=2
+            )
+            return found.corrected(confidence, items) or unknown
+
+        grades = CriterionGrades(
             judge=self.grader.judges[id],
             status=certificate.criteria[id].status,
             certificate=certificate.digest,
-            counts=totals.counts(items),
+            counts=counts,
             first_error=next((masked(cause) for _, cause in errors if cause), None),
             error_ids=[name for name, _ in errors],
-            too_many_errors=len(errors) > policy.max_error_rate * len(items),
-            pass_rate=totals.pass_rate(items, self.draw.group, confidence),
-            corrected_pass_rate=evidence.corrected(confidence, items)
-            or Rate.undefined(why, confidence=confidence, n=len(items), sides=2),
+            too_many_errors=len(errors) > policy.max_error_rate * sum(counts.values()),
+            pass_rate=none,
+            corrected_pass_rate=none,
         )
+        if criterion.kind == "pass_fail":
+            rate = totals.share("pass", items, group, confidence)
+            return replace(grades, pass_rate=rate, corrected_pass_rate=corrected(evidence))
+        if criterion.kind == "classes":
+            labels = criterion.scale.labels
+            return replace(
+                grades,
+                shares={x: totals.share(x, items, group, confidence) for x in labels},
+                corrected_shares={x: corrected(self._of_class(id, x)) for x in labels},
+            )
+        score = converted(totals.mean(items, group, confidence), evidence.as_shown)
+        return replace(grades, score=score, corrected_score=corrected(evidence))
+
+    def _of_class(self, id: str, label: str) -> Evidence:
+        """No class is the one that passes, so no labels can flatter the release."""
+        if (id, label) not in self._by_class:
+            totals = self._totals[id]
+            criterion, scores = one_class(totals.criterion, label), totals.scores_of(label)
+            self._by_class[id, label] = self.release.evidence(criterion, self.draw, scores, 1.0)
+        return self._by_class[id, label]
 
     def _gate(
         self, id: str, demand: Demand, grades: CriterionGrades, evidence: Evidence
@@ -162,9 +199,8 @@ class TableGrader:
         doubt: str = Note("gate_errors") if grades.too_many_errors else ""
         if not exact:
             doubt = doubt or too_many_skips(grader, id, evidence) or ""
-        own = against_mark(
-            demand.figure, grades.pass_rate, demand.mark, "exact" if exact else "judge", doubt
-        )
+        rate = grades.score or grades.pass_rate
+        own = against_mark(demand, rate, "exact" if exact else "judge", doubt)
         return decide_gate(demand, evidence, own, policy.confidence, doubt)
 
     def _add_to_slices(self, item: Item) -> None:
@@ -175,6 +211,13 @@ class TableGrader:
                     f"--by {column}: over {MOST_VALUES:,} different values; slice by a coarser "
                     "column, or write each verdict with -o"
                 )
+
+
+def _is_poor(verdict: Verdict, criterion: Criterion) -> bool:
+    """A failure, an error, a contradiction, or a point in the worse half of a scale."""
+    if criterion.kind == "classes":
+        return verdict.status == "error"
+    return (worth := criterion.scale.worth(verdict.outcome)) is not None and worth < 0.5
 
 
 def check_verdict_file(path: Path) -> None:

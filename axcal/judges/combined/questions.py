@@ -57,7 +57,7 @@ class QuestionsJudge(CombinedJudge):
 
 def _is_plain(call: Call) -> bool:
     kinds = {criterion.kind for criterion in call.criteria}
-    return kinds <= {"pass_fail"} and not (call.item.is_pair or call.item.checklist)
+    return kinds == {"pass_fail"} and not (call.item.is_pair or call.item.checklist)
 
 
 def _joined(whole: Call, plan: Sequence[Call], given: Answers) -> Answer | None:

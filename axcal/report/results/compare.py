@@ -8,7 +8,7 @@ from axcal.core.results import OPTIONAL
 from axcal.core.rubric import RubricInfo
 from axcal.core.text import in_turn, listing, plural, shorten
 from axcal.experiments.contamination import Contamination
-from axcal.experiments.results import CriterionComparison
+from axcal.experiments.results import ConditionRates, CriterionComparison
 from axcal.experiments.runs import RecordedRun
 from axcal.grading.results import exit_code_of
 from axcal.report.html.page import Page, plain_page
@@ -22,6 +22,7 @@ from axcal.report.view import (
     Table,
     Text,
     Tone,
+    bounded_rate,
     nearby,
     number,
 )
@@ -154,30 +155,25 @@ def _comparison_blocks(found: CompareResult, *, whole: bool = False) -> list[Blo
     rows: list[list[str | Text]] = [
         [
             *(id, Text(*_DECISIONS[c.decision])),
-            *(number(c.conditions[name].pass_rate) for name in names),
+            *(number(_level(c.conditions[name])) for name in names),
             *(_signed(c.difference), _signed(c.beyond_scenarios)),
         ]
         for id, c in criteria.items()
     ]
     if any(c.status == "provisional" for c in criteria.values()):
         remarks.append(Text(PROVISIONAL, "warn"))
-    details: list[Block] = []
-    pairs = next(iter(criteria.values())).scenarios.values()
-    if not found.paired_by or any(sum(s.counts[names[1]].values()) > 1 for s in pairs):
-        details += [Heading(f"Reliability ({' / '.join(names)})"), _reliability(criteria, names)]
-        details.append(Heading("By scenario"))
-        details += _scenarios(criteria, names, None if whole else _MOST_SCENARIOS)
     if found.paired_by:
         scenarios += f", paired by {found.paired_by}"
-        details += _worse(criteria, _MOST_WORSE_ON_A_PAGE if whole else _MOST_WORSE)
+    plain = all(c.kind == "pass_fail" for c in criteria.values())
     return [
         Heading(f"{names[1]} against {names[0]}: {plural(found.n, 'run')} of {scenarios}"),
         Table(("criterion", "decision", *names, "on these scenarios", "on others like them"), rows),
-        *(Text(f"{id}: {s}") for id, c in criteria.items() for s in _why(c, found.margin)),
+        *(Text(f"{id}: {s}") for id, c in criteria.items() for s in _why(c, found.margin * c.span)),
         *remarks,
-        *details,
+        *_details(found, whole),
         Text(
-            f"The tables are the judge's. Skips are left out; an error or a crash is no pass. "
+            f"The tables are the judge's. Skips are left out; an error or a crash is "
+            f"{'no pass' if plain else 'the worst answer'}. "
             f"{calls} made.",
             "quiet",
         ),
@@ -185,11 +181,27 @@ def _comparison_blocks(found: CompareResult, *, whole: bool = False) -> list[Blo
     ]
 
 
+def _details(found: CompareResult, whole: bool) -> list[Block]:
+    names, criteria = (found.baseline, found.condition), found.criteria
+    details: list[Block] = []
+    plain = {id: c for id, c in criteria.items() if c.kind == "pass_fail"}
+    pairs = [pair for c in [*plain.values()][:1] for pair in c.scenarios.values()]
+    if any(not found.paired_by or sum(s.counts[names[1]].values()) > 1 for s in pairs):
+        details += [Heading(f"Reliability ({' / '.join(names)})"), _reliability(plain, names)]
+        details.append(Heading("By scenario"))
+        details += _scenarios(plain, names, None if whole else _MOST_SCENARIOS)
+    if listed := {id: c for id, c in criteria.items() if found.paired_by or id not in plain}:
+        details += _worse(listed, _MOST_WORSE_ON_A_PAGE if whole else _MOST_WORSE)
+    return details
+
+
 def _comparison_cases(found: CompareResult) -> list[GateCase]:
     name, cases = f"{found.condition} against {found.baseline}", []
     for id, c in found.criteria.items():
         words = [f"{_DECISIONS[c.decision][0]}: {_signed(c.difference)}."]
-        words += _why(c, found.margin) + ([PROVISIONAL] if c.status == "provisional" else [])
+        words += _why(c, found.margin * c.span) + (
+            [PROVISIONAL] if c.status == "provisional" else []
+        )
         if found.paired_by and c.worse:
             words.append(f"Got worse: {listing(item.id for item in c.worse)}.")
         # Under a gate, that alone decides: a loss within the margin passes.
@@ -213,7 +225,12 @@ def _contamination_blocks(findings: list[Contamination]) -> list[Text]:
 
 
 def _demand(found: CompareResult) -> str:
-    return f"no loss beyond {found.margin:g}"
+    in_points = any(c.span != 1 for c in found.criteria.values())
+    return f"no loss beyond {found.margin:g}{' of the range' * in_points}"
+
+
+def _level(rates: ConditionRates) -> float | None:
+    return rates.score if rates.pass_rate is None else rates.pass_rate
 
 
 def _worse(criteria: dict[str, CriterionComparison], most: int) -> list[Block]:
@@ -237,9 +254,14 @@ def _worse(criteria: dict[str, CriterionComparison], most: int) -> list[Block]:
 
 def _why(criterion: CriterionComparison, margin: float) -> list[str]:
     sentences, people = [], criterion.corrected_difference
+    if rate := criterion.win_rate:
+        counts = f"wins {criterion.wins:,}, ties {criterion.ties:,} and loses {criterion.losses:,}"
+        sentences.append(f"By the judge it {counts}: a win rate of {bounded_rate(rate)}.")
     if criterion.correction and criterion.correction.size and people:
         pairs = plural(criterion.correction.size, "pair")
         sentences.append(f"By people's labels on {pairs}, the difference is {_signed(people)}.")
+        if rate := criterion.corrected_win_rate:
+            sentences.append(f"That is a win rate of {bounded_rate(rate)}.")
     elif criterion.basis == "judge" and people and people.reason:
         sentences.append(f"This is the judge's word: {people.reason}.")
     if reason := criterion.difference.reason:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import inf
 
 from axcal.core.notes import Note
 from axcal.core.results import OPTIONAL
-from axcal.core.rubric import RubricInfo
+from axcal.core.rubric import RubricInfo, criterion_of
+from axcal.core.scales import CONTRADICTION
 from axcal.core.text import listing, plural, shorten
 from axcal.core.verdicts import OUTCOMES
 from axcal.grading.results import CriterionGrades, GateResult, Slice, VerdictRow, exit_code_of
@@ -37,7 +39,11 @@ from axcal.report.view import (
 )
 from axcal.running.budget import Spend
 
-_RATES = ("judge's pass rate", "corrected")
+Row = tuple[Sequence[str | Text], CriterionGrades]
+"""The first cells of a table's row, and the figures that follow them."""
+
+_MOST_COUNTS = 13
+_NO_OUTCOME = ("criterion", "judge", "class", "items")
 _MOST_SLICES = 12
 _MOST_WARNINGS = 5
 
@@ -54,6 +60,7 @@ class GradeResult(Result):
     groups: int | None = field(default=None, metadata=OPTIONAL)
     rubric: RubricInfo
     min_pass_rate: float | None = field(default=None, metadata=OPTIONAL)
+    min_score: float | Mapping[str, float] | None = field(default=None, metadata=OPTIONAL)
     criteria: dict[str, CriterionGrades] = field(default_factory=dict)
     by: dict[str, dict[str, Slice]] | None = field(default=None, metadata=OPTIONAL)
     notes: list[Note]
@@ -66,7 +73,7 @@ class GradeResult(Result):
     def exit_code(self) -> int:
         """1 under the pass mark; 3 if that is undecided or errors are too many; 2 if all are."""
         criteria = self.criteria.values()
-        if any(c.counts["error"] == self.n for c in criteria):
+        if any(c.counts["error"] == sum(c.counts.values()) for c in criteria):
             return 2
         unusable = any(c.too_many_errors for c in criteria)
         return exit_code_of(c.gate for c in criteria) or (3 if unusable else 0)
@@ -89,8 +96,8 @@ def _grading_view(grades: GradeResult) -> list[Block]:
     warnings = [Text(note, "warn") for note in grades.notes]
     if not criteria:
         return dry_run_view(grades.judges, warnings)
-    rows: list[list[str | Text]] = [
-        [id, c.judge, Text(c.status, TONES[c.status]), *_figures(c)] for id, c in criteria.items()
+    rows: list[Row] = [
+        ((id, c.judge, Text(c.status, TONES[c.status])), c) for id, c in criteria.items()
     ]
     calls = sum(spend.calls for spend in grades.judges.values())
     footer = f"{plural(grades.groups or 0, 'group')}; {plural(calls, 'call')} made."
@@ -99,13 +106,15 @@ def _grading_view(grades: GradeResult) -> list[Block]:
     gates = {id: c.gate for id, c in criteria.items() if c.gate}
     return [
         Heading(f"Graded {plural(grades.n, 'item')} under {rubric.name} {rubric.version}"),
-        Table(("criterion", "judge", "status", *OUTCOMES, *_RATES), rows),
+        *_tables(("criterion", "judge", "status"), rows),
         *warnings,
-        Text("A pass rate leaves skips out, and counts an error as no pass.", "quiet"),
+        *dict.fromkeys(Text(_counting(c), "quiet") for c in criteria.values()),
         *dict.fromkeys(note for id, c in criteria.items() for note in _notes(id, c)),
         Text(footer, "quiet"),
         *(block for name, by in (grades.by or {}).items() for block in _slices(name, by)),
-        *gate_view(f"a pass rate of at least {grades.min_pass_rate}", gates),
+        *gate_view(
+            " and ".join(dict.fromkeys(f"a {_mark(grades, id, 'of ')}" for id in gates)), gates
+        ),
     ]
 
 
@@ -113,13 +122,15 @@ def _grading_cases(grades: GradeResult) -> list[GateCase]:
     cases = []
     for id, c in grades.criteria.items():
         provisional, notes = c.status == "provisional", [note.text for note in _notes(id, c)]
-        rates = (
-            f"The judge's pass rate is {bounded_rate(c.pass_rate)}, corrected {_figures(c)[-1]}."
-        )
-        message = " ".join([rates, *notes])
+        rates = [
+            f"The judge's {'share of ' * bool(c.shares)}{name} is {bounded_rate(own)}, "
+            f"corrected {bounded_rate(corrected)}."
+            for name, (own, corrected) in c.figures.items()
+        ]
+        message = " ".join([*rates, *notes])
         cases.append(GateCase(id, "verdicts", not c.too_many_errors, message, provisional))
         if c.gate:
-            cases.append(gate_case(id, f"pass rate at least {grades.min_pass_rate}", c.gate))
+            cases.append(gate_case(id, _mark(grades, id), c.gate))
     return cases + warning_cases(grades.notes) if cases else []
 
 
@@ -148,18 +159,52 @@ def dry_run_view(judges: Mapping[str, Spend], warnings: list[Text]) -> list[Bloc
     return [*lines, *warnings, Text("Dry run: no call was made.", "quiet")]
 
 
-def _figures(grades: CriterionGrades) -> list[str]:
-    counts = [f"{grades.counts[outcome]:,}" for outcome in OUTCOMES]
-    return [*counts, bounded_rate(grades.pass_rate), bounded_rate(grades.corrected_pass_rate)]
+def _mark(grades: GradeResult, id: str, of: str = "") -> str:
+    if not grades.criteria[id].score:
+        return f"pass rate {of}at least {grades.min_pass_rate}"
+    mark = grades.min_score[id] if isinstance(grades.min_score, Mapping) else grades.min_score
+    return f"score no worse than {mark:g}"
+
+
+def _counting(grades: CriterionGrades) -> str:
+    if grades.shares:
+        return "A share leaves skips out, and counts an error as no class."
+    if CONTRADICTION in grades.counts:
+        return "A pair's score is the share that b wins, a tie counting half. An error is a loss."
+    if grades.score:
+        return "A score leaves skips out, and counts an error as the worst answer."
+    return "A pass rate leaves skips out, and counts an error as no pass."
+
+
+def _tables(header: tuple[str, ...], rows: Sequence[Row]) -> list[Table]:
+    """Criteria with the same columns share a table. Classes have a row each."""
+    tables: dict[tuple[str, ...], list[list[str | Text]]] = {}
+    for start, grades in rows:
+        for name, figures in grades.figures.items():
+            outcomes = [
+                x for x in grades.counts if len(grades.counts) <= _MOST_COUNTS or x in OUTCOMES
+            ]
+            columns, cells = outcomes, [f"{grades.counts[outcome]:,}" for outcome in outcomes]
+            if grades.shares:
+                columns, cells, name = (
+                    ["class", "items"],
+                    [name, f"{grades.counts[name]:,}"],
+                    "share",
+                )
+            key = (*header, *columns, f"judge's {name}", "corrected")
+            tables.setdefault(key, []).append([*start, *cells, *map(bounded_rate, figures)])
+    return [Table(columns, own) for columns, own in tables.items()]
 
 
 def _slices(column: str, slices: dict[str, Slice]) -> Iterator[Block]:
     """The lowest pass rates come first."""
     found = [(value, id, c) for value, part in slices.items() for id, c in part.criteria.items()]
-    found.sort(key=lambda row: 2 if row[2].pass_rate.value is None else row[2].pass_rate.value)
-    rows = [[shorten(value, 40), id, *_figures(c)] for value, id, c in found[:_MOST_SLICES]]
+    found.sort(
+        key=lambda row: inf if (x := (row[2].score or row[2].pass_rate).value) is None else x
+    )
+    rows: list[Row] = [((shorten(value, 40), id), c) for value, id, c in found[:_MOST_SLICES]]
     yield Heading(f"By {column}")
-    yield Table((column, "criterion", *OUTCOMES, *_RATES), rows)
+    yield from _tables((column, "criterion"), rows)
     if len(found) > len(rows):
         yield Text(f"These are the lowest {len(rows)} of {len(found):,}; --json has all.", "quiet")
 
@@ -173,12 +218,17 @@ def _notes(id: str, grades: CriterionGrades) -> Iterator[Text]:
         yield Text(f"No verdict on {id} for {listing(ids, 10)}{where}.", "warn")
     if cause := grades.first_error:
         yield Text(f"First error on {id} (--fresh asks again): {shorten(cause, 500)}", "warn")
-    if reason := grades.corrected_pass_rate.reason:
-        yield Text(f"The rate for {id} is only the judge's: {reason}.", "quiet")
+    if count := grades.counts.get(CONTRADICTION):
+        yield Text(Note("about", subject=id, note=Note("contradictions", count=count)), "warn")
+    figure = "score" if grades.score else "rate"
+    if reason := next(iter(grades.figures.values()))[1].reason:
+        yield Text(f"The {figure} for {id} is only the judge's: {reason}.", "quiet")
     elif used := grades.correction:
         gaps = f", {used.passed_over:,} of them passed over" if used.passed_over else ""
         sample = f"a sample of {plural(used.size, 'item')}{gaps}"
-        yield Text(f"The corrected rate for {id} rests on {sample}.", "warn" if gaps else "quiet")
+        yield Text(
+            f"The corrected {figure} for {id} rests on {sample}.", "warn" if gaps else "quiet"
+        )
     if grades.status == "provisional":
         yield Text(PROVISIONAL, "warn")
 
@@ -187,16 +237,8 @@ def _grade_page(grades: GradeResult, blocks: Sequence[Block], rows: Iterable[Ver
     criteria, rubric = grades.criteria, grades.rubric
     if not criteria:
         return plain_page(blocks)
-    rates = [
-        rate_interval(id + suffix, about, rate, {"criterion": id, "show": "all"})
-        for id, c in criteria.items()
-        for suffix, about, rate in (
-            ("", f"as judged by {c.judge}", c.pass_rate),
-            (", corrected", "by people's labels on these items", c.corrected_pass_rate),
-        )
-    ]
     entries, total = _entries(rows), sum(sum(c.counts.values()) for c in criteria.values())
-    failed, errors = (sum(c.counts[k] for c in criteria.values()) for k in ("fail", "error"))
+    failed, errors = (sum(c.counts.get(k, 0) for c in criteria.values()) for k in ("fail", "error"))
     told = (_linked(block) for block in blocks[1:] if block != Text(PROVISIONAL, "warn"))
     verdicts, *further = sections_of([Heading("Verdicts"), *told])
     gate = [further.pop()] if any(c.gate for c in criteria.values()) else []
@@ -209,7 +251,7 @@ def _grade_page(grades: GradeResult, blocks: Sequence[Block], rows: Iterable[Ver
         alerts=[PROVISIONAL] if any(c.status == "provisional" for c in criteria.values()) else [],
         sections=[
             *gate,
-            Section("Pass rates", [Intervals("", rates)], "Each bar is a two-sided interval."),
+            *_bars(criteria),
             verdicts,
             *further,
         ],
@@ -224,6 +266,27 @@ def _grade_page(grades: GradeResult, blocks: Sequence[Block], rows: Iterable[Ver
     )
 
 
+def _bars(criteria: Mapping[str, CriterionGrades]) -> list[Section]:
+    """Of the figures that run from 0 to 1, which a scale's do not."""
+    rates = [
+        rate_interval(title + suffix, about, rate, {"criterion": id, "show": "all"})
+        for id, c in criteria.items()
+        if not c.score or "pass" in c.counts or CONTRADICTION in c.counts
+        for name, (own, corrected) in c.figures.items()
+        for title in [f"{id}: {name}" if c.shares else id]
+        for suffix, about, rate in (
+            ("", f"as judged by {c.judge}", own),
+            (", corrected", "by people's labels on these items", corrected),
+        )
+    ]
+    plain = not any(c.score or c.shares for c in criteria.values())
+    title, about = (
+        "Pass rates" if plain else "Rates and scores",
+        "Each bar is a two-sided interval.",
+    )
+    return [Section(title, [Intervals("", rates)], about)] if rates else []
+
+
 def _linked(block: Block) -> Block:
     """The table of all criteria, with each count leading to its items."""
     if not isinstance(block, Table) or "status" not in block.columns:
@@ -231,7 +294,7 @@ def _linked(block: Block) -> Block:
     rows = [
         [
             Link(str(cell), filters={"criterion": str(row[0]), "verdict": name, "show": "all"})
-            if name in OUTCOMES and cell != "0"
+            if str(cell).replace(",", "").isdecimal() and cell != "0" and name not in _NO_OUTCOME
             else cell
             for name, cell in zip(block.columns, row, strict=True)
         ]
@@ -246,13 +309,13 @@ def _entries(rows: Iterable[VerdictRow]) -> list[ListedItem]:
     used = {True: 0, False: 0}
     for row in rows:
         verdict, judge = row.verdict, row.stamps["judge"]
-        wrong = verdict.outcome in ("fail", "error")
+        wrong, criterion = bool(row.texts), criterion_of(row.criterion)
         if len(found[wrong]) == MOST_ENTRIES:
             continue
         grounds = grounds_of(verdict.reason, verdict.evidence, verdict.evidence_found)
         room = has_room(used[wrong], wrong)
         used[wrong] += sum(map(len, (*row.texts.values(), *grounds.values())))
-        facets = {"criterion": (row.criterion,), "judge": (judge,), "verdict": (verdict.outcome,)}
+        facets = {"criterion": (criterion,), "judge": (judge,), "verdict": (verdict.outcome,)}
         entry = ListedItem(
             id=row.id,
             wrong=wrong,
