@@ -111,6 +111,9 @@ class JudgeRun:
     schedule: Schedule
     thresholds: dict[str, float | None]
     answers: dict[Slot, Answer] = field(default_factory=dict)
+    _said: dict[str, tuple[object, dict[str, Said]]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     @property
     def stopped_early(self) -> bool:
@@ -153,13 +156,17 @@ class JudgeRun:
         )
 
     def said(self, criterion: str) -> dict[str, Said]:
-        """By key, each item's first verdict."""
-        slots = ((case.item, 0) for case in self.schedule.cases[criterion])
-        return {
-            self.suite.keys[slot[0]]: Said(self.verdict(criterion, slot).outcome, answer.at)
-            for slot in slots
-            if (answer := self.answers.get(slot))
-        }
+        """By key, each item's first verdict. It is read often, so it is kept until one changes."""
+        basis = self.answers, self.thresholds[criterion]
+        if criterion not in self._said or self._said[criterion][0] != basis:
+            slots = ((case.item, 0) for case in self.schedule.cases[criterion])
+            said = {
+                self.suite.keys[slot[0]]: Said(self.verdict(criterion, slot).outcome, answer.at)
+                for slot in slots
+                if (answer := self.answers.get(slot))
+            }
+            self._said[criterion] = (dict(self.answers), self.thresholds[criterion]), said
+        return self._said[criterion][1]
 
     def results(self, criterion: str) -> dict[str, str]:
         """By key, whether the judge was right about each real response that it gave a verdict."""

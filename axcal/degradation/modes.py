@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
+from pydantic import ValidationError
 
 from axcal.core.errors import InputError
 from axcal.core.items import SEVERITIES, Item
 from axcal.core.rubric import Criterion
-from axcal.core.text import folded
+from axcal.core.text import folded, printable
 from axcal.degradation.recipes import Recipe, read_recipes
 from axcal.degradation.rewrites import shown
 from axcal.formats.editing import editing
@@ -104,10 +105,19 @@ class ModeRequest:
             kind = {"severity": severity}
         else:
             return None
-        if not name or not 0 < len(entry["instruction"]) <= _LONGEST_INSTRUCTION:
+        if not 0 < len(entry["instruction"]) <= _LONGEST_INSTRUCTION:
             return None
-        about = {"description": entry["description"], "prompt": entry["instruction"]}
-        return Recipe(name=name, criterion=self.criterion.id, **about, **kind)
+        description, prompt = (printable(entry[key]) for key in ("description", "instruction"))
+        try:
+            return Recipe(
+                name=name,
+                criterion=self.criterion.id,
+                description=description,
+                prompt=prompt,
+                **kind,
+            )
+        except ValidationError:
+            return None
 
 
 def with_free_names(modes: Sequence[Recipe], taken: Collection[str]) -> list[Recipe]:

@@ -21,7 +21,7 @@ CAP = 100
 FLOOR = 12
 """Variants of each recipe, whatever the cap: enough to show that a judge is blind to it."""
 
-BATCH = 500
+BATCH = 300
 """Under a cap, sources are tried this many at a time. Most built-in recipes suit none of a team's
 items, so one that declines a whole batch is not tried on the next."""
 

@@ -243,4 +243,5 @@ def cut(verdict: Verdict, threshold: float | None) -> Verdict:
     """Pass a scored verdict at or above the threshold, and fail it below."""
     if threshold is None or verdict.score is None or verdict.status != "answered":
         return verdict
-    return replace(verdict, value="pass" if verdict.score >= threshold else "fail")
+    value = "pass" if verdict.score >= threshold else "fail"
+    return verdict if verdict.value == value else replace(verdict, value=value)

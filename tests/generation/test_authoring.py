@@ -138,6 +138,7 @@ def test_a_clone_makes_no_call_and_an_edited_mode_pays_only_for_itself(own_items
     assert len(stored()) == len(before) == 15
 
 
+@pytest.mark.slow
 def test_what_a_person_deletes_stays_deleted(own_items, server):
     certify()
     VARIANTS.write_text("".join(VARIANTS.read_text().splitlines(keepends=True)[1:]))
@@ -197,6 +198,7 @@ def test_a_writer_that_proposes_no_modes_is_said_to_and_is_not_asked_again(
     assert not MODES_FILE.exists() and new_calls(server) == []
 
 
+@pytest.mark.slow
 def test_modes_are_added_for_a_new_criterion_and_the_files_comments_stay(own_items, server):
     certify()
     MODES_FILE.write_text(MODES_FILE.read_text() + "# Ours.\n")
