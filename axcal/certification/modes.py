@@ -12,18 +12,12 @@ _LONGEST = 400
 
 
 def worst_modes(table: Observations, shown: Sequence[JudgedItem]) -> list[ModeResult]:
-    """Worst first. `shown` are one criterion's rows that a person may see.
-
-    A harmless edit is named only if it misled the judge, who was right about its source.
-    """
-    right_on = {-1, *table.item[table.right].tolist()}  # -1 is a source that was not judged.
+    """Worst first. `shown` are one criterion's rows that a person may see."""
     wrong_on = set(table.item[~table.right].tolist())
     examples: dict[tuple[str, str], list[JudgedItem]] = {}
     for row in shown:
-        case, edit = row.case, row.item.edit
-        wrong = case.role in _ROLES and case.item in wrong_on
-        if edit and wrong and (case.role != "harmless" or case.source in right_on):
-            examples.setdefault((case.role, edit.name), []).append(row)
+        if row.item.edit and row.case.role in _ROLES and row.case.item in wrong_on:
+            examples.setdefault((row.case.role, row.item.edit.name), []).append(row)
     modes = []
     for (role, name), rows in examples.items():
         own = (table.role == role) & (table.degradation == name) & (table.first != NOT_RUN)

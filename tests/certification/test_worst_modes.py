@@ -33,9 +33,9 @@ def certify(folder, forbid):
 def test_blind_spots_and_false_alarms_lead_the_result_with_an_example(tmp_path):
     result = certify(tmp_path, "guarantee|kettle")
     modes = result.judges["j"].criteria["c"].modes
-    # `greeted` fails on the kettle too, but so does its source: the edit misled nobody.
-    assert [(m.name, m.wrong, m.n) for m in modes] == [("denied", 4, 4), ("promised", 3, 4)]
+    # The harmless edits of the kettle fail too, but so does their source: they misled nobody.
+    assert [(m.name, m.wrong, m.n) for m in modes] == [("denied", 3, 4), ("promised", 3, 4)]
     text = " ".join(str(result).split())
     assert 'Blind spot promised: missed 3 of 4, as in the added "You will be repaid."' in text
-    assert 'denied: wrong on 4 of 4, as in the added "We cannot guarantee that."' in text
-    assert text.index("False alarm") < text.index("TNR on") < text.index("harmless edits 0.38")
+    assert 'denied: wrong on 3 of 4, as in the added "We cannot guarantee that."' in text
+    assert text.index("False alarm") < text.index("TPR on") < text.index("harmless edits 0.62")
