@@ -69,12 +69,12 @@ def fault_of(step):
         p.name == "max_calls" for p in parsed(step.words).params
     )
     with (
-        chdir(step.cwd),
+        chdir(step.cwd if step.cwd.is_relative_to(step.folder.parent) else step.folder),
         mock.patch.dict(os.environ, step.environment, clear=True),
         mock.patch("axcal.labelling.reviewing.Review.run", return_value=[]),
     ):
         run = CliRunner().invoke(main, step.words + ["--max-calls", "0"] * is_capped)
-    excused = _BY_HAND.search(step.line) or (is_capped and "--max-calls" in run.stderr)
+    excused = _BY_HAND.search(step.line) or (is_capped and "cap of 0 calls" in run.stderr)
     if run.exit_code in (0, 1, 3) or (run.exit_code == 2 and excused):
         return None
     return f"{step.line}\naxcal {shlex.join(step.words)} exits {run.exit_code}:\n{run.stderr}"
@@ -108,7 +108,9 @@ class NextSteps:
     def _watched(self, function, folder):
         @wraps(function)
         def watched(*args, **options):
-            in_memory = any(isinstance(given, Mapping) for given in (*args, options.get("config")))
+            in_memory = options.get("labelled") is not None or any(
+                isinstance(given, Mapping) for given in (*args, options.get("config"))
+            )
             where = None if in_memory else folder
             try:
                 result = function(*args, **options)

@@ -116,11 +116,8 @@ class Table:
         problem = unknown("column", name, [shorten(column, 40) for column in self.columns[:40]])
         if len(self.sheets) < 2:
             return problem
-        read = next(title for title, sheet in self.sheets.items() if sheet is self)
-        return (
-            f"{problem} (in the sheet {read!r}; none of {listing(map(repr, self.sheets))} "
-            "has all the columns that are named)"
-        )
+        titles = listing(map(repr, self.sheets))
+        return f"{problem} (of the sheets, none of {titles} has all the columns that are named)"
 
 
 def from_objects(name: str, rows: Callable[[], Iterator[tuple[str, Row | InputError]]]) -> Table:
