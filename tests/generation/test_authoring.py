@@ -287,3 +287,16 @@ def test_init_says_whether_the_knowledge_is_enough_and_overwrites_nothing(tmp_pa
         assert ([note.code for note in result.notes], len(result.criteria)) == ([code], 1)
     with pytest.raises(axcal.InputError, match="already there"):
         axcal.init(tmp_path / code, agent=agent)
+
+
+@pytest.mark.slow
+def test_the_teams_own_agent_answers_and_with_no_checker_no_variant_has_a_label(project, server):
+    Path("desk.py").write_text("def reply(messages):\n    return 'It ships within days.'\n")
+    rewrites = {"writer": "writer", "sources": 2}
+    configure(project, server.url, respond="desk:reply", rewrites=rewrites)
+    result = certify()
+    assert {item.metadata["response_by"] for item in stored(GOOD)} == {"desk:reply"}
+    assert stored() and not any(variant.labels for variant in stored())
+    assert (result.status, result.data.planted) == ("inconclusive", 0)
+    assert "rewrites_unconfirmed" in [note.code for note in result.notes]
+    assert new_calls(server) == []
