@@ -7,6 +7,7 @@ Verdicts are stored in FOLDER, so a run can be stopped and resumed.
 
 import argparse
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ WORDS = {"kind": "overlap"}
 SMALL = {"kind": "local", "model": "cross-encoder/nli-deberta-v3-small"}
 Config = dict[str, Any]
 
-UNPLANTED: Config = {"degradations": [], "waive": {}}
+UNPLANTED: Config = {"degradations": [], "waive": {}, "stop_early": False}
 BOTH = {"kind": "stack", "members": [SMALL, WORDS]}
 JUDGES: dict[str, Config] = {"words": WORDS, "nli": SMALL, "both": BOTH}
 
@@ -38,6 +39,7 @@ def summedits(data: Path) -> Config:
 def measure(config: Config, judge: Config, *, tuned: bool = False) -> tuple[Any, Any]:
     """The judge's result on the certification items' human labels, and its confusion counts."""
     config = config | {"judges": {"judge": judge}}
+    shutil.rmtree("certificates", ignore_errors=True)  # Each judge is measured as the first.
     if tuned:
         Path("tuned/judge.yaml").unlink(missing_ok=True)
         found = axcal.tune(config).judges["judge"]
@@ -75,7 +77,10 @@ def savings(config: Config) -> None:
         first, last = found.members
         cost = last.share + first.seconds_per_call / dearest.seconds_per_call
         judges = {"judge": cascade | {"tuned": True}}
-        whole = axcal.certify(config | {"judges": judges}, quiet=True).judges["judge"]
+        shutil.rmtree("certificates", ignore_errors=True)
+        whole = axcal.certify(config | {"judges": judges, "stop_early": False}, quiet=True).judges[
+            "judge"
+        ]
         caught = [
             f"{c.value:.2f}" for c in whole.checks if c.name in ("tpr_blatant", "tpr_moderate")
         ]

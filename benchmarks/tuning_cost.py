@@ -100,7 +100,7 @@ def left_alone(runs: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=100)
     runs = parser.parse_args().runs
     costs(max(runs // 20, 1))
     left_alone(runs)

@@ -54,12 +54,12 @@ def large_groups_shortfall(data: Data, criterion: str) -> Shortfall | None:
     `grade` counts items, and a judge can be blind in just those groups. No bound on the labels
     alone can know of a group that they missed.
     """
-    sizes = Counter(item.group for item in data.pool)
-    known = (*data.certification.labelled, *data.set_apart.labelled)
+    pool, known = _pool_and_labelled(data)
+    sizes = Counter(item.group for item in pool)
     labelled = {item.id: item for item in known if criterion in item.labels}
     labelled |= {item.id: item for item in data.tied.get(criterion, ())}
     of_labels = np.array([sizes[item.group] for item in labelled.values() if item.group in sizes])
-    of_pool, found = np.array([sizes[item.group] for item in data.pool]), []
+    of_pool, found = np.array([sizes[item.group] for item in pool]), []
     cuts = sorted(set(sizes.values()))[1:] if len(of_labels) else []
     for size in cuts:
         share, count = float((of_pool >= size).mean()), int((of_labels >= size).sum())
@@ -73,6 +73,16 @@ def large_groups_shortfall(data: Data, criterion: str) -> Shortfall | None:
     _, size, share, count = max(found)
     groups = {group for group, own in sizes.items() if own >= size}
     return Shortfall(size=size, groups=groups, share=share, labelled=count, labels=len(of_labels))
+
+
+def _pool_and_labelled(data: Data) -> tuple[list[Item], list[Item]]:
+    """Less the groups that a `tuning` file holds too, since no label there could ever count."""
+    in_pool = {(item.id, item.group) for item in data.pool}
+    every = (*data.certification.labelled, *data.set_apart.labelled)
+    known = [item for item in every if (item.id, item.group) in in_pool]
+    with_labels = in_pool - {(item.id, item.group) for item in data.unlabelled}
+    left_out = {group for _, group in with_labels} - {item.group for item in known}
+    return [item for item in data.pool if item.group not in left_out], known
 
 
 def held_in_code(judge: str, items: Sequence[Item]) -> Gap:

@@ -27,8 +27,6 @@ config: |
         dimension: groundedness
   labelled: items.jsonl
   tuning: tuning.jsonl
-  variants_per_severity: 300  # With three candidates, the default of 100 allows only 10 misses.
-  policy: {looks: 2}  # It is certified before tuning and after.
   waive:  # In BEGIN, all that a reply says must come from the knowledge.
     closing_added: BEGIN's raters fail a reply that adds a pleasantry
     padding_added: BEGIN's raters fail a reply that adds a pleasantry

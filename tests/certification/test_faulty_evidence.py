@@ -142,3 +142,12 @@ def test_beside_labels_few_planted_defects_block_nothing_and_no_check_comes_twic
         "certified",
     )
     assert [c.evidence for c in result.judges["mine"].checks if c.name == "tnr"] == ["human"]
+
+
+def test_large_groups_that_a_tuning_file_holds_are_not_asked_for(lopsided):
+    shop, truths = lopsided
+    label(shop, truths)
+    seen = [row | {"id": f"t{n}", "group": f"g{n}"} for n, row in enumerate(rows(4, 3, 5000))]
+    shop.items("tuning.jsonl", seen)
+    shop.set(labels="labels.jsonl", tuning="tuning.jsonl")
+    assert certify(shop).status == "certified"
