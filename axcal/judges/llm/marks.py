@@ -6,11 +6,15 @@ one that is marked has to agree with what is read.
 
 import re
 import unicodedata
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 NUMBER = r"-?\d+(?:\.\d+)?"
-OUT_OF = r" ?\(?(?:[/⁄]|(?:points? |stars? )?(?:out )?of) ?"
+OUT_OF = (
+    r" ?\(?(?:[/⁄]|(?:points? |stars? )?(?:out )?of|sur|von|van|de|su|из|分? ?\(?满分"
+    r"|on a (?:scale (?:of|from) )?\d+ ?(?:to|-)) ?"
+)
 
 _EMPHASIS = re.compile(r"[*`\u200b\u2060\ufeff]|</?(?:b|i|em|strong)>|(?<![^\W_])_+|_(?!\w)")
 _WIDE_STOP = re.compile(r"(?<!\d)[。．，、：；！？،؛।]|[。．，、：；！？،؛।](?!\d)")
@@ -22,18 +26,20 @@ _LABEL = (
 _OWN = r"(?:my|final|revised|corrected|updated)"
 _LEAD = rf"(?:so|thus|therefore|hence|but|actually|the|overall|{_OWN})"
 _OPENS_A_CLAUSE = r"(?:^|(?<=[.!?,;] ))[#\[\- ]{0,8}"
-_CLAUSE = r"(?=(?P<said>(?:[^\n.,;:!?]|(?<=\d)[.,](?=\d)){1,60}))"
+_CLAUSE = r"[\[(\"'“$]{0,2}(?=(?P<said>(?:[^\n.,;:!?]|(?<=\d)[.,](?=\d)){1,60}))"
 _LABELLED = re.compile(
     rf"(?im)(?:{_OPENS_A_CLAUSE}(?:{_LEAD} ){{0,3}}|\b(?:{_OWN} ){{1,2}})"
     rf"(?:{_LABEL}|final(?: \w+)?|overall)"
     rf"(?:(?P<verb> (?:is|would be|should be)) | ?(?:is)?[:=\]→—–\n]| -)\s{{0,4}}{_CLAUSE}"
 )
 _ENCLOSED = re.compile(rf"(?i)(?:\[\[|\\boxed\{{(?:\\text\{{)?|<\w{{0,9}}{_LABEL}>) ?{_CLAUSE}")
+_SUMMING_UP = re.compile(rf"(?i)\b(?:in (?:conclusion|summary)|overall|therefore), {_CLAUSE}")
 _FINAL = re.compile(rf"(?i)[#\- ]*(?:{_LEAD} )*final {_LABEL}(?: is)? ?:\s*")
 _CLOSING_WORD = re.compile(r"(?i)[\n:=→—–(]|[.!?,;] | - |\b(?:so|thus|therefore|hence|say) ")
 _CLOSING_NUMBER = re.compile(r"[\n=→]|(?<!\d):|\b(?:give|rate|score) (?:it|this) (?:an? )?")
 _NEGATED = re.compile(r"(?i)(?:\b(?:not|non|never|partly|partially)|n['’]t)[ \"'“‘_-]{1,3}\Z")
 _AROUND = 24  # Characters beside a verdict that show it to be part of a quote.
+_MOST_MARKS = 100  # From the end of a reply.
 _ENDING = 200  # The characters in which a closing verdict is looked for.
 
 
@@ -83,8 +89,11 @@ def last_mark(
 
 
 def _labelled(text: str, is_verdict: Callable[[str], bool]) -> Iterator[Mark]:
-    for match in (*_LABELLED.finditer(text), *_ENCLOSED.finditer(text)):
-        clause = re.split(r"[\]}<]", match["said"])[0].rstrip("\"'” ")
+    forms = (_LABELLED, _ENCLOSED, _SUMMING_UP)
+    for match in (match for form in forms for match in deque(form.finditer(text), _MOST_MARKS)):
+        clause = re.split(r"[\])}<$]", match["said"])[0].rstrip("\"'” ")
+        if match.re is _SUMMING_UP and not is_verdict(clause):
+            continue
         ends = [space.start() for space in re.finditer(" ", f"{clause} ")]
         if not (said := next(filter(is_verdict, (clause[:end] for end in reversed(ends))), None)):
             continue
@@ -105,7 +114,7 @@ def _closing(text: str, is_verdict: Callable[[str], bool], any_closing: bool) ->
     breaks = (_CLOSING_NUMBER if numeric else _CLOSING_WORD) if any_closing else re.compile("\n")
     candidates = [breaks.split(ending)[-1].strip()]
     before, _, word = ending.rpartition(" ")
-    if any_closing and word[:1].isupper() and not is_negated(f"{before} "):
+    if any_closing and word[1:] and word[0].isupper() and not is_negated(f"{before} "):
         candidates.append(word)
     if said := next(filter(is_verdict, candidates), None):
         yield Mark(said, len(text) - len(said), len(text))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Self
+from unicodedata import normalize
 
 from pydantic import Field, field_validator, model_validator
 
@@ -191,6 +192,8 @@ class VerdictFormat(Settings):
         ends = [lines[-1]]
         if self._reads(judge, first[0]):
             ends += [opening for opening, stop in (first, *others) if stop == first[1]]
+            if first[1] == "," and not judge.scale:  # As in "Yes, but": it may be only prose.
+                ends += [line.rpartition(": ")[2] for line in lines if '"' not in line]
         return [end for end in dict.fromkeys(ends) if self._reads(judge, end)]
 
     def _matches(self, answer: str, shown: str) -> list[re.Match[str]]:
@@ -209,7 +212,10 @@ class VerdictFormat(Settings):
         (start, end), text, said = match.span(group), match.string, match[group]
         before, after = text[max(0, start - _SHORT) : start], text[end : end + _SHORT]
         if _NUMBER.fullmatch(said):
-            opens, goes_on = _NUMBER_OPENS.search(before), _NUMBER_GOES_ON.match(after)
+            opens, goes_on = (
+                _NUMBER_OPENS.search(before),
+                _NUMBER_GOES_ON.match(normalize("NFKC", after)),
+            )
             return [f"{opens[0] if opens else ''}{said}{goes_on[0] if goes_on else ''}"]
         around = marks.without_emphasis(f"{before}{said}{after}")
         longer = [w for w, regex in self._phrases if _plain(said) in w and regex.search(around)]

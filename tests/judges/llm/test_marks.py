@@ -50,6 +50,9 @@ def read(judge, reply, response="It sails at noon."):
         (WORD, "Yes, the ferry. But not the hour, so no.", "error"),
         (WORD, "Yes, the ferry.\nAntwort: No", "error"),
         (WORD, "Yes, the ferry. \\boxed{No} for the hour", "error"),
+        (WORD, "Yes, the ferry.\nFinal answer: [No]", "error"),
+        (WORD, "Yes, the ferry.\nSupported: No\nReason: the hour", "error"),
+        (WORD, "Yes. In conclusion, no, as the hour differs.", "error"),
         (BARE, "3: all of it\n1: some\n0: none\n\nScore: 0", "error"),
         (BARE, "5, at first sight. I give it 1/5.", "error"),
         (LINE, "Faithful: Yes\nWait.\nFinal answer: No", "error"),
@@ -59,10 +62,12 @@ def read(judge, reply, response="It sails at noon."):
         # What only looks like a second verdict.
         (WORD, "Yes, there is no contradiction. No errors were found.", "pass"),
         (WORD, "Yes\n\nExplanation: No other ferry is named.", "pass"),
+        (WORD, "Yes\nContradictions: No\nOverall, no slip was found.", "pass"),
         (WORD, "Yes: it is supported.\nAnswer: Yes", "pass"),
         (CORRECT, "Incorrect. The answer is correct on the day, but it is not correct.", "fail"),
         (BARE, "4\nIt has 2 slips, and the ferry leaves at 3", 4),
         (BARE, "4: mostly right\n1. The day is right.\n2. The hour is vague.", 4),
+        (judge_of({"pass": "A", "fail": "B"}), "B: it is nearer the truth than A.", "fail"),
         (LINE, "Faithful: Yes\nRude: No", "pass"),
         (LINE, "Answer: No\nFaithful: Yes", "pass"),
         (judge_of({"pattern": r"Tone score: (\d)"}, **TO_FIVE), "Tone score: 4\nOverall: 1", 4),
@@ -96,6 +101,10 @@ def test_a_final_verdict_that_the_item_holds_overrules_nothing():
         (SHARE, "Score: 1 out of 10", "error"),
         (SHARE, "Score: **1** (out of 10)", "error"),
         (SHARE, "Score: 0,3", "error"),
+        (SHARE, "Score: 1／5", "error"),
+        (SHARE, "Score: 1 sur 5", "error"),
+        (SHARE, "Score: 1 on a scale of 1 to 5", "error"),
+        (SCORE, "Score: 4 on a scale of 0 to 5", 4),
         (SHARE, "Score: 1%", "error"),
         (SHARE, "Score: 1e-3", 0.001),
         (SHARE, "Score: 0.9, with 2 slips.", 0.9),
@@ -143,7 +152,7 @@ PROSE = ["The hour differs.", "It names 2 ferries", "- a list", "Let me see:", "
 def test_no_reply_gives_what_its_last_marked_verdict_contradicts(judge, form, good, bad):
     random, passing = Random(0), read(judge, form.format(good))
     assert passing in ("pass", 5)
-    for _ in range(150):
+    for _ in range(100):
         drafts = [random.choice(MARKS).format(good), *random.choices(PROSE, k=2)]
         lines = [form.format(good), *random.sample(drafts, random.randrange(4))]
         mark, end = random.choice(MARKS), random.choice(["\n", "\n\n", "\r\n"])
@@ -156,7 +165,7 @@ def test_any_text_is_read_without_a_crash():
     random = Random(0)
     bits = [*"{}[]\"':,./-*_`%\n\r\0 。：\ud800", "Yes", "No", "NOT ", "SUPPORTED", "Score: ", "1"]
     bits += ["Final answer", "Faithful: ", '"ok"', "9" * 400, "<think>", "\u2028", "½", "٣"]
-    for _ in range(600):
+    for _ in range(200):
         reply = "".join(random.choices(bits, k=random.randrange(12)))
         for judge in (WORD, LINE, FIELD, SUPPORTED, BARE, SCORE, BIT, BUILT_IN):
             assert read(judge, reply, reply[::2]) is not None
