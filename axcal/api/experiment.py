@@ -10,7 +10,7 @@ from axcal.experiments.design import read_design, schedule
 from axcal.experiments.runs import ENDINGS
 from axcal.formats.items import write_items
 from axcal.formats.outputs import check_output
-from axcal.project.loading import ConfigSource, load_project
+from axcal.project.loading import ConfigSource, Project, load_project
 from axcal.report.results.compare import ExperimentResult
 from axcal.report.view import nearby
 from axcal.running.runner import run_sync
@@ -61,7 +61,11 @@ def experiment(
         contamination=agents.contamination(recorded),
         notes=agents.notes,
         _runs=recorded,
-        _next=project.command("compare", *words)
-        if project
-        else f"axcal compare {shlex.join(words)}",
+        _next=_comparing(project, words),
     )
+
+
+def _comparing(project: Project | None, words: list[str]) -> str:
+    if not project:
+        return f"axcal compare {shlex.join(words)}"
+    return ("" if project.judges else "add a judge, then run ") + project.command("compare", *words)

@@ -1,5 +1,6 @@
 """One judge's part of an evaluation: first the open items, and then, if it may, the sealed ones."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -15,7 +16,7 @@ from axcal.certification.slicing import Slicer
 from axcal.certification.uses import ItemList, Use
 from axcal.core.notes import Note
 from axcal.core.policy import ATTEMPT_SHARES, LEVELS, Level, attempt_share
-from axcal.decision.advice import Advisor
+from axcal.decision.advice import FEWEST_TO_TUNE, Advisor
 from axcal.decision.allowance import allowances, too_few_labels
 from axcal.decision.decide import Decision, Terms, decide, rejected_on_open_items
 from axcal.decision.gaps import Gap
@@ -236,11 +237,27 @@ class Examination:
             advisor=Advisor(
                 command=project.command,
                 judge=self.name,
-                tunable=judge.tunable and not judge.tuned,
+                tunable=judge.tunable and not judge.tuned and self._enough_to_tune(id),
                 candidates=len(project.candidates(id)),
                 sealed=1 - self.account.open_share,
+                all_labelled=self._all_labelled(id),
             ),
         )
+
+    def _enough_to_tune(self, id: str) -> bool:
+        """`tune` needs a few open groups with each of two labels. Planted defects count as one."""
+        sample, groups = self.account.split.tuning, defaultdict(set)
+        for item in (*sample.real, *sample.variants):
+            if id in item.labels:
+                groups[item.labels[id]].add(item.group)
+        if sample.good and self.project.rubric[id].dimension and self.project.config.degradations:
+            groups["fail"] |= {item.group for item in sample.good}
+        return sum(len(own) >= FEWEST_TO_TUNE for own in groups.values()) > 1
+
+    def _all_labelled(self, id: str) -> str | None:
+        data, file = self.account.data, self.project.config.labelled
+        rest = [item for item in data.certification.labelled if id not in item.labels]
+        return None if data.unlabelled or rest else file
 
     def lines(self, assessment: Assessment, at: datetime, unsealed: bool) -> list[Use | ItemList]:
         """What the ledger needs to know of the run."""

@@ -25,6 +25,9 @@ _TUNING_COST, _NEW_JUDGE_COST = 400, 1500
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 30, 1000
 
+FEWEST_TO_TUNE = 3
+"""Open groups that `tune` needs of each class."""
+
 
 def _as_typed(*arguments: object) -> str:
     return shlex.join(map(str, ["axcal", *arguments]))
@@ -36,6 +39,7 @@ class Advisor:
 
     `tunable` says that `axcal tune` would run for this judge, and has not been applied yet.
     `candidates` compete for the criterion, and `sealed` is the share of new labels that are sealed.
+    `all_labelled` names the file of responses if it has none left to label.
     """
 
     command: Callable[..., str] = _as_typed
@@ -43,6 +47,7 @@ class Advisor:
     tunable: bool = False
     candidates: int = 1
     sealed: float = 1
+    all_labelled: str | None = None
 
     @property
     def named(self) -> tuple[str, ...]:
@@ -54,6 +59,17 @@ class Step(NamedTuple):
 
     advice: Note
     command: tuple[str, ...]
+
+
+def worded(step: Step, advisor: Advisor) -> Note:
+    """The advice and its command. Labelling more may have to wait for more responses."""
+    command = advisor.command(*step.command)
+    wants_new = step.command[0] == "label" and not {"ties", "all"} & set(step.command)
+    if wants_new and advisor.all_labelled:
+        return Note(
+            "add_before_labelling", advice=step.advice, file=advisor.all_labelled, command=command
+        )
+    return Note("next_step", advice=step.advice, command=command)
 
 
 def after_rejection(checks: Sequence[Check], advisor: Advisor) -> list[Step]:

@@ -124,10 +124,7 @@ class Decision:
     @property
     def next_steps(self) -> list[Note]:
         """What to do, best first. Each ends in one command."""
-        return [
-            Note("next_step", advice=step.advice, command=self.advisor.command(*step.command))
-            for step in self._steps
-        ]
+        return [advice.worded(step, self.advisor) for step in self._steps]
 
     @property
     def command(self) -> str | None:

@@ -39,7 +39,8 @@ class LabelResult(Result):
     def _view(self) -> list[Block]:
         if self.output.suffix.lower() == ".json":
             layout = nearby(self.output.with_suffix(".xml"))
-            step = f"load it into Label Studio, laid out by {layout}; `axcal import` the export"
+            step = f"load it into Label Studio, laid out by {layout}"
+            step += "; export the labels, then run `axcal import FILE`"
         elif is_page(self.output):
             step = "open it in a browser or send it to a colleague, who downloads the labels"
         else:
