@@ -8,7 +8,7 @@ from axcal.core.labels import not_undone
 from axcal.decision.levels import Status
 from axcal.experiments.spot_check import SpotCheck, SpotCheckSource, releases_in
 from axcal.grading.gate import Marks
-from axcal.labelling.picking import pick_batch, resumed
+from axcal.labelling.picking import pick_batch
 from axcal.labelling.pool import Batch, Pick, read_pool
 from axcal.labelling.reviewing import Looks, Review
 from axcal.project.loading import ConfigSource, load_project
@@ -74,7 +74,7 @@ def review(
     pool, watched = read_pool(run.project, criteria), run.as_evidence(pick)
     project, ids = run.project, [criterion.id for criterion in pool.criteria]
     runner = project.runner(max_calls, max_cost)
-    batch = resumed(pick_batch(pool, pick, size, judge, runner, every=watched), pool)
+    batch = pick_batch(pool, pick, size, judge, runner, every=watched, resume=True)
 
     def certified(max_calls: int | None, max_cost: float | None) -> dict[str, Status]:
         result = certify(config, quiet=True, max_calls=max_calls, max_cost=max_cost)

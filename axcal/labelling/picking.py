@@ -45,8 +45,12 @@ def pick_batch(
     runner: Runner,
     *,
     every: bool = False,
+    resume: bool = False,
 ) -> Batch:
-    """`axcal.label` says what each pick is. With no `size`, a sample is enough, or `every` item."""
+    """`axcal.label` says what each pick is. With no `size`, a sample is enough, or `every` item.
+
+    To `resume`, a sample has in front the tasks that were labelled in a page before.
+    """
     if pick not in get_args(Pick):
         raise InputError(unknown("pick", pick, get_args(Pick)))
     if size is not None and size < 1:
@@ -68,9 +72,10 @@ def pick_batch(
         size = size or (None if "variants" in project.sources else _DEFAULT_SIZE)
     else:
         tasks = _labelled_again(pool, pick)
-    if not tasks:
+    done = _labelled_in_a_page(pool) if resume and pick in SAMPLES else []
+    if not tasks and not done:
         raise InputError(f"no item is left to pick: {_NONE_LEFT.get(pick, _NO_NEW_EVIDENCE)}")
-    return batch_of(project, pick, _first_items(tasks, size), notes)
+    return batch_of(project, pick, [*done, *_first_items(tasks, size)], notes)
 
 
 def batch_of(project: Project, pick: Pick, tasks: list[Task], notes: list[Note]) -> Batch:
@@ -86,17 +91,13 @@ def _lacks_conditions(criterion: Criterion) -> bool:
     return is_plain and not (criterion.passes and criterion.fails)
 
 
+def _labelled_in_a_page(pool: Pool) -> list[Task]:
+    return [t for t in pool.tasks if pool.labelled(t) and any(x.at for x in t.given)]
+
+
 def _first_items(tasks: list[Task], size: int | None) -> list[Task]:
     kept = set(list(dict.fromkeys(task.item.id for task in tasks))[:size])
     return [task for task in tasks if task.item.id in kept]
-
-
-def resumed(batch: Batch, pool: Pool) -> Batch:
-    """A sample with the tasks in front that were labelled in a page before."""
-    if batch.pick not in SAMPLES:
-        return batch
-    done = [t for t in pool.tasks if pool.labelled(t) and any(x.at for x in t.given)]
-    return replace(batch, tasks=[*done, *batch.tasks])
 
 
 def mark_hand_picked(batch: Batch, picked: Pool, project: Project) -> Batch:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from support.browser import tab  # noqa: F401
-from support.labelling import HOSTILE, Rater, lines, review, unlabelled
+from support.labelling import HOSTILE, Rater, lines, review, truth, unlabelled
 from support.projects import RUBRIC, Shop, check
 
 import axcal
@@ -346,3 +346,19 @@ def test_a_phone_held_sideways_gives_the_item_most_of_the_screen(rater, shop):
     box = rater.tab.find("#reading").rect
     assert box["width"] * box["height"] > 0.55 * 667 * 375
     assert rater.tab.faults() == []
+
+
+def test_a_finished_review_opens_on_the_list_and_a_note_keeps_the_certificate(rater, tmp_path):
+    shop = Shop(tmp_path, unlabelled(30, 30), repeats=1, labels="labels.jsonl")
+    at = {"criterion": "grounded", "rater": "a", "labelled_at": "2020-01-01T00:00:00Z"}
+    given = [at | {"id": item["id"], "label": truth(item)} for item in unlabelled(30, 30)]
+    shop.items("labels.jsonl", given)
+    assert axcal.certify(shop, quiet=True).status == "certified"
+    with review(shop) as server:
+        rater.start(server.address, "a")
+        assert len(rater.tab.texts("#tasks button")) == 60
+        rater.tab.click("#tasks button:nth-child(2)")
+        rater.tab.type("n", "A close call", ENTER)
+        rater.wait()
+    assert lines(tmp_path / "labels.jsonl")[-1]["note"] == "A close call"
+    assert axcal.verify(shop).exit_code == 0

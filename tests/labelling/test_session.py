@@ -6,7 +6,7 @@ from support.projects import Shop
 
 import axcal
 from axcal.labelling.label_file import append
-from axcal.labelling.picking import pick_batch, resumed
+from axcal.labelling.picking import pick_batch
 from axcal.labelling.pool import last_certified, read_pool
 from axcal.labelling.server import Session
 from axcal.project.data import load_data
@@ -21,7 +21,7 @@ def shop(tmp_path):
 def session(shop, pick="random"):
     project = load_project(shop)
     pool = read_pool(project)
-    batch = resumed(pick_batch(pool, pick, None, None, project.runner()), pool)
+    batch = pick_batch(pool, pick, None, None, project.runner(), resume=True)
     file = shop.folder / "labels.jsonl"
     return Session(batch, lambda label: append(file, label), lambda: last_certified(project))
 

@@ -102,8 +102,8 @@ class Review:
 
 
 @contextmanager
-def review(shop, *options):
-    command = [sys.executable, "-m", "axcal", "review", str(shop), "--json", *options]
+def review(*arguments):
+    command = [sys.executable, "-m", "axcal", "review", *map(str, arguments), "--json"]
     with subprocess.Popen(command, stdout=-1, stderr=-1, text=True) as process:
         try:
             said = []

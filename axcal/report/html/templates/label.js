@@ -5,6 +5,7 @@ const store = data.live ? onServer(new URLSearchParams(location.search).get("tok
 const model = new Labelling(data, {
   store, local, session: jsonStore(() => sessionStorage), now: () => performance.now(), changed: drawSoon,
 });
+const isSpotCheck = Boolean(data.tasks[0].row.draw);
 const downloadKey = () => `axcal-2:downloaded:${folded(model.rater)}`;
 const counted = (count, word) => `${count.toLocaleString("en")} ${word}${count === 1 ? "" : "s"}`;
 const questionOf = (task) => data.questions[data.tasks[task].question];
@@ -114,7 +115,8 @@ function drawNote() {
 
 function timeLeft(ms) {
   const minutes = Math.round(ms / 60_000);
-  return minutes < 1 ? "under a minute" : minutes < 90 ? `about ${minutes} min` : `about ${Math.round(minutes / 60)} h`;
+  const about = isSpotCheck && data.live ? "at most" : "about"; // The gate may be decided sooner.
+  return minutes < 1 ? "under a minute" : `${about} ${minutes < 90 ? `${minutes} min` : `${Math.round(minutes / 60)} h`}`;
 }
 
 /** The one thing that most needs saying, and its tone. */
@@ -124,6 +126,7 @@ function noticeOf({ labelled, left, held }, aboutLast) {
     [model.failure || model.outage, "bad"],
     [!data.live && local.unsaved.size && "This browser keeps no progress: download your labels before you leave.", "warn"],
     [aboutLast, "warn"],
+    [isSpotCheck && model.passedOver !== null && `Item ${model.passedOver + 1} has no label, and counts against the release until it has.`, "warn"],
     [!left && done, "good"],
     [left === held && `Nothing is left for you. Another rater still has ${counted(held, "item")} open.`, "quiet"],
     [model.held.has(model.item) && model.hasOpen(model.item) && "Another rater has this item open too.", "quiet"],

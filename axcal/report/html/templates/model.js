@@ -99,6 +99,12 @@ class Labelling {
     return { labelled: finished.length, left, held, time: pace && pace * left };
   }
 
+  /** The first item that was left open for a later one, if any. */
+  get passedOver() {
+    const first = this.#nextOpen(0);
+    return first !== null && first < this.item ? first : null;
+  }
+
   /** After a reload, go on as before. False in a new tab, which must ask who is there. */
   async restore() {
     const before = this.session.get(this.#sessionKey);
