@@ -1,6 +1,6 @@
 """What a rater can answer to a task, and the label that an answer becomes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import digits
 
 from axcal.core.items import Item
@@ -30,6 +30,15 @@ def as_shown(item: Item) -> Item:
     return item.swapped() if is_swapped(item) else item
 
 
+def as_asked(task: Task) -> Criterion:
+    """An entry that names a fault says so, since there "pass" answers its words with a no."""
+    question = task.criterion
+    faults = (f"{task.criterion_id}/{e.id}" for e in task.item.checklist if e.points < 0)
+    return (
+        replace(question, text=f"Must not: {question.text}") if question.id in faults else question
+    )
+
+
 def choices(criterion: Criterion, *, swapped: bool = False) -> list[Choice]:
     """In the order shown. A pair's buttons name its responses as they stand on the page."""
     said, scale = criterion.wording(), criterion.scale
@@ -47,8 +56,9 @@ def choices(criterion: Criterion, *, swapped: bool = False) -> list[Choice]:
             Choice("tie", "Tie", ("t", "3")),
         ]
     else:
+        ends = {scale.labels[0]: "The worst", scale.labels[-1]: "The best"} if scale.ordered else {}
         own = [
-            Choice(label, label, tuple(_key(scale.labels, label)), meaning)
+            Choice(label, label, tuple(_key(scale.labels, label)), meaning or ends.get(label, ""))
             for label, meaning in scale.described().items()
         ]
     return [*own, Choice("skip", "Skip", ("s",), said["skipped"], "quiet")]

@@ -35,6 +35,7 @@ def test_what_a_rater_chooses_is_the_label_and_the_report_lists_it(tab, tmp_path
     shop, rater = kinds.shop(tmp_path, kind, items=items), Rater(tab)
     rater.start(axcal.label(config=shop, output=tmp_path / "page.html").output, "a")
     assert tab.faults() == []
+    assert ("Must not: swears" in tab.texts("h2")) == (kind == "checklist")
     for _ in items:
         rater.label(keys_for(kind, [text.strip() for text in tab.texts(".judged .text")]))
     shop.set(labels=tab.download("#download", tmp_path / "labels.jsonl").name)

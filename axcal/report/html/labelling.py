@@ -18,7 +18,7 @@ from axcal.formats.files import write_text
 from axcal.formats.label_rows import label_row, other_order
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import write_table
-from axcal.labelling.answers import as_shown, blank_label, choices, is_swapped
+from axcal.labelling.answers import as_asked, as_shown, blank_label, choices, is_swapped
 from axcal.labelling.pool import Batch, Task
 from axcal.report.html.markdown import markdown_of
 from axcal.report.html.page import fields_of_item
@@ -81,7 +81,7 @@ def labelling_page(batch: Batch, *, live: bool = False, folder: Path = Path()) -
         {
             "item": places[task.item.id],
             "question": questions.setdefault(
-                (task.criterion, is_swapped(task.item)), len(questions)
+                (as_asked(task), is_swapped(task.item)), len(questions)
             ),
             **_task_data(batch, task, ids[task.item.id]),
         }
@@ -162,7 +162,7 @@ def _write_sheet(path: Path, batch: Batch) -> None:
 
 def _row(task: Task, id: str, now: str) -> dict[str, str]:
     """A pair's `item_hash` is in the order shown, by which its label is turned back when read."""
-    item, criterion = as_shown(task.item), task.criterion
+    item, criterion = as_shown(task.item), as_asked(task)
     told = [f"{choice.word}: {choice.when}" for choice in choices(criterion) if choice.when]
     if criterion.scale != PASS_FAIL:
         told.insert(0, f"Answer with one of: {', '.join(criterion.scale.labels)}")

@@ -143,7 +143,7 @@ function draw() {
     drawItem();
     $("questions").replaceChildren(...model.tasks.map(drawQuestion));
     $("place").textContent = `${model.item + 1} of ${data.items.length}`;
-    $("reading").scrollTop = $("asking").scrollTop = 0;
+    $("reading").scrollTop = $("questions").scrollTop = 0;
     focusItem();
   }
   drawAnswers();
