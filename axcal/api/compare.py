@@ -100,6 +100,7 @@ def compare(
         contamination=comparer.contamination,
         notes=comparer.notes,
         judges=grader.estimate(comparer.items, runner) if dry_run else runner.spent,
+        _changes=comparer.changes,
     )
     if report and not dry_run:
         write_page(result._page(), Path(report))

@@ -1,7 +1,7 @@
 """Grading the runs of two conditions, each by a call of its own."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -14,6 +14,7 @@ from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.notes import Note
 from axcal.core.verdicts import Verdict
+from axcal.experiments.changes import ChangedRun, changed_runs
 from axcal.experiments.comparison import (
     DecisionRule,
     Pair,
@@ -150,6 +151,9 @@ class RunComparer:
             demand = Demand(figure=figure, mark=mark, step=step, judge_only=judge_only)
             gates[id] = self._gate(id, demand)
         return gates
+
+    def changes(self) -> Iterator[ChangedRun]:
+        return changed_runs(self.paired, self._verdicts)
 
     def evidence(self, id: str) -> Evidence:
         totals, false_fails = self._totals[id], self.grader.false_fails(id)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
+from axcal.core.items import Item
 from axcal.core.results import OPTIONAL
 from axcal.core.verdicts import Outcome, Verdict
 from axcal.grading.evidence import Evidence
@@ -104,16 +105,24 @@ class Slice:
 
 @dataclass(frozen=True)
 class VerdictRow:
-    """`stamps` name the certificate. `texts` are the item's fields, for a poor verdict."""
+    """`stamps` name the certificate. The `item` is kept for a poor verdict.
+
+    `slices` has the item's value in each column that was sliced by, and `cells` its other columns.
+    """
 
     id: str
     group: str
     criterion: str
     verdict: Verdict
     stamps: dict[str, str]
-    texts: dict[str, str]
+    item: Item | None = None
+    slices: dict[str, str] = field(default_factory=dict)
+    cells: dict[str, str] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, object]:
         grounds = self.verdict.to_dict()
         row = {"id": self.id, "group": self.group, "criterion": self.criterion}
-        return {**row, "verdict": grounds.pop("outcome"), **grounds, **self.stamps}
+        found = {**row, "verdict": grounds.pop("outcome"), **grounds, **self.stamps}
+        if slices := {f"by {n}" if n in found else n: value for n, value in self.slices.items()}:
+            found |= slices | {"by": ", ".join(slices)}
+        return found

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -20,7 +21,7 @@ from axcal.core.rubric import Criterion, criterion_of
 from axcal.core.text import listing, shorten
 from axcal.core.verdicts import Verdict
 from axcal.formats.layouts import names_field
-from axcal.formats.tables.cells import cell_text, name_key
+from axcal.formats.tables.cells import cell_text, name_key, short_cells
 from axcal.formats.tables.reading import read_table
 from axcal.grading.draw import Draw, Indices
 from axcal.grading.evidence import Evidence
@@ -32,7 +33,6 @@ from axcal.grading.results import Correction, CriterionGrades, GateResult, Slice
 from axcal.grading.scores import converted, one_class
 from axcal.grading.totals import Totals
 from axcal.judges.masking import masked
-from axcal.judges.outcomes import shown_text
 from axcal.running.runner import Runner
 from axcal.stats.rate import Rate
 
@@ -110,10 +110,14 @@ class TableGrader:
         async for item, verdicts in grader.grade(items, self.count, runner):
             for totals in self._totals.values():
                 totals.add(item, verdicts)
+            slices = {column: value_in(column, item, self._headers) for column in self._slices}
+            cells = short_cells(item.metadata)
             for question, verdict in verdicts.items():
                 id = criterion_of(question)
-                texts = shown_text(item) if _is_poor(verdict, self._totals[id].criterion) else {}
-                row = VerdictRow(item.id, item.group, question, verdict, stamps[id], texts)
+                poor = item.blind() if _is_poor(verdict, self._totals[id].criterion) else None
+                row = VerdictRow(
+                    item.id, item.group, question, verdict, stamps[id], poor, slices, cells
+                )
                 pickle.dump(row, self._spool)
                 self._written += 1
 
@@ -225,11 +229,13 @@ def check_verdict_file(path: Path) -> None:
     if not path.is_file() or not path.stat().st_size:
         return
     try:
-        columns = read_table(path).columns
+        table = read_table(path)
+        sliced = [f"by, {cell_text(row.get('by'))}" for _, row in islice(table, 1)]
     except InputError:
         raise InputError(f"{path}: this file exists and may hold labels; name another") from None
-    written = {*VerdictRow("", "", "", Verdict("pass"), {}, {}).to_dict(), *_STAMPS}
-    if added := [column for column in columns if column not in written]:
+    written = {*VerdictRow("", "", "", Verdict("pass"), {}).to_dict(), *_STAMPS}
+    written.update(name for names in sliced for name in names.split(", "))
+    if added := [column for column in table.columns if column not in written]:
         raise InputError(
             f"{path}: this file has columns that may hold labels ({listing(added)}); name another"
         )

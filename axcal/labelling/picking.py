@@ -55,11 +55,11 @@ def pick_batch(
         raise InputError(unknown("pick", pick, get_args(Pick)))
     if size is not None and size < 1:
         raise InputError(f"size is {size}; expected 1 or more")
-    project, notes = pool.project, list(pool.notes)
+    project, notes, done = pool.project, list(pool.notes), []
     if pick in SAMPLES:
+        done = _labelled_in_a_page(pool) if resume else []
         tasks = _can_count(pool, tuning=pick == "random")
-        if tasks and not size and not every:
-            size = (_planned_size(pool) if pick == "random" else 0) or _next_size(pool, runner)
+        size = size or (_sample_size(pool, pick, runner) if tasks and not every else None)
         if size and 0 < (left := len({task.item.id for task in tasks})) < size:
             notes.append(Note("too_few_left", size=size, left=left))
     elif pick == "judged":
@@ -72,10 +72,9 @@ def pick_batch(
         size = size or (None if "variants" in project.sources else _DEFAULT_SIZE)
     else:
         tasks = _labelled_again(pool, pick)
-    done = _labelled_in_a_page(pool) if resume and pick in SAMPLES else []
-    if not tasks and not done:
+    if not (tasks := [*done, *_first_items(tasks, size)]):
         raise InputError(f"no item is left to pick: {_NONE_LEFT.get(pick, _NO_NEW_EVIDENCE)}")
-    return batch_of(project, pick, [*done, *_first_items(tasks, size)], notes)
+    return batch_of(project, pick, tasks, notes)
 
 
 def batch_of(project: Project, pick: Pick, tasks: list[Task], notes: list[Note]) -> Batch:
@@ -169,6 +168,10 @@ def _can_count(pool: Pool, *, tuning: bool) -> list[Task]:
             first.update(own[: shortfall.more])
     tasks = [task for task in tasks if task.item.group not in closed[task.criterion_id]]
     return sorted(tasks, key=lambda task: task.item.id not in first)
+
+
+def _sample_size(pool: Pool, pick: Pick, runner: Runner) -> int:
+    return (_planned_size(pool) if pick == "random" else 0) or _next_size(pool, runner)
 
 
 def _planned_size(pool: Pool) -> int:

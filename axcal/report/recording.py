@@ -24,6 +24,7 @@ from axcal.core.labels import Label, by_item
 from axcal.core.notes import Note
 from axcal.decision.measures import rows_behind
 from axcal.degradation.recipes import load_recipes
+from axcal.formats.tables.cells import short_cells
 from axcal.judges.combined.tuned import TunableJudge, TunedJudge
 from axcal.judges.outcomes import shown_text
 from axcal.judges.tuned_file import TunedFile
@@ -34,7 +35,7 @@ from axcal.measuring.slices import measured_rows
 from axcal.project.loading import Project
 from axcal.report.html.certification import certification_page
 from axcal.report.html.diffs import Diff, word_diff
-from axcal.report.html.page import MOST_ENTRIES, columns_of, fields_of_item, has_room, write_page
+from axcal.report.html.page import MOST_ENTRIES, fields_of_item, has_room, write_page
 from axcal.report.record import (
     Judged,
     Record,
@@ -229,7 +230,7 @@ def _rows(assessment: Assessment, shown: list[JudgedItem]) -> Iterator[tuple[Jud
             wrong=row.wrong and not steady,
             flipped=row.flipped,
             checks=checks[key],
-            columns=columns_of(row.item.metadata),
+            columns=short_cells(row.item.metadata),
         )
         yield judged, row
 

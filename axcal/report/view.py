@@ -13,9 +13,10 @@ from axcal.stats.rate import Rate
 Tone: TypeAlias = Literal["plain", "good", "bad", "warn", "quiet"]
 
 TONES: dict[str, Tone] = {
-    **dict.fromkeys(("certified", "pass"), "good"),
+    **dict.fromkeys(("certified", "pass", "helps"), "good"),
     **dict.fromkeys(("provisional", "inconclusive", "undecided"), "warn"),
-    **dict.fromkeys(("rejected", "fail"), "bad"),
+    **dict.fromkeys(("rejected", "fail", "hurts"), "bad"),
+    "no difference": "plain",
 }
 PROVISIONAL = (
     "Provisional: blind spots were looked for, but accuracy on real responses is unknown. "

@@ -8,8 +8,10 @@ import time_machine
 from support.browser import tab  # noqa: F401
 from support.labelling import HOSTILE, lines
 from support.projects import RIGHT, RUBRIC, Shop, rows
+from support.spot_checks import release
 
 import axcal
+from axcal.formats.tables.reading import read_table
 
 # ruff: noqa: F811
 pytestmark = pytest.mark.slow
@@ -45,10 +47,10 @@ def follow(tab, selector):
     tab.until(lambda: tab.text("#chosen") != before)
 
 
-def choose(tab, name, value):
+def choose(tab, name, value, by="name"):
     from selenium.webdriver.support.select import Select
 
-    Select(tab.find(f"[name={name}]")).select_by_value(value)
+    Select(tab.find(f"[{by}={name}]")).select_by_value(value)
 
 
 @pytest.fixture(scope="module")
@@ -310,4 +312,47 @@ def test_a_pattern_leads_the_report_and_it_and_each_slice_lead_to_the_open_mista
     assert sum(int(text.split()[0]) for text in slices) == 2 * pattern.count
     follow(tab, "a[href*='slice=size']")
     assert listed(tab) == int(slices[1].split()[0])
+    assert tab.faults() == []
+
+
+@pytest.fixture(scope="module")
+def certified(tmp_path_factory):
+    shop = Shop(tmp_path_factory.mktemp("certified"), repeats=1)
+    axcal.certify(shop, quiet=True)
+    return shop
+
+
+def test_grade_has_every_slice_and_each_leads_to_its_items(tab, certified, tmp_path):
+    items = [
+        row | {"model": f"m{n % 20}", "team": "ab"[n % 2]} for n, row in enumerate(release(20, 40))
+    ]
+    page, out = tmp_path / "grade.html", tmp_path / "out.csv"
+    axcal.grade(items, certified, by=["model"], report=page, output=out)
+    assert [row["model"] for _, row in read_table(out)] == [item["model"] for item in items]
+    axcal.grade(items, certified, output=out)
+    tab.open(page)
+    assert len(tab.texts("a[href*='column.model']")) == 20
+    follow(tab, "a[href*='model=m7&']")
+    assert (listed(tab), "model: m7" in tab.text(".entry")) == (2, True)
+    had = lines(tab.download("#save", tmp_path / "items.jsonl"))
+    assert [x["metadata"]["model"] for x in had] == ["m7", "m7"]
+    tab.click("#clear")
+    choose(tab, "column", "column.team", by="id")
+    choose(tab, '"column.team"', "a")
+    assert listed(tab) == 20
+    assert tab.faults() == []
+
+
+def test_compare_opens_with_the_gate_and_sets_old_beside_new(tab, certified, tmp_path):
+    query = f"{HOSTILE} {'Where is my order? ' * 20}The end."
+    old, new = (release(60 - bad, bad, query=query) for bad in (0, 30))
+    axcal.compare(old, certified, new=new, no_worse=True, report=tmp_path / "compare.html")
+    tab.open(tmp_path / "compare.html")
+    assert (tab.text("header.bad h1").endswith("Release gate: fail"), listed(tab)) == (True, 30)
+    before, after = tab.texts(".entry:first-child .pair .text")
+    assert after == f"{before} That is wrong."
+    assert tab.texts(".entry:first-child :is(ins, del)") == ["That is wrong."]
+    assert query in tab.text(".entry:first-child")
+    follow(tab, "a[href*='change=same']")
+    assert (listed(tab), tab.texts("ins")) == (30, [])
     assert tab.faults() == []

@@ -117,3 +117,9 @@ def guard_formula(text: str) -> str:
 def unguard_formula(text: str) -> str:
     """Undo `guard_formula`."""
     return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
+
+
+def short_cells(row: Mapping[str, object]) -> dict[str, str]:
+    """The cells that items can be filtered by: single values of up to 200 characters."""
+    texts = {n: cell_text(cell) for n, cell in row.items() if not isinstance(cell, dict | list)}
+    return {name: text for name, text in texts.items() if 0 < len(text) <= 200}

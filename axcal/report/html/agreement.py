@@ -3,6 +3,7 @@
 from axcal.agreement.results import Agreement, Disagreement, SliceMeasures
 from axcal.core.text import plural, shorten
 from axcal.formats.layouts import names_field
+from axcal.formats.tables.cells import short_cells
 from axcal.report.html.charts import Filters, Intervals, Link, Matrix, rate_interval
 from axcal.report.html.page import (
     MOST_ENTRIES,
@@ -11,7 +12,6 @@ from axcal.report.html.page import (
     Listing,
     Page,
     Section,
-    columns_of,
     sections_of,
 )
 from axcal.report.terminal.agreement import (
@@ -148,4 +148,4 @@ def _fields(cells: dict[str, str]) -> tuple[dict[str, object], dict[str, str]]:
         if header := next((name for name in rest if names_field(name, field)), None):
             item[field] = rest.pop(header)
     prose = sorted((n for n in rest if len(rest[n]) > _LONGEST_VALUE), key=lambda n: -len(rest[n]))
-    return item | {"extra": {name: rest.pop(name) for name in prose}}, columns_of(rest)
+    return item | {"extra": {name: rest.pop(name) for name in prose}}, short_cells(rest)

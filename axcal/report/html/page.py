@@ -14,13 +14,11 @@ from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.formats.files import write_text
 from axcal.formats.outputs import check_output
-from axcal.formats.tables.cells import cell_text
 from axcal.report.html.charts import Chart, Filters
 from axcal.report.html.diffs import Diff
 from axcal.report.html.rendering import render_page
 from axcal.report.view import Block, Heading, Text, Tone
 
-_LONGEST_CELL = 200
 MOST_ENTRIES = 100_000
 TEXT_FOR_MISTAKES = 30_000_000
 TEXT_FOR_THE_REST = 5_000_000
@@ -94,12 +92,6 @@ class Listing:
 def fields_of_item(item: Item) -> dict[str, object]:
     """What a page shows of an item: what a judge sees, with the images themselves."""
     return item.content() | ({"images": urls} if (urls := item.image_urls()) else {})
-
-
-def columns_of(cells: Mapping[str, object]) -> dict[str, str]:
-    """Those of an item's other columns that are short enough to filter by."""
-    texts = {n: cell_text(cell) for n, cell in cells.items() if not isinstance(cell, dict | list)}
-    return {name: text for name, text in texts.items() if 0 < len(text) <= _LONGEST_CELL}
 
 
 def has_room(used: int, wrong: bool) -> bool:

@@ -1,21 +1,32 @@
 """What `experiment` and `compare` return."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from axcal.core.notes import Note
 from axcal.core.results import OPTIONAL
 from axcal.core.rubric import RubricInfo
 from axcal.core.text import in_turn, listing, plural, shorten
+from axcal.experiments.changes import ChangedRun
 from axcal.experiments.contamination import Contamination
 from axcal.experiments.results import ConditionRates, CriterionComparison
 from axcal.experiments.runs import RecordedRun
 from axcal.grading.results import exit_code_of
-from axcal.report.html.page import Page, plain_page
+from axcal.report.html.charts import Link
+from axcal.report.html.comparison import changes_listing
+from axcal.report.html.page import FindingCard, Page, Section, plain_page, sections_of
 from axcal.report.result import Result
-from axcal.report.results.grade import dry_run_view, gate_case, gate_view, warning_cases
+from axcal.report.results.grade import (
+    dry_run_view,
+    gate_case,
+    gate_result,
+    gate_view,
+    warning_cases,
+)
 from axcal.report.view import (
     PROVISIONAL,
+    TONES,
     Block,
     GateCase,
     Heading,
@@ -35,9 +46,11 @@ _DECISIONS: dict[str, tuple[str, Tone]] = {
     "no_difference": ("no difference", "plain"),
     "cannot_tell": ("cannot tell", "warn"),
 }
+_WORST_FIRST = ("hurts", "cannot_tell", "helps", "no_difference")
+_WAYS = ("worse", "better", "same")
 _MOST_SCENARIOS = 6
 _MOST_FINDINGS = 5
-_MOST_WORSE, _MOST_WORSE_ON_A_PAGE = 10, 1000
+_MOST_WORSE = 10
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -108,6 +121,7 @@ class CompareResult(Result):
     notes: list[Note]
     judges: dict[str, Spend]
     report: str | None = field(default=None, metadata=OPTIONAL)
+    _changes: Callable[[], Iterable[ChangedRun]]
 
     @property
     def exit_code(self) -> int:
@@ -138,61 +152,130 @@ class CompareResult(Result):
         return [*_comparison_blocks(self), *report]
 
     def _page(self) -> Page:
-        return plain_page(_comparison_blocks(self, whole=True))
+        return _comparison_page(self) if self.criteria else plain_page(self._view())
 
 
-def _comparison_blocks(found: CompareResult, *, whole: bool = False) -> list[Block]:
-    """`whole` lists every scenario, as a page can and a screen cannot."""
-    names, criteria = (found.baseline, found.condition), found.criteria
-    remarks = [
-        *_contamination_blocks(found.contamination),
-        *(Text(note, "warn") for note in found.notes),
-    ]
+def _comparison_blocks(found: CompareResult) -> list[Block]:
+    criteria, remarks = found.criteria, _remarks(found)
     if not criteria:
         return dry_run_view(found.judges, remarks)
-    scenarios = plural(len(next(iter(criteria.values())).scenarios), "scenario")
-    calls = plural(sum(spend.calls for spend in found.judges.values()), "call")
+    listed = {id: c for id, c in criteria.items() if found.paired_by or c.kind != "pass_fail"}
+    return [
+        Heading(_title(found)),
+        _figures(found),
+        *(Text(f"{id}: {s}") for id, c in criteria.items() for s in _why(c, found.margin * c.span)),
+        *remarks,
+        *_trials(found, _MOST_SCENARIOS),
+        *(_worse(listed, _MOST_WORSE) if listed else []),
+        _counting(found),
+        *gate_view(_demand(found), {id: c.gate for id, c in criteria.items() if c.gate}),
+    ]
+
+
+def _comparison_page(found: CompareResult) -> Page:
+    """It opens with what sets the exit code: the gate if there is one, and else the decisions."""
+    criteria, rubric = found.criteria, found.rubric
+    changes = changes_listing(found._changes(), (found.baseline, found.condition))
+    gates = [c.gate for c in criteria.values() if c.gate]
+    if gates:
+        headline, tone = f"Release gate: {gate_result(gates)}", TONES[gate_result(gates)]
+    else:
+        decisions = {c.decision for c in criteria.values()}
+        words, tone = _DECISIONS[next(name for name in _WORST_FIRST if name in decisions)]
+        headline = words.capitalize()
+    counts = Counter((it.facets["criterion"][0], it.label) for it in changes.entries)
+    rows: list[list[str | Text]] = [
+        [id, *(_count(counts[id, way], id, way) for way in _WAYS)] for id in criteria
+    ]
+    return Page(
+        about=f"Comparison · rubric {rubric.name}, version {rubric.version}",
+        headline=headline,
+        tone=tone,
+        lead=f"{_title(found)}." + f" The gate asks for {_demand(found)}." * bool(gates),
+        step=next((f"Run `{gate.next}`." for gate in gates if gate.next), ""),
+        cards=[_card(id, c, found.margin) for id, c in criteria.items()],
+        notes=[remark.text for remark in _remarks(found)],
+        sections=[
+            Section(
+                "Figures", [_figures(found), Table(("criterion", *_WAYS), rows), _counting(found)]
+            ),
+            *sections_of(_trials(found, None)),
+        ],
+        listing=changes,
+    )
+
+
+def _count(count: int, id: str, way: str) -> str | Text:
+    filters = {"criterion": id, "change": way, "show": "all"}
+    return Link(f"{count:,}", filters=filters) if count else "0"
+
+
+def _card(id: str, found: CriterionComparison, margin: float) -> FindingCard:
+    words, gate = _DECISIONS[found.decision][0], found.gate
+    return FindingCard(
+        title=id,
+        about=f"judge {found.judge}",
+        status=gate.result if gate else words,
+        columns={
+            "Why": [
+                *([gate.reason] if gate else []),
+                f"By the judge, the difference is {_signed(found.difference)}.",
+                *_why(found, margin * found.span),
+            ]
+        },
+    )
+
+
+def _title(found: CompareResult) -> str:
+    scenarios = plural(len(next(iter(found.criteria.values())).scenarios), "scenario")
+    scenarios += f", paired by {found.paired_by}" if found.paired_by else ""
+    return f"{found.condition} against {found.baseline}: {plural(found.n, 'run')} of {scenarios}"
+
+
+def _figures(found: CompareResult) -> Table:
+    names = found.baseline, found.condition
     rows: list[list[str | Text]] = [
         [
             *(id, Text(*_DECISIONS[c.decision])),
             *(number(_level(c.conditions[name])) for name in names),
             *(_signed(c.difference), _signed(c.beyond_scenarios)),
         ]
-        for id, c in criteria.items()
+        for id, c in found.criteria.items()
     ]
-    if any(c.status == "provisional" for c in criteria.values()):
-        remarks.append(Text(PROVISIONAL, "warn"))
-    if found.paired_by:
-        scenarios += f", paired by {found.paired_by}"
-    plain = all(c.kind == "pass_fail" for c in criteria.values())
-    return [
-        Heading(f"{names[1]} against {names[0]}: {plural(found.n, 'run')} of {scenarios}"),
-        Table(("criterion", "decision", *names, "on these scenarios", "on others like them"), rows),
-        *(Text(f"{id}: {s}") for id, c in criteria.items() for s in _why(c, found.margin * c.span)),
-        *remarks,
-        *_details(found, whole),
-        Text(
-            f"The tables are the judge's. Skips are left out; an error or a crash is "
-            f"{'no pass' if plain else 'the worst answer'}. "
-            f"{calls} made.",
-            "quiet",
-        ),
-        *gate_view(_demand(found), {id: c.gate for id, c in criteria.items() if c.gate}),
-    ]
+    return Table(
+        ("criterion", "decision", *names, "on these scenarios", "on others like them"), rows
+    )
 
 
-def _details(found: CompareResult, whole: bool) -> list[Block]:
-    names, criteria = (found.baseline, found.condition), found.criteria
-    details: list[Block] = []
-    plain = {id: c for id, c in criteria.items() if c.kind == "pass_fail"}
+def _remarks(found: CompareResult) -> list[Text]:
+    provisional = any(c.status == "provisional" for c in found.criteria.values())
+    notes = [*found.notes, *[PROVISIONAL] * provisional]
+    return [*_contamination_blocks(found.contamination), *(Text(note, "warn") for note in notes)]
+
+
+def _counting(found: CompareResult) -> Text:
+    plain = all(c.kind == "pass_fail" for c in found.criteria.values())
+    calls = plural(sum(spend.calls for spend in found.judges.values()), "call")
+    return Text(
+        f"The tables are the judge's. Skips are left out; an error or a crash is "
+        f"{'no pass' if plain else 'the worst answer'}. {calls} made.",
+        "quiet",
+    )
+
+
+def _trials(found: CompareResult, most: int | None) -> list[Block]:
+    """Nothing where each scenario has one run a side, as two releases do."""
+    names = found.baseline, found.condition
+    plain = {id: c for id, c in found.criteria.items() if c.kind == "pass_fail"}
     pairs = [pair for c in [*plain.values()][:1] for pair in c.scenarios.values()]
-    if any(not found.paired_by or sum(s.counts[names[1]].values()) > 1 for s in pairs):
-        details += [Heading(f"Reliability ({' / '.join(names)})"), _reliability(plain, names)]
-        details.append(Heading("By scenario"))
-        details += _scenarios(plain, names, None if whole else _MOST_SCENARIOS)
-    if listed := {id: c for id, c in criteria.items() if found.paired_by or id not in plain}:
-        details += _worse(listed, _MOST_WORSE_ON_A_PAGE if whole else _MOST_WORSE)
-    return details
+    if not any(not found.paired_by or sum(s.counts[names[1]].values()) > 1 for s in pairs):
+        return []
+    return [
+        Heading(f"Reliability ({' / '.join(names)})"),
+        _reliability(plain, names),
+        Heading("By scenario"),
+        *_scenarios(plain, names, most),
+    ]
 
 
 def _comparison_cases(found: CompareResult) -> list[GateCase]:
@@ -305,8 +388,13 @@ def _scenarios(
     """Those that fare worst come first, since a mean can hide one that broke."""
     found = [(id, name, s) for id, c in criteria.items() for name, s in c.scenarios.items()]
     found.sort(key=lambda row: row[2].difference.value or 0)
-    rows = [
-        [id, name, *(_passed(s.counts[side]) for side in names), _signed(s.difference)]
+    rows: list[list[str | Text]] = [
+        [
+            id,
+            Link(name, filters={"criterion": id, "column.scenario": name, "show": "all"}),
+            *(_passed(s.counts[side]) for side in names),
+            _signed(s.difference),
+        ]
         for id, name, s in found[:most]
     ]
     table = Table(("criterion", "scenario", *names, "difference"), rows)

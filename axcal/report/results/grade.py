@@ -19,6 +19,7 @@ from axcal.report.html.page import (
     Listing,
     Page,
     Section,
+    fields_of_item,
     grounds_of,
     has_room,
     plain_page,
@@ -85,13 +86,13 @@ class GradeResult(Result):
         return [row.to_dict() for row in self._table.rows()]
 
     def _page(self) -> Page:
-        return _grade_page(self, self._view(), self._table.rows())
+        return _grade_page(self, _grading_view(self, None), self._table.rows())
 
     def _view(self) -> list[Block]:
-        return _grading_view(self)
+        return _grading_view(self, _MOST_SLICES)
 
 
-def _grading_view(grades: GradeResult) -> list[Block]:
+def _grading_view(grades: GradeResult, most_slices: int | None) -> list[Block]:
     criteria, rubric = grades.criteria, grades.rubric
     warnings = [Text(note, "warn") for note in grades.notes]
     if not criteria:
@@ -111,7 +112,11 @@ def _grading_view(grades: GradeResult) -> list[Block]:
         *dict.fromkeys(Text(_counting(c), "quiet") for c in criteria.values()),
         *dict.fromkeys(note for id, c in criteria.items() for note in _notes(id, c)),
         Text(footer, "quiet"),
-        *(block for name, by in (grades.by or {}).items() for block in _slices(name, by)),
+        *(
+            block
+            for name, by in (grades.by or {}).items()
+            for block in _slices(name, by, most_slices)
+        ),
         *gate_view(
             " and ".join(dict.fromkeys(f"a {_mark(grades, id, 'of ')}" for id in gates)), gates
         ),
@@ -138,11 +143,15 @@ def gate_view(demand: str, gates: Mapping[str, GateResult]) -> list[Block]:
     """A release gate's decision, and its reason for each criterion."""
     if not gates:
         return []
-    result = {0: "pass", 1: "fail", 3: "undecided"}[exit_code_of(gates.values())]
+    result = gate_result(gates.values())
     return [
         Heading(f"Release gate ({demand}): {result}", TONES[result]),
         *(Text(f"{id}: {g.result}. {g.reason}", TONES[g.result]) for id, g in gates.items()),
     ]
+
+
+def gate_result(gates: Iterable[GateResult]) -> str:
+    return {0: "pass", 1: "fail", 3: "undecided"}[exit_code_of(gates)]
 
 
 def gate_case(criterion: str, name: str, gate: GateResult) -> GateCase:
@@ -196,17 +205,23 @@ def _tables(header: tuple[str, ...], rows: Sequence[Row]) -> list[Table]:
     return [Table(columns, own) for columns, own in tables.items()]
 
 
-def _slices(column: str, slices: dict[str, Slice]) -> Iterator[Block]:
+def _slices(column: str, slices: dict[str, Slice], most: int | None) -> Iterator[Block]:
     """The lowest pass rates come first."""
     found = [(value, id, c) for value, part in slices.items() for id, c in part.criteria.items()]
     found.sort(
         key=lambda row: inf if (x := (row[2].score or row[2].pass_rate).value) is None else x
     )
-    rows: list[Row] = [((shorten(value, 40), id), c) for value, id, c in found[:_MOST_SLICES]]
+    rows: list[Row] = [
+        ((Link(shorten(value, 40), filters={f"column.{column}": value, "criterion": id}), id), c)
+        for value, id, c in found[:most]
+    ]
     yield Heading(f"By {column}")
     yield from _tables((column, "criterion"), rows)
     if len(found) > len(rows):
-        yield Text(f"These are the lowest {len(rows)} of {len(found):,}; --json has all.", "quiet")
+        yield Text(
+            f"These are the lowest {len(rows)} of {len(found):,}; --json and --report have all.",
+            "quiet",
+        )
 
 
 def _notes(id: str, grades: CriterionGrades) -> Iterator[Text]:
@@ -241,10 +256,14 @@ def _grade_page(grades: GradeResult, blocks: Sequence[Block], rows: Iterable[Ver
     failed, errors = (sum(c.counts.get(k, 0) for c in criteria.values()) for k in ("fail", "error"))
     told = (_linked(block) for block in blocks[1:] if block != Text(PROVISIONAL, "warn"))
     verdicts, *further = sections_of([Heading("Verdicts"), *told])
-    gate = [further.pop()] if any(c.gate for c in criteria.values()) else []
+    gates = [c.gate for c in criteria.values() if c.gate]
+    gate = [further.pop()] if gates else []
     return Page(
         about=f"Grades · rubric {rubric.name}, version {rubric.version}",
-        headline=f"Graded {plural(grades.n, 'item')}",
+        headline=f"Release gate: {gate_result(gates)}"
+        if gates
+        else f"Graded {plural(grades.n, 'item')}",
+        tone=TONES[gate_result(gates)] if gates else "plain",
         lead=f"On {plural(len(criteria), 'criterion', 'criteria')}: "
         f"{plural(failed, 'failure')} and {plural(errors, 'error')}."
         + (" They are listed below, with the judge's reasons." if failed + errors else ""),
@@ -257,8 +276,8 @@ def _grade_page(grades: GradeResult, blocks: Sequence[Block], rows: Iterable[Ver
         ],
         listing=Listing(
             title="Items",
-            about="Items that passed or were skipped come without their text.",
-            words=("failed or unjudged", "passed or skipped"),
+            about="Only items that failed, scored poorly or got no verdict come with their text.",
+            words=("poor or unjudged", "others"),
             entries=entries,
             total=total,
             rest="`-o FILE` writes every verdict.",
@@ -309,12 +328,13 @@ def _entries(rows: Iterable[VerdictRow]) -> list[ListedItem]:
     used = {True: 0, False: 0}
     for row in rows:
         verdict, judge = row.verdict, row.stamps["judge"]
-        wrong, criterion = bool(row.texts), criterion_of(row.criterion)
+        wrong, criterion = row.item is not None, criterion_of(row.criterion)
         if len(found[wrong]) == MOST_ENTRIES:
             continue
         grounds = grounds_of(verdict.reason, verdict.evidence, verdict.evidence_found)
         room = has_room(used[wrong], wrong)
-        used[wrong] += sum(map(len, (*row.texts.values(), *grounds.values())))
+        fields = fields_of_item(row.item) if row.item and room else {}
+        used[wrong] += len(str(fields)) + sum(map(len, grounds.values()))
         facets = {"criterion": (criterion,), "judge": (judge,), "verdict": (verdict.outcome,)}
         entry = ListedItem(
             id=row.id,
@@ -323,7 +343,8 @@ def _entries(rows: Iterable[VerdictRow]) -> list[ListedItem]:
             said=f"\n{judge} · {row.criterion}",
             facets=facets,
             grounds=grounds if room else {},
-            item=row.texts if room else None,
+            columns=row.cells | row.slices,
+            item=fields if room else None,
         )
         found[wrong].append(entry)
     return found[True] + found[False]

@@ -83,7 +83,7 @@ function drawEntry({ id, kind: { wrong, label, said }, cells, item, grounds, dif
   const first = data.sides ? asked : judged.length ? [...asked.filter((part) => part.querySelector("img")), ...judged] : given;
   const shown = !edits.length && first.reduce((sum, part) => sum + part.textContent.length, 0) < SHORT ? first : [];
   const rest = [...asked, ...judged, ...given].filter((part) => !shown.includes(part));
-  const facts = [about, ...cells.map(([name, value]) => `${name}: ${value}`)].filter(Boolean);
+  const facts = [about, ...cells.filter(([, value]) => value !== id).map(([name, value]) => `${name}: ${value}`)].filter(Boolean);
   return element("article", "entry",
     element("p", "", chip(label, wrong ? "bad" : "quiet"), userText(id, "", "b"), outcome),
     facts.length && userText(facts.join(" · "), "quiet", "p"),
