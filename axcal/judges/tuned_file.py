@@ -12,7 +12,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
-from axcal.core.items import Item
+from axcal.core.items import ChecklistEntry, Item
 from axcal.core.settings import Settings
 from axcal.core.verdicts import Truth
 from axcal.formats.documents import Document, parse_document
@@ -42,17 +42,28 @@ class StoredExample(_Editable):
     note: str = ""
     query: str | list[dict[str, Any]] | None = None
     context: str | None = None
-    response: str | list[dict[str, Any]]
+    response: str | list[dict[str, Any]] | None = None
+    response_a: str | list[dict[str, Any]] | None = None
+    response_b: str | list[dict[str, Any]] | None = None
+    checklist: tuple[ChecklistEntry, ...] = Field((), max_length=1)
     reference: str | None = None
     tools: tuple[dict[str, Any], ...] = ()
     files: dict[str, str] = Field(default_factory=dict)
     extra: dict[str, str] = Field(default_factory=dict)
 
+    @model_validator(mode="after")
+    def _has_a_response(self) -> Self:
+        given = [part is not None for part in (self.response, self.response_a, self.response_b)]
+        if given not in ([True, False, False], [False, True, True]):
+            raise ValueError("an example has a `response`, or else `response_a` and `response_b`")
+        return self
+
     @property
     def item(self) -> Item:
-        fields = self.model_dump(exclude={"truth", "note"})
+        fields = self.model_dump(exclude={"truth", "note", "checklist"})
+        fields["response"] = fields["response"] or ""
         fields |= {k: read_content(v) for k, v in fields.items() if isinstance(v, list)}
-        return Item(**fields)
+        return Item(**fields, checklist=self.checklist)
 
 
 class Regression(Settings):

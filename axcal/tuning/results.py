@@ -17,7 +17,7 @@ from axcal.decision.forecast import pass_chance
 from axcal.judges.combined.cascade import MemberCost, cost_of, member_costs
 from axcal.judges.tuned_file import Figures, Learned, Measured, TunedFile
 from axcal.measuring.metrics import Metrics
-from axcal.measuring.observations import SKIP
+from axcal.measuring.observations import skip_code
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
 from axcal.stats.rate import Rate
@@ -133,7 +133,10 @@ def tuned_file(found: JudgeTuning, kept: Candidate | None, hashes: frozenset[str
 def figures(training: Training, criterion: str, run: JudgeRun) -> Figures:
     """On real responses, or on all items where real ones of both classes are lacking."""
     table = run.observations(criterion)
-    metrics, rows = Metrics(table), table.each_item[table.truth[table.each_item] != SKIP]
+    metrics, rows = (
+        Metrics(table),
+        table.each_item[table.truth[table.each_item] != skip_code(table.scale)],
+    )
     cases = training.cases[criterion]
     counted = np.array([training.counts(criterion, cases[item]) for item in table.item[rows]])
 
@@ -141,9 +144,13 @@ def figures(training: Training, criterion: str, run: JudgeRun) -> Figures:
         return None if rate.value is None else round(rate.value, 4)
 
     own = rows[counted]
+    errors = int((~table.right[own]).sum())
+    if not table.scale.is_binary:
+        kappa = metrics.weighted_kappa if table.scale.ordered else metrics.kappa
+        return Figures(items=len(own), errors=errors, kappa=rounded(kappa(own)))
     return Figures(
         items=len(own),
-        errors=int((~table.right[own]).sum()),
+        errors=errors,
         tpr=rounded(metrics.tpr(own)),
         tnr=rounded(metrics.tnr(own)),
         kappa=rounded(metrics.kappa(own)),

@@ -103,6 +103,9 @@ async def suggest_wording(
             wrong = sorted(filter(misjudged, rows), key=lambda row: row.item.edit is not None)
             if not wrong:
                 continue
+            if old.kind != "pass_fail":
+                notes.append(Note("only_conditions_reworded", criterion=old.id))
+                continue
             if not _reads_wording(run):
                 notes.append(Note("wording_unread", judge=run.name, criterion=old.id))
                 continue

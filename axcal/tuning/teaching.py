@@ -12,7 +12,7 @@ from axcal.certification.patterns import MistakePattern, find_patterns
 from axcal.core.rubric import Criterion
 from axcal.core.text import in_turn, shorten
 from axcal.judges.llm.judge import LLMJudge
-from axcal.judges.llm.prompting import Example, fenced_item
+from axcal.judges.llm.prompting import Example, described_entry, fenced_item
 from axcal.judges.llm.seen import as_shown, instructions, seen_part
 from axcal.judges.masking import masked
 from axcal.judges.outcomes import shown_text
@@ -163,6 +163,7 @@ class Teacher:
         shown = as_shown(self.judge, example.item)
         facts = {
             "criterion": row.criterion,
+            "entry": " ".join(map(described_entry, row.item.checklist)),
             "true verdict": row.case.truth,
             "judge's verdict": verdict.outcome,
             "judge's reason": shorten(verdict.reason, 2 * _REASON_CHARACTERS),

@@ -13,7 +13,9 @@ from axcal.certification.judge_run import JudgedItem, JudgeRun, new_judge_run
 from axcal.certification.schedule import Schedule
 from axcal.core.items import Item
 from axcal.core.labels import Label, by_item, truth_of
+from axcal.core.scales import Scale
 from axcal.core.text import in_turn, plural
+from axcal.core.verdicts import Outcome, Truth
 from axcal.degradation.planting import CAP
 from axcal.judges.base import Judge
 from axcal.project.data import Data, hash_fraction
@@ -94,7 +96,7 @@ class Training:
         return {
             id
             for id, cases in self.cases.items()
-            if {"pass", "fail"} <= {case.truth for case in cases.values() if self.is_real(case)}
+            if len({case.truth for case in cases.values() if self.is_real(case)} - {"skip"}) > 1
         }
 
     def is_real(self, case: Case) -> bool:
@@ -138,15 +140,20 @@ class Training:
         for (id, case), wrong in zip(self._rows, self._wrong(run), strict=True):
             edit = self.suite.items[case.item].edit
             if not (edit and edit.severity == "subtle"):
-                classes[id, case.truth != "fail", self.counts(id, case)].append(wrong)
+                label = "" if self.schedule.scales[id].is_binary else case.truth
+                classes[id, case.truth != "fail", self.counts(id, case), label].append(wrong)
         return all(
             np.mean(wrong) <= self.misses_allowed(id)[good] * (share if counts else 1) + 1e-9
-            for (id, good, counts), wrong in classes.items()
+            for (id, good, counts, _), wrong in classes.items()
         )
 
     def _wrong(self, run: JudgeRun) -> Floats:
-        given = ((run.verdict(id, (case.item, 0)).outcome, case.truth) for id, case in self._rows)
-        return np.array([outcome != truth for outcome, truth in given], float)
+        return np.array(
+            [
+                _miss(run.verdict(id, (case.item, 0)).outcome, case.truth, self.schedule.scales[id])
+                for id, case in self._rows
+            ]
+        )
 
     def _gain(self, before: Floats, after: Floats) -> Floats:
         """Each group's part in the fall of the loss, by a² − b² = (a + b)(a − b)."""
@@ -168,9 +175,14 @@ class Training:
 
     def shortage(self, criterion: str) -> str | None:
         """Why there is too little to learn from for this criterion, if so."""
-        for truth, word in ("fail", "defective"), ("pass", "good"):
-            cases = self.cases[criterion].values()
-            groups = {self.suite.groups[case.item] for case in cases if case.truth == truth}
+        cases, scale = self.cases[criterion].values(), self.schedule.scales[criterion]
+        needed = {"defective": {"fail"}, "good": {"pass"}}
+        if not scale.is_binary:
+            commonest = max(scale.labels, key=[case.truth for case in cases].count)
+            rest = set(scale.labels) - {commonest}
+            needed = {"labelled": set(scale.labels), "differently labelled": rest}
+        for word, truths in needed.items():
+            groups = {self.suite.groups[case.item] for case in cases if case.truth in truths}
             if len(groups) < _FEWEST_GROUPS:
                 return (
                     f"the open items have {word} responses for {criterion} in "
@@ -209,6 +221,17 @@ class Training:
         return frozenset().union(*(item.hashes() for item in self.data.tuning.items))
 
 
+def _miss(outcome: Outcome, truth: Truth, scale: Scale) -> float:
+    """1 for a wrong verdict. On a scale, one that is close costs a part, as it does in kappa.
+
+    >>> [_miss(said, "3", Scale(labels=tuple("12345"), ordered=True)) for said in "345"]
+    [0.0, 0.25, 1.0]
+    """
+    if outcome == truth or not scale.agrees(outcome, truth):
+        return float(outcome != truth)
+    return ((scale.labels.index(outcome) - scale.labels.index(truth)) / (scale.tolerance + 1)) ** 2
+
+
 def _chance_of(gains: Floats) -> float:
     """Of so large a total, if each group were as likely to lose as much as it gained."""
     from scipy.stats import norm, permutation_test
@@ -244,6 +267,9 @@ def training_for(project: Project, data: Data, name: str, *, taught: bool) -> Tr
     # More variants make firmer evidence, but would outweigh the real responses here.
     cap = min(project.config.variants_per_severity or CAP, CAP)
     planted = plant_in(project, sample, project.config.seed, cap)
+    # A variant for a scale or a pair has no label that could be taught.
+    plain = {criterion.id for criterion in project.rubric.criteria if criterion.scale.is_binary}
+    planted = [variant for variant in planted if plain.issuperset(variant.labels)]
     if not project.judges[name].free:
         count = len({item.id for item in sample.items})
         planted = [v for v in planted if v.edit and v.edit.name not in project.config.waive]

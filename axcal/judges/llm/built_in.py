@@ -91,6 +91,8 @@ _LABELS = {
 }
 LISTED = {"scale": "points, from the worst to the best:", "classes": "classes:"}
 ENTRY_OF = "an entry of the checklist:"
+ENTRY = {True: "the entry {!r}", False: "the entry that it must not do this: {!r}"}
+"""By whether its points are not negative."""
 LABELLED = "For {}, the right answer here is {}."
 
 

@@ -11,10 +11,10 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from axcal.core.digest import digest
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
-from axcal.core.rubric import Criterion
+from axcal.core.rubric import Criterion, criterion_of
 from axcal.core.settings import folder_of
 from axcal.core.text import listing
-from axcal.core.verdicts import TRUTHS, Verdict
+from axcal.core.verdicts import Verdict
 from axcal.formats.files import read_text
 from axcal.judges.base import Answer, Call, Json
 from axcal.judges.llm import prompting, reading
@@ -234,12 +234,14 @@ class LLMJudge(ScaledJudge, ChatSettings):
         return verdicts
 
     def _teaching(self, call: Call) -> str:
-        ids = tuple(criterion.id for criterion in call.criteria)
+        ids = tuple(criterion_of(criterion.id) for criterion in call.criteria)
         if ids not in self._teachings:
-            answers = None
-            if own := self.verdict:
-                answers = {t: own.words(t)[0] for t in TRUTHS if own.words(t) and not self.scale}
-            examples = [e.text(self._words, answers) for e in self._examples if e.criterion in ids]
+            answers, own_examples = None, [e for e in self._examples if e.criterion in ids]
+            if self.verdict and own_examples:
+                scale = call.criteria[0].scale
+                own, truths = self.verdict.on(scale), (*scale.labels, "skip")
+                answers = {t: own.words(t)[0] for t in truths if own.words(t) and not self.scale}
+            examples = [e.text(self._words, answers) for e in own_examples]
             self._teachings[ids] = teaching(self._words, self._guidance, examples)
         return self._teachings[ids]
 

@@ -8,11 +8,19 @@ from functools import lru_cache
 from typing import Any
 
 from axcal.core.errors import InputError, unknown
-from axcal.core.items import Item
+from axcal.core.items import ChecklistEntry, Item
 from axcal.core.rubric import Criterion
 from axcal.core.verdicts import TRUTHS, Truth
 from axcal.judges.base import Json
-from axcal.judges.llm.built_in import BUILT_IN, DEFAULT, ENTRY_OF, LABELLED, LISTED, BuiltInPrompt
+from axcal.judges.llm.built_in import (
+    BUILT_IN,
+    DEFAULT,
+    ENTRY,
+    ENTRY_OF,
+    LABELLED,
+    LISTED,
+    BuiltInPrompt,
+)
 from axcal.judges.outcomes import FIELDS, PAIR_FIELDS, shown_text
 from axcal.models.base import object_schema, section
 
@@ -175,6 +183,7 @@ class Example:
     ) -> str:
         """As the judge is shown it. `answers` are the words of a team's own reply format."""
         subject = f"the criterion {self.criterion}" if answers is None else "the standard"
+        subject = next(map(described_entry, self.item.checklist), subject)
         if self.truth in TRUTHS:
             label = words.example_labels[TRUTHS.index(self.truth)].format(subject)
         else:
@@ -186,6 +195,10 @@ class Example:
         if self.note:
             parts.append(fence("note", self.note))
         return fence("example", "\n\n".join(parts))
+
+
+def described_entry(entry: ChecklistEntry) -> str:
+    return ENTRY[entry.points >= 0].format(entry.text)
 
 
 def teaching(words: BuiltInPrompt, guidance: str, examples: Sequence[str]) -> str:

@@ -40,7 +40,8 @@ def as_shown(judge: LLMJudge, item: Item) -> str:
 
 def instructions(judge: LLMJudge, criteria: Sequence[Criterion], item: Item) -> str:
     """The judge's messages, with the name of each of the item's fields in place of its text."""
-    return "\n\n".join(filter(None, _messages(judge, _placeholders(item), tuple(criteria))))
+    asked = tuple(c for c in criteria if c.scale.pairwise == item.is_pair) or _TRIAL
+    return "\n\n".join(filter(None, _messages(judge, _placeholders(item), asked)))
 
 
 def _messages(
@@ -53,7 +54,7 @@ def _messages(
 def _placeholders(item: Item) -> Item:
     texts = {name: f"[the {name}]" if getattr(item, name) else None for name in _TEXTS}
     return Item(
-        response="[the response]",
+        **{name: f"[the {name}]" for name in item.responses},  # type: ignore[arg-type]
         tools=({"name": "[the tools]"},) if item.tools else (),
         files={"[a path]": "[the file]"} if item.files else {},
         extra={name: f"[the {name}]" for name in item.extra},

@@ -132,10 +132,10 @@ def _reliability(report: ConfidenceReport) -> Table:
 
 
 def _figures(name: str, found: CriterionTuning, method: str | None) -> Table:
-    planted = found.before.planted_tpr is not None
+    planted, has_sides = found.before.planted_tpr is not None, found.before.tpr is not None
 
     def row(title: str, x: Figures, tone: Tone = "plain") -> list[str | Text]:
-        rates = [x.tpr, x.tnr, x.kappa, *([x.planted_tpr] if planted else [])]
+        rates = [*[x.tpr, x.tnr] * has_sides, x.kappa, *([x.planted_tpr] if planted else [])]
         return [Text(title, tone), f"{x.errors:,}", *map(number, rates)]
 
     rows = [row("before" if n == name else f"{n} alone", x) for n, x in found.untuned.items()]
@@ -143,7 +143,7 @@ def _figures(name: str, found: CriterionTuning, method: str | None) -> Table:
         row(f"after: {tried}", x, "good") if tried == method else row(tried, x)
         for tried, x in found.tried.items()
     ]
-    header = ["", "errors", "TPR (bad caught)", "TNR (good accepted)", "kappa"]
+    header = ["", "errors", *["TPR (bad caught)", "TNR (good accepted)"] * has_sides, "kappa"]
     return Table(header + ["planted caught"] * planted, rows)
 
 
