@@ -9,7 +9,7 @@ unless both count the same items at the same risk, and reach the same status.
 
 import os
 import tempfile
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +50,7 @@ class Team:
         size = len(verdicts)
         evidence = sim.rows("human", self.truth[:size], verdicts)
         self.versions.add(version)
-        if rejected_on_open_items(sim.subset(evidence, self.is_open[:size]), BASIC):
+        if open_items_reject(sim.subset(evidence, self.is_open[:size])):
             self.last = (int(self.is_open[:size].sum()), 0.0)
             return False
         if len(self.versions) > 1:
@@ -96,6 +96,22 @@ class RealTeam(Team):
         real = (bool(axcal.verify(self.folder, min_level="basic")), counted, own.attempt.risk)
         assert real == (certified, *self.last), (real, certified, self.last)
         return certified
+
+
+def open_items_reject(evidence):
+    """Independent items are decided by their counts, and none that look good enough can fail."""
+    hits = [evidence.right[evidence.truth == truth] for truth in (FAIL, PASS)]
+    if (
+        all(len(own) and own.mean() >= BASIC.min_tpr for own in hits)
+        and evidence.right.mean() > 0.8
+    ):
+        return False
+    return rejected_with(*(int(count) for own in hits for count in (own.sum(), len(own))))
+
+
+@cache
+def rejected_with(*counts):
+    return rejected_on_open_items(sim.labels(*counts), BASIC)
 
 
 def could_pass(evidence, policy, share):

@@ -253,12 +253,18 @@ def ever_certified(evidence, measure, policy, share=1):
 
 def labels_until(level, evidence):
     """The labels at the first look that shows this level, on independent items."""
-    policy, sizes = Thresholds(looks="any"), look_sizes(evidence)
+    policy, sizes, first = (
+        Thresholds(looks="any"),
+        look_sizes(evidence),
+        Terms(share=attempt_share(1)),
+    )
     for truth in (PASS, FAIL):
         own = evidence.truth == truth
         hits, n = (np.cumsum(rows)[sizes - 1] for rows in (own & evidence.right, own))
         sizes = sizes[rate_clears(hits, n, LEVELS[level].rate - 1e-4, 0.05, True)]
-    decisions = ((size, decide("c", subset(evidence, slice(size)), policy)) for size in sizes)
+    decisions = (
+        (size, decide("c", subset(evidence, slice(size)), policy, terms=first)) for size in sizes
+    )
     return next((size for size, found in decisions if reaches(found.level, level)), np.inf)
 
 
