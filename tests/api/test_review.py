@@ -80,12 +80,14 @@ def test_under_any_looks_it_gives_no_hint_until_it_says_stop(tmp_path, body, sta
                 time.sleep(0.05)
             reply = server.call("a", 0, given[0])
             assert (reply["answer"], (tmp_path / "reports").exists()) == ("", False)
-        for task in range(start, 300):
+        for task in range(start, 295):
             server.call("a", task, given[task])
         deadline = time.monotonic() + 120
         while not (answer := server.call("a")["answer"]) and time.monotonic() < deadline:
             time.sleep(0.05)
         assert answer.startswith(f"You can stop: the judge is {status}")
+        for task in range(295, 300):  # A fast rater goes on.
+            server.call("a", task, given[task])
         assert server.stop()["status"] == status
     assert len(shop.seen()) == len(set(shop.seen()))
     assert axcal.certify(shop, quiet=True).judges["mine"].attempts.made == (status == "certified")
