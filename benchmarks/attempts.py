@@ -26,7 +26,7 @@ from axcal.decision.decide import rejected_on_open_items
 from axcal.measuring.observations import FAIL, PASS
 from axcal.project.loading import load_project
 
-TRIES, THROUGH_CERTIFY = 10, 2
+TRIES = 10
 BASIC = Thresholds(level="basic")
 JUDGE = """\
 import os
@@ -128,12 +128,12 @@ def judged(rng, truth, tpr, tnr):
     return np.where(right, truth, PASS + FAIL - truth)
 
 
-def share_of(story, runs, defects, labels=150):
-    """How often a story of `(rng, team)` ends in a certificate."""
+def share_of(story, runs, defects, labels=150, real=2):
+    """How often a story of `(rng, team)` ends in a certificate. `real` runs use `certify`."""
     rng, found = np.random.default_rng(0), []
     for run in range(runs):
         truth = np.where(rng.random(labels) < defects, FAIL, PASS)
-        if run < THROUGH_CERTIFY:
+        if run < real:
             with tempfile.TemporaryDirectory() as folder:
                 found.append(story(rng, RealTeam(truth, folder)))
         else:
@@ -168,9 +168,9 @@ def ten_tries(runs):
     floor = LEVELS["basic"].rate
     table("Ten tries, from 150 labels", "TPR on the threshold", "TNR on the threshold")
     for story in (other_judges, more_labels, fresh_runs, patches):
-        stories = (partial(story, rates=rates) for rates in ((floor, 0.99), (0.99, floor)))
+        on_tpr, on_tnr = (partial(story, rates=rates) for rates in ((floor, 0.99), (0.99, floor)))
         name = story.__name__.replace("_", " ").capitalize()
-        row(name, *(share_of(own, runs, 0.4, labels=600) for own in stories))
+        row(name, share_of(on_tpr, runs, 0.4, 600, 1), share_of(on_tnr, runs, 0.4, 600, 0))
 
 
 def power(runs):

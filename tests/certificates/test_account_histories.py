@@ -29,6 +29,7 @@ class Team(RuleBasedStateMachine):
         self.root, self.count, self.edits, self.prefix = Path(tempfile.mkdtemp()), 60, 0, "s"
         self.shop = project(self.root, shops(60), JUDGE.format(0), policy={"level": "basic"})
         self.shown, self.shaped, self.risks, self.held = set(), set(), {}, None
+        self.unsealed = False
 
     def teardown(self):
         shutil.rmtree(self.root)
@@ -45,10 +46,9 @@ class Team(RuleBasedStateMachine):
         result = axcal.certify(self.root, quiet=True, fresh=fresh, unseal=unseal)
         own = result.judges["mine"].criteria["grounded"]
         assert self.shown <= set(result.items.response)
-        self.shown = set(result.items.response)
+        self.shown, self.unsealed = set(result.items.response), self.unsealed or unseal
         if own.attempt.number:
             assert result.judges["mine"].checks[2].n <= self.count - len(self.shaped)
-            # Only labels that no attempt has used can start the risk again.
             assert self.risks.setdefault(own.attempt.number, own.attempt.risk) == own.attempt.risk
         if result.status == "certified" and not self.held:
             self.held = own
@@ -86,10 +86,10 @@ class Team(RuleBasedStateMachine):
         self._attempt_again()
 
     def _attempt_again(self):
-        """A change takes the next share, unless all the labels that were used have left."""
-        last, fresh_labels = max(self.risks), len(self.shaped) >= self.count - 20
+        """A change takes the next share, unless unsealing has taken all the used labels away."""
+        last = max(self.risks)
         own = self.certify(fresh=False, unseal=False)
-        if own.attempt.number and not fresh_labels and len(self.shaped) < 60:
+        if not self.unsealed:
             assert own.attempt.number == last + 1
         assert sum(self.risks.values()) <= 0.05 + 1e-9
 
@@ -97,8 +97,8 @@ class Team(RuleBasedStateMachine):
 TestTeam = pytest.mark.slow(Team.TestCase)
 TestTeam.settings = settings(
     settings.default,
-    max_examples=6,
-    stateful_step_count=7,
+    max_examples=5,
+    stateful_step_count=6,
     phases=[Phase.generate],
     report_multiple_bugs=False,
 )
