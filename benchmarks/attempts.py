@@ -25,6 +25,7 @@ from axcal.core.policy import LEVELS, Thresholds, attempt_share
 from axcal.decision.decide import rejected_on_open_items
 from axcal.measuring.observations import FAIL, PASS
 from axcal.project.loading import load_project
+from axcal.stats.bounds import binary_kappa
 
 TRIES = 10
 BASIC = Thresholds(level="basic")
@@ -99,14 +100,14 @@ class RealTeam(Team):
 
 
 def open_items_reject(evidence):
-    """Independent items are decided by their counts, and none that look good enough can fail."""
-    hits = [evidence.right[evidence.truth == truth] for truth in (FAIL, PASS)]
-    if (
-        all(len(own) and own.mean() >= BASIC.min_tpr for own in hits)
-        and evidence.right.mean() > 0.8
-    ):
+    """The decision is asked only where a rate's bound, the accuracy or kappa could fail."""
+    cells = np.bincount(2 * (evidence.truth == PASS) + (evidence.verdicts[:, 0] == PASS), None, 4)
+    tp, fn, fp, tn = cells.tolist()
+    highs = betaincinv([tp + 1, tn + 1], [fn + 1e-9, fp + 1e-9], BASIC.confidence)
+    rates = (*highs, (tp + tn) / cells.sum())
+    if min(rates) > BASIC.min_tpr and binary_kappa(tp, fn, fp, tn) > BASIC.min_kappa:
         return False
-    return rejected_with(*(int(count) for own in hits for count in (own.sum(), len(own))))
+    return rejected_with(tp, tp + fn, tn, tn + fp)
 
 
 @cache
@@ -117,7 +118,7 @@ def rejected_with(*counts):
 def could_pass(evidence, policy, share):
     """Whether both rates would pass on independent items. No decision certifies on less."""
     for truth, floor in ((FAIL, policy.min_tpr), (PASS, policy.min_tnr)):
-        right = evidence.right[evidence.truth == truth]
+        right = evidence.verdicts[evidence.truth == truth, 0] == truth
         if not betaincinv(right.sum(), (~right).sum() + 1, policy.risk(share)) >= floor - 1e-9:
             return False
     return True
