@@ -12,7 +12,7 @@ from axcal.agreement.labels import NamedLabels, gap_words, same_words
 from axcal.core.errors import InputError
 from axcal.core.notes import Note
 from axcal.formats.tables.reading import Table, TableSource, read_columns, read_table
-from axcal.formats.truths import spelling
+from axcal.formats.truths import of_a_judge_alone, spelling
 from axcal.measuring.observations import Codes
 from axcal.stats.raters import Ratings
 
@@ -84,7 +84,7 @@ def read_recorded(source: TableSource, columns: Columns, named: NamedLabels) -> 
     In any other table each row is an item, and rows that repeat an id are one group.
     A word that is `named` is a label even if it looks like a gap.
     """
-    table = columns.sheet_in(read_table(source))
+    table = columns.sheet_in(of_a_judge_alone(read_table(source)))
     return _Reader(table, columns.found_in(table), named).read()
 
 

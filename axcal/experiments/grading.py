@@ -201,6 +201,9 @@ class RunComparer:
             judge=grader.judges[id],
             status=certificate.criteria[id].status,
             certificate=certificate.digest,
+            scenarios={name: s for name, s in found.scenarios.items() if name not in self._sealed},
+            worse=[item for item in found.worse if item.scenario not in self._sealed],
+            sealed=len(self._sealed & found.scenarios.keys()),
         )
         others = evidence.others_as_a_sample
         if grader.exact(id) and not evidence.contradicted:
@@ -217,6 +220,16 @@ class RunComparer:
             notes = [*found.notes, doubt]
             return replace(found, decision="cannot_tell", trials_needed=None, notes=notes)
         return found
+
+    @cached_property
+    def _sealed(self) -> set[str]:
+        """Scenarios with a sealed item, unless it is only a baseline that people passed."""
+        return {
+            run.scenario
+            for run in self.runs
+            for label in self.grader.sealed.stand_ins(run.item).values()
+            if run.condition != self.names[0] or label.outcome != "pass"
+        }
 
     def _gate(self, id: str, demand: Demand) -> GateResult:
         # A release has to pass on every criterion, so those need not share the risk.

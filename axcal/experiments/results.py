@@ -59,7 +59,8 @@ class CriterionComparison:
     It is the judge's, and `corrected_difference` is people's. `basis` says which one decided.
     With a score it is in points, and above 0 is better. For a pairwise criterion it is the share of
     `wins` less that of `losses`, and `win_rate` counts a tie as half a win. The margin is a
-    share of the `span`.
+    share of the `span`. `sealed` counts the scenarios that are in the figures but are not listed,
+    as that would show the judge's verdict on a sealed item.
     """
 
     difference: Rate
@@ -85,4 +86,5 @@ class CriterionComparison:
     status: str = ""
     certificate: str = ""
     worse: list[WorseItem] = field(default_factory=list)
+    sealed: int = 0
     gate: GateResult | None = field(default=None, metadata=OPTIONAL)

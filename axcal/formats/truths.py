@@ -16,6 +16,7 @@ from axcal.core.scales import PASS_FAIL, Scale
 from axcal.core.text import folded, listing, shorten
 from axcal.core.verdicts import Truth
 from axcal.formats.tables.cells import cell_text, decimal_point, from_json, name_key
+from axcal.formats.tables.reading import Table
 
 TRUTH_WORDS: dict[str, Truth] = {
     **dict.fromkeys(["pass", "passed", "passes"], "pass"),
@@ -207,6 +208,18 @@ def _printed_mapping(cell: object) -> object:
     if isinstance(cell, str) and '"' not in cell:
         cell = cell.replace("'", '"')
     return from_json(cell, dict)
+
+
+def of_a_judge_alone(table: Table) -> Table:
+    """Refuses a file of `grade`'s in which people's labels stand in for the judge's verdicts."""
+    if (column := table.find("sealed")) and table.find("pair"):
+        for _, row in table:
+            if cell_text(row[column]).lower() == "true" and graded(row):
+                raise InputError(
+                    f"{table.name}: its `sealed` rows hold people's labels, and not the judge's "
+                    "verdicts; leave them out, or see how the judge did with `axcal certify`"
+                )
+    return table
 
 
 def graded(row: Mapping[str, object], judges: Iterable[str] = ()) -> bool:

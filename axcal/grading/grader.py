@@ -9,6 +9,7 @@ from itertools import islice
 
 from axcal.certificates.freshness import fresh_run, fresh_starts, reusable_since
 from axcal.certificates.gate import Requirements, check_gate
+from axcal.certificates.sealed import SealedLabels
 from axcal.core.errors import NotCertifiedError
 from axcal.core.items import Item
 from axcal.core.policy import Thresholds
@@ -55,6 +56,7 @@ class Grader:
         self.certificates = gate.covering
         self.judges = {id: name for id, name in gate.graders.items() if name}
         self.repeats: dict[int, int] = {}
+        self.sealed = SealedLabels(project)
         self._left_out: set[str] = set()
         self._by_judge = {
             self.judges[id]: certificate for id, certificate in self.certificates.items()

@@ -108,6 +108,7 @@ class VerdictRow:
     """`stamps` name the certificate. The `item` is kept for a poor verdict.
 
     `slices` has the item's value in each column that was sliced by, and `cells` its other columns.
+    On a `sealed` item, `verdict` is the people's label.
     """
 
     id: str
@@ -118,11 +119,13 @@ class VerdictRow:
     item: Item | None = None
     slices: dict[str, str] = field(default_factory=dict)
     cells: dict[str, str] = field(default_factory=dict)
+    sealed: bool = False
 
     def to_dict(self) -> dict[str, object]:
         grounds = self.verdict.to_dict()
         row = {"id": self.id, "group": self.group, "criterion": self.criterion}
         found = {**row, "verdict": grounds.pop("outcome"), **grounds, **self.stamps}
+        found["sealed"] = self.sealed
         if slices := {f"by {n}" if n in found else n: value for n, value in self.slices.items()}:
             found |= slices | {"by": ", ".join(slices)}
         return found

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -56,6 +56,7 @@ class TableGrader:
         self.grader, self.release, self._headers = grader, release, headers
         self._by_class: dict[tuple[str, str], Evidence] = {}
         self._groups = array("q")
+        self._stand_ins: dict[int, dict[str, Verdict]] = {}
         self._slices: dict[str, dict[str, array[int]]] = {column: {} for column in by}
         self._spool, self._written = TemporaryFile(), 0  # noqa: SIM115
         weakref.finalize(self, self._spool.close)
@@ -87,6 +88,8 @@ class TableGrader:
             fit.add(item)
             columns.update(item.metadata, item.extra)
             self._add_to_slices(item)
+            if stand_ins := self.grader.sealed.stand_ins(item):
+                self._stand_ins[self.count] = stand_ins
             self._groups.append(groups.setdefault(item.group, len(groups)))
             self.release.add(item)
             likeness.add(item)
@@ -95,6 +98,12 @@ class TableGrader:
             if slices.keys() == {BLANK}:
                 raise InputError(
                     f"--by: no item has a value in {unknown('column', column, columns)}"
+                )
+            alone = sum(len(own) == 1 and own[0] in self._stand_ins for own in slices.values())
+            if 2 * alone > len(self._stand_ins) > 1:
+                raise InputError(
+                    f"--by {column}: that would show the judge's verdict on each sealed item; "
+                    "slice by a coarser column"
                 )
             notes += _look_alike_notes(column, slices)
         return notes
@@ -107,16 +116,19 @@ class TableGrader:
             for id, certificate in grader.certificates.items()
         }
         self.release.keep_drawn(self.draw)
+        numbers = count()
         async for item, verdicts in grader.grade(items, self.count, runner):
+            stand_ins = self._stand_ins.get(next(numbers), {})
             for totals in self._totals.values():
                 totals.add(item, verdicts)
             slices = {column: value_in(column, item, self._headers) for column in self._slices}
             cells = short_cells(item.metadata)
-            for question, verdict in verdicts.items():
-                id = criterion_of(question)
+            for question, given in verdicts.items():
+                id, sealed = criterion_of(question), question in stand_ins
+                verdict = stand_ins.get(question, given)
                 poor = item.blind() if _is_poor(verdict, self._totals[id].criterion) else None
                 row = VerdictRow(
-                    item.id, item.group, question, verdict, stamps[id], poor, slices, cells
+                    item.id, item.group, question, verdict, stamps[id], poor, slices, cells, sealed
                 )
                 pickle.dump(row, self._spool)
                 self._written += 1
@@ -153,7 +165,9 @@ class TableGrader:
     def _grades(self, id: str, evidence: Evidence, items: Indices) -> CriterionGrades:
         certificate, policy = self.grader.certificates[id], self.grader.policy(id)
         totals, confidence = self._totals[id], policy.confidence
-        errors = [error for item in items.tolist() for error in totals.errors.get(item, ())]
+        erred = [item for item in items.tolist() if item in totals.errors]
+        errors = [error for item in erred for error in totals.errors[item]]
+        shown = [e for item in erred if item not in self._stand_ins for e in totals.errors[item]]
         counts, criterion, group = totals.counts(items), totals.criterion, self.draw.group
         none = Rate.undefined("it neither passes nor fails", confidence=confidence, sides=2)
 
@@ -168,8 +182,8 @@ class TableGrader:
             status=certificate.criteria[id].status,
             certificate=certificate.digest,
             counts=counts,
-            first_error=next((masked(cause) for _, cause in errors if cause), None),
-            error_ids=[name for name, _ in errors],
+            first_error=next((masked(cause) for _, cause in shown if cause), None),
+            error_ids=[name for name, _ in shown],
             too_many_errors=len(errors) > policy.max_error_rate * sum(counts.values()),
             pass_rate=none,
             corrected_pass_rate=none,

@@ -20,7 +20,7 @@ from axcal.core.text import listing
 from axcal.core.verdicts import Verdict
 from axcal.formats.tables.cells import cell_number, cell_text, from_json, name_key
 from axcal.formats.tables.reading import Table, read_table
-from axcal.formats.truths import TRUTH_WORDS, label_word
+from axcal.formats.truths import TRUTH_WORDS, label_word, of_a_judge_alone
 from axcal.judges.base import Answer, Call, Json
 from axcal.judges.outcomes import ScaledJudge
 
@@ -182,7 +182,7 @@ class RecordedJudge(ScaledJudge):
 
     @cached_property
     def _table(self) -> Table:
-        return read_table(self.table)
+        return of_a_judge_alone(read_table(self.table))
 
     @cached_property
     def _digest(self) -> str:

@@ -8,8 +8,6 @@ from support.gate import NEVER, Hosted, project, said, shops
 from support.projects import check
 
 import axcal
-from axcal.certificates.sealed import SealedLabels
-from axcal.project.loading import load_project
 
 TELLS = """\
 import axcal
@@ -46,7 +44,7 @@ def test_no_command_shows_a_sealed_verdict(tmp_path, cli):
     unlabelled = [row | {"labels": {}} for row in shops(20, 100)]
     shop = project(tmp_path, shops() + unlabelled, TELLS, policy={"level": "basic"})
     opened = {int(id[1:]) for id in certify(shop).items.id}
-    page = tmp_path / "page.html"
+    page, rows = tmp_path / "page.html", tmp_path / "graded.csv"
     commands = [
         ["certify", "--junit", tmp_path / "junit.xml", "--markdown", tmp_path / "summary.md"],
         ["report"],
@@ -55,6 +53,7 @@ def test_no_command_shows_a_sealed_verdict(tmp_path, cli):
         ["drift"],
         ["history"],
         ["label", "--pick", "disagreements", "-o", page],
+        ["grade", tmp_path / "labelled.jsonl", "-o", rows, "--report", tmp_path / "graded.html"],
     ]
     outputs = []
     for command in commands:
@@ -161,12 +160,28 @@ def test_the_ledger_holds_no_text_and_no_verdict_that_can_be_read(tmp_path):
     assert ("Shop" in ledger, set(use["results"])) == (False, set("0123"))
 
 
-def test_the_ledger_alone_gives_peoples_labels_on_the_sealed_items(tmp_path):
+def test_grade_counts_a_sealed_verdict_and_gives_the_peoples_label_in_its_row(tmp_path):
     shop = project(tmp_path, body=TELLS, policy={"level": "basic"})
     opened = set(certify(shop).items.id)
+    items = [row | {"labels": {}} for row in shops(110)]
     (tmp_path / "labelled.jsonl").unlink()
-    sealed = SealedLabels(load_project(shop.folder))
-    for n, row in enumerate(shops(110)):
-        found = sealed.stand_ins(axcal.Item(context=row["context"], response=row["response"]))
-        expected = row["labels"] if n < 100 and row["id"] not in opened else {}
-        assert {id: verdict.outcome for id, verdict in found.items()} == expected
+    result = axcal.grade(items, shop.folder)
+    rows = result.to_frame().set_index("id")
+    assert result.criteria["grounded"].counts["fail"] == 49
+    assert set(rows[rows.sealed].index) == {f"s{n}" for n in range(100)} - opened
+    assert all(rows.verdict[f"s{n}"] == "fail" for n in range(1, 100, 2) if f"s{n}" not in opened)
+    with pytest.raises(axcal.InputError, match="sealed"):
+        axcal.grade(items, shop.folder, by="id")
+    axcal.grade(items, shop.folder, output=(graded := tmp_path / "graded.csv"))
+    with pytest.raises(axcal.InputError, match="hold people's labels"):
+        axcal.agree(graded, judge="verdict", human="status")
+
+
+def test_compare_counts_sealed_items_and_does_not_list_them(tmp_path):
+    shop = project(tmp_path, body=TELLS, policy={"level": "basic"})
+    opened = set(certify(shop).items.id)
+    new = [row | {"labels": {}} for row in shops()]
+    old = [row | {"response": f"Shop {n} is open."} for n, row in enumerate(new)]
+    found = axcal.compare(old, shop.folder, new=new).criteria["grounded"]
+    assert (found.difference.value, found.sealed) == (pytest.approx(-0.45), 100 - len(opened))
+    assert set() < {item.id for item in found.worse} <= opened

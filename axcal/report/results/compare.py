@@ -227,7 +227,8 @@ def _card(id: str, found: CriterionComparison, margin: float) -> FindingCard:
 
 
 def _title(found: CompareResult) -> str:
-    scenarios = plural(len(next(iter(found.criteria.values())).scenarios), "scenario")
+    first = next(iter(found.criteria.values()))
+    scenarios = plural(len(first.scenarios) + first.sealed, "scenario")
     scenarios += f", paired by {found.paired_by}" if found.paired_by else ""
     return f"{found.condition} against {found.baseline}: {plural(found.n, 'run')} of {scenarios}"
 
@@ -318,8 +319,10 @@ def _level(rates: ConditionRates) -> float | None:
 
 def _worse(criteria: dict[str, CriterionComparison], most: int) -> list[Block]:
     items = in_turn([(id, item) for item in c.worse] for id, c in criteria.items())
+    sealed = max(c.sealed for c in criteria.values())
+    unlisted = [Text(f"Not listed: {plural(sealed, 'sealed item')}.", "quiet")] if sealed else []
     if not items:
-        return [Text("By the judge, no item got worse.")]
+        return [*unlisted] or [Text("By the judge, no item got worse.")]
     rows = [
         [item.id, id, shorten(item.query, 60), item.outcome, shorten(item.reason, 120)]
         for id, item in items[:most]
@@ -327,6 +330,7 @@ def _worse(criteria: dict[str, CriterionComparison], most: int) -> list[Block]:
     return [
         Heading(f"Got worse: {len(items):,}"),
         Table(("item", "criterion", "query", "now", "reason"), rows),
+        *unlisted,
         *(
             [Text(f"These are the first {most:,}; --json has all.", "quiet")]
             if items[most:]
