@@ -117,7 +117,7 @@ def scratch(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_the_examples_run(page, request):
     if page.name == "tutorial.md":  # Its download then finds the data in the cache.
-        axcal.load_dataset("begin", source=request.getfixturevalue("public_data") / "begin")
+        axcal.load_dataset("begin-test", source=request.getfixturevalue("public_data") / "begin")
     names = {"__name__": "example"}
     for block in blocks(page):
         if named := re.match(r"# (\w+\.py)\b", block.code):
