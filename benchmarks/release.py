@@ -83,7 +83,8 @@ def main(runs):
     ]:
         figures = []
         for world in (World(changed=changed), NO_JUDGE._replace(changed=changed)):
-            sizes = np.minimum(simulate(make, world, rates, mark, runs // 2), world.items)
+            count = runs // (2 if make is one_release else 8)
+            sizes = np.minimum(simulate(make, world, rates, mark, count), world.items)
             figures += [f"{np.median(sizes):.0f}", f"{sizes.mean():.0f}"]
         print(name, *figures, sep="\t", flush=True)
     sys.exit(worst > 0.05)

@@ -158,7 +158,7 @@ def command_for(
 def _on_labels(
     demand: Demand, evidence: Evidence, sample: LabelledSample, confidence: float
 ) -> GateResult:
-    low, high = sorted(map(evidence.as_shown, gate_bounds(sample, confidence)))
+    low, high = sorted(map(evidence.as_shown, _bounds(evidence, sample, confidence)))
     of_two, even = evidence.draw.of_two, evidence.as_shown(0.5)
     unit = "pair" if of_two else "item"
     subject = Note("gate_figure", figure=demand.figure, count=len(sample.drawn), unit=unit)
@@ -170,6 +170,14 @@ def _on_labels(
     if of_two and found.result == "undecided" and not sample.undrawn and high < even:
         return replace(found, result="fail")
     return found
+
+
+def _bounds(evidence: Evidence, sample: LabelledSample, confidence: float) -> tuple[float, float]:
+    """Labels that came all at once and leave nothing out allow only one look."""
+    if sample.undrawn or evidence.drawn_here.any():
+        return gate_bounds(sample, confidence)
+    rate = interval(sample, confidence)
+    return rate.low or 0.0, 1.0 if rate.high is None else rate.high
 
 
 def _compared(

@@ -26,6 +26,9 @@ _STAKES = np.array([0.08, 0.2, 0.4, 0.6, 0.75, 0.9])
 _SLOPES = np.array([0.0, 0.45, 0.75])
 """How far a bet relies on the judge."""
 
+_FOR_THE_WHOLE = 0.1
+"""The share of a gate's risk that goes to one look at the whole release. The bets get the rest."""
+
 _TRUST = 0.1
 """Keeps the slope at 1 until the labels fall on items that the judge scores differently."""
 
@@ -112,14 +115,29 @@ def interval(sample: LabelledSample, confidence: float) -> Rate:
     if not _shows_a_mean(sample):
         reason = "every labelled item was skipped" if len(sample.drawn) else "no item has a label"
         return Rate.undefined(reason, confidence=confidence, n=count, sides=2)
-    low, high = (_low(side, tail, anytime=False) for side in (sample, sample.mirrored()))
+    low, high = (_low(side, tail) for side in (sample, sample.mirrored()))
     value = min(max(_Regression(sample).mean, low), 1 - high)
     return Rate(value=value, low=low, high=1 - high, n=count, confidence=confidence, sides=2)
 
 
 def gate_low(sample: LabelledSample, confidence: float) -> float:
     """A lower bound that holds at `confidence` over all looks together."""
-    return _low(sample, (1 - confidence) / 2, anytime=True)
+    risk = 1 - confidence
+    of_the_whole = _low_of_the_whole(sample, _FOR_THE_WHOLE * risk)
+    if not sample.drawn_weights.any():
+        return of_the_whole
+    fit = _Regression(sample)
+    if (mean := min(fit.mean, 1.0)) <= 0:
+        return of_the_whole
+    # The bets know only these items. Their reach widens as that of the fixed interval does, and at
+    # least as if the judge erred alike on all of a group, which a small sample cannot rule out.
+    reach, drawable = fit.reach(risk / 2), sample.drawable
+    others = _typical(sample.group[drawable], np.ones(drawable.sum())) - 1
+    widening = max(
+        reach / max(fit.reach_of_the_labels(risk / 2), 1e-12), sqrt(1 + others / fit.stands_for)
+    )
+    by_betting = mean - _betting_low(sample, mean, (1 - _FOR_THE_WHOLE) * risk)
+    return max(mean - max(reach, widening * by_betting), of_the_whole)
 
 
 def gate_bounds(sample: LabelledSample, confidence: float) -> tuple[float, float]:
@@ -222,21 +240,19 @@ def _slope(control: Floats, weights: Floats, scores: Floats) -> float:
     return float(np.clip((spread @ gaps + _TRUST) / (spread @ spread + _TRUST), 0, 1))
 
 
-def _low(sample: LabelledSample, tail: float, *, anytime: bool) -> float:
+def _low(sample: LabelledSample, tail: float) -> float:
     """What the sample shows, or what would hold if every undrawn item scored 0, if that is more."""
-    lows = [0.0]
-    if _shows_a_mean(whole := sample.at_its_worst()):
-        fit = _Regression(whole)
-        lows.append(fit.mean - fit.reach(tail))
-    if sample.undrawn and _shows_a_mean(sample):
-        fit = _Regression(sample)
-        mean, reach = min(fit.mean, 1.0), fit.reach(tail)
-        if anytime and mean > 0:
-            # The bet knows only these items. Its reach widens as that of the fixed interval does.
-            widening = max(1.0, reach / max(fit.reach_of_the_labels(tail), 1e-12))
-            reach = max(reach, widening * (mean - _betting_low(sample, mean, 2 * tail)))
-        lows.append(mean - reach)
-    return max(lows)
+    if not (sample.undrawn and _shows_a_mean(sample)):
+        return _low_of_the_whole(sample, tail)
+    fit = _Regression(sample)
+    return max(min(fit.mean, 1.0) - fit.reach(tail), _low_of_the_whole(sample, tail))
+
+
+def _low_of_the_whole(sample: LabelledSample, tail: float) -> float:
+    if not _shows_a_mean(whole := sample.at_its_worst()):
+        return 0.0
+    fit = _Regression(whole)
+    return max(fit.mean - fit.reach(tail), 0.0)
 
 
 def _betting_low(sample: LabelledSample, mean: float, risk: float) -> float:

@@ -1,7 +1,9 @@
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from support.projects import RIGHT, Shop, rows
+from support.releases import World, one_release, two_releases, until_decided
 
 import axcal
 from axcal.formats.tables.reading import write_table
@@ -157,3 +159,23 @@ def test_each_verdict_is_written_with_its_confidence(tmp_path):
     shop.set(judges={"mine": shop.judge("mine", body, scale=[0, 1], threshold=0.5)})
     axcal.certify(shop, quiet=True)
     assert list(axcal.grade(release(1, 1), shop).to_frame().confidence) == pytest.approx([0.6, 1])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("make", "at_the_limit", "better", "mark"),
+    [(one_release, [0.8], [0.95], 0.8), (two_releases, [0.9, 0.8], [0.8, 0.9], -0.1)],
+)
+def test_a_release_at_the_limit_seldom_passes_and_a_better_one_does(
+    make, at_the_limit, better, mark
+):
+    world, rng = World(tpr=0.1, items=400, correlation=0.3, skips=0.1), np.random.default_rng(0)
+
+    def passes(rates, runs):
+        releases = (make(rng, world, *rates) for _ in range(runs))
+        return [until_decided(r, mark, (30, 60, 120, 400))[0] for r in releases].count(
+            "pass"
+        ) / runs
+
+    assert passes(at_the_limit, 100) <= 0.05
+    assert passes(better, 20) >= 0.8

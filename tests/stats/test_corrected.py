@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest
+from scipy.stats import binom, binomtest
 
-from axcal.stats.corrected import LabelledSample, gate_bounds, grouped_share, interval
+from axcal.stats.corrected import LabelledSample, gate_bounds, gate_low, grouped_share, interval
 
 
 def sample(labels, judged=None, count=10_000, group=None):
@@ -42,6 +42,20 @@ def test_a_good_judge_narrows_the_interval_and_moves_it_to_the_whole_release():
 def test_labels_on_few_groups_count_as_few():
     few = sample([1] * 60, count=200, group=np.arange(200) % 5)
     assert gate_bounds(few, 0.95)[0] <= interval(few, 0.95).low < 0.55
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mark", [0.5, 0.8])
+def test_a_release_at_the_mark_passes_under_5_percent_with_a_look_at_every_label(mark):
+    """Exactly, for a judge that passes everything, up to the last of 300 items."""
+    going, passed, least = np.array([1.0]), 0, 0
+    for size in range(1, 301):
+        going = np.convolve(going, binom.pmf([0, 1], 1, mark))
+        while least <= size and gate_low(sample(np.arange(size) < least, count=300), 0.95) < mark:
+            least += 1
+        passed += going[least:].sum()
+        going[least:] = 0
+    assert 0.02 < passed < 0.05
 
 
 def test_skips_are_left_out_and_alone_give_no_rate():

@@ -39,7 +39,7 @@ def commit_download(shop, page):
         for task in data["tasks"][:40]
     ]
     write_table(shop.folder / "spot-checks" / f"labels-A-{page.stem}.jsonl", given)
-    shutil.rmtree(shop.folder / ".axcal")
+    shutil.rmtree(shop.folder / ".axcal", ignore_errors=True)
 
 
 @given(st.lists(st.sampled_from(MARKS)).map("".join))
