@@ -34,6 +34,7 @@ nav:
       - how-to/tuning.md
       - how-to/grading.md
       - how-to/release.md
+      - how-to/monitoring.md
       - how-to/ci.md
       - how-to/import.md
       - how-to/reports.md
@@ -65,5 +66,6 @@ nav:
       - method/raters.md
       - method/tuning.md
       - method/drift.md
+      - method/monitoring.md
       - method/grading.md
       - method/query-quality.md

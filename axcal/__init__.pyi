@@ -17,6 +17,7 @@ from .api.importing import import_items as import_items
 from .api.init import init as init
 from .api.label import label as label
 from .api.lint import lint as lint
+from .api.monitor import monitor as monitor
 from .api.plan import plan as plan
 from .api.quality import quality as quality
 from .api.report import write_report as write_report
@@ -34,6 +35,7 @@ from .core.items import Item as Item
 from .core.rubric import Criterion as Criterion
 from .core.verdicts import Verdict as Verdict
 from .decision.checks import Check as Check
+from .report.monitoring.result import MonitorResult as MonitorResult
 from .report.results.agree import AgreeResult as AgreeResult
 from .report.results.calibrate import CalibrateResult as CalibrateResult
 from .report.results.certificates import DifferenceResult as DifferenceResult

@@ -18,7 +18,7 @@ from scipy.stats import binomtest
 import axcal
 from axcal.certification.cases import Case
 from axcal.certification.judge_run import JudgedItem
-from axcal.certification.patterns import find_patterns
+from axcal.certification.mistakes.patterns import find_patterns
 from axcal.core.items import Item
 from axcal.core.rubric import Criterion, Rubric
 

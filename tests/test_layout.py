@@ -29,7 +29,7 @@ LAYERS = [
         "linting",
         "labelling",
     ),
-    *("generation", "grading", "experiments", "report", "api", "cli"),
+    *("generation", "monitoring", "grading", "experiments", "report", "api", "cli"),
 ]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from axcal.certificates.certifying import Certification, cost_of_unsealing
 from axcal.certificates.signing import signer
 from axcal.certificates.summary import summarise_run
-from axcal.certification.slicing import check_columns
+from axcal.certification.mistakes.slicing import check_columns
 from axcal.core.text import several
 from axcal.formats.tables.reading import TableSource
 from axcal.generation.authoring import Authoring

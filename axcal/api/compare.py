@@ -17,6 +17,7 @@ from axcal.grading.grader import Grader
 from axcal.grading.release import LabelSource, Release
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html.page import check_report, write_page
+from axcal.report.monitoring.announcing import announce_findings
 from axcal.report.results.compare import CompareResult
 from axcal.running.runner import run_sync
 
@@ -76,7 +77,7 @@ def compare(
     if report:
         check_report(Path(report), *project.files)
     required = Requirements(status=require, min_level=min_level, allow_unlevelled=allow_unlevelled)
-    grader = Grader(project, judge, required, "compare")
+    grader = Grader(project, judge, required, "compare", judge_only=judge_only)
     runner = project.runner(max_calls, max_cost)
     sources = [items] if new is None else [items, new]
     release = Release(project, labels, random_labels)
@@ -89,6 +90,7 @@ def compare(
         criteria = comparer.criteria(
             comparer.gates(step, judge_only=judge_only) if no_worse else {}
         )
+        comparer.notes[:0] = announce_findings(project, comparer.keep())
     result = CompareResult(
         baseline=comparer.names[0],
         condition=comparer.names[1],

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from axcal.certificates.gate import Requirements
+from axcal.core.errors import InputError
 from axcal.core.policy import Level
 from axcal.formats.outputs import check_output
 from axcal.formats.tables.reading import TableSource, write_table
@@ -17,6 +18,7 @@ from axcal.grading.release import LabelSource, Release
 from axcal.grading.table import TableGrader, check_verdict_file
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html.page import check_report, write_page
+from axcal.report.monitoring.announcing import announce_findings
 from axcal.report.results.grade import GradeResult
 from axcal.report.terminal.text import show
 from axcal.report.view import Text
@@ -28,6 +30,7 @@ def grade(
     config: ConfigSource = ".",
     *,
     judge: str | None = None,
+    name: str | None = None,
     output: str | PathLike[str] | None = None,
     report: str | PathLike[str] | None = None,
     labels: LabelSource | None = None,
@@ -52,6 +55,7 @@ def grade(
         items: The responses, as a table or its path.
         config: `axcal.yaml`, its folder, or a mapping of the same keys.
         judge: Only this judge, and its criteria.
+        name: Keep the run's totals under this name, for `monitor`.
         output: A file for a row for each verdict.
         report: A file for an HTML page.
         labels: A spot check's filled sheet or download, or other labels by id; one or several.
@@ -73,10 +77,12 @@ def grade(
     Raises:
         NotCertifiedError: With no call made, unless a valid certificate covers each criterion.
     """
+    if name is not None and not name.strip():
+        raise InputError("--name is empty; give a name such as a date or a version")
     marks = Marks(min_pass_rate, min_score)
     project = load_project(config)
     required = Requirements(status=require, min_level=min_level, allow_unlevelled=allow_unlevelled)
-    grader = Grader(project, judge, required, "grade", fresh=fresh)
+    grader = Grader(project, judge, required, "grade", fresh=fresh, judge_only=judge_only)
     runner = project.runner(max_calls, max_cost)
     source = list(items) if isinstance(items, Iterator) else items
     if output:
@@ -109,6 +115,7 @@ def grade(
     show([Text(note, "warn") for note in notes], stderr=True)
     run_sync(table.run(read(), runner))
     criteria, slices = table.criteria(demands), table.slices()
+    notes[:0] = announce_findings(project, table.keep(criteria, name))
     result = replace(result, criteria=criteria, by=slices or None, groups=table.groups)
     if output:
         write_table(Path(output), (row.to_dict() for row in table.rows()))

@@ -13,6 +13,7 @@ from axcal.labelling.pool import Batch, Pick, read_pool
 from axcal.labelling.reviewing import Looks, Review
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html.labelling import labelling_page
+from axcal.report.monitoring.announcing import announce_findings
 from axcal.report.results.labelling import ReviewResult, opening, opening_of_a_spot_check
 from axcal.report.terminal.text import show
 from axcal.report.view import Text, nearby
@@ -115,6 +116,7 @@ def _spot_check(check: SpotCheck, batch: Batch, port: int) -> ReviewResult:
         show(opening_of_a_spot_check(batch, check.file, address), stderr=True)
 
     saved = check.serve(batch, labelling_page(batch, live=True), port, opened)
+    announce_findings(check.project, check.keep())
     given = {(x.id, x.criterion, x.rater.casefold()): x for x in not_undone(saved)}
     return ReviewResult(
         labels=len(given),

@@ -84,6 +84,9 @@ class CriterionRecord(Settings):
     level: Level | None = None
     attempt: int | None = Field(default=None, description="Which one on these labels it was.")
     risk: float | None = Field(default=None, description="The one that its bounds allow.")
+    after_withdrawal: AwareDatetime | None = Field(
+        default=None, description="The latest one by spot checks whose labels the judge passed."
+    )
     basis: Basis = Field(description="What the status rests on.")
 
 

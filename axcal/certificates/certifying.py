@@ -15,6 +15,7 @@ from axcal.certificates.certificate import (
     retire,
 )
 from axcal.certificates.drift import Drift, find_drift
+from axcal.certificates.findings import withdrawals
 from axcal.certificates.freshness import fresh_run, fresh_starts, rejected_before, unexpired_since
 from axcal.certificates.gate import Requirements, check_gate
 from axcal.certificates.issuing import Issuer
@@ -22,6 +23,7 @@ from axcal.certificates.ledger import Ledger
 from axcal.certification.account import Account
 from axcal.certification.evaluation import Evaluation, plan_evaluation
 from axcal.certification.examination import Cutoffs
+from axcal.certification.spot_checks import Fall
 from axcal.certification.study import NextAttempt, next_attempt
 from axcal.core.errors import InputError
 from axcal.core.notes import Note
@@ -167,6 +169,7 @@ def evaluation_of(
             rejected=rejected_before(ledger, own),
             fresh=fresh.get(name),
             held=held_levels(project, name, ledger),
+            falls=_falls(ledger, own),
         )
     return plan_evaluation(account, cutoffs, unseal=unseal)
 
@@ -182,6 +185,15 @@ def held_levels(project: Project, name: str, ledger: Ledger) -> dict[str, Level 
         if held.is_of(own, id) and held.policy[id] == own.policy[id]
         if not ledger.withdrawal(held, id)
     }
+
+
+def _falls(ledger: Ledger, own: Bindings) -> dict[str, Fall]:
+    falls = {}
+    for id in own.asked:
+        if found := withdrawals(ledger.findings, own.rubric_criteria[id]):
+            rates = tuple(rate for finding in found for rate in finding.rates)
+            falls[id] = Fall(at=found[-1].at, rates=rates, before=frozenset(found[-1].before))
+    return falls
 
 
 def _last_fresh_runs(ledger: Ledger, own: Bindings) -> dict[str, float]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from axcal.certificates.certificate import Certificate, bindings_of, path_of, read_certificate
 from axcal.certificates.changes import Changes, changes_by_criterion, read_data
+from axcal.certificates.findings import cover_of, unanswered
 from axcal.certificates.ledger import Ledger
 from axcal.certificates.recorded import changed_rows
 from axcal.certificates.signing import verifier
@@ -32,6 +33,7 @@ class Requirements:
         trust: Files of public keys, one of which must have signed.
         min_level: A floor that the config cannot lower.
         allow_unlevelled: Whether one that rests on examples or a program's labels meets the floor.
+        spot_checks: Whether a withdrawal by spot checks counts.
     """
 
     status: str = "provisional"
@@ -39,6 +41,7 @@ class Requirements:
     trust: Sequence[Path] = ()
     min_level: Level | None = None
     allow_unlevelled: bool = False
+    spot_checks: bool = True
 
     def __post_init__(self) -> None:
         if self.status not in GRANTED:
@@ -70,12 +73,20 @@ class Requirements:
 
 @dataclass(kw_only=True)
 class Validation:
-    """The state of one judge's certificate. `faults` has the criteria that each one bears on."""
+    """The state of one judge's certificate.
+
+    Attributes:
+        certificate: With the levels that it has today, which spot checks may have changed.
+        expires: By criterion, as spot checks may have renewed it.
+        faults: Each with the criteria that it bears on.
+    """
 
     path: Path
     certificate: Certificate | None = None
+    expires: dict[str, datetime] = field(default_factory=dict)
     faults: Changes = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
+    fell_in_spot_checks: bool = False
 
     @property
     def problems(self) -> list[str]:
@@ -86,6 +97,9 @@ class Validation:
 
     def fail(self, *problems: str) -> None:
         self.faults |= dict.fromkeys(problems)
+
+    def fail_for(self, criterion: str, problem: str) -> None:
+        self.faults[problem] = {criterion, *(self.faults.get(problem) or ())}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,7 +162,7 @@ def check_gate(project: Project, judge: str | None = None, required: Requirement
     names, criteria = project.select(judge)
     ledger, data = Ledger(project), cache(lambda: read_data(project))
     trusted = verifier(required.trust) if required.trust else None
-    validations = {name: _validate(project, name, ledger) for name in names}
+    validations = {name: _validate(project, name, ledger, required) for name in names}
     for validation in validations.values():
         if not (certificate := validation.certificate):
             continue
@@ -189,7 +203,7 @@ def _best_grader(
     return (min(able)[1] if able else None), problems
 
 
-def _validate(project: Project, name: str, ledger: Ledger) -> Validation:
+def _validate(project: Project, name: str, ledger: Ledger, required: Requirements) -> Validation:
     found = Validation(path=path_of(project, name))
     try:
         if not found.path.exists():
@@ -204,17 +218,23 @@ def _validate(project: Project, name: str, ledger: Ledger) -> Validation:
     found.faults = changes_by_criterion(certificate, bindings, per_criterion=per_criterion)
     found.fail(*certificate.faults, *changed_rows(certificate, project.judges[name]))
     now = datetime.now(UTC)
-    if certificate.expires <= now:
-        found.fail(Note("expired", on=certificate.expires))
     if certificate.issued > now + _CLOCK_SKEW:
         found.fail(Note("issued_in_the_future", on=certificate.issued))
+    records = dict(certificate.criteria)
     for id in certificate.granted:
-        if reason := ledger.withdrawal(certificate, id):
-            line = f"the certificate was {reason}"
-            found.faults[line] = {id, *(found.faults.get(line) or ())}
+        # No key signs what spot checks find, so where a signature is asked for they add nothing.
+        cover = cover_of(ledger.findings, certificate, id, gains=not required.trust)
+        records[id] = records[id].model_copy(update={"level": cover.level})
+        found.expires[id] = cover.expires
+        if cover.expires <= now:
+            found.fail_for(id, Note("expired", on=cover.expires))
+        if reason := ledger.withdrawal(certificate, id, spot_checks=required.spot_checks):
+            found.fail_for(id, f"the certificate was {reason}")
+            found.fell_in_spot_checks |= bool(unanswered(ledger.findings, certificate, id))
         rejections = (entry.at for entry in ledger.rejections(certificate, id))
         if earlier := [at for at in rejections if at < certificate.verdicts_from]:
             found.notes.append(Note("rejected_before", criterion=id, on=earlier[-1]))
+    found.certificate = certificate.model_copy(update={"criteria": records})
     return found
 
 

@@ -37,6 +37,7 @@ from axcal.certification.evaluation import Evaluation
 from axcal.certification.examination import Assessment
 from axcal.certification.judge_run import JudgedItem, JudgeRun
 from axcal.certification.shown import shown_rows
+from axcal.certification.spot_checks import Fall
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.notes import Note
@@ -153,7 +154,7 @@ class Issuer:
         assessment, evaluation = self.assessments[name], self.evaluation
         run, decisions = assessment.run, assessment.decisions
         judged = [run.suite.items[item] for item, repeat in run.answers if not repeat]
-        now = datetime.now(UTC)
+        now, falls = datetime.now(UTC), evaluation.judges[name].cutoffs.falls
         oldest = min(now.timestamp(), run.oldest)
         real = [item for item in judged if not item.edit]
         provisional = any(decision.status == "provisional" for decision in decisions.values())
@@ -177,6 +178,7 @@ class Issuer:
                     level=decision.level,
                     attempt=assessment.attempts[id].number if id in assessment.attempts else None,
                     risk=round(decision.thresholds.risk(decision.terms.share), 9),
+                    after_withdrawal=falls.get(id, Fall()).at,
                     basis=decision.basis,
                     notes=decision.notes,
                     baseline=baseline_of(run, id) if decision.status in GRANTED else _NO_BASELINE,

@@ -17,9 +17,11 @@ from pydantic import AwareDatetime, Field, ValidationError
 import axcal
 from axcal import migrate
 from axcal.certificates.certificate import Bindings, Certificate
+from axcal.certificates.findings import SpotCheckFinding, unanswered
 from axcal.certification.uses import ItemList, Use
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
+from axcal.core.notes import Note
 from axcal.core.settings import Settings
 from axcal.decision.levels import GRANTED
 from axcal.formats.files import read_text
@@ -93,9 +95,9 @@ class Entry(Settings):
         return criterion if criterion in same else next(iter(same), None)
 
 
-Line: TypeAlias = Entry | Use | ItemList
+Line: TypeAlias = Entry | Use | ItemList | SpotCheckFinding
 
-_KINDS: Mapping[str, type[Line]] = {"use": Use, "items": ItemList}
+_KINDS: Mapping[str, type[Line]] = {"use": Use, "items": ItemList, "spot_check": SpotCheckFinding}
 
 
 class Ledger:
@@ -131,7 +133,13 @@ class Ledger:
 
     @property
     def uses(self) -> list[Use | ItemList]:
-        return [line for line in self.lines if not isinstance(line, Entry)]
+        return [line for line in self.lines if isinstance(line, Use | ItemList)]
+
+    @property
+    def findings(self) -> list[SpotCheckFinding]:
+        """Oldest first."""
+        found = (line for line in self.lines if isinstance(line, SpotCheckFinding))
+        return sorted(found, key=lambda finding: finding.at)
 
     def add(self, *lines: Line, always: Iterable[Line] = ()) -> None:
         """Append those that tell something new, and those in `always`: all of them or none."""
@@ -216,8 +224,12 @@ class Ledger:
         ]
         return [*self.rejections(bindings, criterion), *fallen]
 
-    def withdrawal(self, certificate: Certificate, criterion: str) -> str | None:
+    def withdrawal(
+        self, certificate: Certificate, criterion: str, *, spot_checks: bool = True
+    ) -> str | None:
         """Why a certificate no longer stands for a criterion, if it does not."""
+        if spot_checks and (found := unanswered(self.findings, certificate, criterion)):
+            return Note("withdrawn_by_spot_checks", found=found)
         oldest = certificate.verdicts_from.timestamp() + _ROUNDING
         for entry in self.drifts(certificate.judge):
             if entry.at.timestamp() > oldest:

@@ -11,7 +11,7 @@ from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.notes import Note
-from axcal.core.text import listing
+from axcal.core.text import shorten
 from axcal.judges.base import Judge
 
 
@@ -33,19 +33,14 @@ def changed_rows(certificate: Certificate, judge: Judge) -> Iterator[Note]:
         yield Note("recorded_verdicts_changed", count=len(changed))
 
 
-def refuse_other_texts(certificate: Certificate, items: Iterable[Item]) -> None:
-    """Raise InputError for items that would get the verdicts recorded for other text."""
-    known = certificate.recorded
-    others = [
-        item.id
-        for item in (items if known else ())
-        if (bound := known.get(_hash(item.id))) and bound[0] != _hash(item.texts())
-    ]
-    if others:
+def refuse_other_text(certificate: Certificate, item: Item) -> None:
+    """Raise InputError for an item that would get the verdict recorded for other text."""
+    bound = certificate.recorded.get(_hash(item.id)) if certificate.recorded else None
+    if bound and bound[0] != _hash(item.texts()):
         raise InputError(
-            f"judge {certificate.name!r} looks verdicts up by id, and those for {listing(others)} "
-            "were given on other text; give new responses new ids, and add their verdicts to its "
-            "table"
+            f"judge {certificate.name!r} looks verdicts up by id, and the id {shorten(item.id)!r} "
+            "named other text when it was certified; give new responses new ids, and add their "
+            "verdicts to its table"
         )
 
 

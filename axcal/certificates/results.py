@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from axcal.certificates.certificate import Attempts
-from axcal.certification.patterns import MistakePattern
+from axcal.certification.mistakes.patterns import MistakePattern
 from axcal.certification.results import BestJudge, CriterionResult
 from axcal.core.findings import Lint
 from axcal.core.notes import Note

@@ -10,8 +10,9 @@ from axcal.certificates.issuing import Issuer
 from axcal.certificates.results import CertifySummary, DataSummary, JudgeResult, Quotes
 from axcal.certificates.warnings import config_warnings, older_versions
 from axcal.certification.evaluation import Evaluation
-from axcal.certification.modes import worst_modes
-from axcal.certification.patterns import find_patterns
+from axcal.certification.mistakes.modes import worst_modes
+from axcal.certification.mistakes.patterns import find_patterns
+from axcal.certification.mistakes.slicing import Slicer
 from axcal.certification.results import (
     BestJudge,
     CriterionResult,
@@ -20,7 +21,6 @@ from axcal.certification.results import (
     HumanAgreement,
     RiskTaken,
 )
-from axcal.certification.slicing import Slicer
 from axcal.core.findings import Lint
 from axcal.core.notes import Note
 from axcal.core.policy import Policy

@@ -13,8 +13,9 @@ from axcal.certification.cases import Suite, build_suite, check_waivers, open_su
 from axcal.certification.evidence import held_in_code, large_groups_shortfall
 from axcal.certification.examination import Assessment, Cutoffs, Examination
 from axcal.certification.judge_run import JudgeRun, new_judge_run
+from axcal.certification.mistakes.slicing import check_columns
 from axcal.certification.results import Forecast
-from axcal.certification.slicing import check_columns
+from axcal.certification.spot_checks import DrawnItems, SpotCheckRun, drawn_beside
 from axcal.core.errors import InputError
 from axcal.core.notes import Note
 from axcal.core.policy import attempt_share
@@ -100,8 +101,9 @@ def plan_evaluation(
         notes=[*data.notes, *suite.notes],
     )
     opened = open_suite(project, suite, data.set_apart, account.open_groups)
+    drawn = drawn_beside(account)
     for name, cutoff in cutoffs.items():
-        evaluation.judges[name] = _examination(evaluation, name, cutoff, opened)
+        evaluation.judges[name] = _examination(evaluation, name, cutoff, opened, drawn)
     evaluation.notes = list(dict.fromkeys(evaluation.notes))
     return evaluation
 
@@ -123,7 +125,9 @@ def standings_of(
     }
 
 
-def _examination(evaluation: Evaluation, name: str, cutoffs: Cutoffs, opened: Suite) -> Examination:
+def _examination(
+    evaluation: Evaluation, name: str, cutoffs: Cutoffs, opened: Suite, drawn: DrawnItems
+) -> Examination:
     account, project, suite = evaluation.account, evaluation.project, evaluation.suite
     exposure = exposure_of(project, name, account.data)
     standings = standings_of(account, name, exposure, cutoffs.held)
@@ -141,6 +145,7 @@ def _examination(evaluation: Evaluation, name: str, cutoffs: Cutoffs, opened: Su
         run=run,
         open_run=new_judge_run(once, name, opened),
         tuning=_tuning_run(account, name) if run.judge.threshold == "tuned" else None,
+        spot_checks=SpotCheckRun(account, name, drawn, cutoffs.falls),
         standings=standings,
         gaps={id: list(_gaps(standing, run, exposure)) for id, standing in standings.items()},
         exposed=exposure.groups,

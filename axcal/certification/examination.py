@@ -11,8 +11,9 @@ from axcal.certification.account import Account
 from axcal.certification.attempts import Attempt, Standing
 from axcal.certification.evidence import with_first_labels
 from axcal.certification.judge_run import JudgeRun, collect_answers, tuned_thresholds
+from axcal.certification.mistakes.slicing import Slicer
 from axcal.certification.results import Forecast
-from axcal.certification.slicing import Slicer
+from axcal.certification.spot_checks import Fall, SpotCheckRun
 from axcal.certification.uses import ItemList, Use
 from axcal.core.notes import Note
 from axcal.core.policy import ATTEMPT_SHARES, LEVELS, Level, attempt_share
@@ -37,6 +38,7 @@ class Cutoffs:
         rejected: By criterion, the time before which verdicts can only confirm a rejection.
         fresh: When this run began, if it is a `--fresh` one.
         held: The level of each criterion that its certificate grants under today's policy.
+        falls: By criterion, what spot checks withdrew a certificate for.
     """
 
     since: float
@@ -44,6 +46,7 @@ class Cutoffs:
     rejected: Mapping[str, float] = field(default_factory=dict)
     fresh: float | None = None
     held: Mapping[str, Level | None] = field(default_factory=dict)
+    falls: Mapping[str, Fall] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +101,7 @@ class Examination:
         run: On the evidence.
         open_run: On the open items' real responses.
         tuning: For `threshold: tuned`, on the items that the threshold is fitted on.
+        spot_checks: On the sealed items that spot checks drew.
         standings: By criterion.
         gaps: By criterion, why the sealed items cannot show anything now.
         exposed: The groups that the judge was shown or tuned on.
@@ -110,6 +114,7 @@ class Examination:
     run: JudgeRun
     open_run: JudgeRun
     tuning: JudgeRun | None
+    spot_checks: SpotCheckRun
     standings: dict[str, Standing]
     gaps: dict[str, list[Gap]]
     exposed: set[str]
@@ -178,6 +183,8 @@ class Examination:
         if self._asks_open_items():
             slots = self.open_run.schedule.calls | slots
         calls = [*(self.tuning.schedule.calls.values() if self.tuning else ()), *slots.values()]
+        if on_open != self.standings.keys():
+            calls += self.spot_checks.run.schedule.calls.values()
         found = []
         for id in self.standings:
             terms, gaps = self.terms(id, self.attempt(id)), self._gaps(id, self.attempt(id))
@@ -189,7 +196,12 @@ class Examination:
     async def assess(self, runner: Runner) -> Assessment:
         """After `recall`."""
         while True:
-            found = self._assessment(runner, await self._collect(runner))
+            on_open = await self._collect(runner)
+            if on_open != self.standings.keys() and not self.run.stopped_early:
+                drawn = self.spot_checks.run
+                drawn.thresholds = self.run.thresholds
+                await collect_answers(self.project, drawn, runner, not_before=self.since)
+            found = self._assessment(runner, on_open)
             if not self._set_aside_old(found):
                 stored = partial(runner.stored, not_before=self.since)
                 calls = list(self.run.schedule.calls.values())
@@ -204,10 +216,13 @@ class Examination:
     def _assessment(self, runner: Runner, on_open: set[str]) -> Assessment:
         run = self.run.narrowed(self.open_run, on_open)
         attempts = {id: None if id in on_open else self.attempt(id) for id in self.standings}
+        decisions = {id: self._decide(id, run, attempt) for id, attempt in attempts.items()}
+        for id in decisions.keys() - on_open:
+            decisions[id] = self.spot_checks.evidence(id, decisions[id]).added_to(decisions[id])
         return Assessment(
             run=run,
             open_run=self.open_run,
-            decisions={id: self._decide(id, run, attempt) for id, attempt in attempts.items()},
+            decisions=decisions,
             attempts={id: attempt for id, attempt in attempts.items() if attempt},
             spend=runner.spent[self.name],
             members=[],
@@ -338,13 +353,14 @@ class Examination:
         return {key for key, group in self.account.groups.items() if group in self.exposed}
 
     def _recall(self, runner: Runner) -> None:
-        for run in filter(None, (self.tuning, self.open_run, self.run)):
+        for run in filter(None, (self.tuning, self.open_run, self.run, self.spot_checks.run)):
             run.recall(runner, not_before=self.since)
         if self.tuning and not self.tuning.stopped_early:
             thresholds = tuned_thresholds(self.project, self.tuning)
-            self.run.thresholds = self.open_run.thresholds = thresholds
+            for run in (self.run, self.open_run, self.spot_checks.run):
+                run.thresholds = thresholds
         elif self.tuning:
-            self.run.answers = self.open_run.answers = {}
+            self.run.answers = self.open_run.answers = self.spot_checks.run.answers = {}
 
     def _set_aside_old(self, found: Assessment) -> bool:
         """Whether verdicts from before a rejection would overturn it, and so must be replaced."""

@@ -12,6 +12,7 @@ from axcal.cli.shared import (
     cap_options,
     ci_options,
     column_option,
+    config_argument,
     config_option,
     dry_run_option,
     finish,
@@ -47,6 +48,7 @@ def _label_options(command: F) -> F:
 @click.argument("items", type=PATH)
 @config_option
 @judge_option
+@click.option("--name", help="Keep the run's totals under this name, for `monitor`.")
 @click.option("-o", "--output", type=PATH, help="Write a row for each verdict here.")
 @click.option("--report", type=PATH, metavar="FILE", help="Write an HTML report here.")
 @_label_options
@@ -128,4 +130,18 @@ def compare(as_json: bool, **options: Any) -> None:
     finish(axcal.compare(**options), as_json)
 
 
-COMMANDS = (grade, experiment, compare)
+@click.command
+@config_argument
+@click.option("--report", type=PATH, metavar="FILE", help="Write an HTML report with charts here.")
+@ci_options
+@json_option
+def monitor(as_json: bool, **options: Any) -> None:
+    """Show graded runs over time, and how the judge holds up.
+
+    It reads what `grade --name` kept, and makes no call. It exits 1 while a certificate stands
+    withdrawn by spot checks.
+    """
+    finish(axcal.monitor(**options), as_json)
+
+
+COMMANDS = (grade, monitor, experiment, compare)

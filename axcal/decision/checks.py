@@ -9,7 +9,9 @@ from axcal.stats.rate import Rate
 
 CheckOutcome: TypeAlias = Literal["pass", "fail", "undecided"]
 CheckRole: TypeAlias = Literal["required", "veto", "reported"]
-EvidenceKind: TypeAlias = Literal["human", "raters", "program", "examples", "planted", "all"]
+EvidenceKind: TypeAlias = Literal[
+    "human", "raters", "program", "examples", "planted", "spot_checks", "all"
+]
 
 # name: (title, what the value is a share of)
 _WORDS = {
@@ -83,6 +85,8 @@ class Check(Rate):
             return f"{title} where {self.subject}"
         if self.subject:
             return f"{title}: {self.subject}"
+        if self.evidence == "spot_checks":
+            return f"{title} on spot checks"
         if self.evidence == "raters":
             return f"{title} less a rater's"
         if self.evidence in ("human", "program") and self.name not in _ONLY_ON_LABELS:

@@ -31,12 +31,14 @@ class Terms:
         next_share: The one that a run on more labels would get.
         spent: Whether another judge would need new labels, as these have no risk left.
         levels: Those that it may show.
+        shown_elsewhere: The level that the labels from spot checks show on their own.
     """
 
     share: float = 1
     next_share: float = 1
     spent: bool = False
     levels: tuple[Level, ...] = tuple(LEVELS)
+    shown_elsewhere: Level | None = None
 
 
 _WHOLE_RISK = Terms()
@@ -81,6 +83,8 @@ class Decision:
         if not self.observations.scale.is_binary:
             lows |= dict.fromkeys(("tpr", "tnr"), _highest_rate_allowed(self.checks))
         shown = highest_shown(lows)
+        if shown is None or reaches(self.terms.shown_elsewhere, shown):
+            shown = self.terms.shown_elsewhere
         settled = filter(self._has_few_ties, self.terms.levels)
         return [None, *(level for level in settled if reaches(shown, level))][-1]
 
@@ -91,7 +95,8 @@ class Decision:
         unlevelled = self.basis in UNLEVELLED or self.thresholds.rater_margin
         if unlevelled or not above or not self.terms.next_share or self.status == "rejected":
             return None
-        if not self.observations.has_both_classes("human"):
+        in_doubt = any(gap.name == "spot_checks" for gap in self.gaps)
+        if in_doubt or not self.observations.has_both_classes("human"):
             return None
         policy = self.thresholds.for_level(above[0])
         found = self._outlook_under(policy)

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from axcal.certificates.sealed import SealedLabels
 from axcal.core.items import Item
 from axcal.core.rubric import Criterion
 from axcal.core.verdicts import Verdict
 from axcal.experiments.pairs import PairedRuns
 from axcal.experiments.runs import RecordedRun
+from axcal.grading.sealed import SealedLabels
 
 _EVEN: tuple[Mapping[str, Verdict], float | None] = {}, 0.5
 """What the new run of a pair has to beat."""

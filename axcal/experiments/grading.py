@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 
+from axcal.certificates.findings import SpotCheckFinding
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.items import Item
@@ -39,6 +40,7 @@ from axcal.grading.draw import NO_TEXT
 from axcal.grading.evidence import Evidence
 from axcal.grading.gate import Demand, decide_gate
 from axcal.grading.grader import Grader
+from axcal.grading.keeping import GradedCriterion, keep_run
 from axcal.grading.likeness import Likeness, misfit, too_many_skips
 from axcal.grading.results import Correction, GateResult
 from axcal.grading.totals import Totals
@@ -64,6 +66,9 @@ class RunComparer:
         likeness = Likeness(grader)
         for item in self._finished:
             likeness.add(item)
+            grader.refuse_reused_id(item)
+        draws = [paired.draw, *([paired.head_to_head.draw] if self._pairwise else [])]
+        grader.admit(*(draw.release for draw in draws))
         self.notes = [*grader.warnings, *left_out, *paired.notes, *likeness.warnings()]
         self.notes += paired.head_to_head.notes if self._pairwise else []
         if self.releases:  # They are meant to differ, and their agents run where they always do.
@@ -159,6 +164,18 @@ class RunComparer:
         totals, false_fails = self._totals[id], self.grader.false_fails(id)
         drawn = self.paired.head_to_head if id in self._pairwise else self.paired
         return drawn.release.evidence(totals.criterion, drawn.draw, totals.scores, false_fails)
+
+    def keep(self) -> list[SpotCheckFinding]:
+        """Record the drawn labels, and return what they do to the certificates."""
+        graded = []
+        for id in self.grader.judges:
+            release = (self.paired.head_to_head if id in self._pairwise else self.paired).release
+            graded.append(
+                GradedCriterion(
+                    release=release, totals=self._totals[id], evidence=self.evidence(id)
+                )
+            )
+        return keep_run(self.grader, graded)
 
     def _as_judged(self, id: str, rule: DecisionRule) -> CriterionComparison:
         totals, verdicts = self._totals[id], self._verdicts[id]

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from axcal.certificates.findings import SpotCheckFinding
 from axcal.certificates.gate import Requirements
 from axcal.core.errors import InputError, NotCertifiedError, unknown
 from axcal.core.items import Item
@@ -131,13 +132,17 @@ class _Drawn:
 
 
 class SpotCheck:
-    """Drawing needs no judge. After `watch`, `gates` has what the labels so far decide."""
+    """Drawing needs no judge.
+
+    After `watch`, `gates` has what the labels so far decide, and `keep` records them for `monitor`.
+    """
 
     def __init__(self, project: Project, releases: Releases):
         self.project, self.releases, release = project, releases, Release(project)
         self.gates: dict[str, GateResult] = {}
         self.gate_command = ""
         self._decide: Callable[[], Mapping[str, GateResult | None]] = dict
+        self.keep: Callable[[], list[SpotCheckFinding]] = list
         self._items: dict[str, tuple[_Drawn, int, Item]] = {}
         self._runs: PairedRuns | None = None
         self._notes: list[Note] = []
@@ -196,27 +201,36 @@ class SpotCheck:
             return self.releases.command(self.project, name, judge=judge, **mark, **more)
 
         self.gate_command = command("compare", no_worse=True) if self._runs else command("grade")
-        if not self._runs and not marks:
-            return [Note("spot_check_unwatched", why="give --min-pass-rate or --min-score")]
+        why: object = None if self._runs or marks else "give --min-pass-rate or --min-score"
         try:
             grader = Grader(self.project, judge, Requirements(status="provisional"), "review")
+            if self._runs:
+                self._watch_pairs(
+                    RunComparer(grader, self._runs, margin), runner, command("review")
+                )
+            else:
+                self._watch_items(grader, runner, marks, command("review"))
         except NotCertifiedError as error:
-            return [Note("spot_check_unwatched", why=error)]
-        step = command("review")
-        if self._runs:
-            comparer = RunComparer(grader, self._runs, margin)
-            run_sync(comparer.run(runner))
-            self._decide = lambda: comparer.gates(step, judge_only=False)
-        else:
-            [drawn], release = self._drawn, Release(self.project)
-            self._watched = [release]
-            table = TableGrader(grader, release, (), {})
-            table.check(drawn.read())
-            demands = marks.demands(grader.criteria, step)
-            run_sync(table.run(drawn.read(), runner))
-            self._decide = lambda: {id: c.gate for id, c in table.criteria(demands).items()}
+            why = why or error
         self._look()
-        return []
+        return [Note("spot_check_unwatched", why=why)] if why else []
+
+    def _watch_pairs(self, comparer: RunComparer, runner: Runner, step: str) -> None:
+        run_sync(comparer.run(runner))
+        self._decide, self.keep = lambda: comparer.gates(step, judge_only=False), comparer.keep
+
+    def _watch_items(self, grader: Grader, runner: Runner, marks: Marks, step: str) -> None:
+        """With no gate to decide, no call is made: stored verdicts can still watch the judge."""
+        [drawn], release = self._drawn, Release(self.project)
+        table = TableGrader(grader, release, (), {})
+        table.check(drawn.read())
+        if not marks and any(s.calls for s in grader.estimate(drawn.read(), runner).values()):
+            return
+        self._watched, demands = [release], marks.demands(grader.criteria, step)
+        run_sync(table.run(drawn.read(), runner))
+        self.keep = lambda: table.keep(table.criteria({}))
+        if demands:
+            self._decide = lambda: {id: c.gate for id, c in table.criteria(demands).items()}
 
     def serve(
         self, batch: Batch, page: str, port: int, opened: Callable[[str], None]

@@ -59,9 +59,9 @@ class Evidence:
         """None unless some labels are a sample of the release, or none is needed."""
         if self.uses_others:
             more = self._labelled(self.labels if self._covered else self.others)
-            return self._sample(self.labels, np.union1d(self._reached, more))
-        if len(self._reached) or not len(self.draw.order):
-            return self._sample(self.drawn, self._reached)
+            return self._sample(self.labels, np.union1d(self.reached, more))
+        if len(self.reached) or not len(self.draw.order):
+            return self._sample(self.drawn, self.reached)
         return None
 
     @cached_property
@@ -72,12 +72,12 @@ class Evidence:
     @cached_property
     def others_as_a_sample(self) -> LabelledSample | None:
         """The other labels, where they are no part of the sample, as if they were a random one."""
-        units = self._labelled(self.others) if self.others.given.any() else self._reached[:0]
+        units = self._labelled(self.others) if self.others.given.any() else self.reached[:0]
         return self._sample(self.others, units) if len(units) and not self.uses_others else None
 
     @cached_property
     def unlabelled(self) -> LabelledSample:
-        return self._sample(self.drawn, self._reached[:0])
+        return self._sample(self.drawn, self.reached[:0])
 
     @property
     def why_no_sample(self) -> Note:
@@ -117,7 +117,7 @@ class Evidence:
         return (shown - worst) / (best - worst)
 
     @cached_property
-    def _reached(self) -> Indices:
+    def reached(self) -> Indices:
         """The draw up to its last label, and on from there while texts have one already."""
         if not self.drawn.given.any():
             return np.zeros(0, np.intp)

@@ -7,9 +7,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
+from axcal.certificates.findings import unanswered
 from axcal.certificates.freshness import fresh_run, fresh_starts, reusable_since
 from axcal.certificates.gate import Requirements, check_gate
-from axcal.certificates.sealed import SealedLabels
+from axcal.certificates.ledger import Ledger
+from axcal.certificates.recorded import refuse_other_text
 from axcal.core.errors import NotCertifiedError
 from axcal.core.items import Item
 from axcal.core.policy import Thresholds
@@ -17,6 +19,7 @@ from axcal.core.profile import Profile
 from axcal.core.rubric import Criterion, criterion_of
 from axcal.core.text import listing
 from axcal.core.verdicts import Verdict
+from axcal.grading.sealed import SealedLabels
 from axcal.judges.base import Answer, Call, cut
 from axcal.judges.combined.base import sends_jobs
 from axcal.judges.combined.cascade import among
@@ -39,6 +42,9 @@ class Grader:
 
     `judges` names the judge of each criterion, and `certificates` holds its certificate.
     `repeats` numbers equal items that are each to get a call of their own, by `id(item)`.
+
+    A certificate that spot checks withdrew still grades the release whose labels did that, since
+    they decide it. So before it grades, a grader has to `admit` the release.
     """
 
     def __init__(
@@ -49,9 +55,14 @@ class Grader:
         command: str,
         *,
         fresh: bool = False,
+        judge_only: bool = False,
     ):
-        gate = check_gate(project, judge, required)
-        gate.demand()
+        gate = self._gate = check_gate(project, judge, required)
+        if not gate.open and not judge_only:
+            gate = check_gate(project, judge, replace(required, spot_checks=False))
+        if not gate.open:
+            self._gate.demand()
+        self._admitted = self._gate.open
         self.project, self.warnings = project, gate.warnings
         self.certificates = gate.covering
         self.judges = {id: name for id, name in gate.graders.items() if name}
@@ -73,6 +84,18 @@ class Grader:
     @property
     def criteria(self) -> list[Criterion]:
         return [self.project.rubric[id] for id in self.judges]
+
+    def admit(self, *releases: str) -> None:
+        """Raise NotCertifiedError if the labels of some other release withdrew a certificate."""
+        findings = [] if self._admitted else Ledger(self.project).findings
+        for id, certificate in self.certificates.items():
+            if (found := unanswered(findings, certificate, id)) and found.release not in releases:
+                self._gate.demand()
+        self._admitted = True
+
+    def refuse_reused_id(self, item: Item) -> None:
+        for certificate in self._by_judge.values():
+            refuse_other_text(certificate, item)
 
     def leave_out(self, ids: Collection[str]) -> None:
         """Grade without these criteria, none of which passes or fails, and so shares no call."""
@@ -112,6 +135,7 @@ class Grader:
         self, items: Iterable[Item], count: int, runner: Runner
     ) -> AsyncIterator[tuple[Item, dict[str, Verdict]]]:
         """Each item in turn, with its verdict on each of the criteria's questions."""
+        self.admit()
         criteria = self.criteria
         for name in self._by_judge:
             runner.expect(name, count)

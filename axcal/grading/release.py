@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from axcal.core.digest import digest
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.labels import Label, by_item, edited_note, truth_of
@@ -132,6 +133,16 @@ class Release:
         found = np.flatnonzero(np.isin(self.texts, np.array(list(truths), np.uint64)))
         labels = {number: truths[self._texts[number]] for number in found.tolist()}
         return self._scores(criterion, labels)
+
+    def drawn_labels(self, criterion: Criterion, number: int) -> list[tuple[str, Truth | None]]:
+        """For each of an item's questions: a hash that tells it from all others, and its label."""
+        text = f"{self._texts[number]:016x}"
+        if not criterion.checklist:
+            return [(text, self._truths.get((text, criterion.id)))]
+        ids = (
+            question.id for question in criterion.questions(self._checklists.get(number, Item()))
+        )
+        return [(digest([text, id])[:16], self._truths.get((text, id))) for id in ids]
 
     def _scores(self, criterion: Criterion, labels: Mapping[int, Labelled]) -> Scores:
         scored = criterion if criterion.scale.points else one_class(criterion)

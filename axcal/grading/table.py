@@ -13,6 +13,7 @@ from tempfile import TemporaryFile
 
 import numpy as np
 
+from axcal.certificates.findings import SpotCheckFinding
 from axcal.core.errors import InputError, unknown
 from axcal.core.items import Item
 from axcal.core.messages import as_text
@@ -27,6 +28,7 @@ from axcal.grading.draw import Draw, Indices
 from axcal.grading.evidence import Evidence
 from axcal.grading.gate import Demand, against_mark, decide_gate
 from axcal.grading.grader import Grader
+from axcal.grading.keeping import GradedCriterion, keep_run
 from axcal.grading.likeness import Fit, Likeness, too_many_skips
 from axcal.grading.release import Release
 from axcal.grading.results import Correction, CriterionGrades, GateResult, Slice, VerdictRow
@@ -85,6 +87,7 @@ class TableGrader:
         likeness, columns, groups = Likeness(self.grader), {"group"}, dict[str, int]()
         fit = Fit(self.grader)
         for item in items:
+            self.grader.refuse_reused_id(item)
             fit.add(item)
             columns.update(item.metadata, item.extra)
             self._add_to_slices(item)
@@ -93,6 +96,7 @@ class TableGrader:
             self._groups.append(groups.setdefault(item.group, len(groups)))
             self.release.add(item)
             likeness.add(item)
+        self.grader.admit(self.draw.release)
         notes = [*fit.settle(), *likeness.warnings(), *self.release.check()]
         for column, slices in self._slices.items():
             if slices.keys() == {BLANK}:
@@ -145,6 +149,21 @@ class TableGrader:
             gate = self._gate(id, demands[id], grades, evidence) if id in demands else None
             found[id] = replace(grades, correction=Correction.of(evidence), gate=gate)
         return found
+
+    def keep(
+        self, criteria: Mapping[str, CriterionGrades], name: str | None = None
+    ) -> list[SpotCheckFinding]:
+        """Record the run, and return what its drawn labels do to the certificates."""
+        graded = (
+            GradedCriterion(
+                release=self.release,
+                totals=self._totals[id],
+                evidence=self.evidence(id),
+                grades=own,
+            )
+            for id, own in criteria.items()
+        )
+        return keep_run(self.grader, graded, name)
 
     def slices(self) -> dict[str, dict[str, Slice]]:
         evidence = {id: self.evidence(id) for id in self.grader.judges if self._slices}

@@ -73,6 +73,11 @@ class Totals:
         value = np.where(np.isnan(self.scores.value), nan, self._said(label))
         return replace(self.scores, value=value)
 
+    def said_of(self, item: int) -> list[Outcome]:
+        """The verdicts on one item, in the order of its questions."""
+        start, end = np.searchsorted(self._owners, [item, item + 1])
+        return [self._words[code] for code in self._codes[start:end]]
+
     def counts(self, items: Indices) -> dict[Outcome, int]:
         """Of these items' verdicts, of which a checklist has one for each entry."""
         rows = items if self._one_each else np.isin(self._owners, items)

@@ -70,11 +70,20 @@ class Project:
         return self.folder / "certificates"
 
     @property
+    def monitoring(self) -> Path:
+        return self.folder / "monitoring"
+
+    @property
     def files(self) -> list[Any]:
         """What no output may replace: each file that the config names, and all that axcal keeps."""
         others = [value for key, value in self.document.data.items() if key not in DATA_KEYS]
         named = [self.folder / name for name in (self.document.name, *_names(others))]
-        kept = (*self.certificates.glob("*"), *self.folder.glob("tuned/*"), self.store)
+        kept = (
+            *self.certificates.glob("*"),
+            *self.folder.glob("tuned/*"),
+            *self.monitoring.glob("*"),
+            self.store,
+        )
         return [*self.sources.values(), *filter(os.path.isfile, named), *kept]
 
     def criteria_of(self, name: str) -> tuple[Criterion, ...]:

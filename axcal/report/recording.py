@@ -16,8 +16,8 @@ from axcal.certificates.results import CertifySummary, JudgeResult
 from axcal.certification.evaluation import Evaluation
 from axcal.certification.examination import Assessment
 from axcal.certification.judge_run import JudgedItem
+from axcal.certification.mistakes.slicing import Slicer
 from axcal.certification.shown import shown_rows
-from axcal.certification.slicing import Slicer
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.labels import Label, by_item
@@ -208,7 +208,7 @@ def _rows(assessment: Assessment, shown: list[JudgedItem]) -> Iterator[tuple[Jud
             roles[id, item].append(role)
             excused.update([(id, item)] if right else [])
         behind = rows_behind(evidence, decision.thresholds, decision.basis)
-        for check in decision.checks:
+        for check in (check for check in decision.checks if check.evidence != "spot_checks"):
             rows, rights = behind[check.name, check.evidence, check.subject]
             title = check.title
             for place, right in zip(rows.tolist(), rights.tolist(), strict=True):

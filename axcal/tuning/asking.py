@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from axcal.certification.judge_run import JudgedItem
-from axcal.certification.patterns import MistakePattern
+from axcal.certification.mistakes.patterns import MistakePattern
 from axcal.core.findings import CONDITIONS
 from axcal.core.rubric import Criterion
 from axcal.core.text import in_turn, shorten

@@ -8,7 +8,8 @@ from axcal.certificates.freshness import reusable_since
 from axcal.certification.account import Account
 from axcal.certification.cases import Suite, build_suite, plant_in
 from axcal.certification.judge_run import JudgedItem, JudgeRun, collect_answers, tuned_thresholds
-from axcal.certification.patterns import MistakePattern, find_patterns
+from axcal.certification.mistakes.patterns import MistakePattern, find_patterns
+from axcal.certification.spot_checks import with_open_spot_checks
 from axcal.core.errors import InputError
 from axcal.core.results import INLINE, OPTIONAL
 from axcal.measuring.metrics import Metrics
@@ -33,7 +34,7 @@ def tuning_suite(project: Project, data: Data) -> Suite:
 
 def open_data(account: Account) -> Data:
     """The data with the open items under `tuning`. Raises InputError if there is none."""
-    project, data = account.project, account.split
+    project, data = account.project, with_open_spot_checks(account)
     if not data.tuning.items:
         raise InputError(
             f"{project.document.where('tuning')}: no labelled item is open, and the sealed ones "

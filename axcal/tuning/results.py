@@ -10,7 +10,7 @@ import numpy as np
 from axcal.certificates.certifying import evaluation_of
 from axcal.certification.examination import Examination
 from axcal.certification.judge_run import JudgeRun
-from axcal.certification.patterns import MistakePattern, find_patterns
+from axcal.certification.mistakes.patterns import MistakePattern, find_patterns
 from axcal.core.notes import Note
 from axcal.core.results import HIDDEN, INLINE
 from axcal.decision.forecast import pass_chance

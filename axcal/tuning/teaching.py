@@ -8,7 +8,7 @@ from statistics import median
 from typing import Literal
 
 from axcal.certification.judge_run import JudgedItem
-from axcal.certification.patterns import MistakePattern, find_patterns
+from axcal.certification.mistakes.patterns import MistakePattern, find_patterns
 from axcal.core.rubric import Criterion
 from axcal.core.text import in_turn, shorten
 from axcal.judges.llm.judge import LLMJudge

@@ -21,7 +21,7 @@ def release(path, loans, *, slips, labels=None):
     dice = random.Random(Path(path).name)
     wrong = set(dice.sample(loans, round(slips * len(loans))))
     traces = {loan: f"{dice.getrandbits(128):032x}" for loan in loans}
-    spans = [span for loan in loans for span in _spans(traces[loan], loan, loan in wrong)]
+    spans = [span for loan in loans for span in spans_of(traces[loan], loan, loan in wrong)]
     export = {"resourceSpans": [{"scopeSpans": [{"scope": {"name": "desk"}, "spans": spans}]}]}
     Path(path).write_text(json.dumps(export), encoding="utf-8")
     if labels:
@@ -32,11 +32,11 @@ def release(path, loans, *, slips, labels=None):
             csv.writer(file).writerows([("id", "criterion", "label", "origin"), *rows])
 
 
-def _spans(trace, loan, slips):
+def spans_of(trace, loan, slips, miscounts=False):
     """Two model calls: one asks for the loan, and the other answers."""
     days = 11 + loan % 40
     found = json.dumps({"days_late": days, "fee": 3 * days})
-    said = ANSWERS[loan % 2].format(days, 3 * days + 17 * slips)
+    said = ANSWERS[loan % 2].format(days + 4 * miscounts, 3 * days + 17 * slips)
     call = {"type": "tool_call", "id": "1", "name": "get_loan", "arguments": {"loan": loan}}
     messages = [
         {"role": "system", "parts": [{"type": "text", "content": INSTRUCTIONS}]},

@@ -66,3 +66,9 @@ def test_verdicts_that_were_mended_on_the_open_items_are_no_evidence(tmp_path):
     [accuracy] = [c for c in shop.certificate("theirs")["checks"] if c["name"] == "accuracy"]
     assert accuracy["value"] == 1
     assert 70 < accuracy["n"] < 100
+
+
+def test_ids_that_named_other_text_are_refused(shop):
+    reused = [{**item, "response": "That is wrong.", "labels": {}} for item in ITEMS]
+    with pytest.raises(axcal.InputError, match="'i0' named other text"):
+        axcal.grade(reused, shop, min_pass_rate=0.3, judge_only=True)

@@ -4,7 +4,7 @@ from support.projects import Shop, rows
 import axcal
 from axcal.certification.cases import Case
 from axcal.certification.judge_run import JudgedItem
-from axcal.certification.patterns import find_patterns
+from axcal.certification.mistakes.patterns import find_patterns
 from axcal.core.labels import Label
 from axcal.core.rubric import Criterion, Rubric
 

@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 from support.projects import RIGHT, Shop, rows
-from support.spot_checks import drawn, filled, truth
+from support.spot_checks import drawn, filled, forget_spot_checks, truth
 from support.spot_checks import release as bare
 
 import axcal
@@ -12,10 +12,15 @@ SKIPPING = f'if "Hello" in item.response: return "skip"\nassert "odd" not in ite
 
 
 @pytest.fixture(scope="module")
-def shop(tmp_path_factory):
+def certified(tmp_path_factory):
     shop = Shop(tmp_path_factory.mktemp("shop"), rows(60, 60), SKIPPING, repeats=1)
     assert axcal.certify(shop, quiet=True).status == "certified"
     return shop
+
+
+@pytest.fixture
+def shop(certified):
+    return forget_spot_checks(certified)
 
 
 def release(good, bad, **fields):

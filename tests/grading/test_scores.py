@@ -1,12 +1,10 @@
 """Grading, spot checks and comparisons on a scale, classes, pairs and a checklist."""
 
-import shutil
-
 import pytest
 from click.testing import CliRunner
 from support import kinds
 from support.kinds import CRITERIA, ENTRIES, RIGHT, response, row
-from support.spot_checks import drawn, filled
+from support.spot_checks import drawn, filled, forget_spot_checks
 
 import axcal
 from axcal.cli import main
@@ -24,8 +22,7 @@ def certified(tmp_path_factory):
             body = (UNSURE if kind == "pairwise" else DOWN) + RIGHT[kind]
             shops[kind] = kinds.shop(tmp_path_factory.mktemp(kind), kind, body)
             assert axcal.certify(shops[kind], quiet=True).status == "certified"
-        shutil.rmtree(shops[kind].folder / "spot-checks", ignore_errors=True)
-        return shops[kind]
+        return forget_spot_checks(shops[kind])
 
     return shop
 

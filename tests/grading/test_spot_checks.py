@@ -1,13 +1,12 @@
 import json
 import shlex
-import shutil
 import subprocess
 
 import pytest
 from support.chat_server import ChatServer, completion, verdicts
 from support.labelling import data_in, review
 from support.projects import RIGHT, RUBRIC, Shop, rows
-from support.spot_checks import drawn, filled, release, truth
+from support.spot_checks import drawn, filled, forget_spot_checks, release, truth
 
 import axcal
 from axcal.formats.tables.reading import read_table, write_table
@@ -26,8 +25,7 @@ def certified(tmp_path_factory):
 
 @pytest.fixture
 def shop(certified):
-    shutil.rmtree(certified.folder / "spot-checks", ignore_errors=True)
-    return certified
+    return forget_spot_checks(certified)
 
 
 def gate(shop, items, mark=0.85, **options):
@@ -64,6 +62,8 @@ def test_a_release_that_pleases_the_judge_is_stopped_by_its_labels(shop, topic):
     code, found = gate(shop, items, labels=filled(shop, items))
     assert (code, found.pass_rate.value) == (1, 1)
     assert found.corrected_pass_rate.low < 0.5 < found.corrected_pass_rate.high
+    assert not axcal.verify(shop)
+    forget_spot_checks(shop, ["monitoring"])
     assert gate(shop, items, judge_only=True)[0] == 1
 
 
@@ -107,6 +107,7 @@ def test_fixing_the_sampled_failures_does_not_flatter_the_next_release(shop):
     items = release(200, unseen=200)
     sheet = filled(shop, items, size=100)
     assert gate(shop, items, labels=sheet)[0] == 1
+    forget_spot_checks(shop, ["monitoring"])  # Those labels also withdrew the certificate.
     seen = {row["id"] for _, row in read_table(sheet)}
     fixed = [
         new if new["id"] in seen else old for old, new in zip(items, release(400), strict=True)

@@ -1,5 +1,6 @@
 """Releases without labels, and a scripted rater who fills in a spot check's sheet."""
 
+import shutil
 from itertools import count
 
 from support.projects import rows
@@ -36,3 +37,13 @@ def filled(shop, *releases, rate=truth, rater="A", **options):
     sheet, found = drawn(shop, *releases, **options)
     write_table(sheet, [row | {"label": rate(row), "rater": rater} for row in found])
     return sheet
+
+
+def forget_spot_checks(shop, folders=("spot-checks", "monitoring")):
+    """Put a shared project back as it was certified."""
+    for folder in folders:
+        shutil.rmtree(shop.folder / folder, ignore_errors=True)
+    ledger = shop.folder / "certificates" / "ledger.jsonl"
+    lines = ledger.read_text("utf-8").splitlines(keepends=True)
+    ledger.write_text("".join(x for x in lines if '"spot_check"' not in x), "utf-8")
+    return shop

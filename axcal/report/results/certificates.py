@@ -69,7 +69,7 @@ class VerifyResult(Result):
             criteria[id] = Coverage(
                 judge=gate.graders[id],
                 status=record.status,
-                expires=certificate.expires,
+                expires=gate.validations[gate.graders[id] or ""].expires[id],
                 level=record.level,
             )
         statuses = [covered.status for covered in criteria.values() if covered.status]
@@ -129,7 +129,10 @@ class VerifyResult(Result):
         if any(covered.status == "provisional" for covered in self.criteria.values()):
             label = self._gate.project.command("label", "--size", 30)
             blocks.append(Text(f"{PROVISIONAL} To collect them: `{label}`", "warn"))
-        if not self.valid:
+        if not self.valid and any(v.fell_in_spot_checks for v in self._gate.validations.values()):
+            calibrate = self._gate.project.command("calibrate")
+            blocks.append(Text(Note("after_a_withdrawal", calibrate=calibrate)))
+        elif not self.valid:
             held = any(judge.certificate and judge.problems for judge in self.judges.values())
             undo = "undo any change that was not meant, or " if held else ""
             blocks.append(Text(f"Next: {undo}run `{self._certify}`."))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from axcal.certification.patterns import MistakePattern
+from axcal.certification.mistakes.patterns import MistakePattern
 from axcal.core.text import listing, plural, shorten
 from axcal.measuring.slices import SliceRates
 from axcal.report.view import Block, Table, Text, bounded_rate

@@ -1,9 +1,12 @@
 """People's labels on the sealed items, which stand in wherever a verdict on one would be shown."""
 
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 
 from axcal.certificates.certifying import account_of
 from axcal.certificates.ledger import Ledger
+from axcal.certification.spot_checks import drawn_items
 from axcal.certification.uses import ItemList, Use, letter_of
 from axcal.core.errors import InputError
 from axcal.core.items import Item
@@ -18,7 +21,7 @@ class SealedLabels:
     """They come from the ledger, so the project's data need not be at hand."""
 
     def __init__(self, project: Project):
-        self._rubric, ledger = project.rubric, Ledger(project)
+        self._project, self._rubric, ledger = project, project.rubric, Ledger(project)
         lines = ledger.uses
         if not lines:  # An earlier release did not list its items.
             with suppress(InputError):
@@ -42,11 +45,15 @@ class SealedLabels:
     def stand_ins(self, item: Item) -> dict[str, Verdict]:
         """By question, what to show in place of the judge's verdict. Empty for most items."""
         found = {}
-        for part in items_by_entry(self._rubric, [item]) if self._labels else ():
-            entry = f"/{part.checklist[0].id}" if part.whole else ""
-            for id, label in self._labels.get(key_of_item(part), {}).items():
+        for part in items_by_entry(self._rubric, [item]) if self._labels or self._drawn else ():
+            entry, key = f"/{part.checklist[0].id}" if part.whole else "", key_of_item(part)
+            for id, label in {**self._drawn.get(key, {}), **self._labels.get(key, {})}.items():
                 found[id + entry] = Verdict(label, reason=str(Note("sealed_row")))
         return found
+
+    @cached_property
+    def _drawn(self) -> dict[str, Mapping[str, Truth]]:
+        return {key_of_item(item): item.labels for item in drawn_items(self._project).sealed}
 
     def _by_letter(self, criterion: str) -> dict[str, Truth]:
         if criterion not in self._rubric.ids:

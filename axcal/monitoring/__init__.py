@@ -1,0 +1,1 @@
+"""Graded runs over time, and what their spot checks show of the judge."""

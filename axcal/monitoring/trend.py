@@ -1,0 +1,97 @@
+"""The named runs in order, each with what its own labels show."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from statistics import fmean
+
+import numpy as np
+
+from axcal.core.results import INLINE
+from axcal.core.rubric import Criterion, Rubric
+from axcal.measuring.metrics import Metrics
+from axcal.monitoring.history import tabulate
+from axcal.monitoring.records import CheckedVerdict, RunRecord, RunTotals
+from axcal.stats.rate import Rate
+
+RECENT = 7
+"""How many runs an average spans."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CriterionInRun:
+    """One criterion in one run.
+
+    Attributes:
+        average: Of the corrected figures of the latest runs. It has no bounds, and feeds no gate.
+        labels: How many drawn items people labelled.
+        tpr: The share of the defective ones that the judge caught.
+        tnr: The share of the good ones that it accepted.
+        accuracy: The share that it got right, or close on a scale.
+    """
+
+    judge: str
+    totals: RunTotals = field(metadata=INLINE)
+    average: float | None
+    labels: int
+    tpr: Rate
+    tnr: Rate
+    accuracy: Rate
+
+
+@dataclass(frozen=True, kw_only=True)
+class NamedRun:
+    """`at` is when its items were first graded under this name, and `release` is their hash."""
+
+    name: str
+    at: datetime
+    release: str
+    criteria: dict[str, CriterionInRun]
+
+
+def named_runs(records: Sequence[RunRecord], rubric: Rubric) -> list[NamedRun]:
+    """Oldest first. Labels that came later count, also where no name was given with them."""
+    began: dict[tuple[str, str], datetime] = {}
+    fullest: dict[tuple[str, str], tuple[RunRecord, RunTotals]] = {}
+    for record in records:
+        if record.name is not None:
+            began.setdefault((record.name, record.release), record.at)
+        known = fullest.get(place := (record.release, record.criterion))
+        if record.totals and (
+            not known or _is_corrected(record.totals) or not _is_corrected(known[1])
+        ):
+            fullest[place] = record, record.totals
+    runs, figures = [], defaultdict[str, list[float]](list)
+    for (name, release), at in began.items():
+        criteria = {}
+        for criterion in (c for c in rubric.criteria if (release, c.id) in fullest):
+            record, totals = fullest[release, criterion.id]
+            if (value := totals.figure[1].value) is not None:
+                figures[record.wording].append(value)
+            criteria[criterion.id] = _in_run(criterion, record, totals, figures[record.wording])
+        runs.append(NamedRun(name=name, at=at, release=release, criteria=criteria))
+    return runs
+
+
+def _is_corrected(totals: RunTotals) -> bool:
+    return totals.figure[1].value is not None
+
+
+def _in_run(
+    criterion: Criterion, record: RunRecord, totals: RunTotals, figures: list[float]
+) -> CriterionInRun:
+    # Under other words, the codes may be those of another scale.
+    checked: Sequence[CheckedVerdict] = record.checked
+    if not (criterion.scale.is_binary or criterion.wording_hash.startswith(record.wording)):
+        checked = ()
+    metrics, rows = Metrics(tabulate(checked, criterion.scale)), np.arange(len(checked))
+    return CriterionInRun(
+        judge=record.judge,
+        totals=totals,
+        average=fmean(figures[-RECENT:]) if figures else None,
+        labels=len(record.checked),
+        tpr=metrics.tpr(rows),
+        tnr=metrics.tnr(rows),
+        accuracy=metrics.accuracy(rows),
+    )

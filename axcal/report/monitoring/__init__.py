@@ -1,0 +1,1 @@
+"""What `monitor` returns and draws, and what other commands say of spot checks."""

@@ -1,0 +1,126 @@
+"""The chart of `monitor`: a criterion's trend, above how its judge did on the same labels."""
+
+from collections.abc import Sequence
+from io import StringIO
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from axcal.core.policy import Thresholds
+from axcal.core.rubric import Criterion
+from axcal.core.text import printable, shorten
+from axcal.monitoring.alarms import CertificateChange
+from axcal.monitoring.trend import RECENT, CriterionInRun, NamedRun
+from axcal.stats.rate import Rate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_BLUE, _ORANGE, _GREY, _RED = "#1f5fa8", "#b35c00", "#586374", "#b3261e"
+_VERBATIM: dict[str, Any] = {"parse_math": False, "usetex": False}
+_MOST_TICKS = 10
+
+
+def plot_trend(
+    figure: "Figure",
+    criterion: Criterion,
+    policy: Thresholds,
+    runs: Sequence[NamedRun],
+    findings: Sequence[CertificateChange],
+) -> "Figure":
+    """Draw on an empty figure, and return it."""
+    figure.set(size_inches=(10, 6.4), layout_engine="constrained")
+    top, bottom = figure.subplots(2, sharex=True, height_ratios=(3, 2))
+    names = [run.name for run in runs if criterion.id in run.criteria]
+    own = [run.criteria[criterion.id] for run in runs if criterion.id in run.criteria]
+    _draw_figures(top, own, criterion)
+    _draw_rates(bottom, own, criterion, policy)
+    _mark_changes(top, bottom, own, names, [f for f in findings if f.criterion == criterion.id])
+    ticks = range(0, len(names), -(-len(names) // _MOST_TICKS))
+    labels = [shorten(printable(names[tick]), 18) for tick in ticks]
+    bottom.set_xticks(ticks, labels, rotation=30, ha="right", **_VERBATIM)
+    bottom.set_xlim(-0.6, len(names) - 0.4)
+    figure.suptitle(printable(criterion.id), x=0.01, ha="left", fontweight="bold", **_VERBATIM)
+    for ax in (top, bottom):
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, frameon=False, fontsize=9)
+    return figure
+
+
+def figure_name(criterion: Criterion) -> str:
+    if criterion.kind == "classes":
+        return f"share of {shorten(printable(criterion.scale.labels[0]), 30)}"
+    return "pass rate" if criterion.kind == "pass_fail" else "score"
+
+
+def as_svg(figure: "Figure") -> str:
+    text = StringIO()
+    figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+    return text.getvalue()
+
+
+def _draw_figures(ax: "Axes", runs: list[CriterionInRun], criterion: Criterion) -> None:
+    x, few = np.arange(len(runs)), len(runs) <= 60
+    corrected = [run.totals.figure[1] for run in runs]
+    value, low, high = np.array([(r.value, r.low, r.high) for r in corrected], float).T
+    judged = np.array([run.totals.figure[0].value for run in runs], float)
+    ax.plot(x, judged, "s-" if few else "-", color=_GREY, ms=4, lw=1, label="the judge's own")
+    ax.vlines(x, low, high, color=_BLUE, alpha=0.35 if few else 0.15, linewidth=3 if few else 1.5)
+    ax.plot(x, value, "o", color=_BLUE, ms=5 if few else 2, label="corrected, with its interval")
+    average = np.array([run.average for run in runs], float)
+    ax.plot(x, average, color=_BLUE, lw=2, label=f"average of {RECENT} runs")
+    least, most = sorted(criterion.scale.ends)
+    ax.set_ylim(least - 0.02 * (most - least), most + 0.02 * (most - least))
+    ax.set_ylabel(figure_name(criterion), **_VERBATIM)
+
+
+def _draw_rates(
+    ax: "Axes", runs: list[CriterionInRun], criterion: Criterion, policy: Thresholds
+) -> None:
+    """One run has too few labels to read much from, so the lines pool the judge's latest."""
+    rates = {"judged right": ([run.accuracy for run in runs], _ORANGE, policy.min_accuracy)}
+    if criterion.scale.is_binary:
+        rates = {
+            "TPR (defects caught)": ([run.tpr for run in runs], _ORANGE, policy.min_tpr),
+            "TNR (good accepted)": ([run.tnr for run in runs], _BLUE, policy.min_tnr),
+        }
+    for label, (measured, colour, _) in rates.items():
+        ax.plot(np.array([rate.value for rate in measured], float), ".", color=colour, alpha=0.35)
+        ax.plot(_pooled(measured, runs), color=colour, lw=2, label=f"{label}, {RECENT} runs")
+    floors = sorted({floor for *_, floor in rates.values()})
+    ax.hlines(floors, -1, len(runs), color=_GREY, linestyle="--", lw=1, label="the policy")
+    ax.set(ylabel="the judge, on drawn labels", ylim=(-0.04, 1.04))
+
+
+def _pooled(rates: list[Rate], runs: list[CriterionInRun]) -> list[float]:
+    pooled = []
+    for end, run in enumerate(runs, 1):
+        recent = [rates[i] for i in range(max(end - RECENT, 0), end) if runs[i].judge == run.judge]
+        count = sum(rate.n for rate in recent)
+        pooled.append(sum((r.value or 0) * r.n for r in recent) / count if count else np.nan)
+    return pooled
+
+
+def _mark_changes(
+    top: "Axes",
+    bottom: "Axes",
+    runs: list[CriterionInRun],
+    names: list[str],
+    found: list[CertificateChange],
+) -> None:
+    marks = [
+        (place - 0.5, f"now {shorten(printable(run.judge), 20)}", _GREY)
+        for place, run in enumerate(runs)
+        if place and run.judge != runs[place - 1].judge
+    ]
+    marks += [
+        (names.index(finding.run), finding.finding, _RED)
+        for finding in found
+        if finding.finding != "shown" and finding.run is not None and finding.run in names
+    ]
+    for x, text, colour in marks:
+        for ax in (top, bottom):
+            ax.axvline(x, color=colour, linestyle=":", linewidth=1.2)
+        side = "left" if colour == _GREY else "right"
+        top.text(x, 0.02, f" {text}", color=colour, rotation=90, ha=side, va="bottom", **_VERBATIM)
