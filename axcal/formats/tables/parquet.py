@@ -69,6 +69,7 @@ def parquet_arrays(path: Path, positions: Sequence[int]) -> list[Any]:
     with _opened(path) as file:
         names = [file.schema_arrow.names[at] for at in positions]
         table = file.read(list(dict.fromkeys(names)))
+        table.validate(full=True)  # Arrow does not check on reading that text is UTF-8.
         return [table[name] for name in names]
 
 

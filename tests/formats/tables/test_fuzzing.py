@@ -5,6 +5,8 @@ import random
 import zipfile
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import axcal
@@ -135,3 +137,10 @@ def test_damaged_exports(tmp_path, sample, rounds=40):
             lambda path: repr(axcal.import_items(path, output=tmp_path, overwrite=True)),
             tmp_path / "e.json",
         )
+
+
+def test_parquet_text_that_is_not_utf8_is_refused(tmp_path):
+    texts = pa.array([b"pa\xff\xfe"]).view(pa.string())
+    pq.write_table(pa.table({"label": texts}), tmp_path / "t.parquet")
+    with pytest.raises(InputError, match="cannot be read as Parquet"):
+        read_columns(tmp_path / "t.parquet", ["label"])
