@@ -108,17 +108,3 @@ def test_a_cap_holds_over_all_looks_and_labelling_goes_on(tmp_path):
         assert (answer[:17], len(shop.seen())) == ("Judging is paused", 15)
         assert server.stop()["labels"] == 22
     assert "mine" in (tmp_path / "certificates" / "ledger.jsonl").read_text()
-
-
-def test_a_label_can_be_changed_after_looks_of_which_nothing_was_shown(tmp_path):
-    shop = Shop(tmp_path, unlabelled(30, 30), repeats=1, policy={"looks": "any"})
-    with review(shop) as server:
-        for task, label in enumerate(truths(server)[:10]):
-            server.call("a", task, label)
-        while not shop.seen():
-            time.sleep(0.05)
-        server.stop()
-    assert (tmp_path / "certificates" / "ledger.jsonl").exists()
-    with review(shop) as server:
-        server.call("a", 0, "skip")
-    assert not lines(tmp_path / "labels.jsonl")[-1]["tuning_only"]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from support.browser import tab  # noqa: F401
-from support.labelling import HOSTILE, Rater, lines, review, truth, unlabelled
+from support.labelling import HOSTILE, Rater, data_in, lines, review, truth, unlabelled
 from support.projects import RUBRIC, Shop, check
 
 import axcal
@@ -362,3 +362,31 @@ def test_a_finished_review_opens_on_the_list_and_a_note_keeps_the_certificate(ra
         rater.wait()
     assert lines(tmp_path / "labels.jsonl")[-1]["note"] == "A close call"
     assert axcal.verify(shop).exit_code == 0
+
+
+def test_labels_given_while_the_judge_is_decided_leave_a_valid_certificate(rater, tmp_path):
+    shop = Shop(tmp_path, unlabelled(150, 150), repeats=1, policy={"looks": "any"})
+    with review(shop) as server:
+        given = [truth(item["content"]) for item in data_in(server.page())["items"]]
+        for task in range(200):
+            server.call("a", task, given[task])
+        rater.start(server.address, "a")
+        rater.tab.until(lambda: rater.tab.text("#answer").startswith("You can stop"), 120)
+        rater.label(given[200][0])
+        assert (rater.count, server.stop()["status"]) == (201, "certified")
+    assert axcal.verify(shop).exit_code == 0
+
+
+def test_a_label_can_be_changed_after_looks_of_which_nothing_was_shown(rater, tmp_path):
+    shop = Shop(tmp_path, unlabelled(30, 30), repeats=1, policy={"looks": "any"})
+    with review(shop) as server:
+        for task, item in enumerate(data_in(server.page())["items"][:10]):
+            server.call("a", task, truth(item["content"]))
+        rater.tab.until(shop.seen)
+        server.stop()
+    assert (tmp_path / "certificates" / "ledger.jsonl").exists()
+    with review(shop) as server:
+        rater.start(server.address, "a")
+        rater.label("b", "s")
+    changed = lines(tmp_path / "labels.jsonl")[-1]
+    assert (changed["label"], changed["tuning_only"]) == ("skip", False)

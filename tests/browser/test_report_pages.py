@@ -348,7 +348,7 @@ def test_compare_opens_with_the_gate_and_sets_old_beside_new(tab, certified, tmp
     old, new = (release(60 - bad, bad, query=query) for bad in (0, 30))
     axcal.compare(old, certified, new=new, no_worse=True, report=tmp_path / "compare.html")
     tab.open(tmp_path / "compare.html")
-    assert (tab.text("header.bad h1").endswith("Release gate: fail"), listed(tab)) == (True, 30)
+    assert (tab.text("header.bad h1")[2:], listed(tab)) == ("Release gate: fail, by the judge", 30)
     before, after = tab.texts(".entry:first-child .pair .text")
     assert after == f"{before} That is wrong."
     assert tab.texts(".entry:first-child :is(ins, del)") == ["That is wrong."]
@@ -356,3 +356,27 @@ def test_compare_opens_with_the_gate_and_sets_old_beside_new(tab, certified, tmp
     follow(tab, "a[href*='change=same']")
     assert (listed(tab), tab.texts("ins")) == (30, [])
     assert tab.faults() == []
+
+
+def test_a_judge_that_planted_defects_reject_is_fit_for_nothing(tab, tmp_path):
+    shop = Shop(tmp_path, repeats=1, degradations=["figure_far"], stop_early=False)
+    result = axcal.certify(shop, quiet=True)
+    tab.open(tmp_path / result.report)
+    assert (result.status, result.level, tab.texts(".card .chip")) == (
+        "rejected",
+        None,
+        ["✕ rejected"],
+    )
+    assert ("fit for" in tab.text("body"), "Blind spot figure_far" in tab.text(".card")) == (
+        False,
+        True,
+    )
+
+
+def test_what_a_judge_learned_is_shown_by_tune_and_by_certify(tab, tmp_path):
+    shop = Shop(tmp_path, rows(60, 60), judges={"words": {"kind": "overlap"}}, tuning=0.4)
+    axcal.tune(shop, apply=True, report=tmp_path / "tune.html")
+    for page in (tmp_path / "tune.html", report(shop, unseal=False)):
+        tab.open(page)
+        assert re.search(r"Threshold for grounded: [\d.]+, in place of [\d.]+", tab.text("main"))
+        assert tab.faults() == []

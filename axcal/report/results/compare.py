@@ -183,6 +183,8 @@ def _comparison_page(found: CompareResult) -> Page:
         decisions = {c.decision for c in criteria.values()}
         words, tone = _DECISIONS[next(name for name in _WORST_FIRST if name in decisions)]
         headline = words.capitalize()
+    if any((c.gate or c).basis == "judge" for c in criteria.values()) and tone != "warn":
+        headline += ", by the judge"
     counts = Counter((it.facets["criterion"][0], it.label) for it in changes.entries)
     rows: list[list[str | Text]] = [
         [id, *(_count(counts[id, way], id, way) for way in _WAYS)] for id in criteria

@@ -258,9 +258,14 @@ def _grade_page(grades: GradeResult, blocks: Sequence[Block], rows: Iterable[Ver
     verdicts, *further = sections_of([Heading("Verdicts"), *told])
     gates = [c.gate for c in criteria.values() if c.gate]
     gate = [further.pop()] if gates else []
+    whose = (
+        ", by the judge"
+        if any(g.basis == "judge" and g.result != "undecided" for g in gates)
+        else ""
+    )
     return Page(
         about=f"Grades · rubric {rubric.name}, version {rubric.version}",
-        headline=f"Release gate: {gate_result(gates)}"
+        headline=f"Release gate: {gate_result(gates)}{whose}"
         if gates
         else f"Graded {plural(grades.n, 'item')}",
         tone=TONES[gate_result(gates)] if gates else "plain",
