@@ -14,6 +14,7 @@ SHOWS = {
     "3-human-labels": ["overlap: rejected", "first_person: rejected", "Falcon in both: 0.50"],
     "4-tighten-a-criterion": ["is not in the context", "within 50%", "literal: provisional"],
     "5-experiment": ["exact: provisional", "no_secret", "supported"],  # Its dice are not seeded.
+    "6-pairs-scales-checklists": ["GPT-4: certified", "agent-as-a-judge: certified", "leniency"],
 }
 
 

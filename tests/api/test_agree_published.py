@@ -1,4 +1,4 @@
-"""Values from LLMBar, PandaLM and LLM-Rubric, whose authors collected the labels and verdicts."""
+"""Values from LLMBar, PandaLM, LLM-Rubric and DevAI, whose authors collected the labels."""
 
 import pytest
 
@@ -61,3 +61,33 @@ def test_llm_rubric_overall_score(load):
     scores = found.to_dict()["ordinal"]
     published = {"rmse": 1.201643, "pearson": 0.140091, "spearman": 0.086990, "kendall": 0.081134}
     assert {name: scores[name] for name in published} == pytest.approx(published, abs=5e-7)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "judge", "status", "values"),
+    [
+        ("llmbar", "GPT-4", "certified", {"accuracy": 0.93, "order": 0.95}),
+        ("pandalm", "pandalm-7b", "rejected", {"accuracy": 0.6677}),
+        ("pandalm", "gpt-3.5-turbo", "rejected", {"accuracy": 0.6977, "error_rate": 25 / 999}),
+        ("llm-rubric", "gpt-3.5-turbo", "rejected", {"weighted_kappa": 0.0798}),
+        ("devai", "agent-as-a-judge", "certified", {"accuracy": 984 / 1098}),
+    ],
+)
+def test_certify_decides_on_recorded_verdicts(public_data, tmp_path, name, judge, status, values):
+    axcal.load_dataset(name, source=public_data, project=tmp_path / name)
+    result = axcal.certify(tmp_path / name, quiet=True, unseal=True)
+    found = result.to_frame().set_index(["judge", "name"]).value[judge]
+    assert result.judges[judge].status == status
+    assert {check: found[check] for check in values} == pytest.approx(values, abs=5e-5)
+    rows = result.items
+    if name == "devai":
+        agents = rows.assign(right=rows.truth == rows.verdict, passed=rows.truth == "pass").groupby(
+            rows.id.str.rpartition("-")[0]
+        )
+        assert agents.right.mean().round(3).tolist() == [0.866, 0.921, 0.902]
+        assert agents.passed.mean().round(3).tolist() == [0.445, 0.221, 0.429]
+    if name == "llm-rubric":
+        truth, verdict = rows.truth.astype(int), rows.verdict.astype(int)
+        assert ((truth - verdict) ** 2).mean() ** 0.5 == pytest.approx(1.201643, abs=1e-6)
+        assert truth.corr(verdict) == pytest.approx(0.140091, abs=1e-6)
