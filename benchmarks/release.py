@@ -1,6 +1,6 @@
 """How often a release passes the gate on a spot check, and how many labels that takes.
 
-    python benchmarks/release.py [RUNS]
+    python benchmarks/release.py risk|labels [RUNS]
 
 Labels are added in axcal's own draw until the gate is decided, or every item has one. A release
 exactly at the pass mark or the margin should pass at most 5% of the time; this exits 1 if one does
@@ -34,9 +34,9 @@ NO_JUDGE = World(tpr=0, tnr=1)
 
 
 def worth_a_look(release, mark):
-    """To save time, not where the estimate is under 1.5 standard errors above the mark.
+    """To save time, not where the estimate is under two standard errors above the mark.
 
-    The gate never asks for fewer than 1.96.
+    The bets ask for about two and a half.
     """
     evidence = labelled(*release, len(release[0].order))
     sample, mark = evidence.sample, evidence.as_score(mark)
@@ -45,7 +45,7 @@ def worth_a_look(release, mark):
     gains = gains - np.outer(np.linspace(0, 1, 5), sample.control[sample.drawn])
     sums, sizes = gains.cumsum(axis=1), np.arange(1, len(sample.drawn) + 1)
     spread = np.sqrt(np.maximum((gains**2).cumsum(axis=1) - sums**2 / sizes, 0))
-    promising = sizes[(sums > 1.5 * spread).any(axis=0)]
+    promising = sizes[(sums > 2 * spread).any(axis=0)]
     return [*np.intersect1d(LOOKS, promising).tolist(), len(sizes)]
 
 
@@ -63,7 +63,7 @@ def simulate(make, world, rates, mark, runs):
     return np.array([labels_to_pass(make(rng, world, *rates), mark) for _ in range(runs)])
 
 
-def main(runs):
+def risk(runs):
     print("Passes at the limit", "mark 0.8", "mark 0.5", "margin 0.1", sep="\t")
     gates = [(one_release, [0.8], 0.8), (one_release, [0.5], 0.5), (two_releases, [0.9, 0.8], -0.1)]
     worst = 0
@@ -73,6 +73,10 @@ def main(runs):
         worst = max(worst, *risks)
         print(name, *(f"{risk:.1%}" for risk in risks), sep="\t", flush=True)
 
+    sys.exit(bool(worst > 0.05))
+
+
+def labels(runs):
     print("Items or pairs to pass", "median", "mean", "median, no judge", "mean", sep="\t")
     for name, make, changed, rates, mark in [
         ("0.92 at a mark of 0.8", one_release, 1, [0.92], 0.8),
@@ -87,8 +91,7 @@ def main(runs):
             sizes = np.minimum(simulate(make, world, rates, mark, count), world.items)
             figures += [f"{np.median(sizes):.0f}", f"{sizes.mean():.0f}"]
         print(name, *figures, sep="\t", flush=True)
-    sys.exit(worst > 0.05)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)
+    {"risk": risk, "labels": labels}[sys.argv[1]](int(sys.argv[2]) if len(sys.argv) > 2 else 400)

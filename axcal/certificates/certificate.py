@@ -72,7 +72,7 @@ class CriterionRecord(Settings):
     """How the judge did on one criterion.
 
     `rates` are the shares of good and of bad human-labelled responses that it passed and did not
-    pass, each with its effective sample size: what `grade` needs to correct a pass rate.
+    pass, each with its effective sample size: by which a gate doubts labels that it did not draw.
     """
 
     status: Status
