@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import stdtr
 
 from axcal.stats.raters import Ratings
 
@@ -58,8 +57,6 @@ def alt_test(
     is by squared error, and NaN always loses. `epsilon` is the handicap granted to the judge for
     being cheaper. The t-test's standard error allows for groups, and is the usual one without.
     """
-    from scipy.stats import false_discovery_control
-
     shared = ratings.sizes[ratings.item] > 1
     item, rater, label = ratings.item[shared], ratings.rater[shared], ratings.label[shared]
     verdict = np.asarray(judge)[item]
@@ -81,7 +78,7 @@ def alt_test(
         _p_below(-np.sign(lead[rows]), ratings.group[item[rows]], epsilon)
         for rows in tested.values()
     ]
-    beaten = (false_discovery_control(p_values, method="by") <= _FALSE_DISCOVERY_RATE).tolist()
+    beaten = _discoveries(p_values) if tested else []
     contests = [
         Contest(name, len(rows), float((lead[rows] >= 0).mean()), p_values[i], beaten[i])
         for i, (name, rows) in enumerate(tested.items())
@@ -97,12 +94,23 @@ def alt_test(
     )
 
 
+def _discoveries(p_values: list[float]) -> list[bool]:
+    """By Benjamini and Yekutieli's procedure, as the contests share their items."""
+    from statsmodels.stats.multitest import multipletests
+
+    return list(map(bool, multipletests(p_values, _FALSE_DISCOVERY_RATE, "fdr_by")[0]))
+
+
 def _p_below(values: NDArray[Any], group: NDArray[Any], limit: float) -> float:
     """The p-value of a one-sided t-test that the mean is below `limit`."""
-    mean = values.mean()
-    residuals = np.bincount(np.unique(group, return_inverse=True)[1], values - mean)
-    groups = len(residuals)
-    if groups < 2:
+    from statsmodels.regression.linear_model import OLS
+
+    names, codes = np.unique(group, return_inverse=True)
+    if len(names) < 2:
         return 1.0
-    error = np.sqrt((residuals**2).sum() * groups / (groups - 1)) / len(values)
-    return float(stdtr(groups - 1, (mean - limit) / error) if error else mean >= limit)
+    model = OLS(values.astype(float), np.ones(len(values)))
+    fit = model.fit(cov_type="cluster", cov_kwds={"groups": codes}, use_t=True)
+    if np.isclose(fit.bse[0], 0):
+        return float(values.mean() >= limit)
+    test = fit.t_test(([[1]], [limit]))
+    return float(test.pvalue / 2 if values.mean() < limit else 1 - test.pvalue / 2)
