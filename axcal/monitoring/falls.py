@@ -16,16 +16,16 @@ Floats = NDArray[np.float64]
 BATCHES = 90
 """The risk of a false alarm is that within this many batches."""
 
-_ODDS = np.array([2.0, 4.0, 16.0])
-"""How much the odds of a miss rise in a slight fall, a plain one and a collapse."""
-_PRIOR = np.log([0.25, 0.5, 0.25])
+_ODDS = np.array([1.5, 2.0, 4.0, 16.0])
+"""How much the odds of a miss rise, from a slight fall to a collapse."""
+_PRIOR = np.log([0.15, 0.2, 0.4, 0.25])
 
 
 class FallTest:
     """Watches one rate. `risk` is the chance of a false alarm where it is exactly at `floor`.
 
     >>> test = FallTest(floor=0.8, risk=0.025)
-    >>> [test.add(np.array(day)) for day in ([1, 1, 1, 1], [0, 0, 0, 0], [0, 0, 0, 0])]
+    >>> [test.add(np.array(day, bool)) for day in ([1, 1, 1, 1], [0, 0, 0, 0], [0, 0, 0, 0])]
     [False, False, True]
     >>> test.batches_since_the_fall
     2
@@ -36,15 +36,14 @@ class FallTest:
         self._wealth: Floats = np.empty((0, len(_ODDS)))
         """Its logarithm, with a row for each batch that started a bet."""
 
-    def add(self, hits: NDArray[np.bool_], effect: float = 1) -> bool:
+    def add(self, hits: NDArray[np.bool_], groups: NDArray[np.int64] | None = None) -> bool:
         """Take a batch in the order of its draw, and say whether any part of it shows a fall.
 
         Args:
             hits: For each item, whether it counts towards the rate.
-            effect: How many items count as one, as they share a group.
+            groups: For each item, its group. By default each is its own.
         """
-        stake = self._floor + (1 - self._floor) * _ODDS
-        gains = np.log(np.where(hits[:, None], 1, _ODDS) / stake) / effect
+        gains = self._gains(hits, np.arange(len(hits)) if groups is None else groups)
         before = np.vstack([self._wealth, _PRIOR])
         self._wealth = before + gains.sum(axis=0)
         along_the_way = np.logaddexp.reduce(before) + gains.cumsum(axis=0)
@@ -54,3 +53,28 @@ class FallTest:
     def batches_since_the_fall(self) -> int:
         """How many of the latest batches a fall would most likely span."""
         return len(self._wealth) - int(np.logaddexp.reduce(self._wealth, axis=1).argmax())
+
+    def _gains(self, hits: NDArray[np.bool_], groups: NDArray[np.int64]) -> Floats:
+        """What each item adds to the logarithm of each bet's wealth.
+
+        A group is one bet on the sum of its items, which is fair however alike they are. A large
+        one gets a lower stake, so that it can lose no more than the boldest bet on one item.
+        """
+        allowed = 1 - self._floor
+        stakes = (_ODDS - 1) / (self._floor + allowed * _ODDS)
+
+        def payoff(items: NDArray[np.intp], misses: NDArray[np.intp]) -> Floats:
+            own = np.minimum(stakes, stakes[-1] / np.maximum(items, 1)[:, None])
+            return np.asarray(np.log1p(own * (misses - allowed * items)[:, None]))
+
+        items, misses = _running_totals(groups, np.ones_like(hits)), _running_totals(groups, ~hits)
+        return payoff(items, misses) - payoff(items - 1, misses - ~hits)
+
+
+def _running_totals(groups: NDArray[np.int64], counted: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """For each item, how many are counted in its group up to and including it."""
+    order = np.argsort(groups, kind="stable")
+    totals, starts = counted[order].cumsum(), np.searchsorted(groups[order], groups[order])
+    found = np.empty(len(groups), np.intp)
+    found[order] = totals - (totals - counted[order])[starts]
+    return found

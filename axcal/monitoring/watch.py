@@ -70,8 +70,7 @@ def first_alarm(
         batches = []
         for rows in (np.array(list(batch)) for _, batch in by_release):
             batches.append(rows)
-            sizes = np.unique(table.group[rows], return_counts=True)[1]
-            if test.add(table.right[rows], effect=float(sizes @ sizes / len(rows))):
+            if test.add(table.right[rows], table.group[rows]):
                 since = np.concatenate(batches[-test.batches_since_the_fall :])
                 check = measure(
                     id, replace(spec, rows=since, evidence="spot_checks"), Metrics(table)
