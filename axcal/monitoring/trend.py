@@ -8,6 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
+from axcal.core.policy import Thresholds
 from axcal.core.results import INLINE
 from axcal.core.rubric import Criterion, Rubric
 from axcal.measuring.metrics import Metrics
@@ -48,6 +49,41 @@ class NamedRun:
     at: datetime
     release: str
     criteria: dict[str, CriterionInRun]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RateOverTime:
+    """How a judge did in each run. One run has few labels, so `pooled` is over its latest runs."""
+
+    name: str
+    floor: float
+    each: list[Rate]
+    pooled: list[float | None]
+
+
+def watched_over(
+    runs: Sequence[CriterionInRun], criterion: Criterion, policy: Thresholds
+) -> list[RateOverTime]:
+    """TPR and TNR; or the share right, where the criterion does not pass or fail."""
+    rates = {"the share right": ([run.accuracy for run in runs], policy.min_accuracy)}
+    if criterion.scale.is_binary:
+        rates = {
+            "TPR (defects caught)": ([run.tpr for run in runs], policy.min_tpr),
+            "TNR (good accepted)": ([run.tnr for run in runs], policy.min_tnr),
+        }
+    return [
+        RateOverTime(name=name, floor=floor, each=each, pooled=_pooled(each, runs))
+        for name, (each, floor) in rates.items()
+    ]
+
+
+def _pooled(rates: list[Rate], runs: Sequence[CriterionInRun]) -> list[float | None]:
+    pooled = []
+    for end, run in enumerate(runs, 1):
+        recent = [rates[i] for i in range(max(end - RECENT, 0), end) if runs[i].judge == run.judge]
+        count = sum(rate.n for rate in recent)
+        pooled.append(sum((r.value or 0) * r.n for r in recent) / count if count else None)
+    return pooled
 
 
 def named_runs(records: Sequence[RunRecord], rubric: Rubric) -> list[NamedRun]:

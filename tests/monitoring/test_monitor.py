@@ -43,6 +43,13 @@ def test_runs_come_oldest_first_with_their_own_labels_and_no_call(shop):
     assert list(axcal.monitor(shop).to_frame()["labels"]) == [10, 0, 10]
 
 
+def test_a_rate_that_is_under_the_policy_but_not_clearly_is_told_and_is_no_alarm(shop, tmp_path):
+    assert "should be" not in str(axcal.monitor(shop))
+    day(weak := certified(tmp_path), 1, 10, good=6, bad=2, unseen=2)
+    assert (result := axcal.monitor(weak)).exit_code == 0
+    assert "TPR (defects caught) is 0.50 over the last 7 runs, and should be 0.8" in str(result)
+
+
 def test_the_records_hold_no_graded_text_and_a_rerun_adds_none(shop):
     files = sorted((shop.folder / "monitoring").iterdir())
     axcal.grade(shop.folder / "day1.jsonl", shop, name="day 1")

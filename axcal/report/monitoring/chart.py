@@ -10,8 +10,7 @@ from axcal.core.policy import Thresholds
 from axcal.core.rubric import Criterion
 from axcal.core.text import printable, shorten
 from axcal.monitoring.alarms import CertificateChange
-from axcal.monitoring.trend import RECENT, CriterionInRun, NamedRun
-from axcal.stats.rate import Rate
+from axcal.monitoring.trend import RECENT, CriterionInRun, NamedRun, watched_over
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -78,28 +77,14 @@ def _draw_figures(ax: "Axes", runs: list[CriterionInRun], criterion: Criterion) 
 def _draw_rates(
     ax: "Axes", runs: list[CriterionInRun], criterion: Criterion, policy: Thresholds
 ) -> None:
-    """One run has too few labels to read much from, so the lines pool the judge's latest."""
-    rates = {"judged right": ([run.accuracy for run in runs], _ORANGE, policy.min_accuracy)}
-    if criterion.scale.is_binary:
-        rates = {
-            "TPR (defects caught)": ([run.tpr for run in runs], _ORANGE, policy.min_tpr),
-            "TNR (good accepted)": ([run.tnr for run in runs], _BLUE, policy.min_tnr),
-        }
-    for label, (measured, colour, _) in rates.items():
-        ax.plot(np.array([rate.value for rate in measured], float), ".", color=colour, alpha=0.35)
-        ax.plot(_pooled(measured, runs), color=colour, lw=2, label=f"{label}, {RECENT} runs")
-    floors = sorted({floor for *_, floor in rates.values()})
+    rates = watched_over(runs, criterion, policy)
+    for rate, colour in zip(rates, (_ORANGE, _BLUE), strict=False):
+        ax.plot(np.array([one.value for one in rate.each], float), ".", color=colour, alpha=0.35)
+        label = f"{rate.name}, {RECENT} runs"
+        ax.plot(np.array(rate.pooled, float), color=colour, lw=2, label=label)
+    floors = sorted({rate.floor for rate in rates})
     ax.hlines(floors, -1, len(runs), color=_GREY, linestyle="--", lw=1, label="the policy")
     ax.set(ylabel="the judge, on drawn labels", ylim=(-0.04, 1.04))
-
-
-def _pooled(rates: list[Rate], runs: list[CriterionInRun]) -> list[float]:
-    pooled = []
-    for end, run in enumerate(runs, 1):
-        recent = [rates[i] for i in range(max(end - RECENT, 0), end) if runs[i].judge == run.judge]
-        count = sum(rate.n for rate in recent)
-        pooled.append(sum((r.value or 0) * r.n for r in recent) / count if count else np.nan)
-    return pooled
 
 
 def _mark_changes(

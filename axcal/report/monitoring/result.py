@@ -10,12 +10,22 @@ from axcal.core.results import OPTIONAL, as_data
 from axcal.core.rubric import Criterion
 from axcal.core.text import plural
 from axcal.monitoring.alarms import CertificateChange
-from axcal.monitoring.trend import RECENT, CriterionInRun, NamedRun
+from axcal.monitoring.trend import RECENT, CriterionInRun, NamedRun, watched_over
 from axcal.project.loading import Project
 from axcal.report.html.page import Page, Picture, Section
 from axcal.report.monitoring.chart import as_svg, figure_name, plot_trend
 from axcal.report.result import Result
-from axcal.report.view import Block, GateCase, Heading, Table, Text, bounded_rate, nearby, number
+from axcal.report.view import (
+    Block,
+    GateCase,
+    Heading,
+    Table,
+    Text,
+    Tone,
+    bounded_rate,
+    nearby,
+    number,
+)
 from axcal.stats.rate import Rate
 
 if TYPE_CHECKING:
@@ -82,7 +92,20 @@ class MonitorResult(Result):
             return Heading("Alarm: spot checks withdrew a certificate", "bad")
         labels = sum(own.labels for run in self.runs for own in run.criteria.values())
         counts = f"{plural(len(self.runs), 'run')} with {plural(labels, 'drawn label')}"
-        return Heading(f"No alarm in {counts}", "good" if labels else "plain")
+        tone: Tone = "warn" if self._shortfalls else "good" if labels else "plain"
+        return Heading(f"No alarm in {counts}", tone)
+
+    @property
+    def _shortfalls(self) -> list[Note]:
+        """The rates that have lately been under the policy, though chance may explain it."""
+        notes, alarmed = [], {alarm.criterion for alarm in self.alarms}
+        for criterion in (c for c in self._criteria if c.id not in alarmed):
+            own = [run.criteria[criterion.id] for run in self.runs if criterion.id in run.criteria]
+            for rate in watched_over(own, criterion, self._project.config.policy.of(criterion.id)):
+                if (share := rate.pooled[-1]) is not None and share < rate.floor:
+                    facts = {"criterion": criterion.id, "share": share, "runs": RECENT}
+                    notes.append(Note("lately_under_the_policy", rate=rate, **facts))
+        return notes
 
     @property
     def _next_step(self) -> str:
@@ -121,6 +144,7 @@ class MonitorResult(Result):
             blocks += self._latest_finding(criterion)
         blocks += [Text(self._legend, "quiet")] if self.runs else []
         blocks += [Text(alarm.message, "bad") for alarm in self.alarms]
+        blocks += [Text(note, "warn") for note in self._shortfalls]
         blocks += [Text(f"Report: {nearby(self.report)}")] if self.report else []
         return blocks + ([Text(self._next_step)] if self._next_step else [])
 
@@ -172,7 +196,7 @@ class MonitorResult(Result):
             about=f"Monitoring of {self._project.rubric.name}",
             headline=self._headline.text,
             tone=self._headline.tone,
-            lead=" ".join([*(alarm.message for alarm in self.alarms), self._next_step]),
+            lead=" ".join([*(a.message for a in self.alarms), *self._shortfalls, self._next_step]),
             sections=sections,
         )
 
