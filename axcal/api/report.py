@@ -8,7 +8,14 @@ from axcal.formats.outputs import check_output
 from axcal.project.loading import ConfigSource, load_project
 from axcal.report.html.certification import certification_page
 from axcal.report.html.page import check_report, plain_page, write_page
-from axcal.report.record import Record, changes_since, default_report, overview, read_runs
+from axcal.report.record import (
+    Record,
+    changes_since,
+    default_report,
+    overview,
+    read_runs,
+    with_renewals,
+)
 from axcal.report.recording import unsealed_record
 from axcal.report.result import Result
 from axcal.report.results.certificates import ReportResult
@@ -41,7 +48,7 @@ def write_report(
         return ReportResult(report=str(output))
 
     project = load_project(source)
-    runs = read_runs(project)
+    runs = [with_renewals(project, run) for run in read_runs(project)]
     added = {n: [f"judge {n} was added"] for n in project.judges if n not in runs[0].bindings}
     record = Record(
         runs=runs, command=project.command, changes=added | changes_since(project, runs)

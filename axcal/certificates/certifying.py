@@ -15,7 +15,7 @@ from axcal.certificates.certificate import (
     retire,
 )
 from axcal.certificates.drift import Drift, find_drift
-from axcal.certificates.findings import withdrawals
+from axcal.certificates.findings import lowered_levels, withdrawals
 from axcal.certificates.freshness import fresh_run, fresh_starts, rejected_before, unexpired_since
 from axcal.certificates.gate import Requirements, check_gate
 from axcal.certificates.issuing import Issuer
@@ -169,6 +169,7 @@ def evaluation_of(
             rejected=rejected_before(ledger, own),
             fresh=fresh.get(name),
             held=held_levels(project, name, ledger),
+            lowered=lowered_levels(ledger.findings, own),
             falls=_falls(ledger, own),
         )
     return plan_evaluation(account, cutoffs, unseal=unseal)

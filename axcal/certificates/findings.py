@@ -93,6 +93,15 @@ def unanswered(
     return next((f for f in latest if not answered or f.at > answered), None)
 
 
+def lowered_levels(
+    findings: Sequence[SpotCheckFinding], bindings: Bindings
+) -> dict[str, Level | None]:
+    """By criterion, the most that the labels from before a fall can earn this judge."""
+    lowerings = [finding for finding in findings if finding.finding == "lowered"]
+    left = {id: [f.level for f in lowerings if f.is_about(bindings, id)] for id in bindings.asked}
+    return {id: lowest(levels) for id, levels in left.items() if levels}
+
+
 def cover_of(
     findings: Sequence[SpotCheckFinding], certificate: Certificate, criterion: str, *, gains: bool
 ) -> Cover:

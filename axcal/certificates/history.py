@@ -77,13 +77,15 @@ class History:
     def issued(self) -> list[Issued]:
         """Oldest first."""
         ledger, rows = Ledger(self._project), []
-        in_place = {v.path: v.problems for v in check_gate(self._project).validations.values()}
+        in_place = {v.path: v for v in check_gate(self._project).validations.values()}
         current = {self._found[path].digest for path in in_place if path in self._found}
         for path, certificate in self._found.items():
             if path not in in_place and certificate.digest in current:
                 continue  # Its successor was never written.
+            expires = certificate.expires
             if path in in_place:
-                state = next(iter(in_place[path]), "valid")
+                state = next(iter(in_place[path].problems), "valid")
+                expires = min(in_place[path].expires.values(), default=expires)
             else:
                 withdrawals = (ledger.withdrawal(certificate, id) for id in certificate.granted)
                 state = next(filter(None, withdrawals), "replaced")
@@ -94,7 +96,7 @@ class History:
                     status=certificate.status,
                     rubric=f"{certificate.rubric['name']} {certificate.rubric['version']}",
                     issued=certificate.issued,
-                    expires=certificate.expires,
+                    expires=expires,
                     state=state,
                     path=str(path),
                 )

@@ -16,12 +16,12 @@ from axcal.certification.results import Forecast
 from axcal.certification.spot_checks import Fall, SpotCheckRun
 from axcal.certification.uses import ItemList, Use
 from axcal.core.notes import Note
-from axcal.core.policy import ATTEMPT_SHARES, LEVELS, Level, attempt_share
+from axcal.core.policy import ATTEMPT_SHARES, Level, attempt_share
 from axcal.decision.advice import FEWEST_TO_TUNE, Advisor
 from axcal.decision.allowance import allowances, too_few_labels
 from axcal.decision.decide import Decision, Terms, decide, rejected_on_open_items
 from axcal.decision.gaps import Gap
-from axcal.decision.levels import STATUSES, Status, levels_up_to, preference
+from axcal.decision.levels import STATUSES, Status, levels_up_to, lowest, preference
 from axcal.judges.combined.base import sends_jobs
 from axcal.judges.combined.cascade import MemberCost, member_costs
 from axcal.running.budget import Spend
@@ -38,6 +38,7 @@ class Cutoffs:
         rejected: By criterion, the time before which verdicts can only confirm a rejection.
         fresh: When this run began, if it is a `--fresh` one.
         held: The level of each criterion that its certificate grants under today's policy.
+        lowered: By criterion, the level that spot checks left it, where they took one away.
         falls: By criterion, what spot checks withdrew a certificate for.
     """
 
@@ -46,6 +47,7 @@ class Cutoffs:
     rejected: Mapping[str, float] = field(default_factory=dict)
     fresh: float | None = None
     held: Mapping[str, Level | None] = field(default_factory=dict)
+    lowered: Mapping[str, Level | None] = field(default_factory=dict)
     falls: Mapping[str, Fall] = field(default_factory=dict)
 
 
@@ -157,11 +159,12 @@ class Examination:
         next_share = 0.0 if spent else attempt_share(made + 1) / candidates
         if attempt is None:
             return Terms(next_share=next_share, spent=spent, levels=())
+        held = self.cutoffs.held[id] if attempt.held else "strict"
         return Terms(
             share=attempt.share,
             next_share=attempt.share if self._goes_on(id, attempt) else next_share,
             spent=spent,
-            levels=levels_up_to(self.cutoffs.held[id]) if attempt.held else tuple(LEVELS),
+            levels=levels_up_to(lowest([held, self.cutoffs.lowered.get(id, held)])),
         )
 
     def share_ahead(self, id: str) -> float:

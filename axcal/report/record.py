@@ -11,14 +11,15 @@ from pydantic import TypeAdapter
 from axcal import migrate
 from axcal.certificates.certificate import Bindings, bindings_of
 from axcal.certificates.changes import changes, read_data, rubric_changes
-from axcal.certificates.gate import check_gate
+from axcal.certificates.gate import Validation, check_gate
 from axcal.certificates.results import CertifySummary, JudgeResult, read_summary
 from axcal.certification.results import BestJudge, Difference
 from axcal.core.digest import digest
 from axcal.core.errors import InputError
+from axcal.core.notes import Note
 from axcal.core.results import as_data
 from axcal.core.verdicts import Outcome, Truth
-from axcal.decision.levels import STATUSES, lowest, preference
+from axcal.decision.levels import STATUSES, lowest, preference, reaches
 from axcal.formats.files import read_text, write_text
 from axcal.formats.limits import check_format
 from axcal.judges.tuned_file import Learned, Measured
@@ -175,12 +176,32 @@ def changes_since(project: Project, runs: Sequence[Run]) -> dict[str, list[str]]
                 found[name] = [str(error)]
                 continue
             if judge.certificate:
-                lines += check_gate(project, name).validations[name].problems
+                found_now = check_gate(project, name).validations[name]
+                lines += [*found_now.problems, *_levels_lost(judge, found_now)]
             shared = [*rubric_changes(run.bindings[name].rubric, today.rubric)]
             shared += now.compare(run.data)[0]
             own = (line if line in shared else f"{name}: {line}" for line in lines)
             found[name] = list(dict.fromkeys([*own, *shared]))
     return {name: lines for name, lines in found.items() if lines}
+
+
+def with_renewals(project: Project, run: Run) -> Run:
+    """With the dates of expiry as spot checks have moved them."""
+    expires = dict(run.expires)
+    for name in expires.keys() & project.judges.keys():
+        if dates := check_gate(project, name).validations[name].expires.values():
+            expires[name] = min(dates).isoformat()
+    return replace(run, expires=expires)
+
+
+def _levels_lost(judge: JudgeResult, today: Validation) -> list[Note]:
+    records = today.certificate.criteria if today.certificate else {}
+    return [
+        Note("level_lost", criterion=id, level=decision.level)
+        for id, decision in judge.criteria.items()
+        if decision.level and id in records and not today.problems_for(id)
+        if not reaches(records[id].level, decision.level)
+    ]
 
 
 def _run(data: dict[str, Any]) -> Run:

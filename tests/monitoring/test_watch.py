@@ -2,6 +2,7 @@
 
 import shutil
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 import time_machine
@@ -144,6 +145,9 @@ def test_good_labels_void_nothing_and_renew_it(tmp_path):
         day(shop, 2, 80, good=40, bad=40)
     with later(120):
         assert (cover(shop).level, shop.certificate()) == ("strict", file)
+        renewed = cover(shop).expires
+        assert axcal.history(shop).certificates[0].expires == renewed
+        assert renewed.isoformat() in Path(axcal.write_report(shop).report).read_text("utf-8")
         day(shop, 3, 10, good=8, bad=2)  # Too few to show it once more.
     with later(151):
         assert "expired" in axcal.verify(shop).problems[0]
@@ -182,6 +186,10 @@ def test_a_judge_that_keeps_its_policy_loses_only_the_level_above(tmp_path):
     day(shop, 1, 500, good=100, bad=330, unseen=70)
     assert cover(shop).level in ("basic", "standard")
     assert axcal.monitor(shop).alarms == []
+    assert "no longer has the level strict" in axcal.write_report(shop).changes[0]
+    again = axcal.certify(shop, quiet=True).judges["mine"].criteria["grounded"]
+    assert again.level == cover(shop).level != "strict"
+    assert axcal.write_report(shop).changes == []
 
 
 @pytest.mark.slow
