@@ -36,6 +36,7 @@ nav:
       - how-to/release.md
       - how-to/monitoring.md
       - how-to/ci.md
+      - how-to/kinds.md
       - how-to/import.md
       - how-to/reports.md
       - how-to/rubrics.md
