@@ -36,12 +36,12 @@ def test_it_stops_at_the_first_method_that_is_enough(tmp_path, server, cli):
 
 
 @pytest.mark.parametrize(
-    ("tuning", "step"), [((10, 20, 1), "axcal certify"), ((10, 4, 3), "axcal label")]
+    ("tuning", "step"), [((10, 20, 1), "Next: `axcal certify"), ((10, 4, 3), "to tuning.jsonl")]
 )
 def test_nothing_is_paid_for_where_no_gain_could_be_shown(tmp_path, server, tuning, step):
     result = axcal.tune(team(tmp_path, server, items(*tuning, start=500)))
     assert (result.judges["llm"].method, len(server.requests)) == (None, sum(tuning))
-    assert f"Next: `{step}" in repr(result)
+    assert step in repr(result)
 
 
 @pytest.mark.slow

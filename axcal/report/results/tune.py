@@ -172,7 +172,7 @@ def _next(name: str, judge: JudgeTuning, project: Project) -> Iterator[Block]:
         anyway = project.command("tune", "--judge", name, "--method", "guidance")
         yield Text(f"Next: `{certify}`. If that falls short, `{anyway}` tunes it all the same.")
     elif judge.stopped and not judge.method:
-        yield Text(f"Next: `{project.command('label')}`, for more mistakes to learn from.")
+        yield Text(f"Next: it needs more mistakes to learn from, so {_more_to_learn(project)}.")
     elif min(chances, default=1) >= 0.5:
         yield Text(f"Next: `{certify}`.")
     else:
@@ -181,6 +181,16 @@ def _next(name: str, judge: JudgeTuning, project: Project) -> Iterator[Block]:
             f"Next: `{calibrate}` shows what it still gets wrong, and `{project.command('plan')}` "
             f"how many labels it needs. To try all the same: `{certify}`."
         )
+
+
+def _more_to_learn(project: Project) -> str:
+    config = project.config
+    if isinstance(config.tuning, str):
+        return f"add labelled responses to {config.tuning} and run `{project.command('tune')}`"
+    return (
+        f"add responses to {config.labelled or config.good}, if all have labels, "
+        f"and run `{project.command('label')}`"
+    )
 
 
 def _spent(name: str, spend: Spend) -> str:
