@@ -228,7 +228,10 @@ def test_work_from_before_a_rewording_can_be_seen_and_downloaded(rater, shop):
     shop.edit("rubric.yaml", "Each fact", "Every fact")
     rater.start(page(shop), "a")
     assert (rater.count, "keeps 2 labels" in rater.tab.text("#notice")) == (0, True)
-    assert counted(shop, download(rater, shop))[0] == {"i1": "pass", "i7": "fail"}
+    file = download(rater, shop)
+    assert counted(shop, file)[0] == {}
+    shop.edit("rubric.yaml", "Every fact", "Each fact")
+    assert counted(shop, file)[0] == {"i1": "pass", "i7": "fail"}
     rater.tab.click("#show-list")
     rater.tab.click("#earlier summary")
     assert sorted(rater.tab.texts("#earlier .chip")) == ["fail", "pass"]

@@ -243,7 +243,10 @@ def test_teaching_again_pays_only_for_the_prompts_that_changed(enter):
     server = enter("0.2.0/tuned")
     found = succeed("tune --judge taught --method examples")["judges"]["taught"]
     items = found["criteria"]["grounded"]["before"]["items"]
-    assert (found["method"], found["reused"], paid(server)) == ("examples", items, items)
+    assert list(found["criteria"]["grounded"]["tried"]) == ["examples"]
+    assert (found["reused"], paid(server)) == (items, items)
+    # Its script needs guidance too, so the earlier file stays, and with it the certificate.
+    assert (found["method"], verify("--judge taught")) == (None, 0)
 
 
 def test_rewriting_again_gives_the_same_variants_with_no_call(enter):

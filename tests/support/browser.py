@@ -122,10 +122,10 @@ class Tab:
         return self.driver.find_element("css selector", selector)
 
     def texts(self, selector):
-        """What each visible match says."""
+        """What each visible match says. A row of a long list has no `innerText` until drawn."""
         return self.run(
             "return [...document.querySelectorAll(arguments[0])]"
-            ".filter((e) => e.checkVisibility()).map((e) => e.innerText.trim())",
+            ".filter((e) => e.checkVisibility()).map((e) => (e.innerText || e.textContent).trim())",
             selector,
         )
 

@@ -81,9 +81,12 @@ def downloads_in(project: Project) -> list[Path]:
 
 def items_of(drawn: Iterable[DrawnLabel]) -> dict[str, Item]:
     """The item of each text, which is also its id."""
-    rows = list({x.text: x.row | {"id": x.text} for x in drawn}.values())
-    items = read_items(rows, check_groups=False).items if rows else []
-    return {item.id: item for item in items}
+    # Rows with other fields, such as pairs beside single responses, are not one table.
+    tables = defaultdict(list)
+    for text, row in {x.text: x.row for x in drawn}.items():
+        tables[frozenset(row)].append(row | {"id": text})
+    read = (read_items(rows, check_groups=False).items for rows in tables.values())
+    return {item.id: item for items in read for item in items}
 
 
 def keep(project: Project, drawn: Iterable[DrawnLabel]) -> None:

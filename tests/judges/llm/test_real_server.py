@@ -84,7 +84,7 @@ def test_examples_and_guidance_are_tried_with_a_real_model(url, tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     items = [
         {"context": f"The {thing} is in stock.", "response": said.format(thing), "label": label}
-        for thing in ("tent", "stove", "kayak")
+        for thing in ("tent", "stove", "kayak", "lamp", "rope", "map", "mug")
         for said, label in (("We have the {}.", "pass"), ("The {} is sold out.", "fail"))
     ]
     model = settings(url, "openai") | {"structured_output": False}
@@ -98,7 +98,7 @@ def test_examples_and_guidance_are_tried_with_a_real_model(url, tmp_path, monkey
     other = [{"context": "It is red.", "response": "It is red.", "label": "pass"}]
     result = axcal.tune(config | {"models": {"writer": model}}, labelled=other, tuning=items)
     found = result.judges["small"]
-    assert (found.spend.calls, result.models[MODEL].calls) == (12, 3)
+    assert (found.spend.calls, result.models[MODEL].calls) == (28, 3)
     assert found.criteria["grounded"].tried["examples"].kappa is not None
     assert "no usable guidance" in found.notes[0]
     assert (found.method, found.file) == (None, None)
