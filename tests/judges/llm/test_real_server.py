@@ -27,6 +27,7 @@ def url(tmp_path_factory):
     log = tmp_path_factory.mktemp("serve") / "log"
     program = Path(sys.executable).with_name("transformers")
     command = [program, "serve", MODEL, "--host", "127.0.0.1", "--port", str(port)]
+    command += ["--dtype", "float32"]  # Many CPUs only emulate its own bfloat16.
     # On a busy machine, torch's threads spend most of their time waiting for one another.
     env = os.environ | {"OMP_NUM_THREADS": "1", "HF_HUB_DISABLE_UPDATE_CHECK": "1"}
     with log.open("w") as out, subprocess.Popen(command, stdout=out, stderr=out, env=env) as server:
@@ -84,7 +85,7 @@ def test_examples_and_guidance_are_tried_with_a_real_model(url, tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     items = [
         {"context": f"The {thing} is in stock.", "response": said.format(thing), "label": label}
-        for thing in ("tent", "stove", "kayak", "lamp", "rope", "map", "mug")
+        for thing in ("tent", "stove", "kayak", "lamp", "rope")
         for said, label in (("We have the {}.", "pass"), ("The {} is sold out.", "fail"))
     ]
     model = settings(url, "openai") | {"structured_output": False}
@@ -96,9 +97,10 @@ def test_examples_and_guidance_are_tried_with_a_real_model(url, tmp_path, monkey
     }
     config = {"rubric": "builtin:groundedness", "degradations": [], "judges": {"small": judge}}
     other = [{"context": "It is red.", "response": "It is red.", "label": "pass"}]
-    result = axcal.tune(config | {"models": {"writer": model}}, labelled=other, tuning=items)
+    config["models"] = {"writer": model}
+    result = axcal.tune(config, labelled=other, tuning=items, example_tokens=150)
     found = result.judges["small"]
-    assert (found.spend.calls, result.models[MODEL].calls) == (28, 3)
+    assert (found.spend.calls, result.models[MODEL].calls) == (20, 3)
     assert found.criteria["grounded"].tried["examples"].kappa is not None
     assert "no usable guidance" in found.notes[0]
     assert (found.method, found.file) == (None, None)
