@@ -113,12 +113,12 @@ def grade(
         return replace(result, judges=grader.estimate(read(), runner))
 
     show([Text(note, "warn") for note in notes], stderr=True)
-    run_sync(table.run(read(), runner))
+    run_sync(table.run(read, runner))
     criteria, slices = table.criteria(demands), table.slices()
     notes[:0] = announce_findings(project, table.keep(criteria, name))
     result = replace(result, criteria=criteria, by=slices or None, groups=table.groups)
     if output:
-        write_table(Path(output), (row.to_dict() for row in table.rows()))
+        write_table(Path(output), table.records)
         result = replace(result, output=str(output))
     if report:
         write_page(result._page(), Path(report))

@@ -1,5 +1,6 @@
 """The `axcal` command. Each subcommand parses, calls the function of its name, and prints."""
 
+import atexit
 import gc
 import json
 import sys
@@ -36,6 +37,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # A command makes many objects and few cycles; collecting less often saves a tenth.
         gc.set_threshold(50_000)
+        atexit.register(gc.freeze)  # Nor need it search them on its way out.
         wants_json = "--json" in ctx.args
         ctx.meta["stdout"] = sys.stdout
         try:

@@ -6,6 +6,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from math import floor, log2
 
 from pydantic import Field
@@ -55,7 +56,9 @@ class Profiler:
         if item.is_pair:
             item = replace(item, response=item.response_a or "")
         self._shapes[_shape(item)] += 1
-        self._skips.update(id for id, label in item.labels.items() if label == "skip")
+        for id, label in item.labels.items():
+            if label == "skip":
+                self._skips[id] += 1
         for name, (size, prose) in _texts(item).items():
             self._lengths[name][_bin(size)] += 1
             opening, sample = prose[:_OPENING], self._samples[name]
@@ -92,6 +95,7 @@ def _texts(item: Item) -> dict[str, tuple[int, str]]:
     return texts
 
 
+@lru_cache(maxsize=10_000)
 def _bin(size: int) -> int:
     """The lower edge of a length's bin. Very short texts share one.
 

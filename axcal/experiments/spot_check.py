@@ -227,7 +227,7 @@ class SpotCheck:
         if not marks and any(s.calls for s in grader.estimate(drawn.read(), runner).values()):
             return
         self._watched, demands = [release], marks.demands(grader.criteria, step)
-        run_sync(table.run(drawn.read(), runner))
+        run_sync(table.run(drawn.read, runner))
         self.keep = lambda: table.keep(table.criteria({}))
         if demands:
             self._decide = lambda: {id: c.gate for id, c in table.criteria(demands).items()}

@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice, repeat
 
 from axcal.certificates.findings import unanswered
 from axcal.certificates.freshness import fresh_run, fresh_starts, reusable_since
@@ -27,14 +27,16 @@ from axcal.judges.outcomes import confidence_of
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
 from axcal.running.runner import Runner
-from axcal.running.streaming import answered
+from axcal.running.streaming import answered, chunk_sizes
 from axcal.stats.bounds import lower_bound
 
 _FALSE_FAILS_UNMEASURED = 0.25
 
-_FIRST_CHUNK, _CHUNK = 256, 5_000
+_CHUNK = 5_000
 _CHUNK_OF_A_JOB = 50_000
 """Items held in memory at once. A batch job can take a day, so it gets as many as it can hold."""
+MOST_HELD = 3 * _CHUNK
+"""A run holds three chunks at a time, so it may as well hold a table of that size whole."""
 
 
 class Grader:
@@ -142,7 +144,8 @@ class Grader:
         with fresh_run(self.project, self._fresh, self._command, runner):
             async with runner:
                 ask = partial(self._ask_all, runner=runner)
-                async for chunk, answers in answered(items, ask, *self._chunk_sizes()):
+                sizes = self._chunk_sizes(count, at_hand=isinstance(items, list))
+                async for chunk, answers in answered(items, ask, sizes):
                     for row, item in enumerate(chunk):
                         given = {
                             question.id: answers[self.judges[c.id]][row].verdicts[question.id]
@@ -194,11 +197,17 @@ class Grader:
         return [Call(item, criteria, repeats.get(id(item), 0)) for item in items]
 
     def _chunks(self, items: Iterable[Item]) -> Iterator[list[Item]]:
-        rest, (_, most) = iter(items), self._chunk_sizes()
+        rest, most = iter(items), _CHUNK_OF_A_JOB if self._sends_jobs else _CHUNK
         while chunk := list(islice(rest, most)):
             yield chunk
 
-    def _chunk_sizes(self) -> tuple[int, int]:
-        """The first, and the largest."""
-        as_jobs = any(sends_jobs(self.project.judges[name]) for name in self._by_judge)
-        return (_CHUNK_OF_A_JOB, _CHUNK_OF_A_JOB) if as_jobs else (_FIRST_CHUNK, _CHUNK)
+    def _chunk_sizes(self, count: int, *, at_hand: bool) -> Iterator[int]:
+        if self._sends_jobs:
+            return repeat(_CHUNK_OF_A_JOB)
+        # A file that has grown since it was counted is read to its end, and not cut in silence.
+        sizes = chunk_sizes(count, MOST_HELD if at_hand else _CHUNK, at_hand=at_hand)
+        return chain(sizes, repeat(_CHUNK))
+
+    @property
+    def _sends_jobs(self) -> bool:
+        return any(sends_jobs(self.project.judges[name]) for name in self._by_judge)

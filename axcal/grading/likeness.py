@@ -39,7 +39,8 @@ class Likeness:
     def add(self, item: Item) -> None:
         self.count += 1
         self._profiler.add(item)
-        self._lacking.update(self._fields - item.content().keys())
+        for name in self._fields - item.content().keys():
+            self._lacking[name] += 1
 
     def warnings(self) -> list[Note]:
         lacking = [

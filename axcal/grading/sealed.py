@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 
-from axcal.certificates.certifying import account_of
 from axcal.certificates.ledger import Ledger
 from axcal.certification.spot_checks import drawn_items
 from axcal.certification.uses import ItemList, Use, letter_of
@@ -13,7 +12,7 @@ from axcal.core.items import Item
 from axcal.core.notes import Note
 from axcal.core.verdicts import Truth, Verdict
 from axcal.project.entries import items_by_entry
-from axcal.project.keys import key_of_item
+from axcal.project.keys import KEY_START, key_of_item, start_of_key
 from axcal.project.loading import Project
 
 
@@ -24,6 +23,8 @@ class SealedLabels:
         self._project, self._rubric, ledger = project, project.rubric, Ledger(project)
         lines = ledger.uses
         if not lines:  # An earlier release did not list its items.
+            from axcal.certificates.certifying import account_of
+
             with suppress(InputError):
                 lines = account_of(project).unwritten
         keys = {line.id: line.keys.split() for line in lines if isinstance(line, ItemList)}
@@ -44,12 +45,18 @@ class SealedLabels:
 
     def stand_ins(self, item: Item) -> dict[str, Verdict]:
         """By question, what to show in place of the judge's verdict. Empty for most items."""
+        if start_of_key(item) not in self._starts:
+            return {}
         found = {}
-        for part in items_by_entry(self._rubric, [item]) if self._labels or self._drawn else ():
+        for part in items_by_entry(self._rubric, [item]):
             entry, key = f"/{part.checklist[0].id}" if part.whole else "", key_of_item(part)
             for id, label in {**self._drawn.get(key, {}), **self._labels.get(key, {})}.items():
                 found[id + entry] = Verdict(label, reason=str(Note("sealed_row")))
         return found
+
+    @cached_property
+    def _starts(self) -> set[str]:
+        return {key[:KEY_START] for key in (*self._labels, *self._drawn)}
 
     @cached_property
     def _drawn(self) -> dict[str, Mapping[str, Truth]]:

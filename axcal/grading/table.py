@@ -1,15 +1,12 @@
 """A table of items through a grader: a row for each verdict, and totals for each criterion."""
 
-import pickle
-import weakref
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import count, islice
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import numpy as np
 
@@ -27,12 +24,13 @@ from axcal.formats.tables.reading import read_table
 from axcal.grading.draw import Draw, Indices
 from axcal.grading.evidence import Evidence
 from axcal.grading.gate import Demand, against_mark, decide_gate
-from axcal.grading.grader import Grader
+from axcal.grading.grader import MOST_HELD, Grader
 from axcal.grading.keeping import GradedCriterion, keep_run
 from axcal.grading.likeness import Fit, Likeness, too_many_skips
 from axcal.grading.release import Release
 from axcal.grading.results import Correction, CriterionGrades, GateResult, Slice, VerdictRow
 from axcal.grading.scores import converted, one_class
+from axcal.grading.spool import Spool
 from axcal.grading.totals import Totals
 from axcal.judges.masking import masked
 from axcal.running.runner import Runner
@@ -46,7 +44,9 @@ _FIELDS = ("group", "id", "query", "context", "reference", "origin")
 
 
 class TableGrader:
-    """`check` the items, `run` them, and then read the totals. The rows wait on disk.
+    """`check` the items, `run` them, and then read the totals. The `rows` wait on disk.
+
+    So do their `records` for a table, which are made while the judge is being waited for.
 
     `release` is still empty. `by` are the columns to slice by, and `headers` those that the user
     gave to fields.
@@ -60,8 +60,8 @@ class TableGrader:
         self._groups = array("q")
         self._stand_ins: dict[int, dict[str, Verdict]] = {}
         self._slices: dict[str, dict[str, array[int]]] = {column: {} for column in by}
-        self._spool, self._written = TemporaryFile(), 0  # noqa: SIM115
-        weakref.finalize(self, self._spool.close)
+        self._held: list[Item] | None = []
+        self.rows, self.records = Spool[VerdictRow](), Spool[dict[str, object]]()
 
     @property
     def count(self) -> int:
@@ -96,6 +96,10 @@ class TableGrader:
             self._groups.append(groups.setdefault(item.group, len(groups)))
             self.release.add(item)
             likeness.add(item)
+            if self._held is not None and self.count <= MOST_HELD:
+                self._held.append(item)
+            else:
+                self._held = None
         self.grader.admit(self.draw.release)
         notes = [*fit.settle(), *likeness.warnings(), *self.release.check()]
         for column, slices in self._slices.items():
@@ -112,8 +116,8 @@ class TableGrader:
             notes += _look_alike_notes(column, slices)
         return notes
 
-    async def run(self, items: Iterable[Item], runner: Runner) -> None:
-        grader = self.grader
+    async def run(self, read_again: Callable[[], Iterable[Item]], runner: Runner) -> None:
+        grader, items, self._held = self.grader, self._held or read_again(), None
         stamps = {
             id: {"judge": grader.judges[id], "status": certificate.criteria[id].status}
             | {"rubric": grader.project.rubric.hash[:12], "pair": certificate.pair_hash[:12]}
@@ -134,8 +138,8 @@ class TableGrader:
                 row = VerdictRow(
                     item.id, item.group, question, verdict, stamps[id], poor, slices, cells, sealed
                 )
-                pickle.dump(row, self._spool)
-                self._written += 1
+                self.rows.add(row)
+                self.records.add(row.to_dict())
 
     def evidence(self, id: str) -> Evidence:
         totals, false_fails = self._totals[id], self.grader.false_fails(id)
@@ -176,10 +180,6 @@ class TableGrader:
             column: {value: slice_of(np.array(slices[value], np.intp)) for value in sorted(slices)}
             for column, slices in self._slices.items()
         }
-
-    def rows(self) -> Iterator[VerdictRow]:
-        self._spool.seek(0)
-        return (pickle.load(self._spool) for _ in range(self._written))
 
     def _grades(self, id: str, evidence: Evidence, items: Indices) -> CriterionGrades:
         certificate, policy = self.grader.certificates[id], self.grader.policy(id)

@@ -13,7 +13,9 @@ from axcal.core.items import Item
 from axcal.core.messages import as_messages
 from axcal.core.text import folded
 
-_SAID, _QUERY, _CONTEXT = slice(0, 8), slice(8, 12), slice(12, 16)
+KEY_START = 8
+
+_SAID, _QUERY, _CONTEXT = slice(0, KEY_START), slice(8, 12), slice(12, 16)
 _ABSENT = "----"
 _WORD = re.compile(r"\w+")
 
@@ -23,13 +25,17 @@ _DISTINCT = 15
 
 def key_of_item(item: Item) -> str:
     """The same for copies, whatever their spacing and letter case."""
-    query, context, _, response = texts = item.texts()
+    query, context, _, _ = texts = item.texts()
     if item.whole:
         query += folded(item.checklist[0].text)
         texts = (*texts, query)
-    said = " ".join(_WORD.findall(_last_said(item) or response))
     setting = (_hash(text, 4) if text else _ABSENT for text in (query, context))
-    return "".join([_hash(said, 8), *setting, _hash("\0".join(texts), 4)])
+    return "".join([start_of_key(item), *setting, _hash("\0".join(texts), 4)])
+
+
+def start_of_key(item: Item) -> str:
+    """Its first hash, which is quick to compute."""
+    return _hash(" ".join(_WORD.findall(_last_said(item) or item.texts()[-1])), KEY_START)
 
 
 class KeyIndex:

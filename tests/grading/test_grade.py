@@ -142,3 +142,12 @@ def test_an_interrupted_fresh_run_resumes(shop):
     with pytest.raises(axcal.RunStoppedError):
         axcal.grade(items, shop, fresh=True, max_calls=12)
     assert axcal.grade(items, shop, fresh=True).judges["mine"].calls == 8
+
+
+def test_a_table_too_large_to_hold_gives_the_same_rows(tmp_path, monkeypatch):
+    axcal.certify(shop := Shop(tmp_path, rows(25, 25), repeats=1), quiet=True)
+    items = shop.items("new.jsonl", [row | {"labels": None} for row in rows(20, 10, start=500)])
+    held = axcal.grade(items, shop).to_frame()
+    monkeypatch.setattr("axcal.grading.table.MOST_HELD", 7)
+    assert len(held) == 30
+    assert axcal.grade(items, shop).to_frame().equals(held)

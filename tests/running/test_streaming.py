@@ -1,13 +1,16 @@
 import asyncio
+from itertools import chain, repeat
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from axcal.running.streaming import answered
+from axcal.running.streaming import answered, chunk_sizes
 
 
 def collect(items, ask):
     async def main():
-        pieces = [piece async for piece in answered(items, ask, 3, 50)]
+        pieces = [piece async for piece in answered(items, ask, chain([3], repeat(50)))]
         return [
             pair for chunk, by_judge in pieces for pair in zip(chunk, by_judge["j"], strict=True)
         ]
@@ -41,3 +44,10 @@ def test_a_stop_is_raised_and_nothing_more_is_asked():
     with pytest.raises(LookupError):
         collect(range(99), ask)
     assert asked == [[0, 1, 2]]
+
+
+@given(st.integers(0, 40_000), st.integers(256, 15_000), st.booleans())
+def test_the_chunks_add_up_and_none_is_empty_or_too_large(count, most, at_hand):
+    sizes = list(chunk_sizes(count, most, at_hand=at_hand))
+    assert sum(sizes) == count
+    assert all(0 < size <= most for size in sizes)

@@ -83,10 +83,10 @@ class GradeResult(Result):
         return _grading_cases(self)
 
     def _records(self) -> Sequence[object]:
-        return [row.to_dict() for row in self._table.rows()]
+        return list(self._table.records)
 
     def _page(self) -> Page:
-        return _grade_page(self, _grading_view(self, None), self._table.rows())
+        return _grade_page(self, _grading_view(self, None), iter(self._table.rows))
 
     def _view(self) -> list[Block]:
         return _grading_view(self, _MOST_SLICES)
