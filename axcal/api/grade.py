@@ -118,7 +118,7 @@ def grade(
     notes[:0] = announce_findings(project, table.keep(criteria, name))
     result = replace(result, criteria=criteria, by=slices or None, groups=table.groups)
     if output:
-        write_table(Path(output), table.records)
+        write_table(Path(output), (row.to_dict() for row in table.rows))
         result = replace(result, output=str(output))
     if report:
         write_page(result._page(), Path(report))

@@ -39,8 +39,9 @@ class Likeness:
     def add(self, item: Item) -> None:
         self.count += 1
         self._profiler.add(item)
-        for name in self._fields - item.content().keys():
-            self._lacking[name] += 1
+        for name in self._fields:
+            if getattr(item, name) in (None, (), {}):
+                self._lacking[name] += 1
 
     def warnings(self) -> list[Note]:
         lacking = [

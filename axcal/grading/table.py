@@ -44,9 +44,7 @@ _FIELDS = ("group", "id", "query", "context", "reference", "origin")
 
 
 class TableGrader:
-    """`check` the items, `run` them, and then read the totals. The `rows` wait on disk.
-
-    So do their `records` for a table, which are made while the judge is being waited for.
+    """`check` the items, `run` them, and read the totals. A large table's `rows` wait on disk.
 
     `release` is still empty. `by` are the columns to slice by, and `headers` those that the user
     gave to fields.
@@ -61,7 +59,7 @@ class TableGrader:
         self._stand_ins: dict[int, dict[str, Verdict]] = {}
         self._slices: dict[str, dict[str, array[int]]] = {column: {} for column in by}
         self._held: list[Item] | None = []
-        self.rows, self.records = Spool[VerdictRow](), Spool[dict[str, object]]()
+        self.rows = Spool[VerdictRow](in_memory=0)
 
     @property
     def count(self) -> int:
@@ -117,7 +115,8 @@ class TableGrader:
         return notes
 
     async def run(self, read_again: Callable[[], Iterable[Item]], runner: Runner) -> None:
-        grader, items, self._held = self.grader, self._held or read_again(), None
+        grader, items = self.grader, self._held or read_again()
+        self.rows, self._held = Spool(in_memory=MOST_HELD if self._held else 0), None
         stamps = {
             id: {"judge": grader.judges[id], "status": certificate.criteria[id].status}
             | {"rubric": grader.project.rubric.hash[:12], "pair": certificate.pair_hash[:12]}
@@ -139,7 +138,6 @@ class TableGrader:
                     item.id, item.group, question, verdict, stamps[id], poor, slices, cells, sealed
                 )
                 self.rows.add(row)
-                self.records.add(row.to_dict())
 
     def evidence(self, id: str) -> Evidence:
         totals, false_fails = self._totals[id], self.grader.false_fails(id)

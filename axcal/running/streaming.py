@@ -12,25 +12,25 @@ ByJudge: TypeAlias = Mapping[str, list[Answer]]
 
 _PIECE = 20
 """The items that are read or handed on before the replies that have come in get their turn."""
-_EDGE = 256
+_FIRST = 256
 _GROWTH = 20
+_FEWEST_TO_SPLIT = 1000
+_LEFT_OVER = 1 / 8
 
 
 def chunk_sizes(count: int, most: int, *, at_hand: bool) -> Iterator[int]:
     """No call overlaps with reading the first chunk or handing on the last, so those are small.
 
-    Items that are `at_hand` need no reading.
+    Each leaves enough calls to be handed on during. Items that are `at_hand` need no reading.
 
     >>> list(chunk_sizes(12_000, 5000, at_hand=False)), list(chunk_sizes(300, 5000, at_hand=True))
-    ([256, 5000, 5000, 1488, 256], [300])
+    ([256, 5000, 5000, 1526, 218], [300])
     """
-    size, last = most if at_hand else _EDGE, _EDGE if count > 8 * _EDGE else 0
-    for_the_others = count - last
-    while for_the_others:
-        yield (size := min(size, most, for_the_others))
-        for_the_others, size = for_the_others - size, _GROWTH * size
-    if last:
-        yield last
+    size = most if at_hand else _FIRST
+    while count:
+        left_over = int(count * _LEFT_OVER) if count > _FEWEST_TO_SPLIT else 0
+        yield (size := min(size, most, count - left_over))
+        count, size = count - size, _GROWTH * size
 
 
 async def answered(

@@ -83,7 +83,7 @@ class GradeResult(Result):
         return _grading_cases(self)
 
     def _records(self) -> Sequence[object]:
-        return list(self._table.records)
+        return [row.to_dict() for row in self._table.rows]
 
     def _page(self) -> Page:
         return _grade_page(self, _grading_view(self, None), iter(self._table.rows))
