@@ -1,6 +1,6 @@
 """`axcal compare`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -11,6 +11,7 @@ from axcal.core.errors import InputError
 from axcal.core.policy import Level
 from axcal.experiments.grading import RunComparer
 from axcal.experiments.pairs import PairedRuns
+from axcal.experiments.spot_check import Releases, SpotCheck
 from axcal.formats.tables.reading import TableSource
 from axcal.grading.gate import check_margin, command_for
 from axcal.grading.grader import Grader
@@ -77,10 +78,13 @@ def compare(
     if report:
         check_report(Path(report), *project.files)
     required = Requirements(status=require, min_level=min_level, allow_unlevelled=allow_unlevelled)
+    sources = [list(x) if isinstance(x, Iterator) else x for x in (items, new) if x is not None]
+    release = Release(project, labels, random_labels)
+    if release.has_labels_to_keep and not dry_run:
+        read = Releases(sources=sources, columns=columns, baseline=baseline, condition=condition)
+        SpotCheck(project, read, labels)  # It keeps them, whether or not a judge may grade.
     grader = Grader(project, judge, required, "compare", judge_only=judge_only)
     runner = project.runner(max_calls, max_cost)
-    sources = [items] if new is None else [items, new]
-    release = Release(project, labels, random_labels)
     paired = PairedRuns(release, sources, baseline, condition, columns)
     comparer, criteria = RunComparer(grader, paired, margin), {}
     if not dry_run:

@@ -82,15 +82,20 @@ def grade(
     marks = Marks(min_pass_rate, min_score)
     project = load_project(config)
     required = Requirements(status=require, min_level=min_level, allow_unlevelled=allow_unlevelled)
+    source = list(items) if isinstance(items, Iterator) else items
+    release = Release(project, labels, random_labels)
+    if release.has_labels_to_keep and not dry_run:
+        # This comes first, as they seal items, and a new judge needs them to be certified.
+        from axcal.experiments.spot_check import Releases, SpotCheck
+
+        SpotCheck(project, Releases(sources=[source], columns=columns, by_turn=by_turn), labels)
     grader = Grader(project, judge, required, "grade", fresh=fresh, judge_only=judge_only)
     runner = project.runner(max_calls, max_cost)
-    source = list(items) if isinstance(items, Iterator) else items
     if output:
         check_output(Path(output), source, labels, *project.files)
         check_verdict_file(Path(output))
     if report:
         check_report(Path(report), *project.files)
-    release = Release(project, labels, random_labels)
     headers = {**project.config.columns, **(columns or {})}
     table = TableGrader(grader, release, [by] if isinstance(by, str) else by, headers)
     read = partial(project.reader.stream, source, columns=columns, by_turn=by_turn)

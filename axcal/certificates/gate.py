@@ -150,8 +150,17 @@ class Gate:
         """Raise NotCertifiedError unless every criterion is covered."""
         if not self.open:
             lines = "".join(f"\n  {problem}" for problem in self.all_problems)
+            if step := self.after_a_withdrawal:
+                raise NotCertifiedError(f"no valid certificate.{lines}\n{step}")
             command = self.project.command("certify")
             raise NotCertifiedError(f"no valid certificate; run `{command}`.{lines}")
+
+    @property
+    def after_a_withdrawal(self) -> Note | None:
+        """The next step where spot checks withdrew a certificate, which `certify` cannot undo."""
+        if self.open or not any(found.fell_in_spot_checks for found in self.validations.values()):
+            return None
+        return Note("after_a_withdrawal", calibrate=self.project.command("calibrate"))
 
 
 _VALID = Requirements()

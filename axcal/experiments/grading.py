@@ -68,7 +68,7 @@ class RunComparer:
             likeness.add(item)
             grader.refuse_reused_id(item)
         draws = [paired.draw, *([paired.head_to_head.draw] if self._pairwise else [])]
-        grader.admit(*(draw.release for draw in draws))
+        grader.admit(paired.new_release, *(draw.release for draw in draws))
         self.notes = [*grader.warnings, *left_out, *paired.notes, *likeness.warnings()]
         self.notes += paired.head_to_head.notes if self._pairwise else []
         if self.releases:  # They are meant to differ, and their agents run where they always do.
@@ -127,9 +127,6 @@ class RunComparer:
         return [run.item for run in finished]
 
     async def run(self, runner: Runner) -> None:
-        self.paired.release.keep_drawn(self.paired.draw)
-        if self._pairwise:
-            self.paired.head_to_head.release.keep_drawn(self.paired.head_to_head.draw)
         graded = self.grader.grade(self.items, len(self.items), runner)
         given = {id(item): verdicts async for item, verdicts in graded}
         for name, totals in self._totals.items():
@@ -292,7 +289,7 @@ class RunComparer:
             sides.append([(old, new)])
         if any((skips_differ(pairs, policy.confidence).low or 0) > 0 for pairs in sides):
             return Note("more_skips")
-        return None if self.grader.exact(id) else too_many_skips(self.grader, id, evidence)
+        return too_many_skips(self.grader, id, evidence)
 
     def _worse(
         self, scenarios: Mapping[str, Pair], verdicts: Sequence[Verdict | None]

@@ -16,6 +16,7 @@ from axcal.experiments.runs import RecordedRun, as_run, choose, pair_releases, p
 from axcal.formats.tables.reading import TableSource
 from axcal.grading.draw import NO_TEXT, Draw
 from axcal.grading.release import Release
+from axcal.project.spot_checks.stored import text_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +67,12 @@ class PairedRuns:
     def groups(self) -> dict[str, str]:
         """The group of each scenario."""
         return {run.scenario: run.group for run in self.runs if run.condition == self.names[0]}
+
+    @property
+    def new_release(self) -> str:
+        """What a spot check of the new runs alone knows them by."""
+        new = [int(text_of(r.item), 16) for r in self.every if r.condition == self.names[1]]
+        return Draw.of_items(np.array(new, np.uint64), np.arange(len(new))).release
 
     @cached_property
     def draw(self) -> Draw:

@@ -27,7 +27,7 @@ from axcal.formats.tables.reading import TableSource
 from axcal.grading.draw import NO_TEXT, Draw
 from axcal.grading.gate import Marks, check_margin, command_for
 from axcal.grading.grader import Grader
-from axcal.grading.release import Release, drawn_label
+from axcal.grading.release import LabelSource, Release, drawn_label
 from axcal.grading.results import GateResult
 from axcal.grading.table import TableGrader
 from axcal.labelling.picking import batch_of
@@ -132,13 +132,13 @@ class _Drawn:
 
 
 class SpotCheck:
-    """Drawing needs no judge.
+    """Drawing needs no judge. It first stores the drawn `labels` and downloads of these releases.
 
     After `watch`, `gates` has what the labels so far decide, and `keep` records them for `monitor`.
     """
 
-    def __init__(self, project: Project, releases: Releases):
-        self.project, self.releases, release = project, releases, Release(project)
+    def __init__(self, project: Project, releases: Releases, labels: LabelSource | None = None):
+        self.project, self.releases, release = project, releases, Release(project, labels)
         self.gates: dict[str, GateResult] = {}
         self.gate_command = ""
         self._decide: Callable[[], Mapping[str, GateResult | None]] = dict
@@ -166,6 +166,8 @@ class SpotCheck:
             draw = Draw.of_items(release.texts, np.arange(len(release)))
             self._drawn = [_Drawn(release, draw, read, frozenset(asked))]
         self.draw, self._watched = self._drawn[0].draw, [drawn.release for drawn in self._drawn]
+        for drawn in self._drawn:
+            drawn.release.keep_drawn(drawn.draw)
 
     @property
     def file(self) -> Path:

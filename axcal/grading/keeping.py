@@ -49,6 +49,10 @@ def keep_run(
 def _record(grader: Grader, graded: GradedCriterion, name: str | None, at: datetime) -> RunRecord:
     id, grades = graded.totals.criterion.id, graded.grades
     certificate, drawn = grader.certificates[id], list(_drawn_verdicts(graded))
+    unbroken = drawn[: drawn.index(None)] if None in drawn else drawn
+    # Labels that were there before the certificate may have shaped the judge.
+    if graded.release.labelled_before(graded.evidence.draw, certificate.issued):
+        unbroken = []
     return RunRecord(
         at=at,
         name=name,
@@ -64,7 +68,7 @@ def _record(grader: Grader, graded: GradedCriterion, name: str | None, at: datet
         if grades
         else None,
         checked=tuple(dict.fromkeys(filter(None, drawn))),
-        unbroken=len(set(drawn[: drawn.index(None)] if None in drawn else drawn)),
+        unbroken=len(set(unbroken)),
     )
 
 
@@ -88,4 +92,6 @@ def _repeats(record: RunRecord, earlier: list[RunRecord]) -> bool:
     same = [e for e in earlier if (e.release, e.criterion) == (record.release, record.criterion)]
     if not same or (record.name is not None and all(e.name != record.name for e in same)):
         return False
-    return record.model_copy(update={"at": same[-1].at, "name": same[-1].name}) == same[-1]
+    last = same[-1]
+    as_then = {"at": last.at, "name": last.name, "unbroken": max(record.unbroken, last.unbroken)}
+    return record.model_copy(update=as_then) == last

@@ -93,7 +93,10 @@ def misfit(criterion: Criterion, item: Item) -> str:
 
 def too_many_skips(grader: Grader, criterion: str, evidence: Evidence) -> Note | None:
     """Why the skips could hide a broken release, if they could."""
-    profile = grader.certificates[criterion].profile
+    certificate = grader.certificates[criterion]
+    if grader.exact(criterion) and certificate.criteria[criterion].basis != "human":
+        return None  # Only people's labels say how often an exact check has nothing to check.
+    profile = certificate.profile
     total = sum(profile.shapes.values()) if profile else 0
     usual = profile.skips.get(criterion, 0) / total if profile and total else 0.0
     tail = 1 - grader.policy(criterion).confidence

@@ -4,6 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
+from datetime import UTC, datetime
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -50,7 +51,9 @@ class Release:
         none = labels is None or (isinstance(labels, tuple | list) and not labels)
         given = Labels() if none else project.reader.labels(labels)  # type: ignore[arg-type]
         self._notes = list(given.notes)
-        self._stored = [drawn.label for drawn in read_spot_checks(project)]
+        stored = read_spot_checks(project)
+        self._stored = [drawn.label for drawn in stored]
+        self._kept = {(drawn.release, drawn.kept) for drawn in stored}
         committed = [project.reader.labels(path) for path in downloads_in(project)]
         self._new = [x for read in (*committed, given) for x in (*read.earlier, *read) if x.draw]
         self._start(given)
@@ -109,6 +112,13 @@ class Release:
         if self._given and self._given.isdisjoint(map(text_of, self._items.values())):
             notes.append(Note("labels_of_another_release"))
         return notes
+
+    @property
+    def has_labels_to_keep(self) -> bool:
+        return bool(self._new) and not set(self._stored).issuperset(self._new)
+
+    def labelled_before(self, draw: Draw, at: datetime) -> bool:
+        return any(release == draw.release and kept < at for release, kept in self._kept)
 
     def keep_drawn(self, draw: Draw) -> None:
         """Store the labels that were drawn from this release, and that the project lacks."""
@@ -199,6 +209,7 @@ def drawn_label(draw: Draw, number: int, item: Item, label: Label) -> DrawnLabel
         place=int(draw.places[number]),
         chance=1 / max(len(draw.order), 1),
         paired=draw.of_two,
+        kept=datetime.now(UTC),
         label=label,
         row=row | ({"metadata": dict(item.metadata)} if item.metadata else {}),
     )

@@ -122,7 +122,6 @@ class TableGrader:
             | {"rubric": grader.project.rubric.hash[:12], "pair": certificate.pair_hash[:12]}
             for id, certificate in grader.certificates.items()
         }
-        self.release.keep_drawn(self.draw)
         numbers = count()
         async for item, verdicts in grader.grade(items, self.count, runner):
             stand_ins = self._stand_ins.get(next(numbers), {})
@@ -232,8 +231,7 @@ class TableGrader:
         grader, policy = self.grader, self.grader.policy(id)
         exact = grader.exact(id) and not evidence.contradicted
         doubt: str = Note("gate_errors") if grades.too_many_errors else ""
-        if not exact:
-            doubt = doubt or too_many_skips(grader, id, evidence) or ""
+        doubt = doubt or too_many_skips(grader, id, evidence) or ""
         rate = grades.score or grades.pass_rate
         own = against_mark(demand, rate, "exact" if exact else "judge", doubt)
         return decide_gate(demand, evidence, own, policy.confidence, doubt)

@@ -70,7 +70,8 @@ class RunRecord(Settings):
         judge_hash: Of what gave the verdicts, its threshold included.
         totals: None for a comparison of two releases.
         checked: In the order of the draw.
-        unbroken: How many of those came before the first drawn item that has no label.
+        unbroken: How many of those can speak for the judge: they are newer than its certificate,
+            and came before the first drawn item that has no label.
     """
 
     format: Literal[1] = 1

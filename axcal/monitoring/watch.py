@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, product
 
 import numpy as np
 
@@ -42,15 +42,20 @@ def watch_judges(project: Project, records: Sequence[RunRecord]) -> list[SpotChe
     if not any(record.checked for record in records):
         return []
     ledger, found = Ledger(project), []
-    for id, certificate in check_gate(project).covering.items():
-        watch = Watch(
-            criterion=project.rubric[id],
-            policy=project.config.policy.of(id),
-            certificate=certificate,
-            records=records,
-            findings=ledger.findings,
-        )
-        found += watch.new_findings()
+    # `--judge` and `--min-level` can pick another judge than the one that grades by default.
+    for valid, criterion in product(
+        check_gate(project).validations.values(), project.rubric.criteria
+    ):
+        id, certificate = criterion.id, valid.certificate
+        if certificate and id in certificate.granted and not valid.problems_for(id):
+            watch = Watch(
+                criterion=criterion,
+                policy=project.config.policy.of(id),
+                certificate=certificate,
+                records=records,
+                findings=[*ledger.findings, *found],
+            )
+            found += watch.new_findings()
     ledger.add(*found)
     return found
 

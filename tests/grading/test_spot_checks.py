@@ -300,3 +300,23 @@ def test_review_says_when_the_gate_is_decided(shop, cli, unseen, word, code):
     assert (answer, place < 30) == (f"You can stop: the release {word}.", True)
     assert (said["labels"], said["gates"]["grounded"]["basis"]) == (place + 1, "labels")
     assert cli(*command).exit_code == code
+
+
+def test_the_run_that_brings_a_sheet_shows_no_verdict_on_its_sealed_items(shop):
+    items = release(58, unseen=2)
+    first = axcal.grade(items, shop, labels=filled(shop, items)).to_frame()
+    assert 30 < first.sealed.sum() < 55
+    assert first.equals(axcal.grade(items, shop).to_frame())
+
+
+def test_an_exact_check_passes_no_release_that_it_mostly_skips(tmp_path):
+    labelled = [
+        item | {"response": item["response"].replace("That is wrong", "It costs 77")}
+        for item in rows(40, 40)
+    ]
+    checks = {"exact": {"kind": "checks", "checks": {"grounded": "figures"}}}
+    shop = Shop(tmp_path, labelled, judges=checks)
+    assert axcal.certify(shop, quiet=True)
+    assert gate(shop, release(60))[0] == 0
+    code, found = gate(shop, release(60) + release(240, start=700, response="Sorry, no answer."))
+    assert (code, "80% of the items were skipped" in found.gate.reason) == (3, True)

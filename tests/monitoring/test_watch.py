@@ -59,6 +59,10 @@ def test_only_the_release_that_withdrew_it_is_still_decided(withdrawn):
         with pytest.raises(axcal.NotCertifiedError, match="on spot checks"):
             axcal.grade(items, withdrawn, min_pass_rate=0.3, **options)
     assert len(withdrawn.seen()) == calls
+    last = withdrawn.items("last.jsonl", release(120, start=2000))
+    assert axcal.compare(last, withdrawn, new=same, no_worse=True).exit_code == 3
+    with pytest.raises(axcal.NotCertifiedError, match="on spot checks"):
+        axcal.compare(same, withdrawn, new=last, no_worse=True)
 
 
 @pytest.mark.parametrize(
@@ -215,3 +219,28 @@ def test_a_comparison_s_labels_watch_the_judge_too(tmp_path):
     result = axcal.compare(old, shop, new=new, labels=filled(shop, old, new), no_worse=True)
     assert result.exit_code == 1
     assert not axcal.verify(shop)
+
+
+@pytest.mark.slow
+def test_a_judge_that_does_not_grade_by_default_is_watched_too(tmp_path):
+    shop = certified(tmp_path)
+    shop.set(judges=shop.config["judges"] | {"other": shop.judge("other", f"x = 1\n{RIGHT}")})
+    assert axcal.certify(shop, quiet=True)
+    assert cover(shop).judge == "mine"
+    blind_day(shop, options={"judge": "other"})
+    assert [alarm.judge for alarm in axcal.monitor(shop).alarms] == ["other"]
+
+
+@pytest.mark.slow
+def test_a_sheet_is_kept_while_no_judge_grades_and_then_raises_no_level(tmp_path):
+    shop = certified(tmp_path, policy={"level": "basic"})
+    day(shop, 1, 20, good=10, unseen=10)
+    shop.judge("mine", CATCHES_ALL)
+    assert axcal.certify(shop, quiet=True).status == "inconclusive"
+    items = traffic(shop, 2, good=60, unseen=60)
+    with pytest.raises(axcal.NotCertifiedError, match="axcal calibrate"):
+        axcal.grade(items, shop, labels=filled(shop, items, size=120))
+    assert axcal.certify(shop, quiet=True)
+    # The judge may have been tuned on the open ones.
+    axcal.grade(items, shop)
+    assert [found.finding for found in axcal.monitor(shop).findings] == ["withdrawn"]

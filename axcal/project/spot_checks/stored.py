@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import AwareDatetime, TypeAdapter, ValidationError
 
 from axcal.core.errors import InputError
 from axcal.core.items import Item
@@ -40,6 +40,7 @@ class DrawnLabel:
         place: Where it first comes in the draw, from 0.
         chance: That of any one item being drawn at any one place.
         paired: Whether the draw was of two releases' changed pairs, and so stands only for those.
+        kept: When the project got the label.
         label: As the rater gave it. It may undo an earlier one.
         row: The item as a line of an items file.
     """
@@ -49,6 +50,7 @@ class DrawnLabel:
     place: int
     chance: float
     paired: bool
+    kept: AwareDatetime
     label: Label
     row: dict[str, Any]
 

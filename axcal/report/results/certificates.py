@@ -129,9 +129,8 @@ class VerifyResult(Result):
         if any(covered.status == "provisional" for covered in self.criteria.values()):
             label = self._gate.project.command("label", "--size", 30)
             blocks.append(Text(f"{PROVISIONAL} To collect them: `{label}`", "warn"))
-        if not self.valid and any(v.fell_in_spot_checks for v in self._gate.validations.values()):
-            calibrate = self._gate.project.command("calibrate")
-            blocks.append(Text(Note("after_a_withdrawal", calibrate=calibrate)))
+        if step := self._gate.after_a_withdrawal:
+            blocks.append(Text(step))
         elif not self.valid:
             held = any(judge.certificate and judge.problems for judge in self.judges.values())
             undo = "undo any change that was not meant, or " if held else ""
