@@ -11,33 +11,46 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 NUMBER = r"-?\d+(?:\.\d+)?"
+TOTALS = {"five": "5", "ten": "10"}
 OUT_OF = (
-    r" ?\(?(?:[/⁄]|(?:points? |stars? )?(?:out )?of|sur|von|van|de|su|из|分? ?\(?满分"
-    r"|on a (?:scale (?:of|from) )?\d+ ?(?:to|-)) ?"
+    r"(?: ?\(?(?:\\?[/⁄∕]|(?:points? |stars? )?(?:out )?of|over|sur|von|van|de|su|из|分? ?\(?满分"
+    r"|max\w*\.?:?|on a(?= \d+-point))|(?:,| ?[-–—]) ?out of"
+    r"|(?: ?\(?(?:on a |scale:? )+(?:of |from )?| \((?=[\d to–-]{3,9}\)))\d+ ?(?:to|[-–]))"
+    rf"\s?(?:a (?:possible|maximum of) )?(?P<total>{NUMBER}|five\b|ten\b)"
 )
 
-_EMPHASIS = re.compile(r"[*`\u200b\u2060\ufeff]|</?(?:b|i|em|strong)>|(?<![^\W_])_+|_(?!\w)")
+_EMPHASIS = re.compile(r"[*`\xad\u200b\u2060\ufeff]|</?(?:[biu]|em|strong)>|(?<![^\W_])_+|_(?!\w)")
 _WIDE_STOP = re.compile(r"(?<!\d)[。．，、：；！？،؛।]|[。．，、：；！？،؛।](?!\d)")
 _STOPS = str.maketrans("。、،؛।", ".,,;.")
 _LABEL = (
     r"(?:verdict|score|rating|grade|result|label|answer|decision|judge?ment|conclusion"
     r"|assessment|evaluation|classification|correction)"
 )
-_OWN = r"(?:my|final|revised|corrected|updated)"
-_LEAD = rf"(?:so|thus|therefore|hence|but|actually|the|overall|{_OWN})"
-_OPENS_A_CLAUSE = r"(?:^|(?<=[.!?,;] ))[#\[\- ]{0,8}"
-_CLAUSE = r"[\[(\"'“$]{0,2}(?=(?P<said>(?:[^\n.,;:!?]|(?<=\d)[.,](?=\d)){1,60}))"
+_OWN = r"(?:final|revised|corrected|updated|adjusted)"
+_LEAD = rf"(?:so|thus|therefore|hence|but|actually|the|overall|my|{_OWN})"
+_OPENS_A_CLAUSE = r"(?:^|(?<=[.!?,;] ))[^\w\n]{0,8}"
+_CLAUSE = r"[^\w\n.,;:!?-]{0,4}(?=(?P<said>(?:[^\n.,;:!?]|(?<=\d)[.,](?=\d)){1,60}))"
 _LABELLED = re.compile(
-    rf"(?im)(?:{_OPENS_A_CLAUSE}(?:{_LEAD} ){{0,3}}|\b(?:{_OWN} ){{1,2}})"
-    rf"(?:{_LABEL}|final(?: \w+)?|overall)"
-    rf"(?:(?P<verb> (?:is|would be|should be)) | ?(?:is)?[:=\]→—–\n]| -)\s{{0,4}}{_CLAUSE}"
+    rf"(?im)(?:{_OPENS_A_CLAUSE}(?:{_LEAD} ){{0,3}}|\b(?:(?:my|{_OWN}) ){{1,2}})"
+    rf"(?:{_LABEL}|{_OWN}(?: \w+)?|overall|bottom line)(?: ?\([^()\n]{{1,30}}\)|\")?"
+    rf"(?:(?P<verb> (?:is|would be|should be|to)) | ?(?:is)?[:=\]→—–|\n]| -)\s{{0,4}}{_CLAUSE}"
 )
 _ENCLOSED = re.compile(rf"(?i)(?:\[\[|\\boxed\{{(?:\\text\{{)?|<\w{{0,9}}{_LABEL}>) ?{_CLAUSE}")
-_SUMMING_UP = re.compile(rf"(?i)\b(?:in (?:conclusion|summary)|overall|therefore), {_CLAUSE}")
-_FINAL = re.compile(rf"(?i)[#\- ]*(?:{_LEAD} )*final {_LABEL}(?: is)? ?:\s*")
+_SUMMING_UP = re.compile(
+    r"(?i)(?:\b(?:in (?:conclusion|summary)|overall|therefore|actually|wait),|(?:\bshould be|->|→|~~)(?= \D)) "
+    + _CLAUSE
+)
+FINAL = re.compile(
+    rf"(?i)[^\w\n\"'>]*(?:{_LEAD} )*final(?: {_LABEL})?(?: is| ?\(.*\))? ?[:=—–\n-]\W*"
+)
+_CLAUSE_BREAK = re.compile(r"(?<!\d)[.,]|[.,](?!\d)|[\n:;!?=→—–|()<>\[\]【】「」]| - ")
+_SENTENCE_ENDS = re.compile(r"(?:\A|\n|[.!?] )\Z")
 _CLOSING_WORD = re.compile(r"(?i)[\n:=→—–(]|[.!?,;] | - |\b(?:so|thus|therefore|hence|say) ")
 _CLOSING_NUMBER = re.compile(r"[\n=→]|(?<!\d):|\b(?:give|rate|score) (?:it|this) (?:an? )?")
-_NEGATED = re.compile(r"(?i)(?:\b(?:not|non|never|partly|partially)|n['’]t)[ \"'“‘_-]{1,3}\Z")
+_NEGATED = re.compile(
+    r"(?i)(?:\b(?:(?:can)?not|non|never|partly|partially|hardly|[ui]n(?=-))|n['’]t)"
+    r"(?: (?:\w+ly|quite|well|at all|an?))?(?:[^\w\n.,:;!?]|_){0,3}\Z"
+)
 _AROUND = 24  # Characters beside a verdict that show it to be part of a quote.
 _MOST_MARKS = 100  # From the end of a reply.
 _ENDING = 200  # The characters in which a closing verdict is looked for.
@@ -69,10 +82,10 @@ def plain_text(text: str) -> str:
     return without_emphasis(text)
 
 
-def last_mark(
+def own_marks(
     text: str, shown: str, is_verdict: Callable[[str], bool], *, any_closing: bool
-) -> Mark | None:
-    """The last verdict that a plain text marks as its own.
+) -> Iterator[Mark]:
+    """The verdicts that a plain text marks as its own, the last first.
 
     Args:
         shown: What the judge was shown. A quote from it is no mark.
@@ -83,28 +96,38 @@ def last_mark(
     shown = plain_text(shown) if marks else ""
     for mark in sorted(marks, key=lambda mark: (mark.end, mark.final), reverse=True):
         if not is_quoted(text, mark.start, mark.end, shown):
-            echo = text[mark.start : mark.end].casefold().lstrip("#- ") in shown.casefold()
-            return mark._replace(final=mark.final and not echo)
-    return None
+            echo = re.sub(r"^\W+", "", text[mark.start : mark.end]).casefold() in shown.casefold()
+            yield mark._replace(final=mark.final and not echo)
+
+
+def clauses(text: str) -> list[str]:
+    """Those outside quotation marks, in any language."""
+    unquoted = re.sub(r'"[^"\n]*"|“[^”\n]*”|\bNo\. ?\d', "…", text)
+    return [clause.strip() for clause in _CLAUSE_BREAK.split(unquoted)]
 
 
 def _labelled(text: str, is_verdict: Callable[[str], bool]) -> Iterator[Mark]:
     forms = (_LABELLED, _ENCLOSED, _SUMMING_UP)
     for match in (match for form in forms for match in deque(form.finditer(text), _MOST_MARKS)):
-        clause = re.split(r"[\])}<$]", match["said"])[0].rstrip("\"'” ")
+        clause = re.split(r"[\])}<$|]| \(| [-—–] ", match["said"])[0].rstrip("\"'” ")
         if match.re is _SUMMING_UP and not is_verdict(clause):
             continue
         ends = [space.start() for space in re.finditer(" ", f"{clause} ")]
-        if not (said := next(filter(is_verdict, (clause[:end] for end in reversed(ends))), None)):
-            continue
-        end = match.end() + len(said)
+        said = next(filter(is_verdict, (clause[:end] for end in reversed(ends))), "")
+        end = match.end() + len(said or clause)
         closes = len(text) - end < 4 and not text[end:].strip(".! ")
+        before = text[max(0, match.start() - 2) : match.start()]
+        final = bool(FINAL.fullmatch(match[0]) and _SENTENCE_ENDS.search(before))
         # "The answer is correct about the date, but" marks nothing.
-        if match.groupdict().get("verb") and not closes and (said.islower() or said != clause):
+        set_off = said == clause or (len(said) > 1 and said[0].isupper())
+        if match.groupdict().get("verb") and not (closes or set_off):
             continue
-        opens_a_line = text[max(0, match.start() - 1) : match.start()] in ("", "\n")
-        final = closes and opens_a_line and bool(_FINAL.fullmatch(match[0]))
-        yield Mark(said, match.start(), end, final)
+        if said:
+            # A number that a sentence calls final may be the answer to the item's own sum.
+            sure = before[-1:] in ("", "\n") or not said[0].isdigit()
+            yield Mark(said, match.start(), end, final and closes and sure)
+        elif final and re.fullmatch(NUMBER + OUT_OF, clause):
+            yield Mark(clause, match.start(), end)
 
 
 def _closing(text: str, is_verdict: Callable[[str], bool], any_closing: bool) -> Iterator[Mark]:

@@ -24,16 +24,18 @@ from axcal.models.replies import Scan, scan
 _REASONS = ("reason", "reasoning", "explanation", "rationale", "justification", "critique")
 _CONFIDENCE = re.compile(r"(?i)\bconfidence\W{1,6}?(\d*\.?\d+ ?%?)")
 _NUMBER = re.compile(marks.NUMBER)
-_SHARE = re.compile(rf"({marks.NUMBER}){marks.OUT_OF}({marks.NUMBER})\)?")
+_SHARE = re.compile(rf"({marks.NUMBER}){marks.OUT_OF}\)?")
 _NUMBER_OPENS = re.compile(
     r"(?:(?<=[\s:=\[(])[-−]|\d*(?:(?<=\d)[,/]|(?<![^\W\d])\.)|(?<=\d)-)?\d*\Z"
 )
 _NUMBER_GOES_ON = re.compile(
-    rf"(?i)\d*(?:[.,]\d+)*(?:e-?\d+|(?:[-–]| to | or )\d+| ?%)?(?:{marks.OUT_OF}{marks.NUMBER})?"
+    r"(?i)\d*(?:[.,·٫]\d+)*(?:e-?\d+|(?:[-–]| to | or | ?→ ?| ?-> ?)\d+| ?%| percent)?"
+    rf"(?:{marks.OUT_OF}\)?)?"
 )
 # A reply that opens with "1. " opens with a list.
-_OPENING = re.compile(r"(.*?)((?<!^1)\.\s|[,:;!](?!\d)|$| [-–—=] )", re.MULTILINE)
+_OPENING = re.compile(r"(.*?)((?<!^1)\.\s|[,:;!](?!\d)|$| [-–—=] | ?\()", re.MULTILINE)
 _ALTERNATIVE = re.compile(r"(?: ?[/|] ?| or )(\w+)")  # As in PASS/FAIL.
+_IN_A_WORD = re.compile(r"[A-Za-z]+\Z")  # As CORRECT is in INCORRECT.
 _SHORT = 24  # The characters of a verdict, or of what beside it may belong to it.
 _ASPECT = re.compile(
     r"(?i)[^\W\d]{3}[ _](?:score|rating|grade|verdict)|^(?!score|rating|grade|verdict)\w"
@@ -131,7 +133,8 @@ class VerdictFormat(Settings):
         shown = f"{material}\n{examples}"
         if self.field:
             given = self._in_json(judge, found, material, examples)
-            if given and (mark := self._last_mark(judge, marks.plain_text(found.rest), shown)):
+            marked = self._marks(judge, marks.plain_text(found.rest), shown)
+            if given and (mark := next(marked, None)):
                 given.append(self._verdict(judge, mark.said, ""))
         else:
             echo = is_echo(found, reply, material)
@@ -162,14 +165,16 @@ class VerdictFormat(Settings):
 
     def _in_text(self, judge: ScaledJudge, answer: str, shown: str) -> list[str]:
         plain = marks.plain_text(answer)
-        mark = self._last_mark(judge, plain, shown)
+        marked = list(self._marks(judge, plain, shown))
+        mark = marked[0] if marked else None
         if not self.pattern:
             if len(plain) > _SHORT and answer.strip() in shown:
                 return []
             if mark and mark.final:
                 return [mark.said]
             said = self._at_the_ends(judge, plain)
-            return [*said, mark.said] if said and mark else said
+            finals = [one for one in marked if marks.FINAL.match(plain, one.start)]
+            return said and [*said, *(one.said for one in marked[:1] + finals)]
         if not (matches := self._matches(answer, shown)):
             return []
         said = [word for match in matches for word in self._said_at(match)]
@@ -181,9 +186,9 @@ class VerdictFormat(Settings):
         overall = "overall" in plain[mark.start : mark.end].lower()
         return said if overall and _ASPECT.search(last[0]) else [*said, mark.said]
 
-    def _last_mark(self, judge: ScaledJudge, plain: str, shown: str) -> marks.Mark | None:
+    def _marks(self, judge: ScaledJudge, plain: str, shown: str) -> Iterator[marks.Mark]:
         anywhere = not (self.pattern or self.field)
-        return marks.last_mark(plain, shown, partial(self._reads, judge), any_closing=anywhere)
+        return marks.own_marks(plain, shown, partial(self._reads, judge), any_closing=anywhere)
 
     def _at_the_ends(self, judge: ScaledJudge, plain: str) -> list[str]:
         """The opening and the last line. Lines that open alike count too: they list the choices."""
@@ -192,8 +197,14 @@ class VerdictFormat(Settings):
         ends = [lines[-1]]
         if self._reads(judge, first[0]):
             ends += [opening for opening, stop in (first, *others) if stop == first[1]]
-            if first[1] == "," and not judge.scale:  # As in "Yes, but": it may be only prose.
-                ends += [line.rpartition(": ")[2] for line in lines if '"' not in line]
+            # A word that is not alone on its line may be only prose, as in "Yes, but".
+            if not (self._reads(judge, lines[0]) or judge.scale or self._scale.ordered):
+                closing = marks.clauses(lines[-1])
+                if marks.FINAL.match(lines[-1]) and not any(map(self.meaning, closing)):
+                    return []
+                ends += marks.clauses(plain)
+            elif not first[0][-1].isdigit():
+                ends += [opening for opening, _ in others]
         return [end for end in dict.fromkeys(ends) if self._reads(judge, end)]
 
     def _matches(self, answer: str, shown: str) -> list[re.Match[str]]:
@@ -210,17 +221,19 @@ class VerdictFormat(Settings):
         """What a match says. Where it is only a part of something, it is the whole of that."""
         group = next((n for n, text in enumerate(match.groups(), 1) if text), 0)
         (start, end), text, said = match.span(group), match.string, match[group]
-        before, after = text[max(0, start - _SHORT) : start], text[end : end + _SHORT]
+        before, after = text[max(0, start - _SHORT) : start], text[end : end + 2 * _SHORT]
         if _NUMBER.fullmatch(said):
-            opens, goes_on = (
-                _NUMBER_OPENS.search(before),
-                _NUMBER_GOES_ON.match(normalize("NFKC", after)),
+            opens = _NUMBER_OPENS.search(before)
+            goes_on = _NUMBER_GOES_ON.match(
+                marks.without_emphasis(normalize("NFKC", f"|{after}")), 1
             )
             return [f"{opens[0] if opens else ''}{said}{goes_on[0] if goes_on else ''}"]
-        around = marks.without_emphasis(f"{before}{said}{after}")
+        around = marks.without_emphasis(f"{before}{said}{after[:_SHORT]}")
         longer = [w for w, regex in self._phrases if _plain(said) in w and regex.search(around)]
         if not longer and marks.is_negated(marks.without_emphasis(f"{before}.")[:-1]):
             return [f"{before.split()[-1]} {said}"]
+        if start == match.start() and said.isascii() and (head := _IN_A_WORD.search(before)):
+            return [f"{head[0]}{said}"]
         other = _ALTERNATIVE.match(text, match.end())
         return [said, *longer, *([other[1]] if other and self.meaning(other[1]) else [])]
 
@@ -263,7 +276,7 @@ class VerdictFormat(Settings):
 def _plain(said: Any) -> str:
     """A value without its case, emphasis and full stop. 1, 1.0 and "1" are the same."""
     text = marks.plain_text(said) if isinstance(said, str) else json.dumps(said)
-    text = folded(text).lstrip("#\"'“「 ").rstrip("\"'”」.! ")
+    text = folded(text).lstrip("#\"'“「【«[¡✅❌ ").rstrip("\"'”」】»].!✅❌ ")
     return re.sub(r"\.0+$", "", text) if _NUMBER.fullmatch(text) else text
 
 
@@ -275,5 +288,6 @@ def _follow(data: Any, path: list[str]) -> Iterator[tuple[Any, Any]]:
 
 def _without_total(score: str, best: float) -> str:
     """`4/5` is 4 on a scale to 5, and so is `4%` on one to 100. On any other it is no score."""
-    share = _SHARE.fullmatch(re.sub(r" ?%$", "/100", score))
-    return share[1] if share and float(share[2]) == best else score
+    share = _SHARE.fullmatch(re.sub(r" ?(%|percent)$", "/100", score))
+    total = share and float(marks.TOTALS.get(share["total"], share["total"]))
+    return share[1] if share and total == best else score

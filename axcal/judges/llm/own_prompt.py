@@ -25,8 +25,11 @@ _STYLES = (
 )
 _JINJA_PART = re.compile(r"(?s)\{%-? *raw.*?endraw *-?%\}|\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}")
 # After a backslash and a word, braces are LaTeX.
-_LEFT = re.compile(rf"\\[a-z]+\{{|\{{([^{{}}\n]{{1,200}})\}}|\$({_NAME})|%\(({_NAME})\)s")
-_CONVERSION = re.compile(r"(?:![rsa])?(?::[<>^]?\d*\.\d+s?|:[<>^]\d+)?$")
+_LEFT = re.compile(
+    rf"\\[a-z]+\{{|[{{｛]([^{{}}｝]{{1,200}})[}}｝]|\$({_NAME})|%\(({_NAME})\)[\d.]*[sr]"
+)
+_CONVERSION = re.compile(r"(?:![rsa])?(?::[<>^]?\d*\.\d+s?|:[<>^]\d+|:s)?$")
+_WORDS = re.compile(rf"[#$.]?{_NAME}(?: {_NAME})?=?")  # As other template languages write a name.
 _DELIMITER = re.compile(r'(?m)</[\w-]+>|"""|```|^[^\w\s{$][^{$\n]{2,}$')
 _ALIASES = {name_key(alias): field for field in FIELDS for alias in ITEM_COLUMNS[field]}
 _ALIASES |= {name_key(alias): field for field in PAIR_FIELDS for alias in PAIR_COLUMNS[field]}
@@ -136,14 +139,15 @@ def _refuse_unfilled(
     """
     for match in _LEFT.finditer(left):
         inside = match[match.lastindex].strip() if match.lastindex else ""
+        code = _CONVERSION.sub("", inside)
         try:
-            tree = ast.parse(_CONVERSION.sub("", inside), mode="eval").body
+            tree = None if _WORDS.fullmatch(code) else ast.parse(code, mode="eval").body
         except (SyntaxError, ValueError):
             continue
         if inside in as_text or isinstance(tree, ast.Constant | ast.Tuple):
             continue
         fields = set(filter(None, map(field_of, re.findall(_NAME, inside))))
-        if fields - set(filled) or isinstance(tree, ast.Subscript | ast.Call):
+        if fields - set(filled) or code != inside or isinstance(tree, ast.Subscript | ast.Call):
             raise InputError(
                 f"the `{setting}` template: {match[0]} would be sent as it is. Write all "
                 "placeholders one way: as plain names, or in Jinja, as in {{ context[:1500] }}. "

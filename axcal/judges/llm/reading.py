@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from axcal.core.verdicts import Verdict
 from axcal.judges.base import Json
-from axcal.judges.llm.marks import last_mark, plain_text
+from axcal.judges.llm.marks import own_marks, plain_text
 from axcal.judges.outcomes import ScaledJudge, probability, with_evidence
 from axcal.models.replies import THINKING_MARK, Repeated, Scan, scan
 
@@ -63,10 +64,10 @@ def _in_prose(judge: ScaledJudge, found: Scan, material: str) -> list[str]:
     """The last verdict that is marked outside the JSON, which may then be only a draft."""
     if not (prose := found.rest.strip() and plain_text(found.rest)):
         return []
-    mark = last_mark(
+    marks = own_marks(
         prose, material, lambda said: judge.verdict_for(said).status != "error", any_closing=False
     )
-    return _LAST_WORD.findall(prose) or ([mark.said] if mark else [])
+    return _LAST_WORD.findall(prose) or [mark.said.split("/")[0] for mark in islice(marks, 1)]
 
 
 def _entries_without_id(

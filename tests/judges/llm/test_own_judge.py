@@ -173,7 +173,9 @@ def test_bad_settings_are_refused_before_any_call(settings, message):
         "{context} {{answer}}",
         "{{context}} {answer}",
         "{context} {{ response | trim }}",
-        "%(context)s {answer}",
+        *(f"{left} {{answer}}" for left in ("%(context)s", "%(context).99s", "{context:s}")),
+        *(f"{left} {{answer}}" for left in ("{kb!r}", "{retrieved context}", "｛context｝")),
+        *(f"{left} {{{{answer}}}}" for left in ("{{.Context}}", "{{#each context}}")),
     ],
 )
 def test_a_placeholder_that_would_be_sent_as_text_is_refused(prompt):
