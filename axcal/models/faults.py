@@ -26,7 +26,11 @@ _FILTERED = re.compile(
     r"(?i)content_filter|content_?policy_?violation|ResponsibleAI|invalid_prompt"
     r"|flagged|moderation|data_inspection_failed"
 )
-_FOR_NOW = re.compile(r"(?i)overload|capacity|throttl|rate.?limit|temporar|unavailable|\blater\b")
+_FOR_NOW = re.compile(
+    r"(?i)overload|capacity|throttl|rate.?limit|temporar|unavailable|\b(later|busy)\b"
+    r"|too many requests|per.(second|minute)"
+)
+_TOKENS = r":? ([1-9][\d,]{0,12})(?!\w|[.,]\d| req)"  # Not 30k, 1.5M or 60 requests.
 _CROWDED = re.compile(
     r"(?i)context (size|window) .{0,12}exceeded|KV.?cache|out of memory|concurrent"
 )
@@ -128,15 +132,15 @@ def is_over_the_rate(words: str) -> bool:
 
     Advice to shorten the prompt shows nothing: it is part of some providers' ordinary message.
     """
-    limit, asked = (
-        re.search(rf"(?i){w}:? (\d[\d,]{{0,12}})", words) for w in ("limit", "requested")
-    )
+    limit, asked = (re.search(f"(?i){word}{_TOKENS}", words) for word in ("limit", "requested"))
     return bool(limit and asked and int(asked[1].replace(",", "")) > int(limit[1].replace(",", "")))
 
 
 def _cause_in_the_item(status: int, body: str, wait: float | None) -> str | None:
     if status == 429:
         return "too long for the rate limit" if wait is None and is_over_the_rate(body) else None
+    if status == 413 and wait is not None and not is_over_the_rate(body):
+        return None
     if status == 413 or (status in (200, 500, *REFUSING) and _TOO_LONG.search(body)):
         return "too long for the model"
     if status in (200, *REFUSING) and _FILTERED.search(body):
