@@ -37,8 +37,8 @@ _LABELLED = re.compile(
 )
 _ENCLOSED = re.compile(rf"(?i)(?:\[\[|\\boxed\{{(?:\\text\{{)?|<\w{{0,9}}{_LABEL}>) ?{_CLAUSE}")
 _SUMMING_UP = re.compile(
-    r"(?i)(?:\b(?:in (?:conclusion|summary)|overall|therefore|actually|wait),|(?:\bshould be|->|→|~~)(?= \D)) "
-    + _CLAUSE
+    r"(?i)(?:\b(?:in (?:conclusion|summary)|overall|therefore|actually|wait),"
+    rf"|(?:\bshould be|->|→|~~)(?= \D)) {_CLAUSE}"
 )
 FINAL = re.compile(
     rf"(?i)[^\w\n\"'>]*(?:{_LEAD} )*final(?: {_LABEL})?(?: is| ?\(.*\))? ?[:=—–\n-]\W*"
@@ -102,7 +102,7 @@ def own_marks(
 
 def clauses(text: str) -> list[str]:
     """Those outside quotation marks, in any language."""
-    unquoted = re.sub(r'"[^"\n]*"|“[^”\n]*”|\bNo\. ?\d', "…", text)
+    unquoted = re.sub(r'"[^"\n]{0,300}"|“[^“”\n]{0,300}”|\bNo\. ?\d', "…", text)
     return [clause.strip() for clause in _CLAUSE_BREAK.split(unquoted)]
 
 
