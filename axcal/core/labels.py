@@ -95,6 +95,7 @@ def item_hash(item: Item) -> str:
         "context": item.context,
         "reference": item.reference,
         "files": "\n".join(text for _, text in sorted(item.files.items())),
+        "images": item.attached,
         **{_entry_field(e.id): f"{e.points < 0} {e.text}" for e in item.checklist},
     }
     return " ".join(

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from axcal import Item
 from axcal.core.labels import Label, applicable, item_hash, latest, truth_of
+from axcal.core.messages import Image
 
 ITEM = Item(id="q", response="Opens at nine.", context="It opens at 9.")
 
@@ -37,6 +38,15 @@ def test_a_label_on_an_edited_item_is_set_aside_and_named_until_it_is_labelled_a
         assert "set aside: q." in notes[0]
         again = label("fail", "other", item_hash=item_hash(edited))
         assert applicable([first, again], [edited]) == ([again], [])
+
+
+def test_a_label_does_not_outlive_the_image_that_it_was_given_on():
+    shown, other = (
+        replace(ITEM, images=(Image(sha256=x * 64, media_type="", width=1, height=1, source=b""),))
+        for x in "ab"
+    )
+    first = label("pass", item_hash=item_hash(shown))
+    assert (first.fits(shown), first.fits(other)) == (True, False)
 
 
 def test_spacing_and_fields_that_come_or_go_are_no_edit():
