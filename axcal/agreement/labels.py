@@ -219,7 +219,7 @@ def _refuse_odd_labels(people: set[str], fail: Sequence[str], ordinal: bool) -> 
     if ordinal and (words := [word for word in {*people, *fail} if math.isnan(as_number(word))]):
         raise InputError(
             f"an ordinal scale needs numbers, but found {_shown(words)}; "
-            "number the labels in their order, or use --scale nominal"
+            "number the labels in their order, or drop --scale, and give --threshold for scores"
         )
     # A misspelt label would otherwise count as a class.
     slips = [word for word in people - set(TRUTHS) if get_close_matches(word, TRUTHS, cutoff=0.75)]

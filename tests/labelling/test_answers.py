@@ -43,6 +43,7 @@ def test_so_does_a_sheet(tmp_path):
         )
     labels = load_project(shop).reader.labels(sheet)
     assert 10 < given.count("a") < 30
+    assert rows[0]["question"] == "Which is better\nAnswer with one of: a, b, tie, skip"
     assert [(x.label, x.item_hash) for x in labels] == [("b", item_hash(item)) for item in ITEMS]
     with pytest.raises(InputError, match="pass/fail only"):
         write_batch(tmp_path / "tasks.json", PAIRS)

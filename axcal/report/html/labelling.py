@@ -164,8 +164,7 @@ def _row(task: Task, id: str, now: str) -> dict[str, str]:
     """A pair's `item_hash` is in the order shown, by which its label is turned back when read."""
     item, criterion = as_shown(task.item), as_asked(task)
     told = [f"{choice.word}: {choice.when}" for choice in choices(criterion) if choice.when]
-    if criterion.scale != PASS_FAIL:
-        told.insert(0, f"Answer with one of: {', '.join(criterion.scale.labels)}")
+    told.insert(0, f"Answer with one of: {', '.join(criterion.scale.labels)}, skip")
     setting = {
         "context": item.context,
         "query": as_text(item.query),

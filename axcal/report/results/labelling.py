@@ -44,7 +44,7 @@ class LabelResult(Result):
         elif is_page(self.output):
             step = "open it in a browser or send it to a colleague, who downloads the labels"
         else:
-            step = "have pass, fail or skip put in the `label` column, and a name in `rater`"
+            step = "have each `question` answered in the `label` column, and a name put in `rater`"
         count = f"{plural(self.items, 'item')}, {plural(self.labels, 'label')} to give"
         return [
             Heading(f"Wrote {nearby(self.output)}: {count}"),
