@@ -1,11 +1,12 @@
 """The report of a certification, from its record."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from axcal.certificates.results import CertifySummary
-from axcal.core.scales import CONTRADICTION
+from axcal.core.rubric import Criterion
+from axcal.core.scales import CONTRADICTION, Scale
 from axcal.core.text import listing, plural
 from axcal.measuring.observations import PLANTED
 from axcal.report.html import charts, mistakes
@@ -49,6 +50,7 @@ def certification_page(record: Record) -> Page:
     ]
     shown.sort(key=lambda pair: (not pair[1].wrong, not _is_real(pair[1])))
     patterns = mistakes.patterns_by_item(summary)
+    scales = {id: Criterion.from_dict(c).scale for id, c in record.runs[0].criteria.items()}
     whole, sealed = all(run.whole for run in record.runs), any(run.sealed for run in record.runs)
     about = "Mistakes on human labels come first."
     if not whole:
@@ -65,10 +67,7 @@ def certification_page(record: Record) -> Page:
             title="Items",
             about=about,
             words=("wrong", "right"),
-            entries=[
-                _entry(run, row, patterns.get((row.judge, row.criterion, row.id), []))
-                for run, row in shown
-            ],
+            entries=[_entry(run, row, scales[row.criterion], patterns) for run, row in shown],
             total=sum(run.total for run in record.runs) - len(recorded) + len(shown),
             rest="Every figure above counts them all, and `axcal.certify().items` has each.",
             whole=whole and not sealed,
@@ -281,21 +280,24 @@ def _tuning(record: Record, pairs: Pairs) -> Iterator[Section]:
         )
 
 
-def _entry(run: Run, row: Judged, patterns: Sequence[str]) -> ListedItem:
-    label = "right"
+def _entry(
+    run: Run, row: Judged, scale: Scale, patterns: Mapping[tuple[str, str, str], list[str]]
+) -> ListedItem:
+    label, first_is_right = "right", scale.agrees(row.verdicts[0], row.truth)
     if row.wrong:
-        verdict = next(verdict for verdict in row.verdicts if verdict != row.truth)
+        differing = (verdict for verdict in row.verdicts if verdict != row.truth)
+        verdict = min(differing, key=lambda verdict: scale.agrees(verdict, row.truth))
         label = _MISTAKES.get(verdict, verdict if verdict == CONTRADICTION else f"judged {verdict}")
         label = "missed skip" if row.truth == "skip" and verdict != "error" else label
-        label += " on a rerun" if row.verdicts[0] == row.truth else ""
+        label += " on a rerun" if verdict != row.verdicts[0] and first_is_right else ""
     elif row.verdicts[0] != row.truth:
-        label = "not counted against it"
+        label = "close" if first_is_right else "not counted against it"
     roles = [*row.roles, *["planted"] * any(role in PLANTED for role in row.roles)]
     facets: dict[str, Sequence[str]] = {
         "judge": [row.judge],
         "criterion": [row.criterion],
         "evidence": [_EVIDENCE[role] for role in roles] + [_OPEN] * (run.sealed and _is_real(row)),
-        "pattern": patterns,
+        "pattern": patterns.get((row.judge, row.criterion, row.id), []),
         "slice": mistakes.slice_names(row),
         "truth": [row.truth],
         "verdict": row.verdicts[:1],
@@ -314,7 +316,7 @@ def _entry(run: Run, row: Judged, patterns: Sequence[str]) -> ListedItem:
         said=f"Should be {row.truth}; judged {', '.join(row.verdicts)}.\n{' · '.join(about)}",
         facets={name: tuple(values) for name, values in facets.items() if values},
         columns=row.columns,
-        checks=row.checks | ({_FIRST: row.verdicts[0] == row.truth} if "human" in roles else {}),
+        checks=row.checks | ({_FIRST: first_is_right} if "human" in roles else {}),
         diffs=row.diffs,
         grounds={"the edit": run.degradations.get(row.degradation or "", "")}
         | grounds

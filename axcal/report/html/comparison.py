@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from axcal.core.rubric import Criterion
+from axcal.core.scales import CONTRADICTION
 from axcal.core.verdicts import Verdict
 from axcal.experiments.changes import ChangedRun
 from axcal.experiments.runs import RecordedRun
@@ -12,7 +14,11 @@ from axcal.report.html.diffs import word_diff
 from axcal.report.html.page import ListedItem, Listing, fields_of_item, has_room
 
 _ORDER = ("worse", "better", "same")
-_PAIR_WORDS = {"a": "the old one wins", "b": "the new one wins"}
+_PAIR_WORDS = {
+    "a": "the old one wins",
+    "b": "the new one wins",
+    CONTRADICTION: "the judge's answer changed with the order, which counts as a loss",
+}
 
 
 def changes_listing(changes: Iterable[ChangedRun], names: tuple[str, str]) -> Listing:
@@ -25,7 +31,8 @@ def changes_listing(changes: Iterable[ChangedRun], names: tuple[str, str]) -> Li
         entries.append(entry)
     return Listing(
         title="Responses",
-        about="Better and worse are the judge's words. What differs is marked.",
+        about="Better and worse are the judge's words, but on a sealed item people's. "
+        "What differs is marked.",
         words=("worse", "not worse"),
         entries=entries,
         total=len(entries),
@@ -35,7 +42,8 @@ def changes_listing(changes: Iterable[ChangedRun], names: tuple[str, str]) -> Li
 
 
 def _entry(change: ChangedRun) -> ListedItem:
-    before, after = _outcome(change.old, change.before), _outcome(change.new, change.after)
+    before = _outcome(change.criterion, change.old, change.before)
+    after = _outcome(change.criterion, change.new, change.after)
     said = f"Was {before}; now {after}."
     if change.criterion.scale.pairwise:
         said = f"{_PAIR_WORDS.get(after, after).capitalize()}."
@@ -52,29 +60,39 @@ def _entry(change: ChangedRun) -> ListedItem:
     )
 
 
-def _outcome(run: RecordedRun, verdicts: Mapping[str, Verdict]) -> str:
-    outcomes = [verdict.outcome for verdict in verdicts.values()]
-    if len(outcomes) > 1:
-        return f"{outcomes.count('pass')} of {len(outcomes)} entries passed"
-    return outcomes[0] if outcomes else run.ending
+def _outcome(criterion: Criterion, run: RecordedRun, verdicts: Mapping[str, Verdict]) -> str:
+    outcomes = {id: verdict.outcome for id, verdict in verdicts.items()}
+    if criterion.checklist and outcomes:
+        score = criterion.worth(run.item, outcomes)
+        return "skip" if score is None else f"{score:.0%} of the points"
+    return outcomes.get(criterion.id, run.ending)
 
 
 def _with_text(entry: ListedItem, change: ChangedRun, names: tuple[str, str]) -> ListedItem:
     """The response stands side by side, and so does any other field that differs."""
     old, new = shown_text(change.old.item), shown_text(change.new.item)
     differing = [n for n in old | new if n == "response" or old.get(n) != new.get(n)]
-    grounds = {}
-    for name, verdicts, others in zip(
-        names, (change.before, change.after), (change.after, change.before), strict=True
-    ):
-        for id, verdict in verdicts.items():
-            if "/" not in id:
-                grounds[f"reason, {name}" if others else "reason"] = verdict.reason
-            elif id not in others or others[id].outcome != verdict.outcome:
-                grounds[f"{id}, {name}"] = f"{verdict.outcome}. {verdict.reason}"
+    item = {n: part for n, part in fields_of_item(change.new.item).items() if n != "response"}
+    if images := change.old.item.image_urls() | change.new.item.image_urls():
+        item["images"] = images
     return replace(
         entry,
         diffs={n: word_diff(old.get(n, ""), new.get(n, ""), whole=True) for n in differing},
-        grounds=grounds,
-        item={n: part for n, part in fields_of_item(change.new.item).items() if n != "response"},
+        grounds=_grounds(change, names),
+        item=item,
     )
+
+
+def _grounds(change: ChangedRun, names: tuple[str, str]) -> dict[str, str]:
+    """The judge's reasons. Of a checklist, only the entries whose verdict changed."""
+    sides = list(zip(names, (change.before, change.after), strict=True))
+    grounds = {}
+    for id in {**change.before, **change.after}:
+        given = {name: verdicts[id] for name, verdicts in sides if id in verdicts}
+        if not change.criterion.checklist:
+            for name, verdict in given.items():
+                grounds[f"reason, {name}" if len(given) > 1 else "reason"] = verdict.reason
+        elif len(given) == 1 or change.before[id].outcome != change.after[id].outcome:
+            said = (f"{name}: {v.outcome}. {v.reason}".strip() for name, v in given.items())
+            grounds[f"entry {id.partition('/')[2]}"] = "\n".join(said)
+    return grounds

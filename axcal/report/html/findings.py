@@ -5,6 +5,7 @@ from pathlib import Path
 
 from axcal.certificates.results import CertifySummary
 from axcal.certification.results import CriterionResult
+from axcal.core.rubric import Criterion
 from axcal.core.text import listing
 from axcal.decision.levels import BASIS_WORDS, GRANTED
 from axcal.report.html.mistakes import leads
@@ -110,7 +111,8 @@ def _why_chosen(record: Record, summary: CertifySummary, id: str) -> str | None:
 
 
 def _card(record: Record, summary: CertifySummary, id: str) -> FindingCard:
-    outcome, wording = summary.criteria[id], record.runs[0].criteria[id]
+    outcome = summary.criteria[id]
+    wording = Criterion.from_dict(record.runs[0].criteria[id]).wording()
     if not outcome.judge:
         cause, step = "No judge is given this criterion.", "Add one under `judges`."
         if id not in record.runs[0].summary.criteria:

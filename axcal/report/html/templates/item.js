@@ -108,17 +108,16 @@ function itemParts(item, { trees = {}, raw = false, sides = ["Response A", "Resp
     : transcript(tools);
   const written = typeof files === "string" ? { files } : files ?? {};
   const pair = [field(sides[0], transcript(response_a, "response_a"), "judged"), field(sides[1], transcript(response_b, "response_b"), "judged")].flat();
-  const entries = Array.isArray(checklist) ? checklist.map(({ id, text, points }) => `${id} (${points}): ${text}`).join("\n") : checklist;
+  const entries = Array.isArray(checklist) ? checklist.map(({ id, text, points }) => `${id} (${points < 0 ? "a fault, " : ""}${points} ${Math.abs(points) === 1 ? "point" : "points"}): ${text}`).join("\n") : checklist;
   const parts = {
     given: [
       field("Source", transcript(context, "context")),
       field("Reference answer", transcript(reference, "reference")),
-      field("Checklist", entries ? [userText(entries)] : []),
       named(extra),
       named(others),
       field("Tools", definitions),
     ].flat(),
-    asked: [field("Query", transcript(query, "query"))].flat(),
+    asked: [field("Query", transcript(query, "query")), field("Checklist", entries ? [userText(entries)] : [], "checklist")].flat(),
     judged: [
       field("Response", transcript(response, "response"), "judged"),
       pair.length ? element("div", "field pair", pair) : [],

@@ -62,13 +62,15 @@ let matching = [];
 let applied = null;
 let searchable;
 
+const without = (runs, hidden) => runs.filter(([tag]) => tag !== hidden).map(([, text]) => text).join("");
 const marked = (runs) => runs.map(([tag, text]) => userText(text, "", tag === "same" ? "span" : tag));
 
 /** The old text beside the new, each with what the other lacks marked. */
-function sideBySide(name, runs) {
+function sideBySide(name, runs, images) {
   const side = (title, hidden) => {
     const text = element("div", "text", marked(runs.filter(([tag]) => tag !== hidden)));
-    return element("div", "field", userText(`${title}: ${name}`, "", "h3"), Object.assign(text, { dir: direction(text.textContent) }));
+    const pictures = Object.entries(images).filter(([label]) => text.textContent.includes(label)).map((image) => figure(...image));
+    return element("div", "field", userText(`${title}: ${name}`, "", "h3"), Object.assign(text, { dir: direction(text.textContent) }), pictures);
   };
   return element("div", "field pair", side(data.sides[0], "ins"), side(data.sides[1], "del"));
 }
@@ -79,8 +81,11 @@ function drawEntry({ id, kind: { wrong, label, said }, cells, item, grounds, dif
   const changes = Object.entries(diffs);
   const edits = data.sides ? [] : changes.flatMap(([name, runs]) => row(`edit to ${name}`, element("dd", "text", marked(runs))));
   const reasons = Object.entries(textsOf(grounds)).flatMap(([name, text]) => row(name, userText(text, "text", "dd")));
-  const { given, asked, judged } = itemParts(textsOf(item));
-  const first = data.sides ? asked : judged.length ? [...asked.filter((part) => part.querySelector("img")), ...judged] : given;
+  const { images = {}, ...fields } = textsOf(item);
+  // An image of a field that stands side by side is drawn there, on the side that has it.
+  const beside = data.sides ? changes.flatMap(([, runs]) => [without(runs, "ins"), without(runs, "del")]).join() : "";
+  const { given, asked, judged } = itemParts({ ...fields, images: Object.fromEntries(Object.entries(images).filter(([name]) => !beside.includes(name))) });
+  const first = data.sides ? asked : judged.length ? [...asked.filter((part) => part.matches(".checklist, :has(img)")), ...judged] : given;
   const shown = !edits.length && first.reduce((sum, part) => sum + part.textContent.length, 0) < SHORT ? first : [];
   const rest = [...asked, ...judged, ...given].filter((part) => !shown.includes(part));
   const facts = [about, ...cells.filter(([, value]) => value !== id).map(([name, value]) => `${name}: ${value}`)].filter(Boolean);
@@ -88,7 +93,7 @@ function drawEntry({ id, kind: { wrong, label, said }, cells, item, grounds, dif
     element("p", "", chip(label, wrong ? "bad" : "quiet"), userText(id, "", "b"), outcome),
     facts.length && userText(facts.join(" · "), "quiet", "p"),
     shown,
-    data.sides && changes.map(([name, runs]) => sideBySide(name, runs)),
+    data.sides && changes.map(([name, runs]) => sideBySide(name, runs, images)),
     (edits.length || reasons.length) && element("dl", "", edits, reasons),
     rest.length && element("details", "", element("summary", "", shown.length ? "The rest of the item" : "The item"), rest),
   );
@@ -215,8 +220,7 @@ if ($("filters")) {
   $("save").onclick = () => {
     const lines = matching.map(({ id, kind, cells, item, grounds, diffs }) => {
       const facets = [...kind.facets].filter(([name]) => name !== "check").map(([name, values]) => [name, values[0]]);
-      const side = (runs, hidden) => runs.filter(([tag]) => tag !== hidden).map(([, text]) => text).join("");
-      const sides = Object.entries(data.sides ? diffs : {}).flatMap(([name, runs]) => [[`old_${name}`, side(runs, "ins")], [`new_${name}`, side(runs, "del")]]);
+      const sides = Object.entries(data.sides ? diffs : {}).flatMap(([name, runs]) => [[`old_${name}`, without(runs, "ins")], [`new_${name}`, without(runs, "del")]]);
       const metadata = cells.length ? { metadata: Object.fromEntries(cells) } : {};
       return JSON.stringify({ id, ...Object.fromEntries([...facets, ...sides]), ...textsOf(grounds), ...textsOf(item), ...metadata }) + "\n";
     });
