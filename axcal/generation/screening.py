@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from axcal.core.items import Item
-from axcal.core.messages import Message
+from axcal.core.messages import Message, as_text
 from axcal.generation.similarity import stems
 from axcal.judges.exact.figures import FiguresCheck
 from axcal.models.asking import Unusable
@@ -98,7 +98,9 @@ def screen_support(item: Item, question: str, *, may_decline: bool) -> None:
     """A third of the words that a response adds to the question must come from its sources."""
     if may_decline and _DECLINES.search(item.text.replace("’", "'")):
         return
-    added = set(stems(item.text)) - set(stems(question)) - {"ye"}  # The stem of "yes".
+    # A refusal shares words such as "help" with the instructions, which answer nothing.
+    asked = question if may_decline else as_text(item.query)
+    added = set(stems(item.text)) - set(stems(asked)) - {"ye"}  # The stem of "yes".
     if not added or 3 * len(added & set(stems(item.source))) < len(added):
         raise Unusable("response does not answer from its sources")
 

@@ -127,6 +127,7 @@ def test_items_on_one_passage_are_one_group(project, tmp_path):
         ("response", "<think>Hmm", "response is empty"),
         ("response", "The kit costs $9,999.", "response gives a figure"),
         ("response", "I don't know.", "response does not answer"),
+        ("response", "Sorry, I cannot confirm that.", "response does not answer"),
         ("response", "The kit ships within days. " * 2, "response repeats itself"),
     ],
 )
