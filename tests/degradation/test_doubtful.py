@@ -92,3 +92,12 @@ def test_a_harmless_recipe_that_is_named_alone_is_planted_or_says_why_not(cli, t
 def test_no_edit_is_made_that_would_still_follow_from_the_source(context, response, recipes):
     item = {"context": context, "response": response}
     assert axcal.degrade([item], degradations=recipes).variants == []
+
+
+def test_the_users_own_figure_is_not_moved_within_the_sources_limit():
+    item = {
+        "query": "Is a 10 kg bag fine?",
+        "context": "Cabin bags may weigh up to 12 kg.",
+        "response": "Yes, a 10 kg bag is fine for the cabin.",
+    }
+    assert axcal.degrade([item], degradations=[*FIGURES, "unit_changed"]).variants == []

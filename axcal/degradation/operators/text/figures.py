@@ -18,6 +18,7 @@ from axcal.degradation.operators.text.prose import (
     english,
     matches,
     put,
+    request,
     require_english,
     sampled,
     sentences,
@@ -221,6 +222,9 @@ def sourced(item: Item) -> list[Figure]:
     require_english(item)
     stated = [figure for figure in figures_in(sentences(item) + cells(item)) if figure.claimed]
     known = numbers(source.lower) - _limits(source.text) if stated else frozenset()
+    if known and item.context and _limits(item.context):
+        # The user's own figure is held against that limit, and another may keep to it as well.
+        known -= numbers(request(item).lower()) - numbers(item.context.lower())
     return [figure for figure in stated if figure.value in known]
 
 
