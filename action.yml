@@ -25,10 +25,13 @@ inputs:
     description: Set to true to accept, under min-level, a certificate that rests on examples or a program's labels.
     default: "false"
   items:
-    description: This release's responses. Needs min-pass-rate, baseline-items or both.
+    description: This release's responses. Needs min-pass-rate, min-score or baseline-items.
     default: ""
   min-pass-rate:
     description: Fail unless people's labels on the items show that their pass rate reaches this.
+    default: ""
+  min-score:
+    description: The same for a scale, a pair or a checklist. One mark, or CRITERION=MARK for each, with spaces between.
     default: ""
   labels:
     description: A file of labels on the items, if it exists. Downloads in the project's spot-checks folder need no naming.
@@ -79,6 +82,7 @@ runs:
         ALLOW_UNLEVELLED: ${{ inputs.allow-unlevelled }}
         ITEMS: ${{ inputs.items }}
         MIN_PASS_RATE: ${{ inputs.min-pass-rate }}
+        MIN_SCORE: ${{ inputs.min-score }}
         LABELS: ${{ inputs.labels }}
         RANDOM_LABELS: ${{ inputs.random-labels }}
         JUDGE_ONLY: ${{ inputs.judge-only }}
@@ -86,9 +90,12 @@ runs:
         MARGIN: ${{ inputs.margin }}
         JUNIT: ${{ inputs.junit }}
       run: |
-        gates="$MIN_PASS_RATE$BASELINE_ITEMS"
+        set -f
+        marks="${MIN_PASS_RATE:+--min-pass-rate=$MIN_PASS_RATE}"
+        for mark in $MIN_SCORE; do marks+=" --min-score=$mark"; done
+        gates="$marks$BASELINE_ITEMS"
         if [[ "${ITEMS:+set}" != "${gates:+set}" ]]; then
-          echo "::error title=axcal::Give items together with min-pass-rate, baseline-items or both."
+          echo "::error title=axcal::Give items together with min-pass-rate, min-score or baseline-items."
           exit 2
         fi
         axcal="$RUNNER_TEMP/axcal/bin/axcal"
@@ -120,8 +127,8 @@ runs:
         }
 
         # Both gates run, so that each reports; a fault in either fails the step.
-        if [[ -n "$MIN_PASS_RATE" ]]; then
-          "$axcal" grade "${options[@]}" --min-pass-rate "$MIN_PASS_RATE" \
+        if [[ -n "$marks" ]]; then
+          "$axcal" grade "${options[@]}" $marks \
             ${JUNIT:+--junit "${JUNIT%.xml}-grade.xml"} -- "$ITEMS" ||
             unless_passed $? grade.html "$ITEMS"
         fi

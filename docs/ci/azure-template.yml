@@ -16,10 +16,13 @@ parameters:
   - name: allowUnlevelled
     type: boolean
     default: false
-  - name: items # This release's responses. Needs minPassRate, baselineItems or both.
+  - name: items # This release's responses. Needs minPassRate, minScore or baselineItems.
     type: string
     default: ""
   - name: minPassRate
+    type: string
+    default: ""
+  - name: minScore # One mark, or CRITERION=MARK for each, with spaces between.
     type: string
     default: ""
   - name: labels # A file of labels on the items, if it exists.
@@ -53,10 +56,12 @@ steps:
     env:
       SOURCE: ${{ parameters.source }}
   - bash: |
-      set -e
-      gates="$MIN_PASS_RATE$BASELINE_ITEMS"
+      set -ef
+      marks="${MIN_PASS_RATE:+--min-pass-rate=$MIN_PASS_RATE}"
+      for mark in $MIN_SCORE; do marks="$marks --min-score=$mark"; done
+      gates="$marks$BASELINE_ITEMS"
       if [ "${ITEMS:+set}" != "${gates:+set}" ]; then
-        echo "Give items together with minPassRate, baselineItems or both." >&2
+        echo "Give items together with minPassRate, minScore or baselineItems." >&2
         exit 2
       fi
       set -- --require "$REQUIRE" --config "$CONFIG" ${MIN_LEVEL:+--min-level "$MIN_LEVEL"}
@@ -78,8 +83,8 @@ steps:
         python -m axcal label --config "$CONFIG" "$@" --size 200 -o "$kept/$page" || true
         echo "##vso[task.setvariable variable=axcalUndecided]true"
       }
-      if [ -n "$MIN_PASS_RATE" ]; then
-        python -m axcal grade "$@" --min-pass-rate "$MIN_PASS_RATE" \
+      if [ -n "$marks" ]; then
+        python -m axcal grade "$@" $marks \
           --junit "$AGENT_TEMPDIRECTORY/axcal-grade.xml" -- "$ITEMS" ||
           unless_passed $? grade.html --spot-check "$ITEMS"
       fi
@@ -97,6 +102,7 @@ steps:
       ALLOW_UNLEVELLED: ${{ parameters.allowUnlevelled }}
       ITEMS: ${{ parameters.items }}
       MIN_PASS_RATE: ${{ parameters.minPassRate }}
+      MIN_SCORE: ${{ parameters.minScore }}
       LABELS: ${{ parameters.labels }}
       RANDOM_LABELS: ${{ parameters.randomLabels }}
       JUDGE_ONLY: ${{ parameters.judgeOnly }}

@@ -195,6 +195,20 @@ def test_the_azure_step_gates_a_release(tmp_path):
     assert run() == (0, ["0", "0"], False)
 
 
+@pytest.mark.parametrize("file", ["action.yml", "docs/ci/azure-template.yml"])
+def test_a_step_gives_grade_each_score(tmp_path, file):
+    read = yaml.safe_load((ROOT / file).read_text())
+    script = read["runs"]["steps"][1]["run"] if "runs" in read else read["steps"][2]["bash"]
+    (programs := tmp_path / "axcal" / "bin").mkdir(parents=True)
+    for name in ("axcal", "python"):
+        (programs / name).write_text('#!/bin/sh\nprintf "<%s>" "$@"\n')
+        (programs / name).chmod(0o755)
+    env = {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}", "RUNNER_TEMP": str(tmp_path)}
+    env |= {"ITEMS": "new.jsonl", "MIN_SCORE": "helpful=4 done=0.8"}
+    done = subprocess.run(["bash", "-ec", script], env=env, capture_output=True, check=True)
+    assert b"<--min-score=helpful=4><--min-score=done=0.8>" in done.stdout.partition(b"<grade>")[2]
+
+
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint on the PATH")
 def test_the_example_workflow_and_its_use_of_the_action_pass_actionlint(tmp_path):
     workflow = ROOT / "docs/ci/github-workflow.yml"
