@@ -33,14 +33,17 @@ def changed_rows(certificate: Certificate, judge: Judge) -> Iterator[Note]:
         yield Note("recorded_verdicts_changed", count=len(changed))
 
 
-def refuse_other_text(certificate: Certificate, item: Item) -> None:
-    """Raise InputError for an item that would get the verdict recorded for other text."""
+def refuse_other_text(certificate: Certificate, item: Item, *, known: bool) -> None:
+    """Raise InputError for an item that would get the verdict recorded for other text.
+
+    `known` says that an earlier run took that verdict for another response.
+    """
     bound = certificate.recorded.get(_hash(item.id)) if certificate.recorded else None
-    if bound and bound[0] != _hash(item.texts()):
+    if known or (bound and bound[0] != _hash(item.texts())):
         raise InputError(
             f"judge {certificate.name!r} looks verdicts up by id, and the id {shorten(item.id)!r} "
-            "named other text when it was certified; give new responses new ids, and add their "
-            "verdicts to its table"
+            f"named other text when it was {'last graded' if known else 'certified'}; give new "
+            "responses new ids, and add their verdicts to its table"
         )
 
 

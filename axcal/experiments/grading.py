@@ -164,6 +164,7 @@ class RunComparer:
 
     def keep(self) -> list[SpotCheckFinding]:
         """Record the drawn labels, and return what they do to the certificates."""
+        self.paired.release.named.keep()
         graded = []
         for id in self.grader.judges:
             release = (self.paired.head_to_head if id in self._pairwise else self.paired).release

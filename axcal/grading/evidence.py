@@ -37,6 +37,7 @@ class Evidence:
         drawn_here: The items that were labelled in this release's own draw.
         others: Those of all other labels.
         vouched: Whether the user says that the others are a random sample.
+        outdated: Whether some were set aside as their responses changed, which is no chance.
         false_fails: The largest share of good items that the judge can be expected to fail.
         scale: The criterion's, in whose points a mean is shown.
     """
@@ -48,6 +49,7 @@ class Evidence:
     others: Scores
     vouched: bool
     false_fails: float
+    outdated: bool = False
     scale: Scale = PASS_FAIL
 
     @cached_property
@@ -81,6 +83,8 @@ class Evidence:
 
     @property
     def why_no_sample(self) -> Note:
+        if self.outdated:
+            return Note("labels_outdated")
         if not self.others.given.any():
             return Note("no_labels")
         return Note("labels_contradict_the_judge") if self._flatter else Note("labels_not_drawn")

@@ -19,11 +19,13 @@ from axcal.core.profile import Profile
 from axcal.core.rubric import Criterion, criterion_of
 from axcal.core.text import listing
 from axcal.core.verdicts import Verdict
+from axcal.grading.named import NamedResponses
 from axcal.grading.sealed import SealedLabels
-from axcal.judges.base import Answer, Call, cut
-from axcal.judges.combined.base import sends_jobs
+from axcal.judges.base import Answer, Call, Judge, cut
+from axcal.judges.combined.base import CombinedJudge, sends_jobs
 from axcal.judges.combined.cascade import among
 from axcal.judges.outcomes import confidence_of
+from axcal.judges.recorded import RecordedJudge
 from axcal.project.loading import Project
 from axcal.running.budget import Spend
 from axcal.running.runner import Runner
@@ -82,6 +84,9 @@ class Grader:
             n: max(reusable_since(project, n), self._fresh.get(n, 0)) for n in self._by_judge
         }
         self._started = time.time()
+        self._named = {
+            n: NamedResponses(project, _tables(project.judges[n])) for n in self._by_judge
+        }
 
     @property
     def criteria(self) -> list[Criterion]:
@@ -96,8 +101,12 @@ class Grader:
         self._admitted = True
 
     def refuse_reused_id(self, item: Item) -> None:
-        for certificate in self._by_judge.values():
-            refuse_other_text(certificate, item)
+        for name, certificate in self._by_judge.items():
+            refuse_other_text(certificate, item, known=self._named[name].is_another(item))
+
+    def keep_ids(self) -> None:
+        for named in self._named.values():
+            named.keep()
 
     def leave_out(self, ids: Collection[str]) -> None:
         """Grade without these criteria, none of which passes or fails, and so shares no call."""
@@ -211,3 +220,10 @@ class Grader:
     @property
     def _sends_jobs(self) -> bool:
         return any(sends_jobs(self.project.judges[name]) for name in self._by_judge)
+
+
+def _tables(judge: Judge) -> list[object]:
+    """Those in which it looks verdicts up."""
+    if isinstance(judge, CombinedJudge):
+        return [table for member in judge.judges for table in _tables(member)]
+    return [judge.table] if isinstance(judge, RecordedJudge) else []

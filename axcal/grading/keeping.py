@@ -38,6 +38,7 @@ def keep_run(
     """Record a run that has a name or drawn labels, and return what that does to certificates."""
     project, at = grader.project, datetime.now(UTC)
     records = [_record(grader, criterion, name, at) for criterion in graded]
+    grader.keep_ids()
     if name is None and not any(record.checked for record in records):
         return []
     earlier = read_records(project)

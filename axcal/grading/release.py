@@ -25,6 +25,7 @@ from axcal.formats.tables.cells import cell_text
 from axcal.formats.tables.reading import TableSource, read_table
 from axcal.grading.draw import NO_TEXT, Draw
 from axcal.grading.evidence import Evidence
+from axcal.grading.named import NamedResponses
 from axcal.grading.scores import Labelled, Scores, one_class
 from axcal.project.loading import Project
 from axcal.project.spot_checks.stored import (
@@ -57,7 +58,9 @@ class Release:
         committed = [project.reader.labels(path) for path in downloads_in(project)]
         self._new = [x for read in (*committed, given) for x in (*read.earlier, *read) if x.draw]
         self._start(given)
-        self._seen_as = _responses_labelled(project, labels) if self._by_id else {}
+        sources = _each(labels) if self._by_id else []
+        self._seen_as = {id: folded(text) for x in sources for id, text in _responses(project, x)}
+        self.named = NamedResponses(project, sources)
 
     def for_pairs(self) -> "Release":
         """An empty release that takes over this empty one's labels on pairwise criteria."""
@@ -66,6 +69,7 @@ class Release:
         self._start([label for label in given if label.criterion not in pairwise])
         pairs._start([label for label in given if label.criterion in pairwise])
         pairs._new, pairs._notes, pairs._seen_as = [*self._new], [], {}
+        pairs.named = NamedResponses(self.project, [])
         return pairs
 
     def _start(self, given: Sequence[Label]) -> None:
@@ -96,6 +100,8 @@ class Release:
             self._checklists[number] = Item(checklist=item.checklist)
         if given:
             self._refuse_other_text(item, text, given)
+            if self.named.is_another(item):
+                given = [label for label in given if label.item_hash]
             self._fitted.update(label for label in given if label.fits(item))
         truths = truth_of(item, given) if given or item.labels else None
         if truths and truths.origin == "human" and finished:
@@ -105,13 +111,16 @@ class Release:
         """Warnings about the labels. Each must have the id of an item, or of one `left_out`."""
         if unmatched := self._by_id.keys() - self._matched.keys() - set(left_out):
             raise InputError(f"labels: no item has the id {listing(sorted(unmatched))}")
-        edited = (id for id in self._matched if not self._fitted.issuperset(self._by_id[id]))
-        notes = [*self._notes, *edited_note(edited)]
+        notes = [*self._notes, *edited_note(self._edited)]
         if self._by_id and not any(self._others.values()):
             notes.append(Note("no_label_counts"))
         if self._given and self._given.isdisjoint(map(text_of, self._items.values())):
             notes.append(Note("labels_of_another_release"))
         return notes
+
+    @cached_property
+    def _edited(self) -> list[str]:
+        return [id for id in self._matched if not self._fitted.issuperset(self._by_id[id])]
 
     @property
     def has_labels_to_keep(self) -> bool:
@@ -174,7 +183,8 @@ class Release:
             drawn=drawn,
             drawn_here=drawn.given & np.isin(self.texts, np.array(own, np.uint64)),
             others=self._scores(criterion, self._others),
-            vouched=self._random,
+            vouched=self._random and not self._edited,
+            outdated=bool(self._edited),
             false_fails=false_fails,
             scale=criterion.scale,
         )
@@ -215,11 +225,9 @@ def drawn_label(draw: Draw, number: int, item: Item, label: Label) -> DrawnLabel
     )
 
 
-def _responses_labelled(project: Project, labels: LabelSource | None) -> dict[str, str]:
-    """By id, the response that a label is known to be about."""
+def _each(labels: LabelSource | None) -> Sequence[object]:
     several = isinstance(labels, list | tuple) and isinstance(labels[0], str | PathLike)
-    sources = labels if isinstance(labels, list | tuple) and several else [labels]
-    return {id: folded(text) for source in sources for id, text in _responses(project, source)}
+    return labels if isinstance(labels, list | tuple) and several else [labels]
 
 
 def _responses(project: Project, source: object) -> Iterator[tuple[str, str]]:

@@ -155,6 +155,7 @@ class TableGrader:
         self, criteria: Mapping[str, CriterionGrades], name: str | None = None
     ) -> list[SpotCheckFinding]:
         """Record the run, and return what its drawn labels do to the certificates."""
+        self.release.named.keep()
         graded = (
             GradedCriterion(
                 release=self.release,

@@ -72,3 +72,13 @@ def test_ids_that_named_other_text_are_refused(shop):
     reused = [{**item, "response": "That is wrong.", "labels": {}} for item in ITEMS]
     with pytest.raises(axcal.InputError, match="'i0' named other text"):
         axcal.grade(reused, shop, min_pass_rate=0.3, judge_only=True)
+
+
+def test_ids_that_were_graded_on_other_text_are_refused_until_the_table_is_written(shop):
+    good, bad = rows(20, 0, start=500), rows(0, 20, start=500)
+    shop.write("verdicts.csv", table(ITEMS + good, wrong={"i3"}))
+    assert axcal.grade(good, shop)
+    with pytest.raises(axcal.InputError, match="'i500' named other text"):
+        axcal.grade(bad, shop)
+    shop.write("verdicts.csv", table(ITEMS + bad, wrong={"i3"}))
+    assert axcal.grade(bad, shop).criteria["grounded"].pass_rate.value == 0

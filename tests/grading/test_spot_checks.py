@@ -320,3 +320,14 @@ def test_an_exact_check_passes_no_release_that_it_mostly_skips(tmp_path):
     assert gate(shop, release(60))[0] == 0
     code, found = gate(shop, release(60) + release(240, start=700, response="Sorry, no answer."))
     assert (code, "80% of the items were skipped" in found.gate.reason) == (3, True)
+
+
+def test_a_file_of_labels_by_id_stays_with_the_responses_that_it_was_first_used_on(shop):
+    old, new, file = release(100), release(50, unseen=50), shop.folder / "by-id.csv"
+    write_table(file, by_id(old))
+    assert gate(shop, old, labels=file)[0] == gate(shop, old, labels=file)[0] == 0
+    for vouched in (False, True):
+        code, found = gate(shop, new, labels=file, random_labels=vouched)
+        assert (code, "responses have changed" in found.gate.reason) == (3, True)
+    write_table(file, by_id(new))
+    assert gate(shop, new, labels=file)[0] == 1
