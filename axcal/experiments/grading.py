@@ -45,6 +45,7 @@ from axcal.grading.likeness import Likeness, misfit, too_many_skips
 from axcal.grading.results import Correction, GateResult
 from axcal.grading.totals import Totals
 from axcal.running.runner import Runner
+from axcal.stats.bounds import lower_bound
 from axcal.stats.corrected import interval
 from axcal.stats.rate import Rate
 
@@ -231,7 +232,10 @@ class RunComparer:
         elif corrected and found.correction and found.correction.size:
             decision = effect_of(corrected, rule)
             found = replace(found, decision=decision, basis="labels", trials_needed=None, notes=[])
-        if (doubt := self._doubt(id, evidence)) and found.decision != "hurts":
+        doubt = self._doubt(id, evidence)
+        if found.basis == "judge":
+            doubt = doubt or self._missed_loss(id, evidence)
+        if doubt and found.decision != "hurts":
             notes = [*found.notes, doubt]
             return replace(found, decision="cannot_tell", trials_needed=None, notes=notes)
         return found
@@ -252,7 +256,8 @@ class RunComparer:
         exact = self.grader.exact(id) and not evidence.contradicted
         groups, doubt = list(self.paired.groups.values()), self._doubt(id, evidence)
         basis: Literal["exact", "judge"] = "exact" if exact else "judge"
-        own = no_worse(*self._differences(id, rule.level), groups, rule, basis, doubt or "")
+        own_doubt = doubt or self._missed_loss(id, evidence) or ""
+        own = no_worse(*self._differences(id, rule.level), groups, rule, basis, own_doubt)
         return decide_gate(demand, evidence, own, rule.level, doubt or "")
 
     def _rule(self, id: str, criteria: int) -> DecisionRule:
@@ -291,6 +296,19 @@ class RunComparer:
         if any((skips_differ(pairs, policy.confidence).low or 0) > 0 for pairs in sides):
             return Note("more_skips")
         return too_many_skips(self.grader, id, evidence)
+
+    def _missed_loss(self, id: str, evidence: Evidence) -> Note | None:
+        """Labels that make up no pairs can still show that the judge is blind to the new runs."""
+        changed = evidence.draw.units[~evidence.draw.unchanged]
+        gaps = (evidence.judged.value - evidence.labels.value)[changed]
+        *old, new = (side[~np.isnan(side)] > 0.5 for side in gaps.T)
+        if not new.any():
+            return None
+        least = lower_bound(new.mean(), len(new), 1 - self.grader.policy(id).confidence)
+        more = least - sum(side.mean() for side in old if len(side))
+        if more * len(changed) <= self.margin * len(evidence.draw.units):
+            return None
+        return Note("judge_misses_a_loss", count=int(new.sum()), total=len(new))
 
     def _worse(
         self, scenarios: Mapping[str, Pair], verdicts: Sequence[Verdict | None]

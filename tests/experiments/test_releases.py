@@ -208,3 +208,14 @@ return Verdict("fail" if "wrong" in item.response else "pass", reason=item.query
     said = cli("compare", *files, "--config", shop, "--no-worse").output
     said += cli("grade", files[1], "--config", shop).output + summary.read_text()
     assert ("[secret]" in said, "a1B2c3" in said, "corp.org" in said) == (True, False, False)
+
+
+def test_labels_on_the_new_release_alone_can_leave_the_judges_word_in_doubt(tmp_path):
+    shop = Shop(tmp_path, repeats=1)
+    assert axcal.certify(shop, quiet=True)
+    old = bare(100)
+    for unseen, code in ((50, 3), (3, 0)):
+        new = bare(100 - unseen, unseen=unseen)
+        new = [item | {"labels": {"grounded": truth(item)}} for item in new]
+        assert axcal.compare(old, shop, new=new).exit_code == code
+        assert axcal.compare(old, shop, new=new, no_worse=True, judge_only=True).exit_code == code

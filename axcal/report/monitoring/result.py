@@ -103,8 +103,15 @@ class MonitorResult(Result):
             own = [run.criteria[criterion.id] for run in self.runs if criterion.id in run.criteria]
             for rate in watched_over(own, criterion, self._project.config.policy.of(criterion.id)):
                 if (share := rate.pooled[-1]) is not None and share < rate.floor:
-                    facts = {"criterion": criterion.id, "share": share, "runs": RECENT}
-                    notes.append(Note("lately_under_the_policy", rate=rate, **facts))
+                    notes.append(
+                        Note(
+                            "lately_under_the_policy",
+                            criterion=criterion.id,
+                            rate=rate,
+                            share=share,
+                            runs=RECENT,
+                        )
+                    )
         return notes
 
     @property
