@@ -6,6 +6,7 @@ import click
 
 from axcal.core.text import inert
 from axcal.formats.tables.cells import name_key
+from axcal.formats.truths import label_word
 from axcal.project.guessing import Guess, guess_options
 from axcal.project.sheet import FIELDS, SheetOptions
 from axcal.report.guesses import guess_table
@@ -39,11 +40,20 @@ def _corrected(given: SheetOptions, guess: Guess) -> SheetOptions:
     options = replace(given, columns=columns)
     for header in (h for name, h in columns.items() if h and name not in FIELDS):
         if values := guess.values.get(header):
-            question = f"Of {', '.join(values)} in {header}, which fail? Part them with commas"
-            said = click.prompt(inert(question), default=_NONE)
-            failing = [word.strip() for word in said.split(",") if said != _NONE]
+            failing = _failing(header, values, guess.failing(header))
             options = replace(options, fail=[*dict.fromkeys([*options.fail, *failing])])
     return options
+
+
+def _failing(header: str, values: list[str], guessed: list[str]) -> list[str]:
+    question = f"Of {', '.join(values)} in {header}, which fail? Separate them with commas"
+    known = set(map(label_word, values))
+    while True:
+        said = click.prompt(inert(question), default=inert(", ".join(guessed)) or _NONE)
+        words = [said] if label_word(said) in known else [w.strip() for w in said.split(",")]
+        if said == _NONE or known.issuperset(map(label_word, words)):
+            return [] if said == _NONE else words
+        click.echo(inert(f"Give any of: {', '.join(values)}"))
 
 
 def _one_of(question: str, choices: list[str], default: str | None = None) -> str:

@@ -42,6 +42,11 @@ class Guess:
     values: dict[str, list[str]]
     either: Sequence[str] = ()
 
+    def failing(self, header: str) -> list[str]:
+        """The values of a column that would fail."""
+        words = set(map(label_word, self.options.fail))
+        return [value for value in self.values.get(header, ()) if label_word(value) in words]
+
     def choices(self) -> list[SheetOptions]:
         """The options, once for each label that may be the one to fail."""
         fail = self.options.fail
@@ -204,6 +209,8 @@ class _Labels:
             is_asked = header.endswith("?") or words & {"label", *header_words.CLASSES}
             if is_asked and not sheet.labels and not self.columns:
                 self._settle(criterion_for(header), header, is_labels=True, is_new=True)
+        if self.columns:  # Once a column is named, a column of ratings is read only if it is too.
+            self.columns = sheet.labels | self.columns
 
     def options(self) -> SheetOptions:
         sides: dict[str, list[str]] = {"fail": [], "pass": [], "skip": []}

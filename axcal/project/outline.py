@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 
@@ -16,10 +17,11 @@ from axcal.formats.items import ItemSet, read_items, shared_source
 from axcal.formats.labels import read_labels
 from axcal.formats.tables.cells import cell_text, name_key
 from axcal.formats.tables.headers import ITEM_COLUMNS
-from axcal.formats.truths import LabelWords
+from axcal.formats.truths import LabelWords, label_word
 from axcal.project import header_words
 from axcal.project.groups import join_groups
 from axcal.project.guessing import AS_LONG_AS_A_SOURCE
+from axcal.project.header_words import polarity
 from axcal.project.sheet import Sheet, SheetOptions
 
 
@@ -82,6 +84,7 @@ def outline(options: SheetOptions) -> Outline:
     criteria = sheet.criteria()
     if sheet.raters and "id" not in sheet.fields:
         raise InputError(f"{table.name}: add an `id` column, which joins raters' labels to items")
+    _check_answers(sheet, criteria)
     ids, columns = [criterion.id for criterion in criteria], _columns(sheet)
     words = LabelWords(
         fail=[*options.fail],
@@ -115,6 +118,27 @@ def outline(options: SheetOptions) -> Outline:
         found.dimension = "groundedness" if any(i.context for i in read.items) else "coherence"
         found.notes.append(Note("all_taken_as_good", dimension=found.dimension))
     return found
+
+
+def _check_answers(sheet: Sheet, criteria: list[Criterion]) -> None:
+    """The words that fail hold for every criterion, so yes cannot fail one and pass another."""
+    headers = [
+        sheet.labels[c.id] for c in criteria if c.kind == "pass_fail" and c.id in sheet.labels
+    ]
+    answered = {h: own for h in headers if (own := sheet.words(h).keys() & header_words.ANSWERS)}
+    failing = set(map(label_word, sheet.options.fail))
+    for header, words in answered.items():
+        if {header_words.ANSWERS[word] for word in words & failing} == {"0", "1"}:
+            raise InputError(
+                f"{sheet.table.name}: both yes and no would fail in {header!r}, as --fail holds "
+                "for every column; where they differ, write pass and fail in one of them"
+            )
+    for (one, words), (other, others) in combinations(answered.items(), 2):
+        if words & others and {polarity(one), polarity(other)} == {1, -1}:
+            raise InputError(
+                f"{sheet.table.name}: {one!r} and {other!r} seem to fail on opposite answers, but "
+                "--fail holds for every column; write pass and fail in one of them"
+            )
 
 
 def _columns(sheet: Sheet) -> dict[str, str]:

@@ -34,6 +34,7 @@ _MODEL_JUDGE = """\
 _DIMENSIONS = {
     "ground": "groundedness",
     "faithful": "groundedness",
+    "hallucinat": "groundedness",
     "coheren": "coherence",
     "relevan": "relevance",
     "complete": "completeness",
@@ -161,7 +162,7 @@ def _entry(criterion: Criterion, fallback: str | None) -> list[str]:
         "pairwise": ["Which response is better", "pairwise: true"],
         "checklist": ["The response does what the entry says", "checklist: true"],
     }[criterion.kind]
-    return [f"text: {_scalar(text)}  # Reword this.", *rest]
+    return [f"text: {_scalar(criterion.text or text)}  # Reword this.", *rest]
 
 
 def _listed(words: Sequence[str]) -> str:

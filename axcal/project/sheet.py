@@ -18,7 +18,7 @@ from axcal.formats.tables.headers import ITEM_COLUMNS, MACHINE
 from axcal.formats.tables.reading import Table, read_table
 from axcal.formats.truths import TRUTH_WORDS, is_gap, label_on, label_word, spelling
 from axcal.project import header_words
-from axcal.project.header_words import polarity
+from axcal.project.header_words import ANSWERS, failing_answer, polarity
 
 FIELDS = (*ITEM_COLUMNS, *PAIR_COLUMNS, "checklist", "system")
 UNNAMED = "acceptable"
@@ -118,7 +118,7 @@ class Sheet:
         return _words(self.cells[header])
 
     def criteria(self) -> list[Criterion]:
-        """Those of the labels, or else one for the kind of item. Their text is still to write."""
+        """Those of the labels, or else one for the kind of item. Most have no text yet."""
         cells = _cells_by_criterion(self.options.labels)
         for name, header in self.labels.items():
             cells[name] += self.cells[header]
@@ -186,7 +186,7 @@ class Sheet:
             return bool(failing) or _are_labels(words)
         own = set(map(label_word, [*self.options.passing, *self.options.skip]))
         # --fail does not reach a column that was passed over, or whose header says the opposite.
-        is_opposite = header_words.failing_answer(header) not in (None, *failing)
+        is_opposite = failing_answer(header) not in (None, *failing)
         if failing and not self._any_named and not (is_opposite and failing & {"0", "1"}):
             return len(words.keys() - TRUTH_WORDS.keys() - failing - own) <= 1
         return _mostly_truths(words)
@@ -202,7 +202,7 @@ class Sheet:
         if "checklist" in self.kinds and all(map(_is_entries, cells)):
             return Criterion(id=name, text="", checklist=True)
         if words.keys() & set(map(label_word, options.fail)) or is_verdict(words):
-            return Criterion(id=name, text="")
+            return Criterion(id=name, text=self._asked(name, words))
         if points := _points(words):
             labels = tuple(map(str, points[:: -1 if polarity(name) == -1 else 1]))
             return Criterion(id=name, text="", scale=Scale(labels=labels, ordered=True))
@@ -214,6 +214,16 @@ class Sheet:
         spelled = {spelling(cell): cell_text(cell) for cell in cells if label_word(cell) in words}
         labels = tuple(text for word, text in sorted(spelled.items()) if word != "skip")
         return Criterion(id=name, text="", scale=Scale(labels=labels))
+
+    def _asked(self, name: str, words: Counter[str]) -> str:
+        """The header with its passing answer, where the name alone could say the opposite."""
+        header, told = self.labels.get(name, ""), map(label_word, self.options.fail)
+        failing = {ANSWERS[word] for word in told if word in words and word in ANSWERS}
+        if not header or name == UNNAMED or failing in (set(), {failing_answer(header)}):
+            return ""
+        if "1" in failing:
+            return f"The answer to '{header}' is no"
+        return f"The answer to '{header}' is yes" if header.endswith("?") else ""
 
 
 def filled_cells(table: Table) -> dict[str, list[object]]:

@@ -4,7 +4,6 @@ import shlex
 from pathlib import Path
 
 from axcal.core.text import shorten
-from axcal.formats.truths import label_word
 from axcal.project.guessing import Guess
 from axcal.project.sheet import FIELDS
 from axcal.report.terminal.text import as_text
@@ -12,10 +11,9 @@ from axcal.report.view import Block, Table, Text
 
 
 def guess_table(guess: Guess) -> Table:
-    failing = set(map(label_word, guess.options.fail))
     rows = []
     for name, header in guess.columns.items():
-        fails = [value for value in guess.values.get(header, ()) if label_word(value) in failing]
+        fails = guess.failing(header)
         role = name if name in FIELDS else f"labels for {name}"
         role += f"; fail: {', '.join(fails)}" if fails and name not in FIELDS else ""
         rows.append([shorten(header, 30), role, ", ".join(guess.samples[header])])

@@ -12,6 +12,7 @@ import axcal
 from axcal import InputError
 from axcal.formats.tables.reading import write_table
 from axcal.project.loading import load_project
+from axcal.project.sheet import criterion_for
 
 TEAM = ["Ticket", "User message", "Knowledge", "Bot reply"]
 
@@ -101,6 +102,7 @@ def test_the_printed_command_reads_the_sheet(cli, headers):
 def test_each_word_is_guessed_on_its_side(cli, columns, labels):
     assert cli("init", *printed(cli("init", "p", "--from", sheet(**columns)))).exit_code == 0
     assert [" ".join(item.labels.values()) for item in read()[1][: len(labels)]] == labels
+    assert "The answer to" not in Path("p/rubric.yaml").read_text()
 
 
 def test_where_nothing_tells_which_value_fails_there_is_a_command_for_each(cli):
@@ -108,6 +110,39 @@ def test_where_nothing_tells_which_value_fails_there_is_a_command_for_each(cli):
     assert ("Next:" in run.stderr, run.stderr.count("axcal init")) == (False, 2)
     assert cli("init", *printed(run)).exit_code == 0
     assert read()[1][1].labels == {"escalated": "fail"}
+
+
+@pytest.mark.parametrize(
+    ("header", "fail", "text"),
+    [
+        ("Grounded?", "no", "The response is grounded"),
+        ("Hallucinated?", "yes", "The response is not hallucinated"),
+        ("Not grounded?", "yes", "The answer to 'Not grounded?' is no"),
+        ("Escalated", "yes", "The answer to 'Escalated' is no"),
+        ("Is it on topic?", "no", "The answer to 'Is it on topic?' is yes"),
+        ("label", "yes", "The response is acceptable"),
+    ],
+)
+def test_the_outline_words_what_passes(header, fail, text):
+    source = sheet(KNOWN, **{header: ["yes", "no"]})
+    axcal.init("p", source=source, columns={criterion_for(header): header}, fail=fail)
+    assert load_project("p").rubric.criteria[0].text == text
+
+
+@pytest.mark.parametrize(
+    ("second", "fail", "cause"),
+    [("Rude?", ["no"], "opposite answers"), ("Escalated?", ["no", "yes"], "both yes and no")],
+)
+def test_yes_cannot_pass_one_criterion_and_fail_another(second, fail, cause):
+    source = sheet(KNOWN, **{"Grounded?": ["yes", "no"], second: ["no", "yes"]})
+    with pytest.raises(InputError, match=cause):
+        axcal.init("p", source=source, columns={"a": "Grounded?", "b": second}, fail=fail)
+
+
+def test_ratings_are_kept_beside_a_guessed_column_of_labels(cli):
+    source = sheet(**{"Helpfulness": [1, 3, 5], "Grounded?": ["yes", "no"]})
+    assert cli("init", *printed(cli("init", "p", "--from", source))).exit_code == 0
+    assert read()[1][1].labels == {"helpfulness": "3", "grounded": "fail"}
 
 
 def test_run_again_it_corrects_a_project_until_somebody_edits_it(cli):
@@ -216,7 +251,11 @@ def test_a_pair_and_classes_under_a_teams_own_headers(cli):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(
     ("typed", "context", "label"),
-    [("\n", "Ferry", "pass"), ("n\n\n\n-\nnonsense\nbot reply\n\nyes\n", None, "fail")],
+    [
+        ("\n", "Ferry", "pass"),
+        ("n\n\n\n\n\n\n\n", "Ferry", "pass"),
+        ("n\n\n\n-\nnonsense\nbot reply\n\nyse\nyes\n", None, "fail"),
+    ],
 )
 def test_at_a_terminal_it_shows_its_guesses_and_asks(typed, context, label):
     ours, theirs = os.openpty()
