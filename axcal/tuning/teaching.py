@@ -237,12 +237,14 @@ class Teacher:
 def _record(rows: Sequence[JudgedItem], chosen: Sequence[JudgedItem]) -> list[str]:
     """How often the judge was wrong, which the chosen cases overstate."""
     lines = []
-    for id in dict.fromkeys(row.criterion for row in rows):
-        own = [row for row in rows if row.criterion == id]
+    kinds = defaultdict(list)
+    for row in rows:
+        kinds[row.criterion, "edited" if row.item.edit else "real"].append(row)
+    for (id, kind), own in kinds.items():
         sizes = Counter(row.case.truth for row in own)
         wrong = Counter(row.case.truth for row in own if misjudged(row))
         parts = (f"{wrong[x]} of the {sizes[x]} whose true verdict is {x}" for x in sorted(sizes))
-        lines.append(f"{id}: the judge was wrong on {', and '.join(parts)}.")
+        lines.append(f"{id}, {kind} responses: the judge was wrong on {', and '.join(parts)}.")
     mistakes = sum(map(misjudged, chosen))
     return [
         *lines,

@@ -1,6 +1,6 @@
 import pytest
 from support.chat_server import ChatServer
-from support.tuning import RULE, items, script, team, tuned_file
+from support.tuning import RULE, items, member, scored, script, team, tuned_file
 
 import axcal
 from axcal.judges.masking import masked
@@ -31,7 +31,8 @@ def test_it_stops_at_the_first_method_that_is_enough(tmp_path, server, cli):
     found = result.data["judges"]["llm"]
     assert (list(found["criteria"]["grounded"]["tried"]), found["calls"]) == (["guidance"], 40)
     assert len(found["criteria"]["grounded"]["fixed"]) == 6
-    assert "wrong on 6 of the 10 whose true verdict is fail, and 0 of" in to_the_writer(server)[-1]
+    record = "real responses: the judge was wrong on 6 of the 10 whose true verdict is fail, and 0"
+    assert record in to_the_writer(server)[-1]
     assert RULE in (tmp_path / "tune.html").read_text()
 
 
@@ -127,3 +128,13 @@ def test_a_model_describes_the_patterns_that_calibrate_finds(tmp_path, server):
 )
 def test_keys_and_addresses_are_masked(text, expected):
     assert masked({"turns": [{"content": text}]}) == {"turns": [{"content": expected}]}
+
+
+def test_plan_is_advised_with_the_measured_rates_and_only_if_labels_could_help(tmp_path):
+    def advice(folder, missed):
+        scores = [("pass", 0.9)] * 20 + [("fail", 0.1)] * (20 - missed) + [("fail", 0.9)] * missed
+        policy = {"level": "basic"}
+        return repr(axcal.tune(scored(folder, scores, {"a": member("a")}, 0.8, policy=policy)))
+
+    assert "`axcal plan --tpr 0." in advice(tmp_path / "close", 3)
+    assert "axcal plan" not in advice(tmp_path / "far", 12)

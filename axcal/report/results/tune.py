@@ -177,10 +177,25 @@ def _next(name: str, judge: JudgeTuning, project: Project) -> Iterator[Block]:
         yield Text(f"Next: `{certify}`.")
     else:
         calibrate = project.command("calibrate", "--judge", name)
+        plan = _plan_for(judge, project)
+        labels = f", and `{plan}` how many labels it needs" if plan else ""
         yield Text(
-            f"Next: `{calibrate}` shows what it still gets wrong, and `{project.command('plan')}` "
-            f"how many labels it needs. To try all the same: `{certify}`."
+            f"Next: `{calibrate}` shows what it still gets wrong{labels}. "
+            f"To try all the same: `{certify}`."
         )
+
+
+def _plan_for(judge: JudgeTuning, project: Project) -> str | None:
+    """For the judge's lowest rates; None if no number of labels would certify them."""
+    rates = []
+    for id, found in judge.criteria.items():
+        policy = project.config.policy.of(id)
+        tpr, tnr = (round(rate or 0, 2) for rate in (found.after.tpr, found.after.tnr))
+        if tpr <= policy.min_tpr or tnr <= policy.min_tnr:
+            return None
+        rates.append((tpr, tnr))
+    tpr, tnr = map(min, zip(*rates, strict=True))
+    return project.command("plan", "--tpr", f"{tpr:g}", "--tnr", f"{tnr:g}")
 
 
 def _more_to_learn(project: Project) -> str:
