@@ -34,8 +34,8 @@ def plan(
 ) -> PlanResult | TrialPlanResult:
     """Size the labels, sources, repeats and calls for a judge of the quality that you expect.
 
-    Unless given, `tpr`, `tnr` and `defects` are as `certify` last measured them on people's labels,
-    or else 0.9, 0.9 and 0.5.
+    Unless given, `tpr`, `tnr` and `defects` are as `certify` or `tune` last measured them on
+    people's labels, or else 0.9, 0.9 and 0.5.
 
     Args:
         config: Gives the policy, rubric, degradations and number of judges, and by its ledger

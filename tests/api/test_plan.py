@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from support import simulation as sim
 from support.projects import Shop, check, rows
+from support.tuning import member, scored
 
 import axcal
 from axcal.core.policy import Thresholds
@@ -151,6 +152,18 @@ def test_it_starts_from_the_rates_that_certify_measured(tmp_path):
         0.95,
         "planned_as_measured",
     )
+
+
+@pytest.mark.slow
+def test_a_tuned_judge_is_planned_for_as_tune_measured_it_until_it_is_certified(tmp_path):
+    scores = [("pass", 0.9)] * 30 + [("fail", 0.6)] * 30
+    shop = scored(tmp_path, scores, {"a": member("a")}, repeats=1)
+    axcal.certify(shop, quiet=True)
+    axcal.tune(shop, apply=True)
+    plan = axcal.plan(shop)
+    assert (plan.expected.tpr, plan.notes[0][:9]) == (1, "As `tune`")
+    axcal.certify(shop, quiet=True)
+    assert axcal.plan(shop).notes[0].startswith("As `certify`")
 
 
 def test_a_judge_that_no_labels_would_certify_is_not_planned_for(tmp_path):

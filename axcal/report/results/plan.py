@@ -56,8 +56,8 @@ class PlanResult(Result, Study):
         return [
             Heading(title),
             Text(
-                f"Supposing a judge that catches {expected.tpr * 100:g}% of defective "
-                f"responses (TPR) and accepts {expected.tnr * 100:g}% of good ones (TNR), "
+                f"Supposing a judge that catches {expected.tpr * 100:.3g}% of defective "
+                f"responses (TPR) and accepts {expected.tnr * 100:.3g}% of good ones (TNR), "
                 f"on attempt {self.attempt}, at a risk of {self.risk * 100:.3g}%."
             ),
             Table(("Need", "Count", "Meaning"), rows),
