@@ -1,7 +1,7 @@
 """The items that spot checks drew, split into open and sealed like a project's own."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -18,7 +18,7 @@ from axcal.decision.spot_checks import SpotCheckEvidence, weigh_spot_checks
 from axcal.project.data import Data, Sample, hash_fraction
 from axcal.project.entries import items_by_entry
 from axcal.project.loading import Project
-from axcal.project.spot_checks.stored import items_of, read_spot_checks
+from axcal.project.spot_checks.stored import DrawnLabel, items_of, read_spot_checks
 from axcal.project.spot_checks.truths import truths_by_text
 
 MOST_ITEMS = 1000
@@ -42,11 +42,15 @@ class Fall:
 
 @dataclass(frozen=True, kw_only=True)
 class DrawnItems:
-    """The labelled items on each side. `releases` has those of each item, by its fingerprint."""
+    """The labelled items on each side. `releases` has those of each item, by its fingerprint.
+
+    `renamed` are the releases whose ids a later one has given to other text.
+    """
 
     open: list[Item] = field(default_factory=list)
     sealed: list[Item] = field(default_factory=list)
     releases: dict[str, set[str]] = field(default_factory=dict)
+    renamed: set[str] = field(default_factory=set)
 
     def came_after(self, item: Item, before: Collection[str]) -> bool:
         return not self.releases[(item.whole or item).fingerprint()].issubset(before)
@@ -63,7 +67,7 @@ def drawn_items(project: Project, shown: Collection[str] = ()) -> DrawnItems:
     releases = defaultdict(set)
     for x in drawn:
         releases[x.text].add(x.release)
-    items, found = items_of(drawn), DrawnItems()
+    items, found = items_of(drawn), DrawnItems(renamed=_renamed(drawn))
     share = project.config.tuning if isinstance(project.config.tuning, float) else OPEN_SHARE
     for text, row in {x.text: x.row for x in drawn if labels[x.text]}.items():
         item = replace(items[text], id=row["id"], labels=labels[text])
@@ -72,6 +76,16 @@ def drawn_items(project: Project, shown: Collection[str] = ()) -> DrawnItems:
         (found.open if is_open else found.sealed).extend(part for part in parts if part.labels)
         found.releases[item.fingerprint()] = releases[text]
     return found
+
+
+def _renamed(drawn: Iterable[DrawnLabel]) -> set[str]:
+    in_order = sorted(drawn, key=lambda x: x.kept)
+    latest = {x.row["id"]: x for x in in_order}
+    return {
+        x.release
+        for x in in_order
+        if (now := latest[x.row["id"]]).release != x.release and now.text != x.text
+    }
 
 
 def drawn_beside(account: Account) -> DrawnItems:
@@ -100,6 +114,7 @@ class SpotCheckRun:
             item
             for item in drawn.sealed
             if not learned & item.hashes()
+            if not judge.sees_ids or drawn.came_after(item, drawn.renamed)
             if not judge.sees_ids or (item.whole or item).id in rows or self._is_recent(item, falls)
         ]
         items.sort(key=lambda item: not self._is_recent(item, falls))

@@ -20,6 +20,9 @@ from axcal.monitoring.records import (
     write_records,
 )
 from axcal.monitoring.watch import watch_judges
+from axcal.project.entries import items_by_entry
+from axcal.project.keys import key_of_item
+from axcal.project.spot_checks.stored import items_of, read_spot_checks
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,10 +52,9 @@ def keep_run(
 
 def _record(grader: Grader, graded: GradedCriterion, name: str | None, at: datetime) -> RunRecord:
     id, grades = graded.totals.criterion.id, graded.grades
-    certificate, drawn = grader.certificates[id], list(_drawn_verdicts(graded))
+    certificate, drawn = grader.certificates[id], list(_drawn_verdicts(grader, graded))
     unbroken = drawn[: drawn.index(None)] if None in drawn else drawn
-    # Labels that were there before the certificate may have shaped the judge.
-    if graded.release.labelled_before(graded.evidence.draw, certificate.issued):
+    if unbroken and _may_have_shaped(grader, id, graded.evidence.draw.release):
         unbroken = []
     return RunRecord(
         at=at,
@@ -73,15 +75,37 @@ def _record(grader: Grader, graded: GradedCriterion, name: str | None, at: datet
     )
 
 
-def _drawn_verdicts(graded: GradedCriterion) -> Iterator[CheckedVerdict | None]:
-    """In the order of the draw, with None for each question that people did not settle."""
+def _may_have_shaped(grader: Grader, criterion: str, release: str) -> bool:
+    """Whether its labels are older than the certificate, or are on the project's open items."""
+    drawn = read_spot_checks(grader.project, release)
+    if any(label.kept < grader.certificates[criterion].issued for label in drawn):
+        return True
+    items = items_by_entry(grader.project.rubric, list(items_of(drawn).values()))
+    return not grader.sealed.opened.isdisjoint(map(key_of_item, items))
+
+
+def _not_judged(grader: Grader, graded: GradedCriterion) -> set[int]:
+    """Items whose errors say nothing of the judge: it did not run, or has no row for them yet."""
+    errors = graded.totals.errors
+    judge = grader.project.judges[grader.judges[graded.totals.criterion.id]]
+    if errors and judge.sees_ids:
+        rows = judge.recorded_rows().keys()
+        ids = {number: (id, id.rpartition("/")[0]) for number, [(id, _), *_] in errors.items()}
+        return {number for number in errors if rows.isdisjoint(ids[number])}
+    return set(errors) if len(errors) == len(graded.release) else set()
+
+
+def _drawn_verdicts(grader: Grader, graded: GradedCriterion) -> Iterator[CheckedVerdict | None]:
+    """In the order of the draw, with None for each question that lacks a label or a verdict."""
     criterion, draw = graded.totals.criterion, graded.evidence.draw
+    not_judged = _not_judged(grader, graded)
     for unit in graded.evidence.reached.tolist():
         group = digest([draw.release, int(draw.group[unit])])[:8]
         for number in draw.units[unit].tolist():
             labels = graded.release.drawn_labels(criterion, number)
             for (text, truth), said in zip(labels, graded.totals.said_of(number), strict=False):
-                if truth is None or (truth == "skip" and not criterion.skipped):
+                passed_over = truth == "skip" and not criterion.skipped
+                if truth is None or passed_over or number in not_judged:
                     yield None
                 else:
                     truth_code, code = (code_of(x, criterion.scale) for x in (truth, said))

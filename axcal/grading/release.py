@@ -52,9 +52,7 @@ class Release:
         none = labels is None or (isinstance(labels, tuple | list) and not labels)
         given = Labels() if none else project.reader.labels(labels)  # type: ignore[arg-type]
         self._notes = list(given.notes)
-        stored = read_spot_checks(project)
-        self._stored = [drawn.label for drawn in stored]
-        self._kept = {(drawn.release, drawn.kept) for drawn in stored}
+        self._stored = [drawn.label for drawn in read_spot_checks(project)]
         committed = [project.reader.labels(path) for path in downloads_in(project)]
         self._new = [x for read in (*committed, given) for x in (*read.earlier, *read) if x.draw]
         self._start(given)
@@ -125,9 +123,6 @@ class Release:
     @property
     def has_labels_to_keep(self) -> bool:
         return bool(self._new) and not set(self._stored).issuperset(self._new)
-
-    def labelled_before(self, draw: Draw, at: datetime) -> bool:
-        return any(release == draw.release and kept < at for release, kept in self._kept)
 
     def keep_drawn(self, draw: Draw) -> None:
         """Store the labels that were drawn from this release, and that the project lacks."""

@@ -30,17 +30,17 @@ class SealedLabels:
         keys = {line.id: line.keys.split() for line in lines if isinstance(line, ItemList)}
         uses = sorted((line for line in lines if isinstance(line, Use)), key=lambda use: use.at)
         self._labels: dict[str, dict[str, Truth]] = {}
-        opened = set()
+        self.opened: set[str] = set()
         for use in uses:
             labels = self._by_letter(use.criterion)
             for key, letter, side in zip(
                 keys.get(use.items, ()), use.truths, use.sides, strict=False
             ):
                 if side in "oO":
-                    opened.add(key)
+                    self.opened.add(key)
                 elif letter in labels:
                     self._labels.setdefault(key, {})[use.criterion] = labels[letter]
-        for key in opened:
+        for key in self.opened:
             self._labels.pop(key, None)
 
     def stand_ins(self, item: Item) -> dict[str, Verdict]:

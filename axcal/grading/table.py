@@ -287,6 +287,6 @@ def _look_alike_notes(column: str, values: Iterable[str]) -> list[Note]:
     """Names values that differ only in case, spacing or a closing period. They stay apart."""
     spellings = defaultdict(list)
     for value in values:
-        spellings[name_key(value).rstrip(".")].append(repr(shorten(value, 40)))
+        spellings[name_key(value).rstrip(".")].append(repr(shorten(masked(value), 40)))
     alike = [" and ".join(same) for same in spellings.values() if len(same) > 1]
     return [Note("slices_look_alike", column=column, values=alike)] if alike else []

@@ -70,7 +70,7 @@ class RunRecord(Settings):
         judge_hash: Of what gave the verdicts, its threshold included.
         totals: None for a comparison of two releases.
         checked: In the order of the draw.
-        unbroken: How many of those can speak for the judge: they are newer than its certificate,
+        unbroken: How many of those can speak for the judge: they cannot have shaped it,
             and came before the first drawn item that has no label.
     """
 

@@ -2,6 +2,7 @@
 
 import pytest
 from support.projects import Shop, rows
+from support.spot_checks import filled
 
 import axcal
 
@@ -82,3 +83,19 @@ def test_ids_that_were_graded_on_other_text_are_refused_until_the_table_is_writt
         axcal.grade(bad, shop)
     shop.write("verdicts.csv", table(ITEMS + bad, wrong={"i3"}))
     assert axcal.grade(bad, shop).criteria["grounded"].pass_rate.value == 0
+
+
+def test_a_spot_check_that_comes_before_the_rows_withdraws_nothing(shop):
+    new = rows(30, 30, start=500)
+    assert axcal.grade(new, shop, labels=filled(shop, new)).exit_code == 2
+    shop.write("verdicts.csv", table(ITEMS + new, wrong={"i3"}))
+    assert axcal.grade(new, shop, name="day")
+    assert axcal.monitor(shop).runs[0].criteria["grounded"].tpr.value == 1
+    assert axcal.verify(shop)
+
+
+def test_a_drawn_item_does_not_get_the_verdict_of_a_later_one_with_its_id(shop):
+    for new in (rows(0, 30, start=500), rows(30, 0, start=500)):
+        shop.write("verdicts.csv", table(ITEMS + new, wrong={"i3"}))
+        axcal.grade(new, shop, labels=filled(shop, new))
+    assert axcal.certify(shop, quiet=True)

@@ -206,7 +206,7 @@ return Verdict("fail" if "wrong" in item.response else "pass", reason=item.query
     )
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary))
     said = cli("compare", *files, "--config", shop, "--no-worse").output
-    said += cli("grade", files[1], "--config", shop).output + summary.read_text()
+    said += cli("grade", files[1], "--config", shop, "--by", "query").output + summary.read_text()
     assert ("[secret]" in said, "a1B2c3" in said, "corp.org" in said) == (True, False, False)
 
 

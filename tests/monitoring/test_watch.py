@@ -244,3 +244,17 @@ def test_a_sheet_is_kept_while_no_judge_grades_and_then_raises_no_level(tmp_path
     # The judge may have been tuned on the open ones.
     axcal.grade(items, shop)
     assert [found.finding for found in axcal.monitor(shop).findings] == ["withdrawn"]
+
+
+def test_a_spot_check_of_the_projects_open_items_renews_nothing(tmp_path):
+    shop = certified(tmp_path)
+    items = release(40, 40, start=0)
+    axcal.grade(items, shop, labels=filled(shop, items, size=80))
+    assert axcal.monitor(shop).findings == []
+
+
+def test_a_judge_that_could_not_run_at_all_is_not_withdrawn(tmp_path, monkeypatch):
+    shop = certified(tmp_path, body=f'assert not os.environ.get("DOWN")\n{RIGHT}')
+    monkeypatch.setenv("DOWN", "1")
+    assert day(shop, 1, 15, good=8, bad=7).exit_code == 2
+    assert axcal.verify(shop)

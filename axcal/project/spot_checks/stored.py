@@ -68,9 +68,9 @@ def file_of(project: Project, release: str) -> Path:
     return folder_of_spot_checks(project) / f"{release}.jsonl"
 
 
-def read_spot_checks(project: Project) -> list[DrawnLabel]:
-    """Every line of every release: replaced labels too, and those that undo others."""
-    files = sorted(folder_of_spot_checks(project).glob(_FILES))
+def read_spot_checks(project: Project, release: str | None = None) -> list[DrawnLabel]:
+    """Every line of every release, or of one: replaced labels too, and those that undo others."""
+    files = sorted(folder_of_spot_checks(project).glob(f"{release}.jsonl" if release else _FILES))
     return [drawn for path in files for drawn in _read(path)]
 
 

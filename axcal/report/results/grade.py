@@ -12,6 +12,7 @@ from axcal.core.text import listing, plural, shorten
 from axcal.core.verdicts import OUTCOMES
 from axcal.grading.results import CriterionGrades, GateResult, Slice, VerdictRow, exit_code_of
 from axcal.grading.table import TableGrader
+from axcal.judges.masking import masked
 from axcal.report.html.charts import Intervals, Link, rate_interval
 from axcal.report.html.page import (
     MOST_ENTRIES,
@@ -211,9 +212,10 @@ def _slices(column: str, slices: dict[str, Slice], most: int | None) -> Iterator
     found.sort(
         key=lambda row: inf if (x := (row[2].score or row[2].pass_rate).value) is None else x
     )
+    names = masked([value for value, _, _ in found[:most]])
     rows: list[Row] = [
-        ((Link(shorten(value, 40), filters={f"column.{column}": value, "criterion": id}), id), c)
-        for value, id, c in found[:most]
+        ((Link(shorten(name, 40), filters={f"column.{column}": value, "criterion": id}), id), c)
+        for name, (value, id, c) in zip(names, found, strict=False)
     ]
     yield Heading(f"By {column}")
     yield from _tables((column, "criterion"), rows)
