@@ -41,7 +41,7 @@ def watch_judges(project: Project, records: Sequence[RunRecord]) -> list[SpotChe
     """Enter in the ledger what these records show and it does not say yet, and return that."""
     if not any(record.checked for record in records):
         return []
-    ledger, found = Ledger(project), []
+    ledger, found = Ledger(project), list[SpotCheckFinding]()
     # `--judge` and `--min-level` can pick another judge than the one that grades by default.
     for valid, criterion in product(
         check_gate(project).validations.values(), project.rubric.criteria
