@@ -97,16 +97,16 @@ class Store:
     def open(self) -> sqlite3.Connection:
         """Make the file if need be. A store that cannot be written fails here, before any call."""
         if self._db is None:
-            if self.path and not self.path.exists():
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                if self.path.parent.name == ".axcal":
-                    self.path.with_name(".gitignore").write_text("*\n", encoding="utf-8")
             try:
+                if self.path and not self.path.exists():
+                    self.path.parent.mkdir(parents=True, exist_ok=True)
+                    if self.path.parent.name == ".axcal":
+                        self.path.with_name(".gitignore").write_text("*\n", encoding="utf-8")
                 self._db = sqlite3.connect(
                     self.path or ":memory:", timeout=_BUSY_SECONDS, check_same_thread=False
                 )
                 self._set_up(self._db)
-            except (sqlite3.Error, InputError) as error:
+            except (sqlite3.Error, OSError, InputError) as error:
                 self.close()
                 raise self._unusable(error) from error
         return self._db
@@ -119,7 +119,7 @@ class Store:
     def _unusable(self, cause: Exception) -> InputError:
         if isinstance(cause, InputError):
             return InputError(f"{self.path}: {cause}")
-        if isinstance(cause, sqlite3.OperationalError):
+        if isinstance(cause, sqlite3.OperationalError | OSError):
             advice = "check that the disk has room, and that the folder is writable and local"
         else:
             advice = "it is damaged, so restore it, or move it away and the calls are made again"

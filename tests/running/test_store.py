@@ -23,6 +23,12 @@ def test_the_store_keeps_itself_out_of_git(tmp_path):
     assert (tmp_path / ".axcal" / ".gitignore").read_text() == "*\n"
 
 
+def test_a_store_whose_folder_cannot_be_written_is_named(tmp_path):
+    (tmp_path / ".axcal" / ".gitignore").mkdir(parents=True)
+    with pytest.raises(InputError, match=r"verdicts\.sqlite: .*the disk has room"):
+        run(tmp_path, Scripted(), calls_for(1))
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
