@@ -108,26 +108,31 @@ def clauses(text: str) -> list[str]:
 
 def _labelled(text: str, is_verdict: Callable[[str], bool]) -> Iterator[Mark]:
     forms = (_LABELLED, _ENCLOSED, _SUMMING_UP)
-    for match in (match for form in forms for match in deque(form.finditer(text), _MOST_MARKS)):
-        clause = re.split(r"[\])}<$|]| \(| [-—–] ", match["said"])[0].rstrip("\"'” ")
-        if match.re is _SUMMING_UP and not is_verdict(clause):
-            continue
-        ends = [space.start() for space in re.finditer(" ", f"{clause} ")]
-        said = next(filter(is_verdict, (clause[:end] for end in reversed(ends))), "")
-        end = match.end() + len(said or clause)
-        closes = len(text) - end < 4 and not text[end:].strip(".! ")
-        before = text[max(0, match.start() - 2) : match.start()]
-        final = bool(FINAL.fullmatch(match[0]) and _SENTENCE_ENDS.search(before))
-        # "The answer is correct about the date, but" marks nothing.
-        set_off = said == clause or (len(said) > 1 and said[0].isupper())
-        if match.groupdict().get("verb") and not (closes or set_off):
-            continue
-        if said:
-            # A number that a sentence calls final may be the answer to the item's own sum.
-            sure = before[-1:] in ("", "\n") or not said[0].isdigit()
-            yield Mark(said, match.start(), end, final and closes and sure)
-        elif final and re.fullmatch(NUMBER + OUT_OF, clause):
-            yield Mark(clause, match.start(), end)
+    matches = (match for form in forms for match in deque(form.finditer(text), _MOST_MARKS))
+    return filter(None, (_mark_at(match, is_verdict) for match in matches))
+
+
+def _mark_at(match: re.Match[str], is_verdict: Callable[[str], bool]) -> Mark | None:
+    """The verdict after a label. A final score counts even if it is out of another total."""
+    text, start = match.string, match.start()
+    clause = re.split(r"[\])}<$|]| \(| [-—–] ", match["said"])[0].rstrip("\"'” ")
+    if match.re is _SUMMING_UP and not is_verdict(clause):
+        return None
+    before = text[max(0, start - 2) : start]
+    final = bool(FINAL.fullmatch(match[0]) and _SENTENCE_ENDS.search(before))
+    ends = [space.start() for space in re.finditer(" ", f"{clause} ")]
+    if not (said := next(filter(is_verdict, (clause[:end] for end in reversed(ends))), None)):
+        is_score = final and re.fullmatch(NUMBER + OUT_OF, clause)
+        return Mark(clause, start, match.end() + len(clause)) if is_score else None
+    end = match.end() + len(said)
+    closes = len(text) - end < 4 and not text[end:].strip(".! ")
+    # "The answer is correct about the date, but" marks nothing.
+    set_off = closes or said == clause or (len(said) > 1 and said[0].isupper())
+    if match.groupdict().get("verb") and not set_off:
+        return None
+    # A number that a sentence calls final may be the answer to the item's own sum.
+    sure = before[-1:] in ("", "\n") or not said[0].isdigit()
+    return Mark(said, start, end, final and closes and sure)
 
 
 def _closing(text: str, is_verdict: Callable[[str], bool], any_closing: bool) -> Iterator[Mark]:

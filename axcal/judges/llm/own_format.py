@@ -168,13 +168,8 @@ class VerdictFormat(Settings):
         marked = list(self._marks(judge, plain, shown))
         mark = marked[0] if marked else None
         if not self.pattern:
-            if len(plain) > _SHORT and answer.strip() in shown:
-                return []
-            if mark and mark.final:
-                return [mark.said]
-            said = self._at_the_ends(judge, plain)
-            finals = [one for one in marked if marks.FINAL.match(plain, one.start)]
-            return said and [*said, *(one.said for one in marked[:1] + finals)]
+            quoted = len(plain) > _SHORT and answer.strip() in shown
+            return [] if quoted else self._without_a_pattern(judge, plain, marked)
         if not (matches := self._matches(answer, shown)):
             return []
         said = [word for match in matches for word in self._said_at(match)]
@@ -185,6 +180,15 @@ class VerdictFormat(Settings):
             return [*self._said_at(last), mark.said]
         overall = "overall" in plain[mark.start : mark.end].lower()
         return said if overall and _ASPECT.search(last[0]) else [*said, mark.said]
+
+    def _without_a_pattern(
+        self, judge: ScaledJudge, plain: str, marked: list[marks.Mark]
+    ) -> list[str]:
+        if marked and marked[0].final:
+            return [marked[0].said]
+        said = self._at_the_ends(judge, plain)
+        finals = [mark for mark in marked if marks.FINAL.match(plain, mark.start)]
+        return said and [*said, *(mark.said for mark in marked[:1] + finals)]
 
     def _marks(self, judge: ScaledJudge, plain: str, shown: str) -> Iterator[marks.Mark]:
         anywhere = not (self.pattern or self.field)
