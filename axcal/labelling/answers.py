@@ -21,13 +21,16 @@ class Choice:
     tone: str = ""
 
 
-def is_swapped(item: Item) -> bool:
-    """Whether raters see a pair's second response first. Its text fixes this at random."""
-    return item.is_pair and int(item.fingerprint()[-1], 16) % 2 == 1
+def is_swapped(task: Task) -> bool:
+    """Whether raters see a pair's second response first. Its text fixes this at random.
+
+    A dispute keeps the order, since the judge's reason names the responses by it.
+    """
+    return task.item.is_pair and not task.dispute and int(task.item.fingerprint()[-1], 16) % 2 == 1
 
 
-def as_shown(item: Item) -> Item:
-    return item.swapped() if is_swapped(item) else item
+def as_shown(task: Task) -> Item:
+    return task.item.swapped() if is_swapped(task) else task.item
 
 
 def as_asked(task: Task) -> Criterion:

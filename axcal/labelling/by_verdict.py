@@ -1,5 +1,7 @@
 """Items that are picked for a judge's verdict. Such a sample is biased, so it only ever tunes."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 
 from axcal.certificates.certifying import account_of, record_showing
@@ -9,7 +11,9 @@ from axcal.certification.judge_run import collect_answers, new_judge_run, tuned_
 from axcal.core.errors import InputError
 from axcal.core.items import Item
 from axcal.core.labels import by_item
+from axcal.core.scales import PASS_FAIL
 from axcal.core.text import in_turn, listing
+from axcal.core.verdicts import Verdict
 from axcal.judges.base import Call, cut
 from axcal.labelling.pool import Opinion, Pool, Task
 from axcal.project.data import Sample
@@ -22,7 +26,7 @@ _SEEN_FOR_EACH_PICKED = 5
 
 
 def judged(pool: Pool, name: str | None, size: int, runner: Runner) -> list[Task]:
-    """As many unlabelled items that the judge passes as ones that it does not.
+    """As many unlabelled items that the judge passes as not, and as many of each other label.
 
     They come from the open share, so that what is left to be sealed stays a random sample.
     """
@@ -34,18 +38,22 @@ def judged(pool: Pool, name: str | None, size: int, runner: Runner) -> list[Task
     seen = [item for item in pool.items if item.id in unlabelled and _is_open(pool, item)]
     seen = seen[: size * _SEEN_FOR_EACH_PICKED]
 
-    async def passes() -> list[bool]:
+    def side_of(verdicts: Mapping[str, Verdict]) -> tuple[bool, tuple[str, ...]]:
+        said = [(project.rubric[id].scale, cut(v, threshold).outcome) for id, v in verdicts.items()]
+        passed = all(outcome == "pass" for scale, outcome in said if scale == PASS_FAIL)
+        return passed, tuple(outcome for scale, outcome in said if scale != PASS_FAIL)
+
+    async def ask() -> list[Mapping[str, Verdict]]:
         calls, since = [Call(item, criteria) for item in seen], reusable_since(project, name)
         async with runner:
             answers = await runner.judge(name, judge, calls, not_before=since)
-        given = (answer.verdicts.values() for answer in answers)
-        return [all(cut(v, threshold).outcome == "pass" for v in found) for found in given]
+        return [answer.verdicts for answer in answers]
 
-    sides: dict[bool, list[Item]] = {False: [], True: []}
-    for item, passed in zip(seen, run_sync(passes()), strict=True):
-        sides[passed].append(item)
+    sides = defaultdict(list)
+    for item, verdicts in zip(seen, run_sync(ask()), strict=True):
+        sides[side_of(verdicts)].append(item)
     # Another order than the one they were picked in, which would give the verdicts away.
-    mixed = pool.shuffled(in_turn(sides.values())[:size], "shown")
+    mixed = pool.shuffled(in_turn(sides[side] for side in sorted(sides))[:size], "shown")
     return [replace(task, tuning_only=True) for item in mixed for task in pool.tasks_of(item)]
 
 

@@ -181,12 +181,9 @@ def _planned_size(pool: Pool) -> int:
         ahead = next_attempt(pool.account, criterion.id) if pool.account else NextAttempt()
         share = attempt_share(ahead.number) / max(1, len(project.candidates(criterion.id)))
         needed = first_batch(project.config.policy.of(criterion.id), share=share)
-        own = (
-            t
-            for t in pool.tasks
-            if t.criterion_id == criterion.id and t.item.group not in ahead.spent
-        )
-        sizes.append(ceil(needed / ahead.counted) - sum(map(pool.labelled, own)))
+        own = (t for t in pool.tasks if t.criterion_id == criterion.id and pool.labelled(t))
+        done = {t.item.id for t in own if t.item.group not in ahead.spent}
+        sizes.append(ceil(needed / ahead.counted) - len(done))
     return max(sizes)
 
 

@@ -10,7 +10,7 @@ from axcal.core.labels import item_hash
 from axcal.core.rubric import Criterion
 from axcal.core.scales import PAIR, Scale
 from axcal.labelling.answers import choices
-from axcal.labelling.pool import Batch, Task
+from axcal.labelling.pool import Batch, Opinion, Task
 from axcal.project.loading import load_project
 from axcal.report.html.labelling import labelling_page, write_batch
 
@@ -30,7 +30,15 @@ def test_the_page_shows_pairs_in_a_random_order_and_stores_the_response_that_was
     assert 10 < firsts.count("a") < 30
 
 
-def test_so_does_a_sheet(tmp_path):
+def test_a_dispute_keeps_the_order_that_the_judges_reason_speaks_of():
+    said = [Opinion("The judge", "a", "response_a is fuller")]
+    tasks = [Task(item=item, criterion=BETTER, dispute=said) for item in ITEMS]
+    data = data_in(labelling_page(Batch(title="t 1", pick="disagreements", tasks=tasks)))
+    assert {item["content"]["response_a"][:4] for item in data["items"]} == {"poor"}
+    assert [question["choices"][0]["label"] for question in data["questions"]] == ["a"]
+
+
+def test_a_sheet_has_pairs_in_a_random_order_too(tmp_path):
     shop = Shop(tmp_path, [item.to_dict() for item in ITEMS], rubric=RUBRIC)
     write_batch(sheet := tmp_path / "sheet.csv", PAIRS)
     rows = list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines(keepends=True)))

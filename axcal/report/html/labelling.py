@@ -72,7 +72,7 @@ def labelling_page(batch: Batch, *, live: bool = False, folder: Path = Path()) -
     Pages for one rubric in one `folder` are one job: each downloads the labels given in the others.
     Each release's spot check is a job of its own.
     """
-    ids, items = batch.ids, {task.item.id: task.item for task in batch.tasks}
+    ids, items = batch.ids, {task.item.id: as_shown(task) for task in batch.tasks}
     places = {id: place for place, id in enumerate(items)}
     job = [str(folder.resolve()), batch.title.rpartition(" ")[0]]
     job += {task.draw.partition("-")[0] for task in batch.tasks if task.draw}
@@ -80,9 +80,7 @@ def labelling_page(batch: Batch, *, live: bool = False, folder: Path = Path()) -
     tasks = [
         {
             "item": places[task.item.id],
-            "question": questions.setdefault(
-                (as_asked(task), is_swapped(task.item)), len(questions)
-            ),
+            "question": questions.setdefault((as_asked(task), is_swapped(task)), len(questions)),
             **_task_data(batch, task, ids[task.item.id]),
         }
         for task in batch.tasks
@@ -93,7 +91,7 @@ def labelling_page(batch: Batch, *, live: bool = False, folder: Path = Path()) -
         "in_order": batch.pick == "second-look",
         "key": digest([task["key"] for task in tasks])[:16],
         "questions": [_question_data(*question, job) for question in questions],
-        "items": [_item_data(as_shown(item), ids[id]) for id, item in items.items()],
+        "items": [_item_data(item, ids[id]) for id, item in items.items()],
         "tasks": tasks,
     }
     return render_page("label", live=live, data=data)
@@ -162,7 +160,7 @@ def _write_sheet(path: Path, batch: Batch) -> None:
 
 def _row(task: Task, id: str, now: str) -> dict[str, str]:
     """A pair's `item_hash` is in the order shown, by which its label is turned back when read."""
-    item, criterion = as_shown(task.item), as_asked(task)
+    item, criterion = as_shown(task), as_asked(task)
     told = [f"{choice.word}: {choice.when}" for choice in choices(criterion) if choice.when]
     told.insert(0, f"Answer with one of: {', '.join(criterion.scale.labels)}, skip")
     setting = {
@@ -183,6 +181,6 @@ def _row(task: Task, id: str, now: str) -> dict[str, str]:
         **dict.fromkeys(_FROM_THE_RATER, ""),
         "wording": task.wording,
         "tuning_only": "yes" if task.tuning_only else "no",
-        "item_hash": other_order(hashes) if is_swapped(task.item) else hashes,
+        "item_hash": other_order(hashes) if is_swapped(task) else hashes,
         "labelled_at": now,
     } | ({"draw": task.draw} if task.draw else {})
