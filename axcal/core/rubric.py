@@ -98,7 +98,7 @@ class Criterion:
         """An item's score from 0 to 1, given the outcome of each question by its id.
 
         An error counts as the worst answer, and a skipped entry's points are left out. None where
-        nothing is left. Classes have no score.
+        neither points nor a fault are left. Classes have no score.
         """
         if not self.checklist:
             return self.scale.worth(outcomes[self.id])
@@ -107,7 +107,9 @@ class Criterion:
             if (outcome := outcomes[f"{self.id}/{entry.id}"]) != "skip":
                 possible += max(entry.points, 0)
                 earned += max(entry.points, 0) if outcome == "pass" else min(entry.points, 0)
-        return max(earned / possible, 0.0) if possible else None
+        if earned < 0:
+            return 0.0
+        return earned / possible if possible else None
 
     def wording(self) -> dict[str, str]:
         """What a judge or a rater reads, with runs of white space folded."""
