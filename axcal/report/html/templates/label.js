@@ -55,13 +55,15 @@ function drawQuestion(task) {
     button.dataset.label = label;
     return button;
   });
+  // The points of a long scale are equally large, so that none draws the hand.
+  const isLongScale = choices.length > 6 && choices.every(({ word }) => word.length <= 4);
   const opinions = dispute.map(({ who, label, reason }) =>
     element("div", "opinion", element("p", "", userText(who, "", "b"), " ", labelChip(task, label)), reason && userText(reason)),
   );
   const question = element("div", "question",
     named && userText(title, "", "h3"),
     userText(text, "", "h2"),
-    element("div", "choices", buttons),
+    element("div", isLongScale ? "choices points" : "choices", buttons),
     element("p", "quiet history"),
     opinions,
   );

@@ -86,7 +86,8 @@ function drawEntry({ id, kind: { wrong, label, said }, cells, item, grounds, dif
   const beside = data.sides ? changes.flatMap(([, runs]) => [without(runs, "ins"), without(runs, "del")]).join() : "";
   const { given, asked, judged } = itemParts({ ...fields, images: Object.fromEntries(Object.entries(images).filter(([name]) => !beside.includes(name))) });
   const first = data.sides ? asked : judged.length ? [...asked.filter((part) => part.matches(".checklist, :has(img)")), ...judged] : given;
-  const shown = !edits.length && first.reduce((sum, part) => sum + part.textContent.length, 0) < SHORT ? first : [];
+  const isShort = (parts) => !edits.length && parts.reduce((sum, part) => sum + part.textContent.length, 0) < SHORT;
+  const shown = [first, first.filter((part) => !part.matches(".checklist"))].find(isShort) ?? [];
   const rest = [...asked, ...judged, ...given].filter((part) => !shown.includes(part));
   const facts = [about, ...cells.filter(([, value]) => value !== id).map(([name, value]) => `${name}: ${value}`)].filter(Boolean);
   return element("article", "entry",
