@@ -29,7 +29,10 @@ def labels_by_entry(
     for label in labels:
         criterion, _, entry = label.criterion.partition("/")
         item = by_id.get(label.id)
-        if item and (why := rubric[criterion].not_asked(label.criterion, item)):
+        if item and all(own.id != entry for own in item.checklist):
+            entry = entry.removesuffix(".0")  # As pandas writes a column of numbers with gaps.
+        question = f"{criterion}/{entry}" if entry else criterion
+        if item and (why := rubric[criterion].not_asked(question, item)):
             stray.append(f"{label.id} ({label.criterion}: {why})")
         elif entry:
             kept.append(replace(label, id=f"{label.id}/{entry}", criterion=criterion))

@@ -143,7 +143,9 @@ def test_the_history_opens_and_the_report_is_redrawn(name, enter):
     data = succeed("report -o page.html")
     promised = EXPECTED[name]["report"]
     assert (data["status"], data["at"]) == (promised["status"], promised["at"])
-    assert bool(data["changes"]) == bool(promised["changes"]), data["changes"]
+    # That run took more tries than planned, so 0.2.0 showed a level which its `verify` refused.
+    has_changed = bool(promised["changes"]) or name == "0.2.0/attempts"
+    assert bool(data["changes"]) == has_changed, data["changes"]
     page = Path("page.html").read_text(encoding="utf-8")
     assert all(word in page for word in ("shipping", *EXPECTED[name]["certificates"]))
     assert paid(server) == 0

@@ -114,7 +114,8 @@ def _attempt(
     if padded:
         header = [cell[1:].strip('"') for cell in header]
         header[0] = rows[index][0]
-    body = [row for row in rows[index:] if row]
-    even = sum(len(row) == len(header) for row in body) / len(body)
+    # Rows above the header count against it, or one stray separator far down would make a table.
+    filled = [n for n, row in enumerate(rows) if "".join(row).strip()]
+    even = sum(n >= index and len(rows[n]) == len(header) for n in filled) / len(filled)
     score = (known_names(header), len(header) > 1, even, len(header))
     return score, Delimited(file, separator, padded, ends[index], [*map(unguard_formula, header)])

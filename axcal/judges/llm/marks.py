@@ -51,6 +51,9 @@ _NEGATED = re.compile(
     r"(?i)(?:\b(?:(?:can)?not|non|never|partly|partially|hardly|[ui]n(?=-))|n['’]t)"
     r"(?: (?:\w+ly|quite|well|at all|an?))?(?:[^\w\n.,:;!?]|_){0,3}\Z"
 )
+_REASON_OPENS = re.compile(r"(?i)\.\s|\n| [-–—] |, (?:because|as|since)\b")
+_DOUBT = re.compile(r"(?i)\?|\b(?:wait|actually|but|however|unless|if|on second|correction)\b")
+_LONGEST_REASON = 1000
 _AROUND = 24  # Characters beside a verdict that show it to be part of a quote.
 _MOST_MARKS = 100  # From the end of a reply.
 _ENDING = 200  # The characters in which a closing verdict is looked for.
@@ -132,7 +135,15 @@ def _mark_at(match: re.Match[str], is_verdict: Callable[[str], bool]) -> Mark | 
         return None
     # A number that a sentence calls final may be the answer to the item's own sum.
     sure = before[-1:] in ("", "\n") or not said[0].isdigit()
-    return Mark(said, start, end, final and closes and sure)
+    stands = closes or (final and said == clause and _is_only_a_reason(text[end:], is_verdict))
+    return Mark(said, start, end, final and stands and sure)
+
+
+def _is_only_a_reason(rest: str, is_verdict: Callable[[str], bool]) -> bool:
+    """Whether what follows a verdict leaves it standing."""
+    if len(rest) > _LONGEST_REASON or not _REASON_OPENS.match(rest) or _DOUBT.search(rest):
+        return False
+    return not any(map(is_verdict, clauses(rest)))
 
 
 def _closing(text: str, is_verdict: Callable[[str], bool], any_closing: bool) -> Iterator[Mark]:

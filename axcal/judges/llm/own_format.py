@@ -46,7 +46,7 @@ class VerdictFormat(Settings):
     """Where the verdict stands in a reply, and what its values mean.
 
     With neither `pattern` nor `field`, it opens the reply or is the last line. In any format, a
-    reply with two verdicts that differ has none, unless it closes with one that it calls final.
+    reply with two verdicts that differ has none, unless the last is one that it calls final.
     """
 
     pattern: Regex | None = Field(
@@ -176,7 +176,8 @@ class VerdictFormat(Settings):
         last = matches[-1]
         if not mark or len(plain) - mark.end > len(marks.plain_text(last.string[last.start() :])):
             return said  # The pattern's own match is the last that is marked.
-        if mark.final and len(marks.plain_text(last.string[last.end() :])) < 4:
+        after_the_match = len(marks.plain_text(last.string[last.end() :]))
+        if mark.final and abs(after_the_match - (len(plain) - mark.end)) < 4:
             return [*self._said_at(last), mark.said]
         overall = "overall" in plain[mark.start : mark.end].lower()
         return said if overall and _ASPECT.search(last[0]) else [*said, mark.said]

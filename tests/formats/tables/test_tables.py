@@ -208,3 +208,10 @@ def test_reading_text_formats_imports_nothing_heavy(tmp_path):
         "print({'pandas', 'numpy', 'pyarrow', 'openpyxl'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).strip() == b"set()"
+
+
+def test_one_stray_separator_far_down_does_not_make_a_table(tmp_path):
+    lines = ["Ticket,Bot reply", "1,Hello", "   ", "2,So", "3,It is red; it is round"]
+    (tmp_path / "a.csv").write_text("\n".join(lines))
+    table = read_table(tmp_path / "a.csv")
+    assert (table.columns, len(list(table))) == (["Ticket", "Bot reply"], 3)
