@@ -4,6 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from os import PathLike
@@ -207,7 +208,6 @@ class Release:
 
 def drawn_label(draw: Draw, number: int, item: Item, label: Label) -> DrawnLabel:
     """A label on the release's item of that number, as the project keeps it."""
-    row = {"id": item.id, "group": item.group, **item.content()}
     return DrawnLabel(
         release=draw.release,
         text=text_of(item),
@@ -216,7 +216,7 @@ def drawn_label(draw: Draw, number: int, item: Item, label: Label) -> DrawnLabel
         paired=draw.of_two,
         kept=datetime.now(UTC),
         label=label,
-        row=row | ({"metadata": dict(item.metadata)} if item.metadata else {}),
+        row=replace(item, labels={}, origin="human", edit=None).to_dict(),
     )
 
 

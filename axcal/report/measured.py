@@ -41,7 +41,7 @@ def from_measured(planner: Planner, given: Collection[str]) -> Study:
     except InputError:
         study, step = planner.study(), "calibrate" if project.judges[found.judge].tuned else "tune"
         command = project.command(step, "--judge", found.judge)
-        note = Note("measured_falls_short", found=found, command=command, **found.rates)
+        note = Note("measured_falls_short", found=found, command=command, rates=found.rates)
     study.notes.insert(0, note)
     return study
 

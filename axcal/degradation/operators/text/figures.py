@@ -10,6 +10,7 @@ from random import Random
 from typing import Literal
 
 from axcal.core.items import Item
+from axcal.core.messages import as_text
 from axcal.degradation.operators.base import Declined, pick
 from axcal.degradation.operators.text.prose import (
     Support,
@@ -18,7 +19,6 @@ from axcal.degradation.operators.text.prose import (
     english,
     matches,
     put,
-    request,
     require_english,
     sampled,
     sentences,
@@ -224,7 +224,7 @@ def sourced(item: Item) -> list[Figure]:
     known = numbers(source.lower) - _limits(source.text) if stated else frozenset()
     if known and item.context and _limits(item.context):
         # The user's own figure is held against that limit, and another may keep to it as well.
-        known -= numbers(request(item).lower()) - numbers(item.context.lower())
+        known -= numbers(as_text(item.query).lower()) - numbers(item.context.lower())
     return [figure for figure in stated if figure.value in known]
 
 
