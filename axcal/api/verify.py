@@ -52,4 +52,4 @@ def verify(
         min_level=min_level,
         allow_unlevelled=allow_unlevelled,
     )
-    return VerifyResult.of(check_gate(project, judge, required), signed=bool(trust))
+    return VerifyResult.of(check_gate(project, judge, required), required)

@@ -236,3 +236,11 @@ def test_verdicts_from_two_models_certify_neither(tmp_path):
 
     with ChatServer(script) as server, pytest.raises(axcal.RunStoppedError, match=r"\(a, b\)"):
         llm_shop(tmp_path, server)
+
+
+@pytest.mark.slow
+def test_a_valid_certificate_that_falls_short_is_not_sent_to_certify_again(tmp_path):
+    axcal.certify(shop := Shop(tmp_path / "labels", rows(20, 20), repeats=1), quiet=True)
+    assert "Next: `axcal plan --level strict" in str(axcal.verify(shop, min_level="strict"))
+    axcal.demo(tmp_path / "demo")
+    assert "verify --require provisional" in str(axcal.verify(tmp_path / "demo", judge="exact"))

@@ -280,18 +280,23 @@ def _tuning(record: Record, pairs: Pairs) -> Iterator[Section]:
         )
 
 
+def _how_it_did(row: Judged, scale: Scale) -> str:
+    first = row.verdicts[0]
+    if not row.wrong:
+        differs = "close" if scale.agrees(first, row.truth) else "not counted against it"
+        return "right" if first == row.truth else differs
+    differing = (verdict for verdict in row.verdicts if verdict != row.truth)
+    verdict = min(differing, key=lambda verdict: scale.agrees(verdict, row.truth))
+    label = _MISTAKES.get(verdict, verdict if verdict == CONTRADICTION else f"judged {verdict}")
+    if row.truth == "skip" and verdict != "error":
+        label = "missed skip"
+    return f"{label} on a rerun" if verdict != first and scale.agrees(first, row.truth) else label
+
+
 def _entry(
     run: Run, row: Judged, scale: Scale, patterns: Mapping[tuple[str, str, str], list[str]]
 ) -> ListedItem:
-    label, first_is_right = "right", scale.agrees(row.verdicts[0], row.truth)
-    if row.wrong:
-        differing = (verdict for verdict in row.verdicts if verdict != row.truth)
-        verdict = min(differing, key=lambda verdict: scale.agrees(verdict, row.truth))
-        label = _MISTAKES.get(verdict, verdict if verdict == CONTRADICTION else f"judged {verdict}")
-        label = "missed skip" if row.truth == "skip" and verdict != "error" else label
-        label += " on a rerun" if verdict != row.verdicts[0] and first_is_right else ""
-    elif row.verdicts[0] != row.truth:
-        label = "close" if first_is_right else "not counted against it"
+    first_is_right = scale.agrees(row.verdicts[0], row.truth)
     roles = [*row.roles, *["planted"] * any(role in PLANTED for role in row.roles)]
     facets: dict[str, Sequence[str]] = {
         "judge": [row.judge],
@@ -312,7 +317,7 @@ def _entry(
     return ListedItem(
         id=row.id,
         wrong=row.wrong,
-        label=label,
+        label=_how_it_did(row, scale),
         said=f"Should be {row.truth}; judged {', '.join(row.verdicts)}.\n{' · '.join(about)}",
         facets={name: tuple(values) for name, values in facets.items() if values},
         columns=row.columns,

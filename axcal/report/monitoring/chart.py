@@ -108,4 +108,5 @@ def _mark_changes(
         for ax in (top, bottom):
             ax.axvline(x, color=colour, linestyle=":", linewidth=1.2)
         side = "left" if colour == _GREY else "right"
-        top.text(x, 0.02, f" {text}", color=colour, rotation=90, ha=side, va="bottom", **_VERBATIM)
+        y = top.get_ylim()[0]
+        top.text(x, y, f" {text}", color=colour, rotation=90, ha=side, va="bottom", **_VERBATIM)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from axcal.certificates.gate import Gate
+from axcal.certificates.gate import Gate, Requirements
 from axcal.certificates.history import CertificateDiff, Issued
 from axcal.core.notes import Note
 from axcal.core.policy import Level
 from axcal.core.text import plural
-from axcal.decision.levels import STATUSES, Status, lowest
+from axcal.decision.levels import STATUSES, Status, lowest, reaches
 from axcal.report.result import Result
 from axcal.report.view import (
     PROVISIONAL,
@@ -59,10 +59,10 @@ class VerifyResult(Result):
     notes: list[Note]
     judges: dict[str, Validity]
     _gate: Gate
-    _certify: str
+    _required: Requirements
 
     @classmethod
-    def of(cls, gate: Gate, *, signed: bool) -> "VerifyResult":
+    def of(cls, gate: Gate, required: Requirements) -> "VerifyResult":
         criteria = {id: Coverage() for id in gate.graders}
         for id, certificate in gate.covering.items():
             record = certificate.criteria[id]
@@ -89,7 +89,7 @@ class VerifyResult(Result):
                 for name, found in gate.validations.items()
             },
             _gate=gate,
-            _certify=gate.project.command("certify", *(("--sign", "KEY") if signed else ())),
+            _required=required,
         )
 
     @property
@@ -129,13 +129,30 @@ class VerifyResult(Result):
         if any(covered.status == "provisional" for covered in self.criteria.values()):
             label = self._gate.project.command("label", "--size", 30)
             blocks.append(Text(f"{PROVISIONAL} To collect them: `{label}`", "warn"))
-        if step := self._gate.after_a_withdrawal:
+        if step := self._gate.after_a_withdrawal or (not self.valid and self._next_step):
             blocks.append(Text(step))
-        elif not self.valid:
-            held = any(judge.certificate and judge.problems for judge in self.judges.values())
-            undo = "undo any change that was not meant, or " if held else ""
-            blocks.append(Text(f"Next: {undo}run `{self._certify}`."))
         return blocks
+
+    @property
+    def _next_step(self) -> Note:
+        """To certify again changes nothing for a valid certificate that falls short."""
+        gate, required, command = self._gate, self._required, self._gate.project.command
+        certify = command("certify", *(("--sign", "KEY") if required.trust else ()))
+        if any(judge.certificate and judge.problems for judge in self.judges.values()):
+            return Note("undo_or_certify", certify=certify)
+        held = [
+            certificate.criteria[id]
+            for found in gate.validations.values()
+            if (certificate := found.certificate)
+            for id in gate.problems.keys() & certificate.granted
+        ]
+        if required.status == "certified" and any(x.status == "provisional" for x in held):
+            accept = command("verify", "--require", "provisional")
+            return Note("label_or_accept", review=command("review"), certify=certify, accept=accept)
+        if required.min_level and any(not reaches(x.level, required.min_level) for x in held):
+            plan = command("plan", "--level", required.min_level)
+            return Note("label_for_a_level", plan=plan, certify=certify)
+        return Note("run_certify", certify=certify)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

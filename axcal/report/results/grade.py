@@ -255,7 +255,6 @@ def _grade_page(grades: GradeResult, blocks: Sequence[Block], rows: Iterable[Ver
     if not criteria:
         return plain_page(blocks)
     entries, total = _entries(rows), sum(sum(c.counts.values()) for c in criteria.values())
-    failed, errors = (sum(c.counts.get(k, 0) for c in criteria.values()) for k in ("fail", "error"))
     told = (_linked(block) for block in blocks[1:] if block != Text(PROVISIONAL, "warn"))
     verdicts, *further = sections_of([Heading("Verdicts"), *told])
     gates = [c.gate for c in criteria.values() if c.gate]
@@ -271,9 +270,13 @@ def _grade_page(grades: GradeResult, blocks: Sequence[Block], rows: Iterable[Ver
         if gates
         else f"Graded {plural(grades.n, 'item')}",
         tone=TONES[gate_result(gates)] if gates else "plain",
-        lead=f"On {plural(len(criteria), 'criterion', 'criteria')}: "
-        f"{plural(failed, 'failure')} and {plural(errors, 'error')}."
-        + (" They are listed below, with the judge's reasons." if failed + errors else ""),
+        lead=" ".join(
+            f"`{id}`: the judge's {name} is {bounded_rate(own)}"
+            + (f"; corrected, {bounded_rate(corrected)}." if corrected.value is not None else ".")
+            for id, c in criteria.items()
+            if not c.shares
+            for name, (own, corrected) in c.figures.items()
+        ),
         alerts=[PROVISIONAL] if any(c.status == "provisional" for c in criteria.values()) else [],
         sections=[
             *gate,
@@ -283,7 +286,8 @@ def _grade_page(grades: GradeResult, blocks: Sequence[Block], rows: Iterable[Ver
         ],
         listing=Listing(
             title="Items",
-            about="Only items that failed, scored poorly or got no verdict come with their text.",
+            about="Only items that failed, scored poorly or got no verdict come with their text. "
+            "A sealed item stands under people's label.",
             words=("poor or unjudged", "others"),
             entries=entries,
             total=total,
