@@ -273,7 +273,7 @@ class Examination:
         return sum(len(own) >= FEWEST_TO_TUNE for own in groups.values()) > 1
 
     def _all_labelled(self, id: str) -> str | None:
-        data, file = self.account.data, self.project.config.labelled
+        data, file = self.account.data, self.project.config.labelled or "a file under `labelled`"
         rest = [item for item in data.certification.labelled if id not in item.labels]
         return None if data.unlabelled or rest else file
 

@@ -157,7 +157,10 @@ def test_a_checklists_score_is_a_share_that_no_error_raises(entries):
         return RUBRIC["done"].worth(item, said)
 
     assert score("error") == score("fail")
-    assert score("error") is None or 0 <= score("error") <= score("pass") <= 1
+    if score("pass") is None:  # No points can be earned, so only a fault gives it a score.
+        assert score("error") in (None, 0)
+    else:
+        assert 0 <= score("error") <= score("pass") <= 1
 
 
 def test_a_fault_that_is_present_deducts():

@@ -135,8 +135,8 @@ def _mark_at(match: re.Match[str], is_verdict: Callable[[str], bool]) -> Mark | 
         return None
     # A number that a sentence calls final may be the answer to the item's own sum.
     sure = before[-1:] in ("", "\n") or not said[0].isdigit()
-    stands = closes or (final and said == clause and _is_only_a_reason(text[end:], is_verdict))
-    return Mark(said, start, end, final and stands and sure)
+    stands = closes or (said == clause and _is_only_a_reason(text[end:], is_verdict))
+    return Mark(said, start, end, all([final, stands, sure]))
 
 
 def _is_only_a_reason(rest: str, is_verdict: Callable[[str], bool]) -> bool:

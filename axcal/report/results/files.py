@@ -79,8 +79,13 @@ class ImportResult(Imported, Result):
     def _next_step(self) -> str:
         judged = [shlex.quote(str(p)) for name, p in self.files.items() if "verdicts" in name]
         options = "--judge verdict --human human --group group --by criterion"
-        if judged and any(row["human"] for row in self.verdicts):
+        words = {row["human"] for row in self.verdicts if row["human"]} - {"skip"}
+        if judged and (len(words) > 2 or (words and words <= set(TRUTHS))):
             return f"axcal agree {judged[0]} {options}"
+        if judged and words:
+            return (
+                f"name the label that fails, and run axcal agree {judged[0]} {options} --fail NAME"
+            )
         if judged and "labels" not in self.files:
             return f"fill in the `human` column, then run axcal agree {judged[0]} {options}"
         if any(row["label"] not in TRUTHS for row in self.labels):
