@@ -74,13 +74,16 @@ def pick_batch(
         tasks = _labelled_again(pool, pick)
     if not (tasks := [*done, *_first_items(tasks, size)]):
         raise InputError(f"no item is left to pick: {_NONE_LEFT.get(pick, _NO_NEW_EVIDENCE)}")
-    return batch_of(project, pick, tasks, notes)
+    return batch_of(project, pick, tasks, [*notes, *_unworded(tasks)])
+
+
+def _unworded(tasks: list[Task]) -> list[Note]:
+    """Not for a spot check, where to reword a criterion would void its certificate."""
+    bare = sorted({task.criterion.id for task in tasks if _lacks_conditions(task.criterion)})
+    return [Note("no_conditions", criteria=bare)] if bare else []
 
 
 def batch_of(project: Project, pick: Pick, tasks: list[Task], notes: list[Note]) -> Batch:
-    criteria = (task.criterion for task in tasks)
-    if bare := sorted({c.id for c in criteria if _lacks_conditions(c)}):
-        notes = [*notes, Note("no_conditions", criteria=bare)]
     title = f"{project.rubric.name} {project.rubric.version}"
     return Batch(title=title, pick=pick, tasks=tasks, notes=notes)
 
