@@ -188,7 +188,7 @@ def begin(folder, data, seed="0"):
     result, held = axcal.monitor(folder, report=folder / "trend.html"), []
     print("day", "people", "judge", "corrected", sep="\t")
     for run in result.runs:
-        judge, rate = run.criteria["grounded"].totals.figure
+        judge, rate = run.criteria["grounded"].totals.figures[""]
         held.append(rate.low <= people[run.name] <= rate.high)
         figures = f"{rate.value:.2f} ({rate.low:.2f} to {rate.high:.2f})"
         print(run.name, f"{people[run.name]:.2f}", f"{judge.value:.2f}", figures, sep="\t")

@@ -53,11 +53,13 @@ class RunTotals(Settings):
     corrected_shares: dict[str, Rate] | None = None
 
     @property
-    def figure(self) -> tuple[Rate, Rate]:
-        """The judge's and people's: the score, the first class's share, or the pass rate."""
+    def figures(self) -> dict[str, tuple[Rate, Rate]]:
+        """The judge's and people's: each class's share, or under "" the score or the pass rate."""
         if self.shares and self.corrected_shares:
-            return next(iter(self.shares.values())), next(iter(self.corrected_shares.values()))
-        return self.score or self.pass_rate, self.corrected_score or self.corrected_pass_rate
+            return {name: (own, self.corrected_shares[name]) for name, own in self.shares.items()}
+        return {
+            "": (self.score or self.pass_rate, self.corrected_score or self.corrected_pass_rate)
+        }
 
 
 class RunRecord(Settings):

@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from axcal.core.policy import Thresholds
-from axcal.core.results import INLINE
+from axcal.core.results import INLINE, OPTIONAL
 from axcal.core.rubric import Criterion, Rubric
 from axcal.measuring.metrics import Metrics
 from axcal.monitoring.history import tabulate
@@ -26,6 +26,7 @@ class CriterionInRun:
 
     Attributes:
         average: Of the corrected figures of the latest runs. It has no bounds, and feeds no gate.
+        average_shares: The same for each class.
         labels: How many drawn items people labelled.
         tpr: The share of the defective ones that the judge caught.
         tnr: The share of the good ones that it accepted.
@@ -35,10 +36,15 @@ class CriterionInRun:
     judge: str
     totals: RunTotals = field(metadata=INLINE)
     average: float | None
+    average_shares: dict[str, float] | None = field(metadata=OPTIONAL)
     labels: int
     tpr: Rate
     tnr: Rate
     accuracy: Rate
+
+    def average_of(self, figure: str) -> float | None:
+        """By its name among the `figures` of the totals."""
+        return (self.average_shares or {}).get(figure, self.average)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,24 +104,27 @@ def named_runs(records: Sequence[RunRecord], rubric: Rubric) -> list[NamedRun]:
             not known or _is_corrected(record.totals) or not _is_corrected(known[1])
         ):
             fullest[place] = record, record.totals
-    runs, figures = [], defaultdict[str, list[float]](list)
+    runs, by_wording = [], defaultdict[str, dict[str, list[float]]](dict)
     for (name, release), at in began.items():
         criteria = {}
         for criterion in (c for c in rubric.criteria if (release, c.id) in fullest):
             record, totals = fullest[release, criterion.id]
-            if (value := totals.figure[1].value) is not None:
-                figures[record.wording].append(value)
-            criteria[criterion.id] = _in_run(criterion, record, totals, figures[record.wording])
+            so_far = by_wording[record.wording]
+            for figure, (_, corrected) in totals.figures.items():
+                if corrected.value is not None:
+                    so_far.setdefault(figure, []).append(corrected.value)
+            averages = {figure: fmean(values[-RECENT:]) for figure, values in so_far.items()}
+            criteria[criterion.id] = _in_run(criterion, record, totals, averages)
         runs.append(NamedRun(name=name, at=at, release=release, criteria=criteria))
     return runs
 
 
 def _is_corrected(totals: RunTotals) -> bool:
-    return totals.figure[1].value is not None
+    return any(corrected.value is not None for _, corrected in totals.figures.values())
 
 
 def _in_run(
-    criterion: Criterion, record: RunRecord, totals: RunTotals, figures: list[float]
+    criterion: Criterion, record: RunRecord, totals: RunTotals, averages: dict[str, float]
 ) -> CriterionInRun:
     # Under other words, the codes may be those of another scale.
     checked: Sequence[CheckedVerdict] = record.checked
@@ -125,7 +134,8 @@ def _in_run(
     return CriterionInRun(
         judge=record.judge,
         totals=totals,
-        average=fmean(figures[-RECENT:]) if figures else None,
+        average=averages.get(""),
+        average_shares=averages if totals.shares else None,
         labels=len(record.checked),
         tpr=metrics.tpr(rows),
         tnr=metrics.tnr(rows),

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from click.testing import CliRunner
+from support import kinds
 from support.monitoring import certified, day, traffic
 from support.spot_checks import filled
 
@@ -128,3 +129,17 @@ def test_runs_at_once_lose_no_record(tmp_path):
     ]
     assert [process.wait() for process in running] == [0, 0, 0]
     assert sorted(run.name for run in axcal.monitor(shop).runs) == ["0", "1", "2"]
+
+
+@pytest.mark.slow
+def test_each_class_has_a_trend_of_its_own(tmp_path):
+    axcal.certify(shop := kinds.shop(tmp_path, "classes"), quiet=True)
+    for number, marks in enumerate([["tone"] * 3 + ["reasoning"], ["tone", "retrieval"] * 2], 1):
+        rows = [kinds.row("classes", 100 * number + n, marks[n % 4]) for n in range(20)]
+        items = shop.items(f"{number}.jsonl", [row | {"label": None} for row in rows])
+        sheet = filled(shop, items, rate=lambda row: row["response"].split()[0])
+        axcal.grade(items, shop, labels=sheet, name=f"day {number}")
+    result = axcal.monitor(shop, report=tmp_path / "trend.html")
+    averages = result.runs[1].criteria["cause"].average_shares
+    assert averages == pytest.approx({"retrieval": 0.25, "reasoning": 0.125, "tone": 0.625})
+    assert all(str(result).count(f" {name} ") == 2 for name in kinds.CAUSES)

@@ -15,6 +15,7 @@ from axcal.monitoring.trend import RECENT, CriterionInRun, NamedRun, watched_ove
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from numpy.typing import NDArray
 
 _BLUE, _ORANGE, _GREY, _RED = "#1f5fa8", "#b35c00", "#586374", "#b3261e"
 _VERBATIM: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -33,7 +34,13 @@ def plot_trend(
     top, bottom = figure.subplots(2, sharex=True, height_ratios=(3, 2))
     names = [run.name for run in runs if criterion.id in run.criteria]
     own = [run.criteria[criterion.id] for run in runs if criterion.id in run.criteria]
-    _draw_figures(top, own, criterion)
+    if criterion.kind == "classes":
+        _draw_shares(top, own, criterion)
+    else:
+        _draw_figures(top, own)
+    least, most = (0, 1) if criterion.kind == "classes" else sorted(criterion.scale.ends)
+    top.set_ylim(least - 0.02 * (most - least), most + 0.02 * (most - least))
+    top.set_ylabel(figure_name(criterion), **_VERBATIM)
     _draw_rates(bottom, own, criterion, policy)
     _mark_changes(top, bottom, own, names, [f for f in findings if f.criterion == criterion.id])
     ticks = range(0, len(names), -(-len(names) // _MOST_TICKS))
@@ -49,7 +56,7 @@ def plot_trend(
 
 def figure_name(criterion: Criterion) -> str:
     if criterion.kind == "classes":
-        return f"share of {shorten(printable(criterion.scale.labels[0]), 30)}"
+        return "share of each class"
     return "pass rate" if criterion.kind == "pass_fail" else "score"
 
 
@@ -59,19 +66,41 @@ def as_svg(figure: "Figure") -> str:
     return text.getvalue()
 
 
-def _draw_figures(ax: "Axes", runs: list[CriterionInRun], criterion: Criterion) -> None:
+def _series(runs: list[CriterionInRun], figure: str) -> "NDArray[np.float64]":
+    """Rows for the judge's figure, the corrected one, its two bounds and its average."""
+
+    def column(run: CriterionInRun) -> tuple[float | None, ...]:
+        if figure not in run.totals.figures:  # The criterion was of another kind then.
+            return (None,) * 5
+        own, people = run.totals.figures[figure]
+        return own.value, people.value, people.low, people.high, run.average_of(figure)
+
+    return np.array([column(run) for run in runs], float).T
+
+
+def _draw_figures(ax: "Axes", runs: list[CriterionInRun]) -> None:
     x, few = np.arange(len(runs)), len(runs) <= 60
-    corrected = [run.totals.figure[1] for run in runs]
-    value, low, high = np.array([(r.value, r.low, r.high) for r in corrected], float).T
-    judged = np.array([run.totals.figure[0].value for run in runs], float)
+    judged, value, low, high, average = _series(runs, "")
     ax.plot(x, judged, "s-" if few else "-", color=_GREY, ms=4, lw=1, label="the judge's own")
     ax.vlines(x, low, high, color=_BLUE, alpha=0.35 if few else 0.15, linewidth=3 if few else 1.5)
     ax.plot(x, value, "o", color=_BLUE, ms=5 if few else 2, label="corrected, with its interval")
-    average = np.array([run.average for run in runs], float)
     ax.plot(x, average, color=_BLUE, lw=2, label=f"average of {RECENT} runs")
-    least, most = sorted(criterion.scale.ends)
-    ax.set_ylim(least - 0.02 * (most - least), most + 0.02 * (most - least))
-    ax.set_ylabel(figure_name(criterion), **_VERBATIM)
+
+
+def _draw_shares(ax: "Axes", runs: list[CriterionInRun], criterion: Criterion) -> None:
+    """A colour for each class. Their intervals stand side by side."""
+    classes, x = criterion.scale.labels, np.arange(len(runs))
+    for place, name in enumerate(classes):
+        judged, value, low, high, average = _series(runs, name)
+        beside, colour = x + 0.3 * ((place + 0.5) / len(classes) - 0.5), f"C{place}"
+        label = " " + shorten(printable(name), 20).replace("$", r"\$")  # A leading _ would hide it.
+        ax.plot(x, judged, ":", color=colour, lw=1)
+        ax.vlines(beside, low, high, color=colour, alpha=0.3, linewidth=2)
+        ax.plot(beside, value, "o", color=colour, ms=4)
+        ax.plot(x, average, color=colour, lw=2, label=label)
+    ax.plot([], ":", color=_GREY, lw=1, label="the judge's own")
+    ax.plot([], "o", color=_GREY, ms=4, label="corrected, with its interval")
+    ax.plot([], color=_GREY, lw=2, label=f"average of {RECENT} runs")
 
 
 def _draw_rates(

@@ -31,7 +31,7 @@ from axcal.stats.rate import Rate
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_RUNS_IN_A_TERMINAL = 20
+_ROWS_IN_A_TERMINAL = 20
 _LEGEND = (
     "judge's: its own figure. corrected: what people would say, from that run's labels. "
     f"average: of the last {RECENT} corrected figures; it feeds no gate."
@@ -144,10 +144,10 @@ class MonitorResult(Result):
         blocks: list[Block] = [self._headline]
         for criterion in self._criteria:
             table = self._table(criterion)
-            earlier = len(table.rows) - _RUNS_IN_A_TERMINAL
+            earlier = len(table.rows) - _ROWS_IN_A_TERMINAL
             title = f"{criterion.id}: {figure_name(criterion)}"
-            title += f" (after {earlier:,} earlier runs)" if earlier > 0 else ""
-            blocks += [Heading(title), replace(table, rows=table.rows[-_RUNS_IN_A_TERMINAL:])]
+            title += f" (after {earlier:,} earlier rows)" if earlier > 0 else ""
+            blocks += [Heading(title), replace(table, rows=table.rows[-_ROWS_IN_A_TERMINAL:])]
             blocks += self._latest_finding(criterion)
         blocks += [Text(self._legend, "quiet")] if self.runs else []
         blocks += [Text(alarm.message, "bad") for alarm in self.alarms]
@@ -165,23 +165,27 @@ class MonitorResult(Result):
         return [_dated(found) for found in own if found.finding != "withdrawn"]
 
     def _table(self, criterion: Criterion) -> Table:
-        def row(run: NamedRun, own: CriterionInRun) -> list[str | Text]:
-            rates = (own.tpr, own.tnr) if criterion.scale.is_binary else (own.accuracy,)
-            corrected = own.totals.figure[1]
+        is_binary, has_classes = criterion.scale.is_binary, criterion.kind == "classes"
+
+        def row(run: NamedRun, own: CriterionInRun, figure: str) -> list[str | Text]:
+            (judged, corrected), average = own.totals.figures[figure], own.average_of(figure)
             return [
-                *(run.name, own.judge, f"{own.totals.items:,}", number(own.totals.figure[0].value)),
+                *(run.name, own.judge, f"{own.totals.items:,}", *[figure] * has_classes),
+                number(judged.value),
                 "-" if corrected.value is None else bounded_rate(corrected),
-                "-" if own.average is None else number(own.average),
-                *map(_fraction, rates),
+                "-" if average is None else number(average),
+                *map(_fraction, (own.tpr, own.tnr) if is_binary else (own.accuracy,)),
             ]
 
-        rates = ("TPR", "TNR") if criterion.scale.is_binary else ("right",)
+        about = ("run", "judge", "items", *["class"] * has_classes)
+        rates = ("TPR", "TNR") if is_binary else ("right",)
         return Table(
-            ("run", "judge", "items", "judge's", "corrected", "average", *rates),
+            (*about, "judge's", "corrected", "average", *rates),
             [
-                row(run, run.criteria[criterion.id])
+                row(run, own, figure)
                 for run in self.runs
-                if criterion.id in run.criteria
+                if (own := run.criteria.get(criterion.id))
+                for figure in own.totals.figures
             ],
         )
 
