@@ -103,14 +103,14 @@ def _discoveries(p_values: list[float]) -> list[bool]:
 
 def _p_below(values: NDArray[Any], group: NDArray[Any], limit: float) -> float:
     """The p-value of a one-sided t-test that the mean is below `limit`."""
-    from statsmodels.regression.linear_model import OLS
+    from statsmodels.stats.weightstats import DescrStatsW
 
-    names, codes = np.unique(group, return_inverse=True)
-    if len(names) < 2:
+    mean = values.mean()
+    residuals = np.bincount(np.unique(group, return_inverse=True)[1], values - mean)
+    if len(residuals) < 2:
         return 1.0
-    model = OLS(values.astype(float), np.ones(len(values)))
-    fit = model.fit(cov_type="cluster", cov_kwds={"groups": codes}, use_t=True)
-    if np.isclose(fit.bse[0], 0):
-        return float(values.mean() >= limit)
-    test = fit.t_test(([[1]], [limit]))
-    return float(test.pvalue / 2 if values.mean() < limit else 1 - test.pvalue / 2)
+    if not residuals.any():
+        return float(mean >= limit)
+    # One value a group, with the items' mean and their cluster-robust standard error.
+    by_group = mean + residuals * len(residuals) / len(values)
+    return float(DescrStatsW(by_group).ttest_mean(limit, alternative="smaller")[1])
