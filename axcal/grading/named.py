@@ -11,6 +11,8 @@ from axcal.core.items import Item
 from axcal.formats.files import write_text
 from axcal.project.loading import Project
 
+FORMAT = 1
+
 
 class NamedResponses:
     """It holds until one of the files is written again, even with the same rows."""
@@ -21,8 +23,8 @@ class NamedResponses:
         self._path = project.store.with_name(f"ids-{digest([*map(str, files)])[:16]}.json")
         self._responses: dict[str, str] = {}
         with suppress(OSError, ValueError, TypeError):
-            written, responses = json.loads(self._path.read_bytes())
-            if written == self._written:
+            version, written, responses = json.loads(self._path.read_bytes())
+            if (version, written) == (FORMAT, self._written):
                 self._responses = {**responses}
         self._known = len(self._responses)
 
@@ -35,4 +37,4 @@ class NamedResponses:
 
     def keep(self) -> None:
         if len(self._responses) > self._known:
-            write_text(self._path, json.dumps([self._written, self._responses]))
+            write_text(self._path, json.dumps([FORMAT, self._written, self._responses]))
