@@ -6,7 +6,7 @@ import random
 import socket
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import pytest
@@ -44,11 +44,18 @@ def clean_outcomes(count):
 
 
 def faulty(stall):
-    """Meets 30% of requests with a 429, a 500, a reset or a stall."""
-    rng = random.Random(0)
+    """Meets 30% of requests with a 429, a 500, a reset or a stall.
+
+    No item stalls twice or meets over four faults, which chance would else use up its tries on.
+    """
+    rng, met = random.Random(0), defaultdict(list)
 
     def script(request):
         fault = rng.choice(["429", "500", "reset", "stall"]) if rng.random() < 0.3 else None
+        earlier = met[request.section("response")]
+        if len(earlier) == 4 or (fault == "stall" and fault in earlier):
+            fault = None
+        earlier += [fault] if fault else []
         script.faults[fault] += 1
         time.sleep(stall if fault == "stall" else 0.002)
         throttled = failure(429, headers={"retry-after-ms": "2"})
