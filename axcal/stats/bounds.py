@@ -186,7 +186,7 @@ def _effective_size(sums: NDArray[np.number], sizes: NDArray[np.intp]) -> float:
     their number, and no less than if all groups were as large as the largest and acted as one.
     Kish's effective size is no floor: where large groups fail more, the spread goes beyond it.
     """
-    n, typical = float(sizes.sum()), _typical(sizes)
+    n, typical = float(sizes.sum()), typical_size(sizes)
     rate = float(sums.sum()) / (n + typical)
     if typical == 1 or rate <= 0:
         return n / typical
@@ -198,7 +198,7 @@ def _effective_size(sums: NDArray[np.number], sizes: NDArray[np.intp]) -> float:
 def design_effect(influence: NDArray[np.floating], group: ArrayLike) -> float:
     """How much grouping inflates the variance of a sum, again with one more group of misses."""
     codes = _codes(group)
-    if (typical := _typical(np.bincount(codes))) == 1:
+    if (typical := typical_size(np.bincount(codes))) == 1:
         return 1.0
     sums = np.bincount(codes, influence)
     return max(float(sums @ sums + typical**2) / float(influence @ influence + typical), 1.0)
@@ -209,7 +209,7 @@ def excess_of_largest(sizes: NDArray[np.number]) -> float:
     return float(sizes.max() - sizes.sum() / np.count_nonzero(sizes))
 
 
-def _typical(sizes: NDArray[np.intp]) -> float:
+def typical_size(sizes: NDArray[np.number]) -> float:
     """The size of the group that an item is in, averaged over items."""
     return float(sizes @ sizes) / float(sizes.sum())
 
@@ -229,7 +229,7 @@ def surplus_items(sizes: NDArray[np.intp], effect: float, anytime: bool) -> floa
     n, squares = float(sizes.sum()), np.square(sizes, dtype=float)
     cubes = float(squares @ sizes)
     top_up = sqrt(cubes / n) - max(n / int(np.count_nonzero(sizes)), effect)
-    skew = cubes / float(squares.sum()) - _typical(sizes)
+    skew = cubes / float(squares.sum()) - typical_size(sizes)
     return max(top_up, skew, excess_of_largest(sizes) if anytime else 0.0, 0.0)
 
 

@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import gammainccinv, gammaincinv, ndtri
 
+from axcal.stats.bounds import typical_size
 from axcal.stats.rate import Rate
 from axcal.stats.resampling import Floats
 
@@ -132,7 +133,7 @@ def gate_low(sample: LabelledSample, confidence: float) -> float:
     # The bets know only these items. Their reach widens as that of the fixed interval does, and at
     # least as if the judge erred alike on all of a group, which a small sample cannot rule out.
     reach, drawable = fit.reach(risk / 2), sample.drawable
-    others = _typical(sample.group[drawable], np.ones(drawable.sum())) - 1
+    others = typical_size(np.bincount(sample.group[drawable])) - 1
     widening = max(
         reach / max(fit.reach_of_the_labels(risk / 2), 1e-12), sqrt(1 + others / fit.stands_for)
     )
@@ -176,7 +177,7 @@ def grouped_share(hits: ArrayLike, totals: ArrayLike) -> Share:
     hits, totals = np.asarray(hits, float), np.asarray(totals, float)
     items = totals.sum()
     value = float(hits.sum() / items)
-    typical = (totals**2).sum() / items
+    typical = typical_size(totals)
     hits, totals = np.append(hits, typical * (value < 0.5)), np.append(totals, typical)
     share = hits.sum() / totals.sum()
     design_effect = ((hits - share * totals) ** 2).sum() / (totals.sum() * share * (1 - share))
@@ -218,7 +219,8 @@ class _Regression:
         group, drawn = self.sample.group, self.sample.group[self.sample.drawn]
         errors = np.bincount(group, self._fitted).astype(float)
         errors += self.stands_for * np.bincount(drawn, self.residuals, len(errors))
-        return self._reach(errors, max(self.stands_for, _typical(group, self.sample.weight)), tail)
+        typical = typical_size(np.bincount(group, self.sample.weight))
+        return self._reach(errors, max(self.stands_for, typical), tail)
 
     def _reach(self, errors: Floats, unseen: float, tail: float) -> float:
         """With `unseen` more items, which score 0 although the judge favours them.
@@ -294,9 +296,3 @@ def _lower_tail(errors: Floats, tail: float) -> float:
     shape = 4 / skew**2
     far = gammainccinv(shape, tail) - shape if skew < 0 else shape - gammaincinv(shape, tail)
     return float(far) * sqrt(variance / shape)
-
-
-def _typical(group: NDArray[np.intp], weight: Floats) -> float:
-    """The size of the group that an item is in, averaged over items."""
-    sizes = np.bincount(group, weight)
-    return float(sizes @ sizes / sizes.sum())
